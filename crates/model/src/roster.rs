@@ -1,0 +1,104 @@
+//! Who is who. Names are derived on demand, so a million drones cost no million strings.
+
+use std::fmt::Write;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::FlockSpec;
+
+/// A flock's place in the mission, with each copy counted. Later spawns follow on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FlockId(pub u32);
+
+/// A drone for the length of a run. Ids sort in the mission's order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct DroneId {
+    /// The flock that it was declared in.
+    pub flock: FlockId,
+    /// Its number in that flock, from 1.
+    pub number: u32,
+}
+
+/// One entry of the mission's `flocks`, or one spawn.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RosterEntry {
+    /// The entry's name, which is also the flock's if there is one copy.
+    pub name: String,
+    /// Its copies.
+    pub flocks: Range<u32>,
+    /// The user's own ids for its first drones.
+    pub ids: Vec<String>,
+    /// The user's own properties as compact JSON.
+    pub properties_json: Option<String>,
+}
+
+/// The names of flocks and drones. It only grows, so a later roster reads every earlier sample.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Roster {
+    entries: Vec<Arc<RosterEntry>>,
+}
+
+impl Roster {
+    /// Adds an entry and returns the ids of its copies.
+    pub fn enroll(&mut self, spec: &FlockSpec) -> Range<u32> {
+        let first = self.entries.last().map_or(0, |last| last.flocks.end);
+        let flocks = first..first + spec.copies;
+        self.entries.push(Arc::new(RosterEntry {
+            name: spec.name.clone(),
+            flocks: flocks.clone(),
+            ids: spec.ids.clone().unwrap_or_default(),
+            properties_json: spec.properties_json.clone(),
+        }));
+        flocks
+    }
+
+    /// Every entry, in the mission's order.
+    pub fn entries(&self) -> &[Arc<RosterEntry>] {
+        &self.entries
+    }
+
+    /// The position in [`Self::entries`] of the entry that declared an enrolled flock.
+    pub fn entry_index(&self, flock: FlockId) -> usize {
+        self.entries.partition_point(|entry| entry.flocks.end <= flock.0)
+    }
+
+    /// The entry that declared an enrolled flock.
+    pub fn entry(&self, flock: FlockId) -> &RosterEntry {
+        &self.entries[self.entry_index(flock)]
+    }
+
+    /// Appends `<name>`, or `<name>-<copy>` for one of several copies.
+    pub fn write_flock_name(&self, flock: FlockId, out: &mut String) {
+        let entry = self.entry(flock);
+        out.push_str(&entry.name);
+        if entry.flocks.len() > 1 {
+            // Writing to a String cannot fail.
+            let _ = write!(out, "-{}", flock.0 - entry.flocks.start + 1);
+        }
+    }
+
+    /// Appends the user's id for the drone, or else `<flock>-<number>`.
+    pub fn write_drone_name(&self, drone: DroneId, out: &mut String) {
+        match self.entry(drone.flock).ids.get(drone.number as usize - 1) {
+            Some(id) => out.push_str(id),
+            None => {
+                self.write_flock_name(drone.flock, out);
+                let _ = write!(out, "-{}", drone.number);
+            }
+        }
+    }
+
+    /// See [`Self::write_flock_name`].
+    pub fn flock_name(&self, flock: FlockId) -> String {
+        let mut name = String::new();
+        self.write_flock_name(flock, &mut name);
+        name
+    }
+
+    /// See [`Self::write_drone_name`].
+    pub fn drone_name(&self, drone: DroneId) -> String {
+        let mut name = String::new();
+        self.write_drone_name(drone, &mut name);
+        name
+    }
+}
