@@ -1,0 +1,16 @@
+//! Internal to swarmtrack, and free to change: local meters to WGS 84 and back, and the geoid.
+//!
+//! Everything is computed with `+ - * /`, square roots and the `libm` crate, never with the
+//! platform's own trigonometry or a fused multiply-add. So every machine gives the same bits.
+
+mod angle;
+mod columns;
+mod fit;
+mod frame;
+mod geodesic;
+mod geoid;
+mod tangent;
+
+pub use columns::{GeodeticColumns, LocalColumns};
+pub use frame::{Geodetic, LocalFrame, Projection};
+pub use geoid::geoid_height_m;
