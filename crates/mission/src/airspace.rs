@@ -1,0 +1,175 @@
+//! Where drones may be. A limit that is left out widens to hold the mission; a stated one refuses.
+
+use std::f64::consts::{PI, SQRT_2};
+
+use geo::CoordsIter;
+use glam::DVec2;
+use serde::Serialize;
+use swarmtrack_model::{self as model, FlockSpec, Footprint, Region, Scenario, Start, start_gap_m};
+use utoipa::ToSchema;
+
+use crate::cost::drone_count;
+use crate::input::{Field, Object};
+use crate::limits::{HEIGHTS_M, REACH_M};
+use crate::unbuilt;
+
+const FLOOR_M: f64 = 30.0;
+const CEILING_M: f64 = 120.0;
+const MIN_BAND_M: f64 = model::Airspace::MIN_BAND_M;
+/// The room that a widened limit leaves beyond a stated height.
+const HEADROOM_M: f64 = 20.0;
+const LEAST_DEFAULT_RADIUS_M: f64 = 1000.0;
+/// Past this, a flat frame is stretched by more than 250 parts in a million.
+const FAR_M: f64 = 250_000.0;
+
+/// An upright cylinder around the origin. Drones never leave it.
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Airspace {
+    /// The least height above the origin. Left out, it drops to hold any stated height.
+    #[schema(required = false, default = 30, minimum = -12000, maximum = 100000)]
+    pub floor_m: f64,
+    /// The greatest, at least 2 m above the floor. Left out, it rises to hold any stated height.
+    #[schema(required = false, default = 120, minimum = -12000, maximum = 100000)]
+    pub ceiling_m: f64,
+    /// Left out, it holds every flock and Place with a quarter to spare, and is at least 1000.
+    #[schema(required = false, minimum = 2, maximum = 500000)]
+    pub radius_m: f64,
+}
+
+impl From<&model::Airspace> for Airspace {
+    fn from(&model::Airspace { floor_m, ceiling_m, radius_m }: &model::Airspace) -> Self {
+        Self { floor_m, ceiling_m, radius_m }
+    }
+}
+
+/// The limits that a mission states.
+#[derive(Debug)]
+pub(crate) struct AirspaceDraft<'a> {
+    field: Field<'a>,
+    floor_m: Option<f64>,
+    ceiling_m: Option<f64>,
+    radius_m: Option<f64>,
+}
+
+impl<'a> AirspaceDraft<'a> {
+    pub fn read(mission: &Object<'a>) -> Self {
+        const NAMES: &[&str] = &["floor_m", "ceiling_m", "radius_m"];
+        let object = mission.get("airspace").and_then(|it| it.object(NAMES, unbuilt::AIRSPACE));
+        let number = |name, range| object.as_ref()?.number(name, range);
+        let mut draft = Self {
+            field: mission.at("airspace"),
+            floor_m: number("floor_m", HEIGHTS_M),
+            ceiling_m: number("ceiling_m", HEIGHTS_M),
+            radius_m: number("radius_m", 2.0..=REACH_M),
+        };
+        let floor_m = draft.floor_m.unwrap_or(*HEIGHTS_M.start());
+        let ceiling_m = draft.ceiling_m.unwrap_or(*HEIGHTS_M.end());
+        if ceiling_m - floor_m < MIN_BAND_M {
+            draft.field.refuse(format_args!(
+                "ceiling_m ({ceiling_m}) must be at least {MIN_BAND_M} m above floor_m ({floor_m})"
+            ));
+            (draft.floor_m, draft.ceiling_m) = (None, None);
+        }
+        draft
+    }
+
+    /// The airspace whose band holds `heights_m`, with the stated radius or else the greatest.
+    pub fn band(&self, heights_m: impl Iterator<Item = f64>) -> model::Airspace {
+        let (mut floor_m, mut ceiling_m) = (FLOOR_M, CEILING_M);
+        // Close to the origin's own height, a floor takes less room, so as to stay above it.
+        let below = |up_m: f64, least_m: f64, most_m: f64| {
+            (up_m - (up_m.abs() / 2.0).clamp(least_m, most_m)).floor()
+        };
+        for up_m in heights_m {
+            if up_m < FLOOR_M + 1.0 {
+                floor_m = floor_m.min(below(up_m, 1.0, HEADROOM_M));
+            } else if up_m > CEILING_M - 1.0 {
+                ceiling_m = ceiling_m.max((up_m + HEADROOM_M).ceil());
+            }
+        }
+        match (self.floor_m, self.ceiling_m) {
+            (Some(stated_m), None) if ceiling_m - stated_m < MIN_BAND_M => {
+                ceiling_m = stated_m + (CEILING_M - FLOOR_M);
+            }
+            (None, Some(stated_m)) if stated_m - floor_m < MIN_BAND_M => {
+                floor_m = below(stated_m, MIN_BAND_M + 1.0, CEILING_M - FLOOR_M);
+            }
+            _ => {}
+        }
+        model::Airspace {
+            floor_m: self.floor_m.unwrap_or(floor_m.max(*HEIGHTS_M.start())),
+            ceiling_m: self.ceiling_m.unwrap_or(ceiling_m.min(*HEIGHTS_M.end())),
+            radius_m: self.radius_m.unwrap_or(REACH_M),
+        }
+    }
+
+    /// Gives the scenario its radius if none was stated, and refuses one that cannot hold it.
+    pub fn fit(&self, scenario: &mut Scenario) {
+        let radius_m = self.radius_m.unwrap_or_else(|| default_radius_m(scenario));
+        scenario.airspace.radius_m = radius_m;
+        if radius_m > FAR_M {
+            self.field.warn(format_args!(
+                "reaches {} km from the origin; past {} km, distances and speeds on the ground \
+                 differ from the stated ones by 0.03% or more",
+                (radius_m / 1000.0).ceil(),
+                FAR_M / 1000.0
+            ));
+        }
+        let (drones, gap_m) = (drone_count(&scenario.flocks), scenario.min_separation_m);
+        let band_m = scenario.airspace.band_m();
+        // Balls of the separation's diameter around the drones, in their densest packing.
+        let padded_m = radius_m + gap_m / 2.0;
+        let room = PI * padded_m * padded_m * (band_m + gap_m) * SQRT_2 / (gap_m * gap_m * gap_m);
+        if drones as f64 > room {
+            self.field.refuse(format_args!(
+                "{drones} drones do not fit {gap_m} m apart in a radius of {radius_m} m and a band \
+                 of {band_m} m, which hold fewer than {}; enlarge the airspace, or lower the number \
+                 of drones or min_separation_m",
+                room.ceil()
+            ));
+        }
+    }
+}
+
+/// The room that one copy of a flock takes when it appears.
+pub(crate) fn footprint(flock: &FlockSpec, scenario: &Scenario) -> Footprint {
+    let gap_m = start_gap_m(flock.rules.spacing_m, scenario.min_separation_m);
+    Footprint::of(flock.size, gap_m, scenario.airspace.band_m())
+}
+
+fn default_radius_m(scenario: &Scenario) -> f64 {
+    /// Around each flock.
+    const PADDING_M: f64 = 30.0;
+    /// The share of the disk that padded flocks may cover and still roam freely.
+    const COVER: f64 = 0.05;
+    const DETOURS: f64 = 1.25;
+    let padding_m = PADDING_M.max(scenario.min_separation_m);
+    let (mut farthest_m, mut covered_m2) = (0.0, 0.0);
+    for flock in &scenario.flocks {
+        let own_m = footprint(flock, scenario).radius_m;
+        let all_m2 = f64::from(flock.copies) * (own_m + padding_m) * (own_m + padding_m);
+        covered_m2 += all_m2;
+        let start_m = match &flock.start {
+            Start::Seeded => 0.0,
+            Start::At(point) => point.truncate().length(),
+            Start::Within(region) => farthest_in_m(region),
+        };
+        let route_m = flock.route.iter().map(|point| point.truncate().length());
+        // Copies that share a Place gather around it.
+        let spread_m = if flock.copies > 1 { (2.0 * all_m2).sqrt() } else { own_m };
+        farthest_m = f64::max(farthest_m, route_m.fold(start_m, f64::max) + spread_m);
+    }
+    let radius_m = (DETOURS * farthest_m).max((covered_m2 / COVER).sqrt());
+    ((radius_m / 10.0).ceil() * 10.0).clamp(LEAST_DEFAULT_RADIUS_M, REACH_M)
+}
+
+/// How far from the origin a region reaches.
+pub(crate) fn farthest_in_m(region: &Region) -> f64 {
+    match region {
+        Region::Circle { center, radius_m } => center.length() + radius_m,
+        Region::Polygons(polygons) => {
+            polygons.coords_iter().map(|at| DVec2::new(at.x, at.y).length()).fold(0.0, f64::max)
+        }
+    }
+}

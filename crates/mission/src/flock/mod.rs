@@ -1,0 +1,112 @@
+//! Drones that are declared together.
+
+mod airframe;
+mod colors;
+mod draft;
+mod list;
+mod names;
+mod properties;
+mod rules;
+mod start;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+pub use airframe::{Airframe, AirframeKind};
+pub use rules::Rules;
+pub use start::Start;
+
+pub(crate) use list::read_list;
+
+use crate::{Place, forms};
+
+/// Drones that are declared together.
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Flock {
+    /// Letters and digits of any script, `-` and `_`. Left out, it is `flock1`, `flock2` and so on.
+    /// Its drones are `<name>-1` to `<name>-<size>`.
+    #[schema(required = false, min_length = 1, max_length = 128)]
+    pub name: String,
+    /// Drones in each copy. With `ids`, it is their number.
+    #[schema(required = false, default = 25, minimum = 1, maximum = 20000000)]
+    pub size: u32,
+    /// Your own ids for the drones, one each. Not with `copies`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false, min_items = 1)]
+    pub ids: Option<Vec<String>>,
+    /// Your own JSON object, of at most 16 KiB. It appears as `user` on the flock's Features.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Object)]
+    pub properties: Option<serde_json::Value>,
+    /// With more than 1: the flocks `<name>-1` to `<name>-<copies>`.
+    #[schema(required = false, default = 1, minimum = 1, maximum = 20000000)]
+    pub copies: u32,
+    /// The flock's center, or an Area to scatter its copies over. Left out, the seed chooses, and
+    /// a mission's only flock starts over the origin.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = forms::PlaceOrArea)]
+    pub start: Option<Start>,
+    /// Clockwise from true north. Left out: toward the first waypoint, or else by the seed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false, minimum = 0, maximum = 360)]
+    pub heading_deg: Option<f64>,
+    /// Cruise speed.
+    #[schema(required = false, default = 12, minimum = 0, maximum = 350)]
+    pub speed_mps: f64,
+    /// The limits on its motion.
+    #[schema(required = false, value_type = forms::AnyAirframe)]
+    pub airframe: Airframe,
+    /// Waypoints for the flock's center. A flock with none roams.
+    #[schema(required = false, value_type = forms::Route)]
+    pub route: Vec<Place>,
+    /// What follows the last waypoint.
+    #[schema(required = false, default = "hold")]
+    pub at_end: AtEnd,
+    /// How its drones steer by their neighbors.
+    #[schema(required = false)]
+    pub rules: Rules,
+    /// Any word. Drones flock only with drones of the same shape and color.
+    #[schema(required = false, default = "chevron", min_length = 1, max_length = 128)]
+    pub shape: String,
+    /// Any word. Left out, it is one that no other entry has.
+    #[schema(required = false, min_length = 1, max_length = 128)]
+    pub color: String,
+    /// Both drones must have this to flock.
+    #[schema(required = false, default = true)]
+    pub flockable: bool,
+}
+
+/// What a flock does after its last waypoint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum AtEnd {
+    /// Stay there.
+    Hold,
+    /// Fly the route again.
+    Loop,
+    /// Fly on without a goal.
+    Roam,
+    /// Disappear.
+    Despawn,
+}
+
+impl AtEnd {
+    pub(crate) const KEYWORDS: &[(&str, Self)] = &[
+        ("hold", Self::Hold),
+        ("loop", Self::Loop),
+        ("roam", Self::Roam),
+        ("despawn", Self::Despawn),
+    ];
+}
+
+impl From<AtEnd> for swarmtrack_model::AtEnd {
+    fn from(at_end: AtEnd) -> Self {
+        match at_end {
+            AtEnd::Hold => Self::Hold,
+            AtEnd::Loop => Self::Loop,
+            AtEnd::Roam => Self::Roam,
+            AtEnd::Despawn => Self::Despawn,
+        }
+    }
+}

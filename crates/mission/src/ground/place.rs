@@ -1,0 +1,122 @@
+//! One point, in any of the ways to write it.
+
+use serde::Serialize;
+
+use super::geojson::{self, Position};
+use crate::input::{Field, Object, Value};
+use crate::limits::{HEIGHTS_M, REACH_M};
+
+/// A point on the ground, in the terms that the user chose.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Spot {
+    /// On WGS 84.
+    Geographic {
+        /// In degrees.
+        lat: f64,
+        /// In degrees.
+        lon: f64,
+    },
+    /// From the origin.
+    Local {
+        /// Negative to the west.
+        east_m: f64,
+        /// Negative to the south.
+        north_m: f64,
+    },
+}
+
+/// A point in the air.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Place {
+    /// What it is over.
+    #[serde(flatten)]
+    pub spot: Spot,
+    /// Above the origin.
+    pub up_m: f64,
+}
+
+/// What a Place says about its height.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Height {
+    Unstated,
+    /// `up_m`, which is flown or refused.
+    Up(f64),
+    /// A third GeoJSON coordinate. Drawing tools fill these with zeros, so it yields to the band.
+    Ellipsoidal(f64),
+}
+
+/// A Place as it was written.
+#[derive(Debug)]
+pub(crate) struct PlaceDraft<'a> {
+    pub field: Field<'a>,
+    pub spot: Spot,
+    pub height: Height,
+}
+
+impl<'a> PlaceDraft<'a> {
+    pub fn read(field: Field<'a>) -> Option<Self> {
+        const FORMS: &str = "lat and lon, or east_m and north_m";
+        match field.value() {
+            Value::List(_) => return geojson::position(field).map(Self::from),
+            Value::Object(_) if geojson::is_geojson(&field) => {
+                return geojson::point(&field).map(Self::from);
+            }
+            Value::Object(_) => {}
+            _ => return field.expected(format_args!("a Place: {FORMS}, or [lon, lat]")),
+        }
+        let object = field.object(&["lat", "lon", "east_m", "north_m", "up_m"], &[])?;
+        let height = object.number("up_m", HEIGHTS_M).map_or(Height::Unstated, Height::Up);
+        let has_any = |names: [&str; 2]| names.iter().any(|name| object.get(name).is_some());
+        let spot = match (has_any(["lat", "lon"]), has_any(["east_m", "north_m"])) {
+            (true, false) => lat_lon(&object).map(|(lat, lon)| Spot::Geographic { lat, lon })?,
+            (false, true) => {
+                let offset_m = |name| object.require(name)?.number(-REACH_M..=REACH_M);
+                let (east_m, north_m) = (offset_m("east_m"), offset_m("north_m"));
+                Spot::Local { east_m: east_m?, north_m: north_m? }
+            }
+            (true, true) => return field.fail(format_args!("must have {FORMS}, not a mix")),
+            (false, false) => return field.fail(format_args!("must have {FORMS}")),
+        };
+        Some(Self { field, spot, height })
+    }
+
+    /// The height that the airspace must hold.
+    pub fn stated_up_m(&self) -> Option<f64> {
+        match self.height {
+            Height::Up(up_m) => Some(up_m),
+            Height::Unstated | Height::Ellipsoidal(_) => None,
+        }
+    }
+}
+
+impl<'a> From<Position<'a>> for PlaceDraft<'a> {
+    fn from(Position { field, lon, lat, height_m }: Position<'a>) -> Self {
+        let height = height_m.map_or(Height::Unstated, Height::Ellipsoidal);
+        Self { field, spot: Spot::Geographic { lat, lon }, height }
+    }
+}
+
+/// Reads an object's `lat` and `lon`.
+pub(crate) fn lat_lon(object: &Object) -> Option<(f64, f64)> {
+    let hint = "lat and lon look swapped";
+    read_degrees(object.require("lat").as_ref(), object.require("lon").as_ref(), hint)
+}
+
+/// Reads a latitude and a longitude, and gives `hint` if they would be valid the other way around.
+pub(super) fn read_degrees(
+    lat: Option<&Field>,
+    lon: Option<&Field>,
+    hint: &str,
+) -> Option<(f64, f64)> {
+    let size = |field: Option<&Field>| field.and_then(Field::as_number).map(f64::abs);
+    let swapped = size(lat).is_some_and(|lat| lat > 90.0 && lat <= 180.0)
+        && size(lon).is_some_and(|lon| lon <= 90.0);
+    let lat = lat.and_then(|lat| match lat.value() {
+        value if swapped => {
+            lat.fail(format_args!("must be a latitude from -90 to 90, not {value}; {hint}"))
+        }
+        _ => lat.number(-90.0..=90.0),
+    });
+    lat.zip(lon.and_then(|lon| lon.number(-180.0..=180.0)))
+}

@@ -1,0 +1,123 @@
+//! Puts Places into local meters, inside an airspace.
+
+use glam::{DVec2, DVec3};
+use swarmtrack_geodesy::{Geodetic, LocalFrame, Projection};
+use swarmtrack_model::Airspace;
+
+use super::place::Height;
+use super::{Place, PlaceDraft, Spot};
+use crate::input::Field;
+use crate::limits::REACH_M;
+
+/// A frame and the airspace in it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Site<'s> {
+    pub frame: &'s LocalFrame,
+    /// While a default radius is still to be chosen, this has the greatest.
+    pub airspace: &'s Airspace,
+}
+
+impl Site<'_> {
+    /// East and north of a spot that is within reach, whether or not it is in the airspace.
+    pub fn locate(&self, field: &Field, spot: Spot, up_m: f64) -> Option<DVec2> {
+        self.within(spot, up_m, REACH_M).or_else(|| {
+            let limit = format!("a mission reaches at most {} km", REACH_M / 1000.0);
+            self.too_far(field, spot, REACH_M, &limit)
+        })
+    }
+
+    fn within(&self, spot: Spot, up_m: f64, radius_m: f64) -> Option<DVec2> {
+        let point = match spot {
+            Spot::Local { east_m, north_m } => DVec2::new(east_m, north_m),
+            // The tangent plane folds the far side of the Earth back toward the origin.
+            Spot::Geographic { lat, lon }
+                if self.frame.projection() == Projection::Tangent
+                    && self.frame.distance_m(lat, lon) > 2.0 * REACH_M =>
+            {
+                return None;
+            }
+            Spot::Geographic { lat, lon } => self.frame.to_local_at_up(lat, lon, up_m).truncate(),
+        };
+        (point.length() <= radius_m).then_some(point)
+    }
+
+    fn too_far<T>(&self, field: &Field, spot: Spot, radius_m: f64, limit: &str) -> Option<T> {
+        let (distance_m, looks_swapped) = match spot {
+            Spot::Local { east_m, north_m } => (DVec2::new(east_m, north_m).length(), false),
+            Spot::Geographic { lat, lon } => {
+                let distance_m = self.frame.distance_m(lat, lon);
+                let may_swap = lon.abs() <= 90.0 && distance_m > 10.0 * radius_m.min(50_000.0);
+                (distance_m, may_swap && self.frame.distance_m(lon, lat) <= radius_m)
+            }
+        };
+        let hint = if looks_swapped {
+            "; its latitude and longitude look swapped (GeoJSON puts longitude first)"
+        } else {
+            ""
+        };
+        field.fail(format_args!("is {} m from the origin, but {limit}{hint}", distance_m.ceil()))
+    }
+}
+
+/// One flock's way from Place to Place. A Place with no height takes the one before it.
+#[derive(Debug)]
+pub(crate) struct Walk<'s> {
+    site: Site<'s>,
+    up_m: f64,
+    has_clamped: bool,
+}
+
+impl<'s> Walk<'s> {
+    pub fn new(site: Site<'s>) -> Self {
+        Self { site, up_m: site.airspace.middle_m(), has_clamped: false }
+    }
+
+    /// The next Place, which must be inside the airspace, and its local point.
+    pub fn settle(&mut self, draft: &PlaceDraft) -> Option<(Place, DVec3)> {
+        let PlaceDraft { ref field, spot, height } = *draft;
+        let radius_m = self.site.airspace.radius_m;
+        let up_m = match (height, spot) {
+            (Height::Up(up_m), _) => self.stated(field, up_m),
+            (Height::Ellipsoidal(height_m), Spot::Geographic { lat, lon }) => {
+                Some(self.clamped(field, Geodetic { lat_deg: lat, lon_deg: lon, height_m }))
+            }
+            _ => Some(self.up_m),
+        };
+        self.up_m = up_m.unwrap_or(self.up_m);
+        let point = if radius_m < REACH_M {
+            self.site.within(spot, self.up_m, radius_m).or_else(|| {
+                let limit = format!("airspace.radius_m is {radius_m}");
+                self.site.too_far(field, spot, radius_m, &limit)
+            })
+        } else {
+            self.site.locate(field, spot, self.up_m)
+        };
+        Some((Place { spot, up_m: up_m? }, point?.extend(self.up_m)))
+    }
+
+    fn stated(&self, place: &Field, up_m: f64) -> Option<f64> {
+        let Airspace { floor_m, ceiling_m, .. } = *self.site.airspace;
+        let field = || place.child("up_m", place.value());
+        if up_m < floor_m {
+            field().fail(format_args!("{up_m} is below airspace.floor_m, which is {floor_m}"))
+        } else if up_m > ceiling_m {
+            field().fail(format_args!("{up_m} is above airspace.ceiling_m, which is {ceiling_m}"))
+        } else {
+            Some(up_m)
+        }
+    }
+
+    fn clamped(&mut self, field: &Field, position: Geodetic) -> f64 {
+        let Airspace { floor_m, ceiling_m, .. } = *self.site.airspace;
+        let wanted_m = self.site.frame.to_local(position).z;
+        let up_m = wanted_m.clamp(floor_m, ceiling_m);
+        // A line drawn on a map has thousands of these.
+        if up_m != wanted_m && !std::mem::replace(&mut self.has_clamped, true) {
+            field.warn(format_args!(
+                "its height is {wanted_m:.1} m above the origin, outside the band from {floor_m} to \
+                 {ceiling_m}, so it is flown at {up_m}; later ones of this flock are clamped too"
+            ));
+        }
+        up_m
+    }
+}

@@ -1,0 +1,36 @@
+//! The one way in for everything that people type: missions, query strings, flags and settings.
+//!
+//! Each syntax becomes a [`Value`]. [`read`] then walks it with a [`Field`], which forgives what is
+//! unambiguous and records the rest, so that the user sees every bad field at once.
+//!
+//! ```
+//! use swarmtrack_mission::input::{Value, read};
+//!
+//! let query = Value::from_pairs([("Decimals", "8.0")]);
+//! let decimals = read(&query, |root| {
+//!     let options = root.object(&["decimals"], &["crs"])?;
+//!     Some(options.whole("decimals", 5..=9).unwrap_or(7))
+//! });
+//! assert_eq!(decimals.unwrap().value, 8);
+//! ```
+
+mod encoding;
+mod error;
+mod field;
+mod json;
+mod object;
+mod report;
+mod spelling;
+mod syntax;
+mod value;
+mod yaml;
+
+pub use error::{Error, Problem, SyntaxError};
+pub use field::Field;
+pub use object::Object;
+pub use report::{Reading, read};
+pub use spelling::spells;
+pub use syntax::{Syntax, parse};
+pub use value::Value;
+
+pub(crate) use value::quote;

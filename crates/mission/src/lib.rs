@@ -1,0 +1,39 @@
+//! Internal to swarmtrack, and free to change: text to a resolved mission, and that to a plan.
+//!
+//! ```
+//! use std::time::SystemTime;
+//! use swarmtrack_mission::{Defaults, Plan, input};
+//!
+//! let tree = input::parse(b"origin: {lat: 1.3521, lon: 103.8198}", None)?;
+//! let plan = Plan::new(&tree, Defaults::finite(SystemTime::now()))?;
+//! assert_eq!(plan.cost.positions, Some(25 * 121));
+//! # Ok::<(), swarmtrack_mission::Error>(())
+//! ```
+//!
+//! A mission is read in two passes. The first reads each field into a draft. Then the airspace's
+//! band is settled around the heights that the drafts state, and the second pass puts their Places
+//! in it. Something added to a running mission takes the same two steps, in a band that is fixed.
+
+mod airspace;
+mod cost;
+mod flock;
+mod forms;
+mod ground;
+pub mod input;
+pub mod limits;
+mod mission;
+mod origin;
+mod overrides;
+mod plan;
+mod start_time;
+mod unbuilt;
+
+pub use airspace::Airspace;
+pub use cost::Cost;
+pub use flock::{Airframe, AirframeKind, AtEnd, Flock, Rules, Start};
+pub use ground::{Area, Place, Spot};
+pub use input::{Error, Problem};
+pub use mission::{Index, Mission};
+pub use origin::{AltRef, Origin, Projection};
+pub use overrides::{OVERRIDES, is_override, overlay};
+pub use plan::{Defaults, Plan};

@@ -1,0 +1,21 @@
+//! The outer bounds of any mission. They keep arithmetic exact; a server sets tighter ones on cost.
+
+use std::ops::RangeInclusive;
+
+/// The most drones in a mission.
+pub const MAX_DRONES: u32 = 20_000_000;
+
+/// The most entries in `flocks`. Each is held in full, unlike its copies.
+pub const MAX_FLOCK_ENTRIES: usize = 100_000;
+
+/// The farthest that anything may be from the origin.
+pub const REACH_M: f64 = 500_000.0;
+
+/// The longest mission that has an end: about thirty years.
+pub const MAX_DURATION_S: f64 = 1e9;
+
+/// The fastest that a drone may be.
+pub const MAX_SPEED_MPS: f64 = 350.0;
+
+/// Any height: the origin's, or one above the origin.
+pub const HEIGHTS_M: RangeInclusive<f64> = -12_000.0..=100_000.0;

@@ -1,0 +1,83 @@
+//! The resolved mission.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::{Airspace, Flock, Origin, forms};
+
+/// Where, when and who flies. Only a position is required: `origin`, or `lat` and `lon`.
+///
+/// In an answer, every default is filled in. That resolved mission is valid input, and gives the
+/// same tracks again.
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(examples(json!({"origin": {"lat": 1.3521, "lon": 103.8198}})))]
+pub struct Mission {
+    /// The mission format.
+    #[schema(required = false, default = 1, minimum = 1, maximum = 1)]
+    pub version: u32,
+    /// The point that east, north and up are measured from.
+    #[schema(required = false, value_type = forms::AnyOrigin)]
+    pub origin: Origin,
+    /// Stands for `origin.lat`.
+    #[serde(skip_serializing_if = "Shorthand::is_expanded")]
+    #[schema(value_type = f64, minimum = -90, maximum = 90)]
+    pub(crate) lat: Shorthand,
+    /// Stands for `origin.lon`.
+    #[serde(skip_serializing_if = "Shorthand::is_expanded")]
+    #[schema(value_type = f64, minimum = -180, maximum = 180)]
+    pub(crate) lon: Shorthand,
+    /// Stands for `origin.alt_m`.
+    #[serde(skip_serializing_if = "Shorthand::is_expanded")]
+    #[schema(value_type = f64, minimum = -12000, maximum = 100000)]
+    pub(crate) alt_m: Shorthand,
+    /// The only source of randomness.
+    #[schema(required = false, default = 1)]
+    pub seed: u64,
+    /// When the mission starts. It only labels the output: nothing waits for it.
+    #[schema(required = false, value_type = forms::StartTime, default = "now")]
+    pub start_time: String,
+    /// How long the mission lasts. A live run without it is endless, which resolves to null.
+    #[schema(default = 120, minimum = 0, maximum = 1000000000)]
+    pub duration_s: Option<f64>,
+    /// Steps of the physics in each second.
+    #[schema(required = false, default = 10, minimum = 5, maximum = 100)]
+    pub tick_hz: u32,
+    /// Positions of each drone in each second of output. It never changes the motion.
+    #[schema(required = false, default = 1, minimum = 0.01, maximum = 50)]
+    pub sample_hz: f64,
+    /// The guaranteed distance between drones. 0 gives classic boids, which may collide.
+    #[schema(required = false, default = 5, minimum = 0, maximum = 1000)]
+    pub min_separation_m: f64,
+    /// Where drones may be.
+    #[schema(required = false)]
+    pub airspace: Airspace,
+    /// How neighbors are found.
+    #[schema(required = false, default = "grid")]
+    pub index: Index,
+    /// Stands for one flock of this size, named `swarm`. Not together with `flocks`.
+    #[serde(skip_serializing_if = "Shorthand::is_expanded")]
+    #[schema(value_type = u32, minimum = 0, maximum = 20000000)]
+    pub(crate) drones: Shorthand,
+    /// Who flies. Without this or `drones`, one flock of 25.
+    #[schema(required = false, max_items = 100000)]
+    pub flocks: Vec<Flock>,
+}
+
+/// The index that finds a drone's neighbors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Index {
+    /// Cells of equal size.
+    Grid,
+}
+
+/// A field that users may send, so the schema lists it, but that resolves into another.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub(crate) struct Shorthand;
+
+impl Shorthand {
+    fn is_expanded(&self) -> bool {
+        true
+    }
+}

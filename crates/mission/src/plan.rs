@@ -1,0 +1,150 @@
+//! A mission's tree, turned into everything that a run needs.
+
+use std::time::SystemTime;
+
+use swarmtrack_geodesy::LocalFrame;
+use swarmtrack_model::Scenario;
+
+use crate::airspace::AirspaceDraft;
+use crate::ground::Site;
+use crate::input::{self, Error, Field, Object, Reading, Value};
+use crate::limits::MAX_DURATION_S;
+use crate::mission::Shorthand;
+use crate::{Cost, Index, Mission, Origin, flock, start_time, unbuilt};
+
+const NAMES: &[&str] = &[
+    "origin",
+    "lat",
+    "lon",
+    "alt_m",
+    "version",
+    "seed",
+    "start_time",
+    "duration_s",
+    "tick_hz",
+    "sample_hz",
+    "min_separation_m",
+    "airspace",
+    "index",
+    "drones",
+    "flocks",
+];
+
+/// The defaults that depend on who is asking.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Defaults {
+    now: SystemTime,
+    duration_s: Option<f64>,
+}
+
+impl Defaults {
+    /// For a run that must end: a mission without `duration_s` lasts two minutes.
+    pub fn finite(now: SystemTime) -> Self {
+        Self { now, duration_s: Some(120.0) }
+    }
+
+    /// For a run against the clock: a mission without `duration_s` never ends.
+    pub fn endless(now: SystemTime) -> Self {
+        Self { now, duration_s: None }
+    }
+}
+
+/// A mission that is ready to run. Its size follows the text's, not the number of drones.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plan {
+    /// The mission with every default filled in. Reading it again gives this plan again.
+    pub mission: Mission,
+    /// What the engine flies.
+    pub scenario: Scenario,
+    /// Ties the scenario's meters to the Earth.
+    pub frame: LocalFrame,
+    /// The start time, in milliseconds since 1970 UTC.
+    pub start_unix_ms: i64,
+    /// `None` is endless, and only comes of [`Defaults::endless`].
+    pub duration_s: Option<f64>,
+    /// Samples in each second.
+    pub sample_hz: f64,
+    /// How much work it is.
+    pub cost: Cost,
+    /// What the user should know, each beginning with a field's path.
+    pub warnings: Vec<String>,
+}
+
+impl Plan {
+    /// Plans the mission in `tree`, or lists everything that is wrong with it.
+    pub fn new(tree: &Value, defaults: Defaults) -> Result<Self, Error> {
+        let Reading { value, warnings } = input::read(tree, |root| Self::read(&root, defaults))?;
+        Ok(Self { warnings, ..value })
+    }
+
+    fn read(root: &Field, defaults: Defaults) -> Option<Self> {
+        if !matches!(root.value(), Value::Object(_)) {
+            return root.fail(format_args!(
+                r#"a mission is an object such as {{"origin": {{"lat": 1.35, "lon": 103.82}}}}, not {}"#,
+                root.value()
+            ));
+        }
+        let object = root.object(NAMES, unbuilt::MISSION)?;
+        if let Some(version) = object.get("version").filter(|it| it.as_number() != Some(1.0)) {
+            version.expected::<()>("1, the only format that this version of swarmtrack reads");
+        }
+        let origin = Origin::read(&object);
+        let seed = object.whole("seed", 0..=u64::MAX).unwrap_or(1);
+        let start = object.get("start_time").and_then(|it| start_time::read(&it, defaults.now));
+        let start = start.unwrap_or_else(|| start_time::whole_second(defaults.now));
+        let duration_s = read_duration_s(&object, defaults);
+        let tick_hz = object.whole("tick_hz", 5..=100).unwrap_or(10);
+        let sample_hz = object.number("sample_hz", 0.01..=50.0).unwrap_or(1.0);
+        let min_separation_m = object.number("min_separation_m", 0.0..=1000.0).unwrap_or(5.0);
+        let index = object.keyword("index", &[("grid", Index::Grid)], unbuilt::INDEX);
+        let limits = AirspaceDraft::read(&object);
+        let drafts = flock::read_list(&object, min_separation_m);
+
+        let origin = origin?;
+        let frame = origin.frame();
+        let airspace = limits.band(drafts.iter().flat_map(|draft| draft.stated_heights_m()));
+        let site = Site { frame: &frame, airspace: &airspace };
+        let (flocks, specs) = drafts.into_iter().map(|draft| draft.settle(site)).unzip();
+        let mut scenario = Scenario { seed, tick_hz, min_separation_m, airspace, flocks: specs };
+        limits.fit(&mut scenario);
+
+        let mission = Mission {
+            version: 1,
+            origin,
+            lat: Shorthand,
+            lon: Shorthand,
+            alt_m: Shorthand,
+            seed,
+            start_time: start.to_string(),
+            duration_s,
+            tick_hz,
+            sample_hz,
+            min_separation_m,
+            airspace: (&scenario.airspace).into(),
+            index: index.unwrap_or(Index::Grid),
+            drones: Shorthand,
+            flocks,
+        };
+        Some(Self {
+            mission,
+            cost: Cost::of(&scenario, duration_s, sample_hz),
+            scenario,
+            frame,
+            start_unix_ms: start.as_millisecond(),
+            duration_s,
+            sample_hz,
+            warnings: Vec::new(),
+        })
+    }
+}
+
+fn read_duration_s(mission: &Object, defaults: Defaults) -> Option<f64> {
+    if let Some(default_s) = defaults.duration_s
+        && mission.field().value().member("duration_s") == Some(&Value::Null)
+    {
+        mission.at("duration_s").warn(format_args!(
+            "null means endless, but this run must end, so it lasts {default_s} s"
+        ));
+    }
+    mission.number("duration_s", 0.0..=MAX_DURATION_S).or(defaults.duration_s)
+}
