@@ -1,0 +1,180 @@
+//! The life of one output: its head, its samples and its summary.
+
+use std::io::Write;
+use std::sync::Arc;
+
+use swarmtrack_geodesy::LocalFrame;
+use swarmtrack_model::{DroneId, Sample};
+
+use crate::clock::Clock;
+use crate::geojson::{Document, Sink};
+use crate::lines::Lines;
+use crate::points::Points;
+use crate::{Error, Geometry, Options};
+
+/// What is known before the first sample.
+#[derive(Clone, Debug)]
+pub struct Header {
+    /// Ties the samples to the Earth.
+    pub frame: LocalFrame,
+    /// The mission's `start_time`.
+    pub start_unix_ms: i64,
+    /// The resolved mission. It is written as it is.
+    pub mission_json: String,
+    /// For the summary.
+    pub warnings: Vec<String>,
+}
+
+/// What only the run knows, once it is over.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct RunSummary {
+    /// The least distance between two drones at a tick, if any came near.
+    pub closest_m: Option<f64>,
+    /// The share of drone-ticks that the guard overrode.
+    pub guard_share: f64,
+}
+
+/// What was written, as a FeatureCollection's `summary` gives it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Summary {
+    /// Drones that were in any sample.
+    pub drone_count: u64,
+    /// Drones summed over the samples. No option changes it.
+    pub position_count: u64,
+    /// See [`RunSummary`].
+    pub closest_m: Option<f64>,
+    /// See [`RunSummary`].
+    pub guard_share: f64,
+    /// From the [`Header`].
+    pub warnings: Vec<String>,
+}
+
+/// Turns samples into one file or response, on the ambient rayon pool.
+///
+/// Samples come in order of time, and a drone that has vanished never returns under the same id.
+/// Small missions make small writes, so give it a buffered writer. It flushes after the first
+/// sample, after each window and at the end. An error from the writer ends even a long write.
+#[derive(Debug)]
+pub struct Encoder<W> {
+    out: W,
+    local: LocalFrame,
+    clock: Clock,
+    document: Document,
+    body: Body,
+    windows: Windows,
+    census: Census,
+}
+
+#[derive(Debug)]
+enum Body {
+    Lines(Box<Lines>),
+    Points(Box<Points>),
+}
+
+impl<W: Write> Encoder<W> {
+    /// Holds 100,000 drones for a minute at 1 Hz.
+    pub const DEFAULT_MEMORY_BYTES: usize = 120 << 20;
+
+    /// Nothing is written until the first sample.
+    pub fn new(options: &Options, header: Header, out: W) -> Result<Self, Error> {
+        Self::with_memory(options, header, out, Self::DEFAULT_MEMORY_BYTES)
+    }
+
+    /// Past `memory_bytes` of waiting positions, lines move to a temporary file.
+    pub fn with_memory(
+        options: &Options,
+        header: Header,
+        out: W,
+        memory_bytes: usize,
+    ) -> Result<Self, Error> {
+        options.check()?;
+        let Header { frame, start_unix_ms, mission_json, warnings } = header;
+        let body = match options.geometry {
+            Geometry::Lines => {
+                Body::Lines(Lines::new(options, start_unix_ms, memory_bytes)?.into())
+            }
+            Geometry::Points => Body::Points(Points::new(options, start_unix_ms)?.into()),
+        };
+        Ok(Self {
+            out,
+            local: frame,
+            clock: Clock::new(start_unix_ms),
+            document: Document::new(options, &mission_json),
+            body,
+            windows: Windows { length_ms: (options.window_s * 1e3).round() as u64, end_ms: 0 },
+            census: Census {
+                summary: Summary { warnings, ..Summary::default() },
+                ..Census::default()
+            },
+        })
+    }
+
+    /// Takes the next sample, and writes whatever it completes.
+    pub fn push(&mut self, sample: &Sample) -> Result<(), Error> {
+        self.clock.check(sample.t_ms)?;
+        self.census.count(sample);
+        let ends_window = self.windows.ends_at(sample.t_ms);
+        let streams = self.document.is_sequence();
+        let mut sink = Sink::open(&mut self.document, &mut self.out)?;
+        match &mut self.body {
+            Body::Points(points) => points.write(&self.local, sample, &mut sink)?,
+            Body::Lines(lines) => {
+                lines.push(&self.local, sample)?;
+                if ends_window && streams {
+                    lines.write_window(&mut sink)?;
+                }
+            }
+        }
+        if ends_window { sink.flush() } else { Ok(()) }
+    }
+
+    /// Writes the rest. For a FeatureCollection of lines, that is nearly everything.
+    pub fn finish(mut self, run: RunSummary) -> Result<Summary, Error> {
+        let RunSummary { closest_m, guard_share } = run;
+        let summary = Summary { closest_m, guard_share, ..self.census.summary };
+        let mut sink = Sink::open(&mut self.document, &mut self.out)?;
+        if let Body::Lines(lines) = self.body {
+            lines.finish(&mut sink)?;
+        }
+        sink.close(&summary)?;
+        Ok(summary)
+    }
+}
+
+/// A window ends with the first sample at or after a multiple of its length, 0 included.
+#[derive(Debug)]
+struct Windows {
+    length_ms: u64,
+    end_ms: u64,
+}
+
+impl Windows {
+    fn ends_at(&mut self, t_ms: u64) -> bool {
+        let ends = t_ms >= self.end_ms;
+        if ends {
+            self.end_ms = (t_ms / self.length_ms + 1) * self.length_ms;
+        }
+        ends
+    }
+}
+
+#[derive(Debug, Default)]
+struct Census {
+    summary: Summary,
+    aloft: Arc<[DroneId]>,
+}
+
+impl Census {
+    fn count(&mut self, sample: &Sample) {
+        self.summary.position_count += sample.drones.len() as u64;
+        if !Arc::ptr_eq(&self.aloft, &sample.drones) {
+            let mut before = self.aloft.iter().peekable();
+            let newcomers = sample.drones.iter().filter(|drone| {
+                while before.next_if(|earlier| earlier < drone).is_some() {}
+                before.peek() != Some(drone)
+            });
+            self.summary.drone_count += newcomers.count() as u64;
+            self.aloft = sample.drones.clone();
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! One drone at one time, rounded to what will be written.
+
+use crate::{Altitude, Frame, Options};
+
+/// Units of longitude and latitude in a degree.
+pub(crate) const PER_DEG: i64 = 1_000_000_000;
+/// Units of height in a meter.
+pub(crate) const PER_M: i64 = 10_000;
+/// Units of course in a full turn.
+pub(crate) const FULL_TURN: i32 = 3600;
+
+/// What the bits of [`Packed`] hold.
+pub(crate) const MAX_HEIGHT_M: f64 = 8e8;
+pub(crate) const MAX_SPEED_MPS: f32 = 8e4;
+
+/// Whole numbers have no negative zero, and print without a search for the shortest digits.
+///
+/// The units are the same for all `decimals`: the digits that will not be written are zero.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Fix {
+    pub lon: i64,
+    pub lat: i64,
+    pub height: i64,
+    /// In hundredths of a meter a second.
+    pub speed: i32,
+    /// In tenths of a degree, under a full turn.
+    pub course: i32,
+}
+
+/// A [`Fix`] as it waits in memory or on disk.
+pub(crate) type Packed = [u8; 20];
+
+impl Fix {
+    /// Longitude takes 40 bits and speed 24, then height 44, course 12 and latitude 40.
+    #[inline]
+    pub fn pack(self) -> Packed {
+        let first = self.lon << 24 | i64::from(self.speed);
+        let second = self.height << 20 | i64::from(self.course) << 8 | self.lat & 0xff;
+        let mut packed = [0; 20];
+        packed[..8].copy_from_slice(&first.to_le_bytes());
+        packed[8..16].copy_from_slice(&second.to_le_bytes());
+        packed[16..].copy_from_slice(&((self.lat >> 8) as i32).to_le_bytes());
+        packed
+    }
+
+    #[inline]
+    pub fn unpack(packed: &Packed) -> Self {
+        let (words, _) = packed.as_chunks();
+        let (first, second) = (i64::from_le_bytes(words[0]), i64::from_le_bytes(words[1]));
+        let third = i32::from_le_bytes(packed.as_chunks().0[4]);
+        Self {
+            lon: first >> 24,
+            lat: i64::from(third) << 8 | second & 0xff,
+            height: second >> 20,
+            speed: (first & 0xff_ffff) as i32,
+            course: (second >> 8 & 0xfff) as i32,
+        }
+    }
+}
+
+/// Rounds the rows of frames as the options ask.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rounding {
+    altitude: Altitude,
+    /// The last written digit, in the units of a [`Fix`]. Degrees and heights share it.
+    step: i64,
+    steps_per_deg: f64,
+    steps_per_m: f64,
+}
+
+impl Rounding {
+    pub fn new(options: &Options) -> Self {
+        let step = PER_DEG / 10_i64.pow(options.decimals.into());
+        Self {
+            altitude: options.altitude,
+            step,
+            steps_per_deg: (PER_DEG / step) as f64,
+            steps_per_m: (PER_M / step) as f64,
+        }
+    }
+
+    #[inline]
+    pub fn fix(&self, frame: &Frame, row: usize) -> Fix {
+        let course = nearest(f64::from(frame.placed.course_deg[row]) * 10.0) as i32;
+        Fix {
+            lon: nearest(frame.placed.lon_deg[row] * self.steps_per_deg) * self.step,
+            lat: nearest(frame.placed.lat_deg[row] * self.steps_per_deg) * self.step,
+            height: nearest(frame.height_m(row, self.altitude) * self.steps_per_m) * self.step,
+            speed: nearest(f64::from(frame.speed_mps[row]) * 100.0) as i32,
+            course: if course == FULL_TURN { 0 } else { course },
+        }
+    }
+
+    /// Rounds a coordinate that is already in the units of a [`Fix`].
+    pub fn snap(&self, units: f64) -> i64 {
+        nearest(units / self.step as f64) * self.step
+    }
+}
+
+/// For magnitudes under 2^51. The sum has no room for a fraction, so adding rounds, and that is
+/// several times faster than `f64::round` on a baseline x86-64.
+#[inline]
+pub(crate) fn nearest(value: f64) -> i64 {
+    const SHIFT: f64 = (3_u64 << 51) as f64;
+    (value + SHIFT).to_bits() as i64 - SHIFT.to_bits() as i64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn packing_keeps_the_extremes() {
+        for sign in [-1, 1] {
+            let fix = Fix {
+                lon: sign * 180 * PER_DEG,
+                lat: sign * (90 * PER_DEG - 1),
+                height: sign * (MAX_HEIGHT_M as i64 + 200) * PER_M,
+                speed: MAX_SPEED_MPS as i32 * 100,
+                course: FULL_TURN - 1,
+            };
+            assert_eq!(Fix::unpack(&fix.pack()), fix);
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! A sample placed on the Earth.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use swarmtrack_geodesy::{GeodeticColumns, LocalColumns, LocalFrame, geoid_height_m};
+use swarmtrack_model::{DroneId, Roster, Sample};
+
+use crate::fix::{MAX_HEIGHT_M, MAX_SPEED_MPS};
+use crate::{Altitude, Error};
+
+/// Rows of one sample on WGS 84, at 40 bytes each. Every number in it can be written.
+///
+/// It is not rounded yet, so one frame serves any `altitude` and `decimals`, and gives the same
+/// digits as the tracks do.
+#[derive(Clone, Debug, Default)]
+pub struct Frame {
+    /// The sample's number, from 0.
+    pub seq: u64,
+    /// Milliseconds since the mission's start.
+    pub t_ms: u64,
+    /// The drones' names.
+    pub roster: Arc<Roster>,
+    drones: Arc<[DroneId]>,
+    rows: Range<usize>,
+    pub(crate) placed: GeodeticColumns,
+    up_m: Vec<f64>,
+    pub(crate) speed_mps: Vec<f32>,
+}
+
+impl Frame {
+    /// Projects a whole sample.
+    pub fn new(local: &LocalFrame, sample: &Sample) -> Result<Self, Error> {
+        let mut frame = Self::default();
+        frame.refill(local, sample, 0..sample.drones.len())?;
+        Ok(frame)
+    }
+
+    /// Who each row is.
+    pub fn drones(&self) -> &[DroneId] {
+        &self.drones[self.rows.clone()]
+    }
+
+    /// Each row's position and true course.
+    pub fn positions(&self) -> &GeodeticColumns {
+        &self.placed
+    }
+
+    /// Becomes some rows of a sample. A few thousand at a time stay in the cache.
+    pub(crate) fn refill(
+        &mut self,
+        local: &LocalFrame,
+        sample: &Sample,
+        rows: Range<usize>,
+    ) -> Result<(), Error> {
+        let columns = LocalColumns {
+            east_m: &sample.east_m[rows.clone()],
+            north_m: &sample.north_m[rows.clone()],
+            up_m: &sample.up_m[rows.clone()],
+            course_east: &sample.course_east[rows.clone()],
+            course_north: &sample.course_north[rows.clone()],
+        };
+        local.project(columns, &mut self.placed);
+        columns.up_m.clone_into(&mut self.up_m);
+        sample.speed_mps[rows.clone()].clone_into(&mut self.speed_mps);
+        (self.seq, self.t_ms, self.rows) = (sample.seq, sample.t_ms, rows);
+        (self.roster, self.drones) = (sample.roster.clone(), sample.drones.clone());
+
+        let count = self.rows.len();
+        if self.is_sound(0..count) {
+            return Ok(());
+        }
+        let row = (0..count).find(|&row| !self.is_sound(row..row + 1)).unwrap_or_default();
+        let drone = self.roster.drone_name(self.drones()[row]);
+        Err(Error::NotFinite { drone, t_s: self.t_ms as f64 / 1e3 })
+    }
+
+    pub(crate) fn height_m(&self, row: usize, altitude: Altitude) -> f64 {
+        let placed = &self.placed;
+        match altitude {
+            Altitude::Ellipsoid => placed.height_m[row],
+            Altitude::Msl => {
+                placed.height_m[row] - geoid_height_m(placed.lat_deg[row], placed.lon_deg[row])
+            }
+            Altitude::Origin => self.up_m[row],
+        }
+    }
+
+    /// Every comparison fails for NaN. None stops early, so that they vectorize.
+    fn is_sound(&self, rows: Range<usize>) -> bool {
+        let within = |column: &[f64], limit: f64| {
+            column[rows.clone()].iter().fold(true, |all, value| all & (value.abs() <= limit))
+        };
+        let under = |column: &[f32], limit: f32| {
+            column[rows.clone()].iter().fold(true, |all, &v| all & (v >= 0.0) & (v < limit))
+        };
+        within(&self.placed.lat_deg, 90.0)
+            && within(&self.placed.lon_deg, 180.0)
+            && within(&self.placed.height_m, MAX_HEIGHT_M)
+            && within(&self.up_m, MAX_HEIGHT_M)
+            && under(&self.placed.course_deg, 360.0)
+            && under(&self.speed_mps, MAX_SPEED_MPS)
+    }
+}

@@ -1,0 +1,121 @@
+//! A part of a track, as a LineString Feature.
+
+use swarmtrack_model::{DroneId, Roster};
+
+use super::feature::{Coordinates, Identity, write_course, write_speed};
+use crate::lines::Vertex;
+use crate::{Error, Options, Text, Times};
+
+/// The properties with a value for each vertex: times, speeds and courses.
+pub(crate) const LISTS: usize = 3;
+
+/// Writes one line at a time, in as many helpings as the caller likes.
+///
+/// Coordinates go straight out. The lists follow them in the Feature, so they wait here.
+#[derive(Clone, Debug)]
+pub(crate) struct LineWriter {
+    coordinates: Coordinates,
+    identity: Identity,
+    /// What introduces each list. A list without one is left out.
+    keys: [Option<&'static str>; LISTS],
+    /// The caller may take the text so far, if it hands that back in [`Self::close`].
+    pub lists: [Text; LISTS],
+    part: u32,
+    is_empty: bool,
+    /// The last helping's times, and their text. The next drone's are nearly always the same.
+    times_ms: Vec<u64>,
+    times_text: Text,
+}
+
+impl LineWriter {
+    pub fn new(options: &Options, start_unix_ms: i64) -> Self {
+        let times = match options.times {
+            Times::Datetimes => Some(r#","datetimes":["#),
+            Times::CoordTimes => Some(r#","coordTimes":["#),
+            Times::Kepler => None,
+        };
+        Self {
+            coordinates: Coordinates::new(options, start_unix_ms),
+            identity: Identity::default(),
+            keys: [times, Some(r#","speed_mps":["#), Some(r#","course_deg":["#)],
+            lists: Default::default(),
+            part: 0,
+            is_empty: true,
+            times_ms: Vec::new(),
+            times_text: Text::default(),
+        }
+    }
+
+    pub fn open(&mut self, roster: &Roster, drone: DroneId, part: u32, text: &mut Text) {
+        (self.part, self.is_empty) = (part, true);
+        self.identity.open_id(roster, drone, text);
+        if part > 0 {
+            text.write(|pen| {
+                pen.put(b"#");
+                pen.unsigned(part.into());
+            });
+        }
+        text.push(br#"","geometry":{"type":"LineString","coordinates":["#);
+    }
+
+    pub fn extend(&mut self, vertices: &[Vertex], text: &mut Text) {
+        if vertices.is_empty() {
+            return;
+        }
+        if self.keys[0].is_some() {
+            self.extend_times(vertices);
+        }
+        let [_, speeds, courses] = &mut self.lists;
+        let mut follows = !self.is_empty;
+        for Vertex { t_ms, fix } in vertices {
+            text.write(|pen| self.coordinates.write(fix, *t_ms, pen.comma_if(follows)));
+            speeds.write(|pen| write_speed(fix, pen.comma_if(follows)));
+            courses.write(|pen| write_course(fix, pen.comma_if(follows)));
+            follows = true;
+        }
+        self.is_empty = false;
+    }
+
+    fn extend_times(&mut self, vertices: &[Vertex]) {
+        let times_ms = vertices.iter().map(|vertex| vertex.t_ms);
+        if !times_ms.clone().eq(self.times_ms.iter().copied()) {
+            self.times_ms.clear();
+            self.times_ms.extend(times_ms);
+            self.times_text.clear();
+            for &t_ms in &self.times_ms {
+                self.times_text.write(|pen| {
+                    pen.put(b",\"");
+                    self.coordinates.clock.write(t_ms, pen);
+                    pen.put(b"\"");
+                });
+            }
+        }
+        self.lists[0].push(&self.times_text.as_bytes()[usize::from(self.is_empty)..]);
+    }
+
+    /// Ends the Feature. `hand_back` is called where the text taken from each list belongs.
+    pub fn close(
+        &mut self,
+        text: &mut Text,
+        mut hand_back: impl FnMut(usize, &mut Text) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        text.push(b"]");
+        self.identity.open_properties(text);
+        text.write(|pen| {
+            pen.put(br#"","part":"#);
+            pen.unsigned(self.part.into());
+            pen.put(br#","simulated":true"#);
+        });
+        for (index, (key, list)) in self.keys.iter().zip(&mut self.lists).enumerate() {
+            if let Some(key) = key {
+                text.push(key.as_bytes());
+                hand_back(index, text)?;
+                text.push(list.as_bytes());
+                text.push(b"]");
+                list.clear();
+            }
+        }
+        self.identity.close(text);
+        Ok(())
+    }
+}

@@ -1,0 +1,24 @@
+//! Internal to swarmtrack, and free to change: samples in, bytes out.
+//!
+//! A sample is projected to a [`Frame`], whose rows are rounded to whole numbers of the last digit
+//! asked for. Points are written at once. Lines wait in a window, which turns "all drones at one
+//! time" into "all times of one drone". The bytes never depend on the number of threads.
+
+mod clock;
+mod encoder;
+mod error;
+mod fix;
+mod frame;
+mod geojson;
+mod lines;
+mod options;
+mod points;
+mod text;
+mod waves;
+
+pub use encoder::{Encoder, Header, RunSummary, Summary};
+pub use error::Error;
+pub use frame::Frame;
+pub use geojson::PointWriter;
+pub use options::{Altitude, Format, Geometry, Options, Times};
+pub use text::Text;

@@ -1,0 +1,53 @@
+//! Where the lists of a very long line wait while its coordinates are written.
+
+use std::io::{Read, Seek, Write};
+
+use tempfile::SpooledTempFile;
+
+use crate::geojson::{LISTS, Sink};
+use crate::{Error, Text};
+
+/// Past this, a list moves from memory to a temporary file.
+const MEMORY_BYTES: usize = 4 << 20;
+const COPY_BYTES: usize = 256 << 10;
+
+pub(super) struct Overflow<'a, 'b> {
+    sink: &'a mut Sink<'b>,
+    lists: [Option<SpooledTempFile>; LISTS],
+}
+
+impl<'a, 'b> Overflow<'a, 'b> {
+    pub fn new(sink: &'a mut Sink<'b>) -> Self {
+        Self { sink, lists: Default::default() }
+    }
+
+    /// Empties the text into the sink, and the lists into their files.
+    pub fn take(&mut self, text: &mut Text, lists: &mut [Text; LISTS]) -> Result<(), Error> {
+        for (list, file) in lists.iter_mut().zip(&mut self.lists) {
+            let file = file.get_or_insert_with(|| SpooledTempFile::new(MEMORY_BYTES));
+            file.write_all(list.as_bytes()).map_err(Error::Spill)?;
+            list.clear();
+        }
+        self.send(text)
+    }
+
+    /// Empties the text into the sink, and after it what was taken from one list.
+    pub fn hand_back(&mut self, list: usize, text: &mut Text) -> Result<(), Error> {
+        self.send(text)?;
+        let Some(mut file) = self.lists[list].take() else { return Ok(()) };
+        file.rewind().map_err(Error::Spill)?;
+        let mut buffer = vec![0; COPY_BYTES];
+        loop {
+            match file.read(&mut buffer).map_err(Error::Spill)? {
+                0 => return Ok(()),
+                count => self.sink.features(&buffer[..count])?,
+            }
+        }
+    }
+
+    fn send(&mut self, text: &mut Text) -> Result<(), Error> {
+        self.sink.features(text.as_bytes())?;
+        text.clear();
+        Ok(())
+    }
+}

@@ -1,0 +1,161 @@
+//! What the user chooses about the output.
+
+use std::ops::RangeInclusive;
+
+use crate::Error;
+
+/// How tracks are written.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Options {
+    /// The kind of file.
+    pub format: Format,
+    /// Lines or points.
+    pub geometry: Geometry,
+    /// In a sequence, lines are cut and sent this often. The writer is flushed as often.
+    pub window_s: f64,
+    /// Thins lines to the waypoints that stay this close to every sample.
+    pub tolerance_m: Option<f64>,
+    /// Where the times go.
+    pub times: Times,
+    /// What heights are measured from.
+    pub altitude: Altitude,
+    /// Of longitude and latitude. Heights get five fewer.
+    pub decimals: u8,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            format: Format::default(),
+            geometry: Geometry::default(),
+            window_s: 60.0,
+            tolerance_m: None,
+            times: Times::default(),
+            altitude: Altitude::default(),
+            decimals: 7,
+        }
+    }
+}
+
+impl Options {
+    /// The allowed values of `decimals`.
+    pub const DECIMALS: RangeInclusive<u8> = 5..=9;
+    /// The allowed values of `window_s`.
+    pub const WINDOW_S: RangeInclusive<f64> = 0.001..=1e9;
+    /// The allowed values of `tolerance_m`.
+    pub const TOLERANCE_M: RangeInclusive<f64> = 0.0..=1e6;
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let decimals = f64::from(*Self::DECIMALS.start())..=f64::from(*Self::DECIMALS.end());
+        for (name, value, allowed) in [
+            ("decimals", self.decimals.into(), decimals),
+            ("window_s", self.window_s, Self::WINDOW_S),
+            ("tolerance_m", self.tolerance_m.unwrap_or_default(), Self::TOLERANCE_M),
+        ] {
+            if !allowed.contains(&value) {
+                return Err(Error::Option { name, value, allowed });
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The kind of file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    /// One FeatureCollection (RFC 7946), with the mission and a summary.
+    #[default]
+    GeoJson,
+    /// Features as a text sequence (RFC 8142).
+    GeoJsonSeq,
+    /// A Feature on each line.
+    NdJson,
+}
+
+impl Format {
+    /// Each value with the word that users write for it.
+    pub const KEYWORDS: &[(&str, Self)] =
+        &[("geojson", Self::GeoJson), ("geojsonseq", Self::GeoJsonSeq), ("ndjson", Self::NdJson)];
+
+    /// Its `Content-Type`.
+    pub fn media_type(self) -> &'static str {
+        match self {
+            Self::GeoJson => "application/geo+json",
+            Self::GeoJsonSeq => "application/geo+json-seq",
+            Self::NdJson => "application/x-ndjson",
+        }
+    }
+
+    /// The extensions of such files, the usual one first.
+    pub fn extensions(self) -> &'static [&'static str] {
+        match self {
+            Self::GeoJson => &["geojson", "json"],
+            Self::GeoJsonSeq => &["geojsons", "geojsonseq"],
+            Self::NdJson => &["ndjson", "jsonl", "geojsonl"],
+        }
+    }
+
+    /// Whether it is a stream of Features, with no room for the mission or a summary.
+    pub fn is_sequence(self) -> bool {
+        self != Self::GeoJson
+    }
+}
+
+/// What a Feature is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Geometry {
+    /// A drone's track, or a part of it.
+    #[default]
+    Lines,
+    /// One drone at one time.
+    Points,
+}
+
+impl Geometry {
+    /// Each value with the word that users write for it.
+    pub const KEYWORDS: &[(&str, Self)] = &[("lines", Self::Lines), ("points", Self::Points)];
+}
+
+/// Where a line's times go. A Point always has the property `time`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Times {
+    /// The property `datetimes`, as in OGC Moving Features.
+    #[default]
+    Datetimes,
+    /// The property `coordTimes`, for Leaflet.
+    CoordTimes,
+    /// Unix milliseconds as a fourth coordinate, for kepler.gl.
+    Kepler,
+}
+
+impl Times {
+    /// Each value with the word that users write for it.
+    pub const KEYWORDS: &[(&str, Self)] = &[
+        ("datetimes", Self::Datetimes),
+        ("coordTimes", Self::CoordTimes),
+        ("kepler", Self::Kepler),
+    ];
+}
+
+/// What heights are measured from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Altitude {
+    /// WGS 84, as RFC 7946 asks.
+    #[default]
+    Ellipsoid,
+    /// Mean sea level, by EGM96.
+    Msl,
+    /// The origin: the mission's `up_m`.
+    Origin,
+}
+
+impl Altitude {
+    /// Each value with the word that users write for it.
+    pub const KEYWORDS: &[(&str, Self)] =
+        &[("ellipsoid", Self::Ellipsoid), ("msl", Self::Msl), ("origin", Self::Origin)];
+
+    /// The word that users write for it.
+    pub fn keyword(self) -> &'static str {
+        Self::KEYWORDS[self as usize].0
+    }
+}
