@@ -64,9 +64,13 @@ impl Thinner {
             let share = (vertex.t_ms - first.t_ms) as f64 / span_ms;
             let off = from_first(vertex) - chord * share;
             let off_m = DVec2::new(off.x * cos_lat, off.y) * radius_m;
-            let bow_m = DVec2::new(-chord.y, chord.x * cos_lat / 2.0)
-                * (share * (1.0 - share) * sin_lat * chord.x * radius_m);
-            let off_m2 = off_m.length_squared().max(off_m.distance_squared(bow_m)) + off.z * off.z;
+            let sag_m = share * (1.0 - share) * chord.x * radius_m;
+            let bow_m = DVec2::new(-chord.y, chord.x * cos_lat / 2.0) * (sag_m * sin_lat);
+            let flat_m = off_m.length_squared().max(off_m.distance_squared(bow_m)).sqrt();
+            // Covers the terms of third order, which count near a pole and over 100 km.
+            let slack_m = (flat_m + bow_m.abs().element_sum()) * (chord.x.abs() + off.x.abs())
+                + (sag_m * chord.y * chord.y).abs();
+            let off_m2 = DVec2::new(flat_m + slack_m, off.z).length_squared();
             if off_m2 > worst_m2 {
                 (worst, worst_m2) = (Some(index), off_m2);
             }

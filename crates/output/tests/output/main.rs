@@ -1,0 +1,8 @@
+//! The encoder's output, as other readers see it.
+
+mod antimeridian;
+mod failures;
+mod flight;
+mod shapes;
+mod thinning;
+mod windows;
