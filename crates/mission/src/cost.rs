@@ -2,8 +2,9 @@
 
 use std::f64::consts::PI;
 
+use glam::DVec2;
 use serde::Serialize;
-use swarmtrack_model::{FlockSpec, Scenario, start_gap_m};
+use swarmtrack_model::{FlockSpec, Scenario, Start, start_gap_m};
 use utoipa::ToSchema;
 
 /// The size of a run. Counts that grow with time are null for an endless one.
@@ -31,16 +32,12 @@ impl Cost {
         let drones = drone_count(&scenario.flocks);
         let ticks = duration_s.map(|s| (s * f64::from(scenario.tick_hz) - SLACK).ceil() as u64);
         let samples = duration_s.map(|s| (s * sample_hz + SLACK) as u64 + 1);
-        let seen = scenario.flocks.iter().map(|flock| {
-            f64::from(flock.size) * f64::from(flock.copies) * neighbors(flock, scenario, drones)
-        });
         Self {
             drones,
             ticks,
             drone_ticks: ticks.map(|ticks| ticks.saturating_mul(drones)),
             positions: samples.map(|samples| samples.saturating_mul(drones)),
-            neighbors_per_drone: (seen.sum::<f64>() / drones.max(1) as f64 * 10.0).round() / 10.0
-                + 0.0,
+            neighbors_per_drone: (mean_neighbors(scenario) * 10.0).round() / 10.0,
         }
     }
 }
@@ -50,24 +47,80 @@ pub(crate) fn drone_count(flocks: &[FlockSpec]) -> u64 {
     drones.fold(0, u64::saturating_add)
 }
 
-/// Its flockmates at the flock's own density, and everyone else as if spread over the airspace.
-fn neighbors(flock: &FlockSpec, scenario: &Scenario, drones: u64) -> f64 {
-    let Scenario { min_separation_m, ref airspace, .. } = *scenario;
-    let FlockSpec { airframe, rules, size, .. } = *flock;
-    // The guard looks as far as a drone needs to stop, whatever the drone sees.
-    let stop_m = airframe.max_speed_mps * airframe.max_speed_mps / (2.0 * airframe.max_accel_mps2);
-    let guard_m = if min_separation_m > 0.0 { stop_m + min_separation_m } else { 0.0 };
-    let sight_m = rules.radius_m.max(guard_m);
-    // With nothing to push back, cohesion draws a flock together as far as the guard allows.
-    let gap_m = if rules.separation == 0.0 && rules.cohesion > 0.0 {
-        min_separation_m.max(1.0)
-    } else {
-        start_gap_m(rules.spacing_m, min_separation_m)
-    };
-    let seen_m3 = |depth_m: f64| PI * sight_m * sight_m * depth_m.min(4.0 / 3.0 * sight_m);
-    let airspace_m3 = PI * airspace.radius_m * airspace.radius_m * airspace.band_m();
-    let everywhere = (seen_m3(airspace.band_m()) / airspace_m3).min(1.0);
-    let flock_m3 = f64::from(size) * gap_m * gap_m * gap_m;
-    let in_flock = (seen_m3(airspace.band_m().max(gap_m)) / flock_m3).clamp(everywhere, 1.0);
-    f64::from(size - 1) * in_flock + (drones - u64::from(size)) as f64 * everywhere
+/// Each drone is charged for the densest crowd that it is in: its own flock with everyone else
+/// spread over the airspace, those who start in stated places, or those who end at a waypoint.
+fn mean_neighbors(scenario: &Scenario) -> f64 {
+    let Scenario { airspace, flocks, .. } = scenario;
+    let everywhere_m2 = PI * airspace.radius_m * airspace.radius_m;
+    let everyone = drone_count(flocks) as f64;
+    let gatherings = [Crowd::around(flocks, start_bounds), Crowd::around(flocks, goal_bounds)];
+    let mut seen = 0.0;
+    for flock in flocks {
+        let share = |crowd: Crowd| crowd.share_seen(flock, scenario, everywhere_m2);
+        let size = f64::from(flock.size);
+        let mut most = (size - 1.0) * share(Crowd { drones: size, area_m2: 0.0 })
+            + (everyone - size) * share(Crowd { drones: everyone, area_m2: everywhere_m2 });
+        for (crowd, bounds) in gatherings.into_iter().zip([start_bounds, goal_bounds]) {
+            if bounds(flock).is_some() {
+                most = most.max((crowd.drones - 1.0) * share(crowd));
+            }
+        }
+        seen += size * f64::from(flock.copies) * most;
+    }
+    seen / everyone.max(1.0)
+}
+
+/// The south-west and north-east corners of a box.
+type Bounds = Option<(DVec2, DVec2)>;
+
+fn start_bounds(flock: &FlockSpec) -> Bounds {
+    match &flock.start {
+        Start::Seeded => None,
+        Start::At(point) => Some((point.truncate(), point.truncate())),
+        Start::Within(region) => Some(region.bounds()),
+    }
+}
+
+fn goal_bounds(flock: &FlockSpec) -> Bounds {
+    flock.route.last().map(|point| (point.truncate(), point.truncate()))
+}
+
+/// Drones spread evenly over an area, or over as much more as they need.
+#[derive(Clone, Copy)]
+struct Crowd {
+    drones: f64,
+    area_m2: f64,
+}
+
+impl Crowd {
+    fn around(flocks: &[FlockSpec], bounds: fn(&FlockSpec) -> Bounds) -> Self {
+        let (mut drones, mut low, mut high) = (0.0, DVec2::MAX, DVec2::MIN);
+        for flock in flocks {
+            if let Some((south_west, north_east)) = bounds(flock) {
+                drones += f64::from(flock.size) * f64::from(flock.copies);
+                (low, high) = (low.min(south_west), high.max(north_east));
+            }
+        }
+        Self { drones, area_m2: (high - low).max(DVec2::ZERO).element_product() }
+    }
+
+    /// How much of the crowd is near enough to matter to one of `flock`'s drones inside it.
+    fn share_seen(self, flock: &FlockSpec, scenario: &Scenario, most_m2: f64) -> f64 {
+        let FlockSpec { airframe, rules, .. } = flock;
+        let (min_separation_m, band_m) = (scenario.min_separation_m, scenario.airspace.band_m());
+        // The guard looks as far as a drone needs to stop, whatever the drone sees.
+        let top_mps = airframe.max_speed_mps;
+        let stop_m = top_mps * top_mps / (2.0 * airframe.max_accel_mps2);
+        let guard_m = if min_separation_m > 0.0 { stop_m + min_separation_m } else { 0.0 };
+        let sight_m = rules.radius_m.max(guard_m);
+        // With nothing to push back, cohesion draws a flock together as far as the guard allows.
+        let gap_m = if rules.separation == 0.0 && rules.cohesion > 0.0 {
+            min_separation_m.max(1.0)
+        } else {
+            start_gap_m(rules.spacing_m, min_separation_m)
+        };
+        let needed_m2 = self.drones * gap_m * gap_m * gap_m / band_m.max(gap_m);
+        let seen_m2 = PI * sight_m * sight_m * (4.0 / 3.0 * sight_m / band_m).min(1.0);
+        (seen_m2 / self.area_m2.max(needed_m2).min(most_m2)).min(1.0)
+    }
 }

@@ -62,7 +62,7 @@ impl Origin {
             if shorthand.peek().is_none() {
                 return mission
                     .at("origin")
-                    .fail(r#"is required, as in {"lat": 1.35, "lon": 103.82}"#);
+                    .fail(r#"is required: give lat and lon, as in {"lat": 1.35, "lon": 103.82}"#);
             }
             let alt_m = mission.number("alt_m", HEIGHTS_M).unwrap_or(0.0);
             let (lat, lon) = lat_lon(mission)?;

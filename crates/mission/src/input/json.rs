@@ -59,9 +59,6 @@ impl<'a> Parser<'a> {
             Some(Token::OpenBrace) => self
                 .items(&Token::CloseBrace, |parser, token| parser.member(token, depth + 1))
                 .map(Value::Object),
-            Some(Token::Word(word)) => {
-                Err(self.error(format!("text needs double quotes, as in {}", quote(word))))
-            }
             other => Err(self.expected("a value", other)),
         }
     }
@@ -133,6 +130,8 @@ impl<'a> Parser<'a> {
             message = "JSON needs straight double quotes (\")".into();
         } else if after.starts_with('#') {
             message = "a comment in JSON starts with //".into();
+        } else if message == "Unexpected token" && after.starts_with(char::is_alphabetic) {
+            message = "in JSON, any word but true, false and null needs double quotes".into();
         } else if let Some(first) = message.get_mut(..1) {
             first.make_ascii_lowercase();
         }

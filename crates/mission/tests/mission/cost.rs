@@ -1,0 +1,52 @@
+use super::*;
+
+fn neighbors(fields: Json) -> f64 {
+    plan(fields).cost.neighbors_per_drone
+}
+
+#[test]
+fn ticks_and_positions_are_counted_exactly() {
+    let counts = |fields| {
+        let cost = plan(fields).cost;
+        [cost.ticks, cost.drone_ticks, cost.positions].map(Option::unwrap)
+    };
+    assert_eq!(counts(json!({"drones": 2, "duration_s": 0})), [0, 0, 2]);
+    assert_eq!(counts(json!({"drones": 2, "duration_s": 0.3, "sample_hz": 10})), [3, 6, 8]);
+    assert_eq!(counts(json!({"drones": 2, "duration_s": 2.55})), [26, 52, 6]);
+    let most = json!({"drones": 20_000_000, "duration_s": 1e9, "tick_hz": 100});
+    assert_eq!(counts(most)[1], 2_000_000_000_000_000_000);
+}
+
+#[test]
+fn the_estimate_for_a_large_flock_is_near_a_count_on_a_lattice() {
+    let plan = plan(json!({"drones": 100_000}));
+    let rules = plan.scenario.flocks[0].rules;
+    let reach = rules.radius_m / swarmtrack_model::start_gap_m(rules.spacing_m, 5.0);
+    let steps = || (-9..=9).map(f64::from);
+    let squares = steps()
+        .flat_map(|x| steps().flat_map(move |y| steps().map(move |z| x * x + y * y + z * z)));
+    let counted = squares.filter(|square| *square <= reach * reach).count() as f64;
+    assert!((0.6..1.6).contains(&(plan.cost.neighbors_per_drone / counted)), "{counted}");
+}
+
+#[test]
+fn small_scattered_flocks_see_little_but_themselves() {
+    assert!((9.0..10.0).contains(&neighbors(one_flock(json!({"size": 10, "copies": 10_000})))));
+}
+
+#[test]
+fn every_way_for_all_to_see_all_is_costly() {
+    let rules = json!({"radius_m": 3000});
+    let wide = |flock| json!({"airspace": {"radius_m": 200_000}, "flocks": [flock]});
+    let here = at(0.0, 0.0, 75.0);
+    for fields in [
+        json!({"drones": 100_000, "min_separation_m": 0, "airspace": {"radius_m": 10}}),
+        one_flock(json!({"size": 1, "copies": 100_000, "rules": {"radius_m": 100_000}})),
+        wide(json!({"size": 100_000, "rules": rules})),
+        wide(json!({"size": 100_000, "speed_mps": 300})),
+        wide(json!({"size": 1, "copies": 100_000, "rules": rules, "start": here})),
+        wide(json!({"size": 1, "copies": 100_000, "rules": rules, "route": [here]})),
+    ] {
+        assert_eq!(neighbors(fields.clone()), 99_999.0, "{fields}");
+    }
+}

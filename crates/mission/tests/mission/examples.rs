@@ -1,0 +1,36 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::*;
+
+fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
+#[test]
+fn every_example_mission_is_read_without_a_warning() {
+    let files: Vec<_> = fs::read_dir(in_repository("config/missions")).unwrap().collect();
+    assert!(files.len() >= 4);
+    for file in files {
+        let path = file.unwrap().path();
+        let plan = read(fs::read(&path).unwrap()).unwrap();
+        assert_eq!(plan.warnings, [""; 0], "{}", path.display());
+    }
+}
+
+#[test]
+fn the_manual_shows_real_places_defaults_and_messages() {
+    let manual = fs::read_to_string(in_repository("docs/mission.md")).unwrap();
+    let forms = &manual[manual.find("\n## Places").unwrap()..manual.find("\n## How text").unwrap()];
+    let examples: Vec<_> = forms.split('`').filter(|code| code.starts_with(['{', '['])).collect();
+    assert_eq!(examples.len(), 7);
+    for example in examples {
+        plan(one_flock(json!({"start": serde_json::from_str::<Json>(example).unwrap()})));
+    }
+    for (name, default) in json!(plan(json!({})).mission.flocks[0].rules).as_object().unwrap() {
+        let row = format!("| `{name}` | {} |", default.as_f64().unwrap());
+        assert!(manual.contains(&row), "docs/mission.md lacks {row}");
+    }
+    let bad = "{origin: {lat: 103.8198, lon: 1.3521}, flocks: [{size: -3, speeed_mps: 3}]}";
+    assert!(manual.contains(&read(bad).unwrap_err().to_string()));
+}

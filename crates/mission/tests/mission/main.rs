@@ -1,0 +1,68 @@
+//! The mission reader, as its callers use it.
+
+mod cost;
+mod defaults;
+mod examples;
+mod ground;
+mod leniency;
+mod names;
+mod overrides;
+mod refusals;
+mod round_trip;
+mod schema;
+mod syntax;
+
+use std::time::{Duration, UNIX_EPOCH};
+
+use serde_json::{Value as Json, json};
+use swarmtrack_mission::{Defaults, Error, Plan, Problem, input};
+
+/// 2027-01-01T00:00:00.750Z.
+fn now() -> std::time::SystemTime {
+    UNIX_EPOCH + Duration::from_millis(1_798_761_600_750)
+}
+
+fn read(text: impl AsRef<[u8]>) -> Result<Plan, Error> {
+    Plan::new(&input::parse(text.as_ref(), None)?, Defaults::finite(now()))
+}
+
+/// The fields, over Singapore unless they say otherwise.
+fn mission(mut fields: Json) -> String {
+    let singapore = json!({"lat": 1.3521, "lon": 103.8198});
+    fields.as_object_mut().unwrap().entry("origin").or_insert(singapore);
+    fields.to_string()
+}
+
+#[track_caller]
+fn plan(fields: Json) -> Plan {
+    read(mission(fields)).unwrap()
+}
+
+#[track_caller]
+fn problems(text: impl AsRef<[u8]>) -> Vec<Problem> {
+    match read(text) {
+        Err(Error::Invalid(problems)) => problems,
+        other => panic!("expected bad fields, got {other:?}"),
+    }
+}
+
+/// The text has exactly one problem, at `path`, and its message has `words` in it.
+#[track_caller]
+fn assert_text_refused(text: &str, path: &str, words: &str) {
+    let found = problems(text);
+    assert!(found.len() == 1 && found[0].path == path, "{text}: {found:?}");
+    assert!(found[0].message.contains(words), "{text}: {found:?}");
+}
+
+#[track_caller]
+fn assert_refused(fields: Json, path: &str, words: &str) {
+    assert_text_refused(&mission(fields), path, words);
+}
+
+fn one_flock(fields: Json) -> Json {
+    json!({"flocks": [fields]})
+}
+
+fn at(east_m: f64, north_m: f64, up_m: f64) -> Json {
+    json!({"east_m": east_m, "north_m": north_m, "up_m": up_m})
+}
