@@ -1,0 +1,32 @@
+//! Internal to swarmtrack, and free to change: the neighbor index and vectorized pair sums.
+//!
+//! Drones that are near each other share a [`Batch`], and **one vector lane is one drone**. A lane
+//! is fed its neighbors in one fixed order, using only `+ - * /` and square roots: no fused
+//! multiply-add, no sums across lanes. A batch is sixteen lanes on every processor, however many
+//! registers that takes. So results are the same to the bit for every vector width and thread count.
+//!
+//! Functions that take a `simd` token, and closures passed to them, must be `#[inline(always)]`:
+//! only code inlined into a `dispatch!` is compiled for the processor's vector instructions.
+
+mod batch;
+mod bounds;
+mod cut;
+mod grid;
+mod index;
+mod lanes;
+mod level;
+mod nearby;
+mod sums;
+mod tree;
+
+pub use batch::{Batch, Body, Slot};
+pub use bounds::{Bounds, Boxes, LaneBounds};
+pub use cut::Members;
+#[cfg(not(target_arch = "x86_64"))]
+pub use fearless_simd::dispatch;
+pub use index::Index;
+pub use lanes::{F32s, LANES, Mask, Triples, U32s, Vec3s, bits, first_lanes, splat};
+pub use level::available_levels;
+pub use nearby::{Nearby, Neighbor};
+pub use sums::{Sight, Sums, neighbor_sums};
+pub use tree::BoxTree;
