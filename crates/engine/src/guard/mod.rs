@@ -1,0 +1,252 @@
+//! The guard: the part that makes separation and the airspace a guarantee.
+//!
+//! **The invariant:** if every drone flew its fallback from now on, each would stay inside the
+//! airspace and every pair would stay apart, at every instant. A multirotor's fallback is to brake
+//! in a straight line.
+//!
+//! Each tick a drone has two plans: *fall back now*, or *wish*, which is one tick of its limited
+//! wish and then its fallback. It may fly its wish only if that plan is clear of the walls and of
+//! **both** plans of every neighbor. Whatever two drones then choose, the pair of plans was checked,
+//! or both fall back, which the invariant covers. So one pass in any order keeps the invariant.
+
+mod path;
+mod plans;
+mod screen;
+#[cfg(test)]
+mod tests;
+mod walls;
+
+use fearless_simd::prelude::*;
+use rayon::prelude::*;
+use swarmtrack_kernel::{BoxTree, Boxes, Index, LANES, Nearby, Slot, Vec3s, bits, dispatch};
+use swarmtrack_model::Scenario;
+
+pub(crate) use self::path::{Fallback, Path, stay_apart};
+use self::plans::{LanePlans, Plans};
+pub(crate) use self::walls::Walls;
+use crate::decide::Crew;
+use crate::fleet::{BLOCKS_PER_TASK, Fleet};
+use crate::pilots::Pilots;
+use crate::profile::Profiles;
+
+/// What the guard enforces.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Terms {
+    pub dt: f32,
+    pub min_separation_m: f64,
+    pub walls: Walls,
+    /// The tempting mistake, which the tests must catch.
+    #[cfg(test)]
+    pub ignores_fallbacks: bool,
+}
+
+impl Terms {
+    pub fn separates(&self) -> bool {
+        self.min_separation_m > 0.0
+    }
+}
+
+/// The guard's terms, and its scratch memory for one tick.
+#[derive(Clone, Debug)]
+pub(crate) struct Guard {
+    pub terms: Terms,
+    /// Empty if drones are not kept apart.
+    plans: Vec<Plans>,
+    /// The box around all the plans of each batch.
+    sweeps: BoxTree,
+    /// For each batch, the lanes that must fall back.
+    denied: Vec<u16>,
+}
+
+/// The guard's memory for one block of batches.
+pub(crate) struct Desk<'a> {
+    plans: &'a mut [Plans],
+    sweeps: &'a mut Boxes,
+    denied: &'a mut [u16],
+}
+
+impl Desk<'_> {
+    /// Holds a batch's wishes against the walls, and notes its plans for [`Guard::enforce`].
+    #[inline(always)]
+    pub fn file_plans<S: Simd>(
+        &mut self,
+        terms: &Terms,
+        crew: &Crew<S>,
+        accel: Vec3s<S>,
+    ) -> Vec3s<S> {
+        let place = crew.at % LANES;
+        let plans = LanePlans::of(crew, accel, terms.dt);
+        let mut denied = 0;
+        for lane in bits(
+            (terms.walls.may_touch(crew.position, &plans, terms.dt) & crew.batch.live(crew.simd))
+                .to_bitmask(),
+        ) {
+            let fallback = Fallback::braking(crew.tuning.max_accel_mps2[lane]);
+            let path = Path::wish(crew.batch.body(lane), fallback, accel.get(lane));
+            denied |= u16::from(!terms.walls.admit(path, terms.dt)) << lane;
+        }
+        self.denied[place] = denied;
+        if terms.separates() {
+            self.plans[place].store(&plans);
+            let sweep = plans.sweep(crew.batch.offset.load(crew.simd), terms.dt);
+            self.sweeps.set(
+                place,
+                sweep.union_of(crew.batch.live(crew.simd)).anchored_at(crew.batch.anchor),
+            );
+        }
+        accel
+    }
+}
+
+impl Guard {
+    pub fn new(scenario: &Scenario) -> Self {
+        let terms = Terms {
+            dt: 1.0 / scenario.tick_hz as f32,
+            min_separation_m: scenario.min_separation_m,
+            walls: Walls::of(&scenario.airspace),
+            #[cfg(test)]
+            ignores_fallbacks: false,
+        };
+        Self { terms, plans: Vec::new(), sweeps: BoxTree::new(0), denied: Vec::new() }
+    }
+
+    /// A desk for each block of so many batches.
+    pub fn desks(&mut self, batch_count: usize) -> (Terms, Vec<Desk<'_>>) {
+        if self.denied.len() != batch_count {
+            self.denied.resize(batch_count, 0);
+            self.plans
+                .resize(if self.terms.separates() { batch_count } else { 0 }, Plans::default());
+            self.sweeps = BoxTree::new(batch_count);
+        }
+        let mut plans = self.plans.chunks_mut(LANES);
+        let blocks = self.denied.chunks_mut(LANES).zip(self.sweeps.blocks_mut());
+        let desk =
+            |(denied, sweeps)| Desk { plans: plans.next().unwrap_or_default(), sweeps, denied };
+        (self.terms, blocks.map(desk).collect())
+    }
+
+    /// Replaces every unsafe wish by the drone's fallback, and returns how many there were.
+    pub fn enforce(&mut self, fleet: &mut Fleet, profiles: &Profiles) -> u64 {
+        if self.terms.separates() {
+            self.deny_close_calls(fleet, profiles);
+        }
+        let mut overrides = 0;
+        for (at, &denied) in self.denied.iter().enumerate() {
+            for lane in bits(denied.into()) {
+                let pilots = &mut fleet.pilots[at];
+                let velocity = fleet.index.batches()[at].velocity.get(lane);
+                pilots.accel.set(
+                    lane,
+                    Fallback::of(profiles, pilots.profile[lane]).accel(velocity, self.terms.dt),
+                );
+                overrides += 1;
+            }
+        }
+        overrides
+    }
+
+    fn deny_close_calls(&mut self, fleet: &Fleet, profiles: &Profiles) {
+        let level = fleet.index.level();
+        self.sweeps.refit(level);
+        let court = Court {
+            terms: self.terms,
+            index: &fleet.index,
+            pilots: &fleet.pilots,
+            profiles,
+            plans: &self.plans,
+            sweeps: &self.sweeps,
+        };
+        self.denied.par_chunks_mut(LANES).enumerate().with_min_len(BLOCKS_PER_TASK).for_each_init(
+            || (Vec::new(), Nearby::default()),
+            |(blocks, nearby), (block, denied)| {
+                dispatch!(level, simd => {
+                    let sweep = court.sweeps.blocks()[block].load(simd).union();
+                    court.sweeps.blocks_near(simd, sweep, court.range_m(), blocks);
+                    for (place, denied) in denied.iter_mut().enumerate() {
+                        court.gather(simd, block * LANES + place, blocks, nearby);
+                        *denied = court.judge(simd, block * LANES + place, nearby, *denied);
+                    }
+                });
+            },
+        );
+    }
+}
+
+/// Everything that the second pass reads.
+struct Court<'a> {
+    terms: Terms,
+    index: &'a Index,
+    pilots: &'a [Pilots],
+    profiles: &'a Profiles,
+    plans: &'a [Plans],
+    sweeps: &'a BoxTree,
+}
+
+impl Court<'_> {
+    /// Sweeps that are further apart than this cannot conflict.
+    fn range_m(&self) -> f32 {
+        self.terms.min_separation_m as f32
+    }
+
+    /// Lists the drones whose plans come near those of a batch. Their number is never capped.
+    #[inline(always)]
+    fn gather<S: Simd>(&self, simd: S, at: usize, blocks: &[u32], nearby: &mut Nearby) {
+        let batches = self.index.batches();
+        let (anchor, sweep) = (batches[at].anchor, self.sweeps.bounds(at));
+        nearby.start_with(simd, at, &batches[at]);
+        for &block in blocks {
+            let close =
+                self.sweeps.blocks()[block as usize].load(simd).within(self.range_m(), sweep);
+            for place in bits(Nearby::others(close, block, at)) {
+                let other = block as usize * LANES + place;
+                let offsets = batches[other].offsets_from(simd, anchor);
+                let sweeps =
+                    self.plans[other].load(simd, &batches[other]).sweep(offsets, self.terms.dt);
+                let close = sweeps.within(self.range_m(), sweep.seen_from(anchor));
+                nearby.add(simd, other, offsets, close & batches[other].live(simd));
+            }
+        }
+    }
+
+    /// Adds to `denied` the lanes whose wish conflicts with a listed drone.
+    #[inline(always)]
+    fn judge<S: Simd>(&self, simd: S, at: usize, nearby: &Nearby, mut denied: u16) -> u16 {
+        let batches = self.index.batches();
+        let live = batches[at].live(simd).to_bitmask();
+        let screen = screen::Screen::new(
+            batches[at].offset.load(simd),
+            self.plans[at].load(simd, &batches[at]),
+            &self.terms,
+        );
+        for neighbor in nearby.iter() {
+            let (other, lane) = (neighbor.slot.batch(), neighbor.slot.lane());
+            let plans = self.plans[other].splat(simd, &batches[other], lane);
+            let itself = u64::from(other == at) << lane;
+            let doubtful = !screen.clears(neighbor.offset, &plans).to_bitmask()
+                & live
+                & !itself
+                & !u64::from(denied);
+            for own in bits(doubtful) {
+                denied |= u16::from(self.conflicts(Slot::new(at, own), neighbor.slot)) << own;
+            }
+        }
+        denied
+    }
+
+    /// The exact test, for the few pairs that the screen cannot clear.
+    #[inline(never)]
+    fn conflicts(&self, own: Slot, other: Slot) -> bool {
+        let wish = |slot: Slot| {
+            let pilots = &self.pilots[slot.batch()];
+            let fallback = Fallback::of(self.profiles, pilots.profile[slot.lane()]);
+            Path::wish(self.index.body(slot), fallback, pilots.accel.get(slot.lane()))
+        };
+        let (own, other) = (wish(own), wish(other));
+        let apart = |other| stay_apart(own, other, self.terms.min_separation_m, self.terms.dt);
+        #[cfg(test)]
+        if self.terms.ignores_fallbacks {
+            return !apart(other);
+        }
+        !(apart(other.falling_back()) && apart(other))
+    }
+}

@@ -1,0 +1,58 @@
+//! One vectorized, conservative test that clears almost every pair of plans.
+//!
+//! Two drones are at least as far apart as they are along any one axis. Along an axis their closing
+//! speed is linear in time between three instants: the end of the first tick and the two stops. So
+//! trapezoids over its positive part bound the distance that they can close.
+
+use fearless_simd::prelude::*;
+use glam::Vec3;
+use swarmtrack_kernel::{F32s, Mask, Vec3s};
+
+use super::Terms;
+use super::plans::LanePlans;
+
+/// One batch's wishes, ready to be held against neighbor after neighbor.
+pub(super) struct Screen<S: Simd> {
+    position: Vec3s<S>,
+    plans: LanePlans<S>,
+    run: Vec3s<S>,
+    least_m: F32s<S>,
+    dt: f32,
+}
+
+impl<S: Simd> Screen<S> {
+    #[inline(always)]
+    pub fn new(position: Vec3s<S>, plans: LanePlans<S>, terms: &Terms) -> Self {
+        let least_m = plans.slack_m + terms.min_separation_m as f32 * 1.0001;
+        Self { position, plans, run: plans.wished_run(terms.dt), least_m, dt: terms.dt }
+    }
+
+    /// The lanes whose wish is surely clear of both plans of the drone at `offset`.
+    #[inline(always)]
+    pub fn clears(&self, offset: Vec3, other: &LanePlans<S>) -> Mask<S> {
+        let gap = Vec3s::splat(self.position.x.simd, offset) - self.position;
+        // Any axis is sound. That of the closest approach, were the paths straight, also clears
+        // drones that pass each other fast.
+        let chord = other.wished_run(self.dt) - self.run;
+        let axis =
+            gap + chord * (-gap.dot(chord) / chord.length_squared().max(1e-6)).max(0.0).min(1.0);
+
+        let (own_next, other_now) = (axis.dot(self.plans.wished), axis.dot(other.velocity));
+        let closing_now = (axis.dot(self.plans.velocity) - other_now).max(0.0);
+        let to_wish = self.closed(own_next, axis.dot(other.wished), other.wished_stop_s);
+        let to_fallback = self.closed(own_next, other_now * other.kept, other.kept_stop_s);
+        let left = axis.dot(gap) - (closing_now * self.dt + to_wish.max(to_fallback)) * 0.5;
+
+        let least_m = self.least_m + other.slack_m;
+        (left * left.abs()).simd_gt(least_m * least_m * axis.length_squared())
+    }
+
+    /// Twice the trapezoids that rest on the speeds after the first tick.
+    #[inline(always)]
+    fn closed(&self, own_next: F32s<S>, other_next: F32s<S>, other_stop_s: F32s<S>) -> F32s<S> {
+        let own_stop_s = self.plans.wished_stop_s;
+        let together = (own_next - other_next).max(0.0) * (own_stop_s.min(other_stop_s) + self.dt);
+        let last_to_stop = own_stop_s.simd_gt(other_stop_s).select(own_next, other_next);
+        together + (last_to_stop * (own_stop_s - other_stop_s)).max(0.0)
+    }
+}

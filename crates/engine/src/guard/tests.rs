@@ -1,0 +1,135 @@
+//! The guard alone. The steering rules would hide its faults, so hostile wishes replace them.
+
+#[allow(dead_code, reason = "shared with the integration tests")]
+#[path = "../../tests/engine/checker.rs"]
+mod checker;
+#[allow(dead_code, reason = "shared with the integration tests")]
+#[path = "../../tests/engine/scenes.rs"]
+mod scenes;
+
+use fastrand::Rng;
+use fearless_simd::prelude::*;
+use glam::Vec3;
+use swarmtrack_kernel::{Triples, Vec3s};
+use swarmtrack_model::{Airframe, Airspace, FlockSpec, Scenario};
+
+use self::checker::{Checker, LOOKS};
+use crate::World;
+use crate::decide::{Crew, Helm, Sky, Tally, wish_and_limit};
+use crate::pilots::Pilots;
+
+/// Rams other drones and walls at full throttle, and changes its mind abruptly.
+struct Rammer {
+    seed: u64,
+    tick: u64,
+}
+
+impl Helm for Rammer {
+    type Scratch = ();
+
+    fn enter_block<S: Simd>(&self, _: S, _: Sky, _: usize, _: &[Pilots], (): &mut ()) {}
+
+    fn wish<S: Simd>(&self, sky: Sky, crew: &Crew<S>, (): &mut (), tally: &mut Tally) -> Vec3s<S> {
+        let bodies: Vec<_> = sky.index.slots().map(|slot| sky.index.body(slot)).collect();
+        let mut wishes = Triples::default();
+        for lane in 0..crew.batch.len() {
+            let (own, key) = (crew.batch.body(lane), u64::from(crew.pilots.key[lane]));
+            let mut mood =
+                Rng::with_seed(self.seed ^ key << 20 ^ (self.tick / [1, 7, 60][key as usize % 3]));
+            let mut anywhere = || Vec3::new(mood.f32(), mood.f32(), mood.f32()) * 2.0 - 1.0;
+            let direction = anywhere();
+            let gaps = bodies
+                .iter()
+                .map(|other| (other.position - own.position).as_vec3())
+                .filter(|&gap| gap != Vec3::ZERO);
+            let nearest = gaps.min_by(|one, other| one.length().total_cmp(&other.length()));
+            // A chase is what tempts a guard to trust that the drone ahead will not brake.
+            let wish = match mood.u8(..8) {
+                0..3 => nearest.unwrap_or(direction),
+                3..6 => own.velocity + direction * 0.1,
+                _ => direction,
+            };
+            wishes.set(lane, wish.normalize_or_zero() * 1000.0);
+        }
+        tally.steps += self.tick % 50;
+        wishes.load(crew.simd)
+    }
+}
+
+fn brawl(seed: u64) -> Scenario {
+    let mut rng = Rng::with_seed(seed);
+    let mut flock = |name: &str| {
+        let airframe = match rng.u8(..3) {
+            0 => Airframe::MULTIROTOR,
+            _ => Airframe {
+                max_speed_mps: 6.0 + 30.0 * rng.f64(),
+                max_accel_mps2: 1.0 + 14.0 * rng.f64(),
+                max_climb_mps: 1.0 + 7.0 * rng.f64(),
+            },
+        };
+        FlockSpec {
+            airframe,
+            speed_mps: airframe.max_speed_mps,
+            ..scenes::flock(name, rng.u32(8..25))
+        }
+    };
+    let flocks = vec![flock("a"), flock("b"), flock("c")];
+    Scenario {
+        seed,
+        tick_hz: [5, 10, 10, 25][seed as usize % 4],
+        min_separation_m: [5.0, 0.5, 12.0][seed as usize % 3],
+        airspace: Airspace {
+            floor_m: 30.0,
+            ceiling_m: [33.0, 70.0][rng.usize(..2)],
+            radius_m: 90.0 + 150.0 * rng.f64(),
+        },
+        flocks,
+    }
+}
+
+/// The closest approach and the guard's share, or the first violation.
+fn fight(scenario: &Scenario, ignores_fallbacks: bool) -> Result<(f64, f64), String> {
+    let mut world = World::new(scenario).map_err(|error| error.to_string())?;
+    world.guard.terms.ignores_fallbacks = ignores_fallbacks;
+    let mut checker = Checker::new(scenario);
+    for tick in 0..40 * u64::from(scenario.tick_hz) {
+        let rammer = Rammer { seed: scenario.seed, tick };
+        let tally = wish_and_limit(&rammer, &mut world.fleet, &world.profiles, &mut world.guard);
+        world.enforce(tally);
+        for look in 0..LOOKS {
+            let offset_s = look as f64 / (LOOKS as f64 * f64::from(scenario.tick_hz));
+            checker
+                .look(world.sample(offset_s))
+                .map_err(|violation| format!("tick {tick}, {violation}"))?;
+        }
+        world.advance();
+    }
+    Ok((checker.closest_m, world.stats().guard_share))
+}
+
+#[test]
+fn no_wish_breaks_the_guarantee() {
+    for seed in 0..36 {
+        let scenario = brawl(seed);
+        let (closest_m, guard_share) =
+            fight(&scenario, false).unwrap_or_else(|why| panic!("seed {seed}: {why}"));
+        // A guard that froze everyone, or wishes that threatened nobody, would pass too.
+        assert!(
+            closest_m < scenario.min_separation_m + 0.5,
+            "seed {seed}: no closer than {closest_m} m"
+        );
+        assert!(
+            (0.01..0.9).contains(&guard_share),
+            "seed {seed}: the guard's share is {guard_share}"
+        );
+    }
+}
+
+#[test]
+fn the_checker_catches_a_guard_that_ignores_the_fallbacks_of_neighbors() {
+    let violations: Vec<_> = (0..6).filter_map(|seed| fight(&brawl(seed), true).err()).collect();
+    assert!(
+        violations.len() >= 3 && violations.iter().all(|why| why.contains("distance")),
+        "{violations:?}"
+    );
+}

@@ -1,0 +1,91 @@
+//! Proposes where a flock's center could be.
+
+use geo::{Area, BoundingRect, InteriorPoint, Intersects, MultiPolygon, Point};
+use glam::{DVec2, DVec3};
+use swarmtrack_model::{Region, Start};
+
+use super::formation::Formation;
+use super::{NoRoom, Request};
+use crate::guard::Walls;
+use crate::random::Dice;
+
+/// Darts thrown at a region before it counts as lying outside the airspace.
+const DARTS: usize = 2000;
+
+/// Successive turns by this angle fill a disk evenly, like a sunflower's seeds.
+const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
+
+pub(super) struct Choice {
+    pub center: DVec3,
+    /// Whether asking again would give the same.
+    pub is_fixed: bool,
+}
+
+/// `radius_m` is the room that the flock would like. `spiral` counts the places that its entry has tried.
+pub(super) fn propose(
+    request: &Request,
+    walls: &Walls,
+    formation: &Formation,
+    radius_m: f64,
+    spiral: &mut u32,
+    dice: &mut Dice,
+) -> Result<Choice, NoRoom> {
+    let middle_m = (walls.floor_m + walls.ceiling_m) / 2.0;
+    let leeway_m = (0.8 * (walls.ceiling_m - middle_m) - formation.half_height_m).max(0.0);
+    let inner_m = (walls.radius_m - radius_m).max(0.5 * walls.radius_m);
+    let level = match &request.spec.start {
+        Start::Seeded if request.is_only => {
+            return Ok(Choice { center: DVec3::Z * middle_m, is_fixed: true });
+        }
+        Start::At(place) if request.copy == 0 => {
+            return Ok(Choice { center: *place, is_fixed: true });
+        }
+        Start::At(place) => {
+            *spiral = spiral.wrapping_add(1);
+            let turns = f64::from(*spiral);
+            let level = place.truncate()
+                + DVec2::from_angle(turns * GOLDEN_ANGLE) * (1.3 * radius_m * turns.sqrt());
+            let level =
+                if level.length() <= walls.radius_m { level } else { dice.in_disk() * inner_m };
+            return Ok(Choice { center: level.extend(place.z), is_fixed: false });
+        }
+        Start::Seeded => dice.in_disk() * inner_m,
+        Start::Within(region) => scatter(region, walls.radius_m, dice).ok_or(NoRoom::Outside)?,
+    };
+    Ok(Choice { center: level.extend(middle_m + leeway_m * dice.signed()), is_fixed: false })
+}
+
+/// A point of the region that is inside the airspace, every one about as likely.
+fn scatter(region: &Region, radius_m: f64, dice: &mut Dice) -> Option<DVec2> {
+    let inside = |point: &DVec2| point.length() <= radius_m;
+    let darts = (0..DARTS).filter_map(|dart| match region {
+        // A region may be far larger than the airspace, so later darts are aimed at that instead.
+        _ if dart >= DARTS / 2 => {
+            Some(dice.in_disk() * radius_m).filter(|&point| region.contains(point))
+        }
+        Region::Circle { center, radius_m } => Some(center + dice.in_disk() * *radius_m),
+        Region::Polygons(polygons) => dart_at(polygons, dice),
+    });
+    let sliver = || match region {
+        Region::Circle { .. } => None,
+        Region::Polygons(polygons) => {
+            polygons.interior_point().map(|point| DVec2::from(point.x_y()))
+        }
+    };
+    { darts }.find(inside).or_else(|| sliver().filter(inside))
+}
+
+/// Throws at the boxes of the single polygons, since those may be small and far apart.
+fn dart_at(polygons: &MultiPolygon<f64>, dice: &mut Dice) -> Option<DVec2> {
+    let boxes = || polygons.iter().filter_map(|polygon| Some((polygon, polygon.bounding_rect()?)));
+    let mut area_m2 = dice.unit() * boxes().map(|(_, rect)| rect.unsigned_area()).sum::<f64>();
+    let (polygon, rect) = boxes().find(|(_, rect)| {
+        area_m2 -= rect.unsigned_area();
+        area_m2 <= 0.0
+    })?;
+    let point = Point::new(
+        rect.min().x + rect.width() * dice.unit(),
+        rect.min().y + rect.height() * dice.unit(),
+    );
+    polygon.intersects(&point).then(|| point.x_y().into())
+}

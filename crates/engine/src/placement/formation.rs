@@ -1,0 +1,158 @@
+//! The shape in which a flock appears: a flattened ball of shaken lattice points.
+
+use std::f64::consts::PI;
+
+use glam::{DVec2, DVec3};
+use swarmtrack_model::{FlockSpec, Footprint, start_gap_m};
+
+use crate::guard::{Terms, Walls};
+use crate::random::Dice;
+
+/// How densely flocks start. A denser packing is tried only when a looser one does not fit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Packing {
+    /// As they like to fly.
+    Easy,
+    /// Halfway to tight.
+    Close,
+    /// At the guaranteed distance, all flocks on one lattice so that no room is lost between them.
+    Tight,
+}
+
+pub(super) struct Formation {
+    size: u32,
+    gap_m: f64,
+    /// The most that a drone is moved off its lattice point, along each axis.
+    shake_m: f64,
+    is_tight: bool,
+    walls: Walls,
+    footprint: Footprint,
+    /// Lattice points from the center outward, as far as `scale` times the footprint.
+    points: Vec<DVec3>,
+    scale: f64,
+    /// The least distance from a drone of another flock.
+    pub clearance_m: f64,
+    /// No drone is further from the center, unless a spot had to be passed over.
+    pub radius_m: f64,
+    pub half_height_m: f64,
+}
+
+/// A formation at one flock's place and heading.
+pub(super) struct Layout {
+    center: DVec3,
+    turn: DVec2,
+    /// The mean of the spots that a flock in the open takes, which belongs at the center.
+    mean: DVec3,
+    dice: Dice,
+}
+
+impl Formation {
+    /// `last`, if it suits this flock, or else a new one.
+    pub fn reuse(last: Option<Self>, spec: &FlockSpec, terms: &Terms, packing: Packing) -> Self {
+        let walls = terms.walls;
+        let band_m = walls.ceiling_m - walls.floor_m;
+        let easy_m = start_gap_m(spec.rules.spacing_m, terms.min_separation_m);
+        let safe_m = 1.01 * terms.min_separation_m + 0.05;
+        let tight_m = if terms.separates() {
+            safe_m
+        } else {
+            // Classic boids may be as dense as the mission makes them.
+            let radius_m = (walls.radius_m - Walls::MARGIN_M).max(0.01);
+            let volume_m3 = PI * radius_m * radius_m * (band_m - 2.0 * Walls::MARGIN_M);
+            (0.7 * libm::cbrt(volume_m3 / f64::from(spec.size)).min(radius_m)).min(easy_m)
+        };
+        let gap_m = match packing {
+            Packing::Easy => easy_m,
+            Packing::Close => (easy_m + tight_m) / 2.0,
+            Packing::Tight => tight_m,
+        };
+        if let Some(last) = last.filter(|last| (last.size, last.gap_m) == (spec.size, gap_m)) {
+            return last;
+        }
+
+        let shake_m = (0.17 * gap_m).min((gap_m - safe_m) / 2.0).max(0.0);
+        let footprint = Footprint::of(spec.size.max(2), gap_m, band_m);
+        let mut formation = Self {
+            size: spec.size,
+            gap_m,
+            shake_m,
+            is_tight: packing == Packing::Tight,
+            walls,
+            footprint,
+            points: Vec::new(),
+            scale: 0.0,
+            clearance_m: (0.6 * gap_m).max(safe_m - 0.01),
+            radius_m: 0.0,
+            half_height_m: footprint.half_height_m,
+        };
+        while formation.points.len() < spec.size as usize && formation.grow(usize::MAX) {}
+        let own = formation.points.iter().take(spec.size as usize);
+        formation.radius_m = own.map(|point| point.truncate().length()).fold(0.0, f64::max) + gap_m;
+        formation
+    }
+
+    /// Lists more lattice points, unless they already span the airspace or would be more than `most`.
+    fn grow(&mut self, most: usize) -> bool {
+        let Footprint { radius_m, half_height_m } = self.footprint;
+        let (band_m, width_m) =
+            (self.walls.ceiling_m - self.walls.floor_m, 2.0 * self.walls.radius_m);
+        if self.scale > DVec2::new(width_m / radius_m, band_m / half_height_m).length()
+            || self.points.len() > most
+        {
+            return false;
+        }
+        let inner = self.scale;
+        self.scale = (1.3 * inner).max(1.1);
+        let across = ((self.scale * radius_m).min(width_m) / self.gap_m) as i32 + 1;
+        let up = ((self.scale * half_height_m).min(band_m) / self.gap_m) as i32;
+        let mut shell = Vec::new();
+        for z in -up..=up {
+            // Alternate layers are staggered, so that no drone starts right above another.
+            let shift = if z % 2 == 0 || self.is_tight { 0.0 } else { 0.5 };
+            for (x, y) in (-across..=across).flat_map(|x| (-across..=across).map(move |y| (x, y))) {
+                let point =
+                    DVec3::new(f64::from(x) + shift, f64::from(y) + shift, z.into()) * self.gap_m;
+                let scale = (point / DVec3::new(radius_m, radius_m, half_height_m)).length();
+                shell.extend((inner..self.scale).contains(&scale).then_some((scale, point)));
+            }
+        }
+        shell.sort_by(|one, other| one.0.total_cmp(&other.0));
+        self.points.extend(shell.iter().map(|&(_, point)| point));
+        true
+    }
+
+    pub fn lay_out(&self, center: DVec3, course: DVec2, walls: &Walls, dice: Dice) -> Layout {
+        if self.is_tight {
+            let corner = DVec3::Z * (walls.floor_m + Walls::MARGIN_M + 1e-3);
+            let center = corner + ((center - corner) / self.gap_m).floor() * self.gap_m;
+            return Layout { center, turn: DVec2::X, mean: DVec3::ZERO, dice };
+        }
+        // Askew to the course, so that rows and files do not line up behind each other.
+        let turn = course.normalize().rotate(DVec2::new(0.8, 0.6));
+        let own =
+            (0..self.points.len().min(self.size as usize)).map(|number| self.shaken(number, dice));
+        let mean = own.sum::<DVec3>() / f64::from(self.size);
+        // In a thin band the one layer that fits must not be left outside it.
+        let leeway_m = (Walls::MARGIN_M + self.shake_m + mean.z.abs() + 0.01)
+            .min((walls.ceiling_m - walls.floor_m) / 2.0);
+        let center =
+            center.with_z(center.z.min(walls.ceiling_m - leeway_m).max(walls.floor_m + leeway_m));
+        Layout { center, turn, mean, dice }
+    }
+
+    /// The spot with this number, or none if there are no more within `tries_left`.
+    pub fn spot(&mut self, layout: &Layout, number: usize, tries_left: usize) -> Option<DVec3> {
+        while number >= self.points.len() {
+            self.grow(number + tries_left).then_some(())?;
+        }
+        let offset = self.shaken(number, layout.dice) - layout.mean;
+        Some(layout.center + layout.turn.rotate(offset.truncate()).extend(offset.z))
+    }
+
+    fn shaken(&self, number: usize, dice: Dice) -> DVec3 {
+        let mut dice = dice.numbered(number as u64);
+        let headroom_m = (self.walls.ceiling_m - self.walls.floor_m) / 2.0 - Walls::MARGIN_M;
+        let shake_m = DVec3::new(self.shake_m, self.shake_m, self.shake_m.min(headroom_m / 2.0));
+        self.points[number] + DVec3::new(dice.signed(), dice.signed(), dice.signed()) * shake_m
+    }
+}

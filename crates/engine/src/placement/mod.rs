@@ -1,0 +1,282 @@
+//! Where and how fast drones appear, such that the guard's invariant holds from their first tick.
+//!
+//! Positions come first, as if everyone stood still. Speeds come second, and are lowered only where
+//! a drone could not otherwise stop in time.
+
+mod center;
+mod crowd;
+mod formation;
+
+use std::ops::Range;
+
+use glam::{DVec2, DVec3, Vec2, Vec3};
+use rstar::primitives::{GeomWithData, Rectangle};
+use rstar::{AABB, RTree};
+use swarmtrack_model::{FlockSpec, Start};
+
+use self::crowd::Crowd;
+use self::formation::Formation;
+pub(crate) use self::formation::Packing;
+use crate::guard::{Fallback, Path, Terms, Walls};
+use crate::random::Dice;
+
+/// How many centers a flock tries before it settles for one among other flocks.
+const CENTER_TRIES: usize = 24;
+
+/// One flock to place.
+pub(crate) struct Request<'a> {
+    pub spec: &'a FlockSpec,
+    /// From 0.
+    pub copy: u32,
+    pub dice: Dice,
+    pub fallback: Fallback,
+    /// Whether it is the mission's only flock.
+    pub is_only: bool,
+}
+
+impl Request<'_> {
+    /// A flock of one starts exactly at its place.
+    pub fn is_pinned(&self) -> bool {
+        self.spec.size == 1 && self.copy == 0 && matches!(self.spec.start, Start::At(_))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum NoRoom {
+    SpotTaken,
+    Outside,
+    Full,
+}
+
+/// One drone's start.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Placed {
+    pub position: DVec3,
+    pub velocity: Vec3,
+    pub course: Vec2,
+    pub fallback: Fallback,
+}
+
+impl Placed {
+    fn path(&self) -> Path {
+        Path::new(self.position, self.velocity, self.fallback)
+    }
+}
+
+/// The disk that some drones and their braking paths cover.
+struct Claim {
+    center: DVec2,
+    radius_m: f64,
+    /// Those of its drones that the crowd does not know yet.
+    unlisted: Range<usize>,
+}
+
+/// The airspace while it is being filled.
+///
+/// A flock whose disk touches no other needs no test drone by drone, and that is almost every one.
+pub(crate) struct Ground {
+    terms: Terms,
+    packing: Packing,
+    drones: Vec<Placed>,
+    claims: Vec<Claim>,
+    disks: RTree<GeomWithData<Rectangle<[f64; 2]>, usize>>,
+    crowd: Crowd,
+    /// The last flock's, which its copies use again.
+    formation: Option<Formation>,
+    /// How far out the copies of each entry have spiraled from their place.
+    spiral: (String, u32),
+    /// How many more spots may be tried before the airspace counts as full.
+    tries_left: usize,
+}
+
+impl Ground {
+    pub fn new(terms: Terms, packing: Packing, drone_count: usize) -> Self {
+        Self {
+            terms,
+            packing,
+            drones: Vec::with_capacity(drone_count),
+            claims: Vec::new(),
+            disks: RTree::new(),
+            crowd: Crowd::new(terms),
+            formation: None,
+            spiral: (String::new(), 0),
+            tries_left: 500_000 + 12 * drone_count,
+        }
+    }
+
+    /// Finds a spot for each drone of a flock.
+    pub fn place(&mut self, request: &Request) -> Result<(), NoRoom> {
+        let mut dice = request.dice.named("start");
+        let mut formation =
+            Formation::reuse(self.formation.take(), request.spec, &self.terms, self.packing);
+        let cruise =
+            Path::new(DVec3::ZERO, Vec3::X * request.spec.speed_mps as f32, request.fallback);
+        let padding_m = cruise.reach_m(self.terms.dt) + self.terms.min_separation_m / 2.0 + 0.1;
+        let (center, is_clear) =
+            self.choose_center(request, &formation, formation.radius_m + padding_m, &mut dice)?;
+
+        let course = heading(request.spec, center, &mut dice);
+        let drone = Placed {
+            position: center,
+            velocity: (course * request.spec.speed_mps).extend(0.0).as_vec3(),
+            course: course.as_vec2(),
+            fallback: request.fallback,
+        };
+        let first = self.drones.len();
+        let outcome = if request.is_pinned() {
+            self.pin(drone, padding_m)
+        } else {
+            self.fill(drone, request.spec.size as usize, &mut formation, is_clear, padding_m, dice)
+        };
+        self.formation = Some(formation);
+        if outcome.is_err() {
+            self.drones.truncate(first);
+        }
+        outcome?;
+
+        let spread_m2 = self.drones[first..]
+            .iter()
+            .map(|drone| (drone.position - center).truncate().length_squared());
+        let radius_m = spread_m2.fold(0.0, f64::max).sqrt() + padding_m;
+        let is_contested = self.list_claims_near(center.truncate(), radius_m);
+        self.claim(center.truncate(), radius_m, first..self.drones.len());
+        let is_slowed = self.drones[first..]
+            .iter_mut()
+            .fold(false, |any, drone| self.crowd.slow_for_walls(drone) | any);
+        if is_contested || is_slowed {
+            self.list_claim(self.claims.len() - 1);
+        }
+        Ok(())
+    }
+
+    /// The drones of every flock that was placed, in order, at speeds that are safe.
+    pub fn finish(mut self) -> Vec<Placed> {
+        self.crowd.settle_speeds(&mut self.drones);
+        self.drones
+    }
+
+    /// A center, and whether a disk of this radius around it is clear of other flocks.
+    fn choose_center(
+        &mut self,
+        request: &Request,
+        formation: &Formation,
+        radius_m: f64,
+        dice: &mut Dice,
+    ) -> Result<(DVec3, bool), NoRoom> {
+        if self.spiral.0 != request.spec.name {
+            self.spiral = (request.spec.name.clone(), 0);
+        }
+        let mut center = DVec3::ZERO;
+        for _ in 0..CENTER_TRIES {
+            let choice = center::propose(
+                request,
+                &self.terms.walls,
+                formation,
+                radius_m,
+                &mut self.spiral.1,
+                dice,
+            )?;
+            center = choice.center;
+            if self.claims_near(center.truncate(), radius_m).next().is_none() {
+                return Ok((center, true));
+            }
+            if choice.is_fixed {
+                break;
+            }
+        }
+        Ok((center, false))
+    }
+
+    fn pin(&mut self, drone: Placed, padding_m: f64) -> Result<(), NoRoom> {
+        // A stated place may lie on a wall, give or take the rounding of its projection.
+        if self.terms.walls.room_m(drone.position).min_element() < -1e-3 {
+            return Err(NoRoom::Outside);
+        }
+        self.list_claims_near(drone.position.truncate(), padding_m);
+        if !self.crowd.has_room(&self.drones, &drone, self.terms.min_separation_m - 1e-6) {
+            return Err(NoRoom::SpotTaken);
+        }
+        self.drones.push(drone);
+        Ok(())
+    }
+
+    /// Takes the formation's spots from its center outward, passing over those that are not free.
+    fn fill(
+        &mut self,
+        model: Placed,
+        size: usize,
+        formation: &mut Formation,
+        is_clear: bool,
+        padding_m: f64,
+        dice: Dice,
+    ) -> Result<(), NoRoom> {
+        let layout =
+            formation.lay_out(model.position, model.course.as_dvec2(), &self.terms.walls, dice);
+        let center = model.position.truncate();
+        let wanted = self.drones.len() + size;
+        let mut listed_m = if is_clear { formation.radius_m } else { -1.0 };
+        for number in 0.. {
+            if self.drones.len() == wanted {
+                break;
+            }
+            self.tries_left = self.tries_left.checked_sub(1).ok_or(NoRoom::Full)?;
+            let position = formation.spot(&layout, number, self.tries_left).ok_or(NoRoom::Full)?;
+            if self.terms.walls.room_m(position).min_element() < Walls::MARGIN_M {
+                continue;
+            }
+            let drone = Placed { position, ..model };
+            let range_m = position.truncate().distance(center);
+            if range_m > listed_m {
+                listed_m = 1.5 * range_m.max(formation.radius_m);
+                self.list_claims_near(center, listed_m + padding_m);
+            }
+            if (is_clear && range_m <= formation.radius_m)
+                || self.crowd.has_room(&self.drones, &drone, formation.clearance_m)
+            {
+                self.drones.push(drone);
+            }
+        }
+        Ok(())
+    }
+
+    fn claim(&mut self, center: DVec2, radius_m: f64, drones: Range<usize>) {
+        let square =
+            Rectangle::from_corners((center - radius_m).into(), (center + radius_m).into());
+        self.disks.insert(GeomWithData::new(square, self.claims.len()));
+        self.claims.push(Claim { center, radius_m, unlisted: drones });
+    }
+
+    fn claims_near(&self, center: DVec2, radius_m: f64) -> impl Iterator<Item = usize> {
+        let square = AABB::from_corners((center - radius_m).into(), (center + radius_m).into());
+        let claims = self.disks.locate_in_envelope_intersecting(square).map(|disk| disk.data);
+        claims.filter(move |&at| {
+            self.claims[at].center.distance(center) < self.claims[at].radius_m + radius_m
+        })
+    }
+
+    /// Tells the crowd of every drone whose claim touches this disk. Returns whether any does.
+    fn list_claims_near(&mut self, center: DVec2, radius_m: f64) -> bool {
+        if !self.terms.separates() {
+            return false;
+        }
+        let claims: Vec<usize> = self.claims_near(center, radius_m).collect();
+        claims.iter().for_each(|&at| self.list_claim(at));
+        !claims.is_empty()
+    }
+
+    fn list_claim(&mut self, at: usize) {
+        for drone in std::mem::take(&mut self.claims[at].unlisted) {
+            self.crowd.list(drone, &self.drones[drone]);
+        }
+    }
+}
+
+/// The stated heading, or toward the first waypoint that lies elsewhere, or one by the seed.
+fn heading(spec: &FlockSpec, center: DVec3, dice: &mut Dice) -> DVec2 {
+    if let Some(heading_deg) = spec.heading_deg {
+        let (east, north) = libm::sincos(heading_deg.to_radians());
+        return DVec2::new(east, north);
+    }
+    let mut legs = spec.route.iter().map(|waypoint| (*waypoint - center).truncate());
+    legs.find(|leg| leg.length() > 1.0).map_or_else(|| dice.direction(), DVec2::normalize)
+}

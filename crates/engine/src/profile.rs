@@ -1,0 +1,182 @@
+//! A drone's airframe, rules and looks. Drones that agree in all of them share one profile.
+
+use std::collections::HashMap;
+
+use swarmtrack_model::{Airframe, FlockSpec, Footprint, Rules, Scenario, start_gap_m};
+
+use crate::lane_table::lane_table;
+use crate::random::Dice;
+
+/// The kind that an unflockable drone shows. Nobody looks for it.
+const LONER: u32 = u32::MAX;
+
+/// What a mission states about a drone, apart from where it is and where it is going.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Profile {
+    pub airframe: Airframe,
+    pub speed_mps: f64,
+    pub rules: Rules,
+    pub shape: String,
+    pub color: String,
+    pub flockable: bool,
+    /// The size of the flock that it was declared in: a large flock turns earlier and wider.
+    pub flock_size: u32,
+}
+
+impl Profile {
+    pub fn of(spec: &FlockSpec) -> Self {
+        Self {
+            airframe: spec.airframe,
+            speed_mps: spec.speed_mps,
+            rules: spec.rules,
+            shape: spec.shape.clone(),
+            color: spec.color.clone(),
+            flockable: spec.flockable,
+            flock_size: spec.size,
+        }
+    }
+}
+
+lane_table! {
+    /// A profile as the vector code wants it.
+    Tuning => Tunings {
+        max_speed_mps,
+        max_accel_mps2,
+        max_climb_mps,
+        cruise_mps,
+        /// Slower than this over the ground, a drone keeps its last course.
+        hover_mps,
+        separation,
+        alignment,
+        cohesion,
+        wander,
+        radius_m,
+        spacing_m,
+        /// See [`swarmtrack_kernel::Sight::view`].
+        view,
+        /// Scales the rules' wishes, so that a slow or sluggish flock is as orderly as the default.
+        vigor,
+        /// A roaming drone starts to turn this far from the edge of the airspace.
+        turn_room_m,
+        /// One over the length of the slow waves that turn a whole roaming flock.
+        swell_per_m,
+        /// The key of those waves, in the 24 bits that an f32 holds.
+        swell_key,
+    }
+}
+
+/// Every profile in use, by number.
+#[derive(Clone, Debug)]
+pub(crate) struct Profiles {
+    dice: Dice,
+    min_separation_m: f64,
+    band_m: f64,
+    radius_m: f64,
+    profiles: Vec<Profile>,
+    tunings: Vec<Tuning>,
+    kinds: Vec<u32>,
+    kind_by_looks: HashMap<(String, String), u32>,
+    number_by_text: HashMap<String, u32>,
+    pub greatest_radius_m: f32,
+    pub greatest_speed_mps: f32,
+}
+
+impl Profiles {
+    pub fn new(scenario: &Scenario) -> Self {
+        Self {
+            dice: Dice::new(scenario.seed).named("swell"),
+            min_separation_m: scenario.min_separation_m,
+            band_m: scenario.airspace.band_m(),
+            radius_m: scenario.airspace.radius_m,
+            profiles: Vec::new(),
+            tunings: Vec::new(),
+            kinds: Vec::new(),
+            kind_by_looks: HashMap::new(),
+            number_by_text: HashMap::new(),
+            greatest_radius_m: 0.0,
+            greatest_speed_mps: 0.0,
+        }
+    }
+
+    /// The number of this profile, which is added if it is new.
+    pub fn intern(&mut self, profile: Profile) -> u32 {
+        // Floats do not hash, but their debug text is exact and does.
+        let text = format!("{profile:?}");
+        if let Some(&number) = self.number_by_text.get(&text) {
+            return number;
+        }
+        let number = self.profiles.len() as u32;
+        self.number_by_text.insert(text, number);
+
+        let new_kind = self.kind_by_looks.len() as u32;
+        let kind = *self
+            .kind_by_looks
+            .entry((profile.shape.clone(), profile.color.clone()))
+            .or_insert(new_kind);
+        self.kinds.push(if profile.flockable { kind } else { LONER });
+
+        let tuning = self.tune(&profile);
+        self.greatest_radius_m = self.greatest_radius_m.max(tuning.radius_m);
+        self.greatest_speed_mps = self.greatest_speed_mps.max(tuning.max_speed_mps);
+        self.tunings.push(tuning);
+        self.profiles.push(profile);
+        number
+    }
+
+    pub fn get(&self, number: u32) -> &Profile {
+        &self.profiles[number as usize]
+    }
+
+    pub fn tunings(&self) -> &[Tuning] {
+        &self.tunings
+    }
+
+    /// What its neighbors see of a drone with this profile.
+    pub fn kind(&self, number: u32) -> u32 {
+        self.kinds[number as usize]
+    }
+
+    /// The kind that a drone of this kind flocks with: its own, unless it is unflockable.
+    #[inline(always)]
+    pub fn sought<S: fearless_simd::Simd>(
+        kind: swarmtrack_kernel::U32s<S>,
+    ) -> swarmtrack_kernel::U32s<S> {
+        fearless_simd::SimdBase::min(kind, LONER - 1)
+    }
+
+    /// The room that so many drones with this profile take.
+    pub fn footprint(&self, profile: &Profile, count: u32) -> Footprint {
+        Footprint::of(
+            count,
+            start_gap_m(profile.rules.spacing_m, self.min_separation_m),
+            self.band_m,
+        )
+    }
+
+    fn tune(&self, profile: &Profile) -> Tuning {
+        let Profile { airframe, speed_mps, rules, .. } = *profile;
+        let flock_radius_m = self.footprint(profile, profile.flock_size).radius_m;
+        let turn_radius_m = speed_mps * speed_mps / (0.4 * airframe.max_accel_mps2);
+        let cosine = libm::cos(rules.view_deg.to_radians() / 2.0);
+        Tuning {
+            max_speed_mps: airframe.max_speed_mps as f32,
+            max_accel_mps2: airframe.max_accel_mps2 as f32,
+            max_climb_mps: airframe.max_climb_mps as f32,
+            cruise_mps: speed_mps as f32,
+            hover_mps: (speed_mps / 4.0).clamp(0.01, 0.3) as f32,
+            separation: rules.separation as f32,
+            alignment: rules.alignment as f32,
+            cohesion: rules.cohesion as f32,
+            wander: rules.wander as f32,
+            radius_m: rules.radius_m as f32,
+            spacing_m: rules.spacing_m.max(1e-3) as f32,
+            // Past -1, so that rounding cannot hide a drone that is dead astern.
+            view: if rules.view_deg >= 360.0 { -2.0 } else { (cosine * cosine.abs()) as f32 },
+            vigor: (speed_mps / 12.0).min(airframe.max_accel_mps2 / 5.0).clamp(0.05, 1.25) as f32,
+            turn_room_m: (3.0 * speed_mps + 1.5 * turn_radius_m + flock_radius_m + 2.0)
+                .min(0.8 * self.radius_m) as f32,
+            swell_per_m: (1.0 / (50.0 * speed_mps).max(20.0 * flock_radius_m).max(600.0)) as f32,
+            swell_key: (self.dice.named(&profile.shape).named(&profile.color).bits() >> 8) as f32,
+        }
+    }
+}

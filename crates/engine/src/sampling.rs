@@ -1,0 +1,91 @@
+//! From batches, which are in the order of space, to a sample in the order of the mission.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use swarmtrack_kernel::Slot;
+use swarmtrack_model::{DroneId, Sample};
+
+use crate::fleet::Fleet;
+use crate::profile::Profiles;
+
+const ROWS_PER_TASK: usize = 4096;
+
+/// Which slot holds each row of a sample.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rows {
+    layout: u64,
+    drones: Arc<[DroneId]>,
+    slots: Vec<Slot>,
+}
+
+impl Rows {
+    /// Catches up with the fleet, if any drone has changed its slot.
+    pub fn refresh(&mut self, fleet: &Fleet) {
+        if self.layout == fleet.layout {
+            return;
+        }
+        let mut rows: Vec<_> = fleet
+            .index
+            .slots()
+            .map(|slot| (fleet.pilots[slot.batch()].id[slot.lane()], slot))
+            .collect();
+        rows.par_sort_unstable_by_key(|&(id, _)| {
+            u64::from(id.flock.0) << 32 | u64::from(id.number)
+        });
+        let drones = rows.iter().map(|&(id, _)| id);
+        if !drones.clone().eq(self.drones.iter().copied()) {
+            self.drones = drones.collect();
+        }
+        self.slots = rows.iter().map(|&(_, slot)| slot).collect();
+        self.layout = fleet.layout;
+    }
+
+    /// Every drone, `offset_s` into the tick. Acceleration is constant within it, so this is exact.
+    pub fn sample(&self, fleet: &Fleet, profiles: &Profiles, offset_s: f64) -> Sample {
+        let count = self.slots.len();
+        let [mut east_m, mut north_m, mut up_m] = [(); 3].map(|()| vec![0.0; count]);
+        let [mut speed_mps, mut climb_mps, mut course_east, mut course_north] =
+            [(); 4].map(|()| vec![0.0; count]);
+        (
+            &self.slots,
+            &mut east_m,
+            &mut north_m,
+            &mut up_m,
+            &mut speed_mps,
+            &mut climb_mps,
+            &mut course_east,
+            &mut course_north,
+        )
+            .into_par_iter()
+            .with_min_len(ROWS_PER_TASK)
+            .for_each(
+                |(slot, east_m, north_m, up_m, speed_mps, climb_mps, course_east, course_north)| {
+                    let (body, pilots, lane) =
+                        (fleet.index.body(*slot), &fleet.pilots[slot.batch()], slot.lane());
+                    let velocity = body.velocity + pilots.accel.get(lane) * offset_s as f32;
+                    (*east_m, *north_m, *up_m) = (body.position
+                        + (body.velocity + velocity).as_dvec3() * (offset_s / 2.0))
+                        .into();
+                    (*speed_mps, *climb_mps) = (velocity.truncate().length(), velocity.z);
+                    let hovers =
+                        *speed_mps <= profiles.tunings()[pilots.profile[lane] as usize].hover_mps;
+                    (*course_east, *course_north) =
+                        if hovers { pilots.course(lane) } else { velocity.truncate() / *speed_mps }
+                            .into();
+                },
+            );
+        let drones = Arc::clone(&self.drones);
+        Sample {
+            drones,
+            east_m,
+            north_m,
+            up_m,
+            speed_mps,
+            climb_mps,
+            course_east,
+            course_north,
+            ..Sample::default()
+        }
+    }
+}

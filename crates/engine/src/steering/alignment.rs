@@ -1,0 +1,18 @@
+//! Alignment (Reynolds 1987): match the flockmates' mean velocity, so both heading and speed.
+
+use fearless_simd::prelude::*;
+use swarmtrack_kernel::{Sums, Vec3s};
+
+use crate::decide::Crew;
+
+/// The share of the difference that a drone wishes away at weight 1.
+const GAIN: f32 = 0.9;
+
+/// Beyond this gain a drone would overshoot within a tick and shake.
+const MOST_GAIN: f32 = 3.5;
+
+#[inline(always)]
+pub(super) fn alignment<S: Simd>(crew: &Crew<S>, seen: &Sums<S>) -> Vec3s<S> {
+    let gain = (crew.tuning.alignment * GAIN).min(MOST_GAIN);
+    (seen.mate_velocities - crew.velocity * seen.mates) * (gain / seen.mates.max(1.0))
+}

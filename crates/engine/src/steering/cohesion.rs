@@ -1,0 +1,16 @@
+//! Cohesion (Reynolds 1987): steer toward the flockmates' center.
+
+use fearless_simd::prelude::*;
+use swarmtrack_kernel::{Sums, Vec3s};
+
+use crate::decide::Crew;
+
+/// The pull of a center at the very edge of sight. A nearer one pulls less, in proportion.
+const PULL_MPS: f32 = 3.0;
+
+#[inline(always)]
+pub(super) fn cohesion<S: Simd>(crew: &Crew<S>, seen: &Sums<S>) -> Vec3s<S> {
+    let tuning = crew.tuning;
+    seen.mate_offsets
+        * (tuning.cohesion * tuning.vigor * PULL_MPS / (seen.mates * tuning.radius_m).max(1e-3))
+}

@@ -1,0 +1,157 @@
+//! The rules. Each returns a wished change of velocity, in meters per second, and their sum is the
+//! velocity that a drone would like. They also keep the guard idle: a drone that it stops looks wrong.
+
+mod alignment;
+mod avoidance;
+mod cohesion;
+mod migration;
+mod noise;
+mod separation;
+mod walls;
+mod wander;
+
+use fearless_simd::prelude::*;
+use swarmtrack_kernel::{Nearby, Sight, Sums, U32s, Vec3s, neighbor_sums, splat};
+
+pub(crate) use self::avoidance::Lookahead;
+pub(crate) use self::migration::Order;
+use crate::airframe;
+use crate::decide::{Crew, Helm, Sky, Tally};
+use crate::guard::Terms;
+use crate::pilots::Pilots;
+use crate::profile::Profiles;
+use crate::squad::ROAMING;
+
+/// Everything that the rules read, apart from the drones.
+pub(crate) struct Steering<'a> {
+    pub terms: Terms,
+    pub profiles: &'a Profiles,
+    pub orders: &'a [Order],
+    pub clock: wander::Clock,
+    pub lookahead: Option<Lookahead>,
+    /// Every pair closer than this is looked at, whatever the drones can see.
+    pub watched_m: f32,
+}
+
+pub(crate) use self::wander::Clock;
+
+#[derive(Default)]
+pub(crate) struct Scratch {
+    blocks: Vec<u32>,
+    nearby: Nearby,
+}
+
+impl Helm for Steering<'_> {
+    type Scratch = Scratch;
+
+    #[inline(always)]
+    fn enter_block<S: Simd>(
+        &self,
+        simd: S,
+        sky: Sky,
+        block: usize,
+        pilots: &[Pilots],
+        scratch: &mut Scratch,
+    ) {
+        let range_m = self.lookahead.map_or(0.0, |lookahead| lookahead.range_m).max(self.watched_m);
+        let places = sky.index.places();
+        let bounds = places.blocks()[block].load(simd).union();
+        places.blocks_near(
+            simd,
+            bounds,
+            range_m.max(self.greatest_radius_m(pilots)),
+            &mut scratch.blocks,
+        );
+    }
+
+    #[inline(always)]
+    fn wish<S: Simd>(
+        &self,
+        sky: Sky,
+        crew: &Crew<S>,
+        scratch: &mut Scratch,
+        tally: &mut Tally,
+    ) -> Vec3s<S> {
+        let seen = self.look(sky, crew, scratch, tally);
+        let mut wished = self.purpose(crew, &seen)
+            + separation::separation(crew, &seen)
+            + alignment::alignment(crew, &seen)
+            + cohesion::cohesion(crew, &seen);
+        if let Some(lookahead) = &self.lookahead {
+            lookahead.gather(sky, crew, &scratch.blocks, &mut scratch.nearby);
+            wished += lookahead.avoidance(sky, crew, &scratch.nearby);
+        }
+        let wished = walls::slow_down(crew, &self.terms.walls, wished);
+        airframe::pursue(
+            wished,
+            crew.velocity,
+            crew.pilots.accel.load(crew.simd),
+            crew.tuning,
+            self.terms.dt,
+        )
+    }
+}
+
+impl Steering<'_> {
+    /// At least the radius of any of these pilots. One far-sighted flock must not slow all the others.
+    fn greatest_radius_m(&self, pilots: &[Pilots]) -> f32 {
+        const ORDINARY_M: f32 = 150.0;
+        if self.profiles.greatest_radius_m <= ORDINARY_M {
+            return self.profiles.greatest_radius_m;
+        }
+        let profiles = pilots.iter().flat_map(|pilots| pilots.profile);
+        profiles
+            .map(|profile| self.profiles.tunings()[profile as usize].radius_m)
+            .fold(0.0, f32::max)
+    }
+
+    #[inline(always)]
+    fn look<S: Simd>(
+        &self,
+        sky: Sky,
+        crew: &Crew<S>,
+        scratch: &mut Scratch,
+        tally: &mut Tally,
+    ) -> Sums<S> {
+        let Crew { simd, tuning, batch, .. } = *crew;
+        let range_m = tuning.radius_m.reduce_max().max(self.watched_m);
+        sky.index.gather(simd, crew.at, &scratch.blocks, range_m, &mut scratch.nearby);
+
+        // A drone that drifts about one spot has no front, so it looks all around.
+        let flying =
+            crew.velocity.length_squared().simd_gt(tuning.cruise_mps * tuning.cruise_mps * 0.04);
+        let spacing_m2 = tuning.spacing_m * tuning.spacing_m;
+        let sight = Sight {
+            facing: Vec3s::select(flying, crew.velocity, crew.course),
+            view: flying.select(tuning.view, splat(simd, -2.0)),
+            radius_m2: tuning.radius_m * tuning.radius_m,
+            spacing_m2,
+            fade_per_m2: 1.0 / spacing_m2,
+            kind: Profiles::sought(batch.kind.simd_into(simd)),
+        };
+        let seen = neighbor_sums(simd, sky.index.batches(), batch, &sight, &scratch.nearby);
+
+        let nearest_m2 = batch.live(simd).select(seen.nearest_m2, splat(simd, f32::MAX));
+        tally.closest_m2 = tally.closest_m2.min(nearest_m2.reduce_min());
+        tally.steps += (scratch.nearby.len() + scratch.blocks.len()) as u64;
+        seen
+    }
+
+    /// Where a drone would fly with nobody around: with its squad, or on and on.
+    #[inline(always)]
+    fn purpose<S: Simd>(&self, crew: &Crew<S>, seen: &Sums<S>) -> Vec3s<S> {
+        let roams = U32s::load_array_ref(crew.simd, &crew.pilots.squad).simd_eq(ROAMING);
+        let drift = wander::drift(crew, self.clock);
+        let mut purpose = Vec3s::zero(crew.simd);
+        if roams.any_true() {
+            purpose = crew.course * crew.tuning.cruise_mps
+                + drift
+                + wander::swell(crew, self.clock, &self.terms.walls)
+                + walls::turn_away(crew, &self.terms.walls, seen);
+        }
+        if roams.any_false() {
+            purpose = Vec3s::select(roams, purpose, migration::migration(crew, self.orders, drift));
+        }
+        purpose
+    }
+}

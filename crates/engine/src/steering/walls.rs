@@ -1,0 +1,66 @@
+//! Containment (Reynolds 1999): keep off the edges of the airspace before the guard has to.
+
+use fearless_simd::prelude::*;
+use swarmtrack_kernel::{F32s, Sums, Vec3s};
+
+use crate::airframe::RESPONSE_S;
+use crate::decide::Crew;
+use crate::guard::Walls;
+
+/// Drones come to rest this far from a wall: outside the guard's margin.
+const STANDOFF_M: f32 = 0.9;
+
+/// Banks a roaming drone away from the edge, until it heads well inward.
+#[inline(always)]
+pub(super) fn turn_away<S: Simd>(crew: &Crew<S>, walls: &Walls, seen: &Sums<S>) -> Vec3s<S> {
+    let Crew { tuning, course, .. } = *crew;
+    let (outward, room_m) = edge(crew, walls);
+    if room_m.simd_ge(tuning.turn_room_m).all_true() {
+        return Vec3s::zero(crew.simd);
+    }
+    let near = (2.5 - 2.5 * room_m / tuning.turn_room_m).max(0.0).min(1.0);
+    let heading_out = (course.dot(outward) * 2.0 + 1.4).max(0.0).min(1.0);
+
+    // The flockmates choose the side together, or a flock that meets the edge squarely would split.
+    let shared = seen.mate_velocities + crew.velocity + course * 0.01;
+    let right_of_outward =
+        (shared.x * outward.y - shared.y * outward.x) / shared.level_length().max(1e-3);
+    let side = (right_of_outward * 8.0 + 1.0).max(-1.0).min(1.0);
+
+    let turn_mps = (tuning.max_accel_mps2 * (0.55 * RESPONSE_S)).min(tuning.cruise_mps);
+    Vec3s::level(course.y, -course.x) * (side * near * heading_out * turn_mps)
+}
+
+/// Cuts the wished speed toward each wall to what the drone can shed with ease.
+#[inline(always)]
+pub(super) fn slow_down<S: Simd>(crew: &Crew<S>, walls: &Walls, wished: Vec3s<S>) -> Vec3s<S> {
+    let Crew { position, velocity, tuning, .. } = *crew;
+    let wished = wished.capped(tuning.max_speed_mps);
+    let up = approach_mps(crew, walls.ceiling_m as f32 - position.z, velocity.z);
+    let down = approach_mps(crew, position.z - walls.floor_m as f32, -velocity.z);
+    let wished = Vec3s { z: wished.z.min(up).max(-down), ..wished };
+
+    let (outward, room_m) = edge(crew, walls);
+    // A drone that flies along the edge must also turn with it.
+    let along_mps = velocity.x * outward.y - velocity.y * outward.x;
+    let curve_mps = along_mps * along_mps * (1.5 * RESPONSE_S / walls.radius_m as f32);
+    let out = approach_mps(crew, room_m, velocity.dot(outward)) - curve_mps;
+    wished - outward * (wished.dot(outward) - out).max(0.0)
+}
+
+/// The level direction away from the origin, and the distance to the edge.
+#[inline(always)]
+fn edge<S: Simd>(crew: &Crew<S>, walls: &Walls) -> (Vec3s<S>, F32s<S>) {
+    let range_m = crew.position.level_length();
+    (
+        Vec3s::level(crew.position.x, crew.position.y) * (1.0 / range_m.max(1e-3)),
+        walls.radius_m as f32 - range_m,
+    )
+}
+
+/// A braking curve at 40% of the airframe's limit, which ends in a gentle glide.
+#[inline(always)]
+fn approach_mps<S: Simd>(crew: &Crew<S>, room_m: F32s<S>, speed_mps: F32s<S>) -> F32s<S> {
+    let room_m = (room_m - STANDOFF_M - speed_mps.max(0.0) * (1.25 * RESPONSE_S)).max(0.0);
+    (room_m * crew.tuning.max_accel_mps2 * 0.8).sqrt().min(room_m * 0.7)
+}

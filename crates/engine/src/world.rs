@@ -1,0 +1,142 @@
+//! The world, and its tick as a list of phases.
+
+use std::sync::Arc;
+
+use fearless_simd::Level;
+use swarmtrack_model::{Roster, Sample, Scenario};
+
+use crate::decide::{Tally, wish_and_limit};
+use crate::fleet::Fleet;
+use crate::guard::Guard;
+use crate::launch::StartError;
+use crate::profile::Profiles;
+use crate::random::Dice;
+use crate::sampling::Rows;
+use crate::squad::Squads;
+use crate::steering::{Clock, Lookahead, Steering};
+
+/// How a flight has gone so far.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Stats {
+    /// The least distance between two drones at a tick, if any came within 10 m or twice the
+    /// guaranteed distance.
+    pub closest_m: Option<f64>,
+    /// The share of drone-ticks in which the guard overrode a wish.
+    pub guard_share: f64,
+}
+
+/// Drones in flight. Each tick is [`Self::decide`], any number of [`Self::sample`]s, and
+/// [`Self::advance`]. Work is spread over the rayon pool that the caller is in.
+#[derive(Clone, Debug)]
+pub struct World {
+    pub(crate) dice: Dice,
+    pub(crate) roster: Arc<Roster>,
+    pub(crate) fleet: Fleet,
+    pub(crate) profiles: Profiles,
+    pub(crate) squads: Squads,
+    pub(crate) guard: Guard,
+    tick_hz: u32,
+    tick: u64,
+    rows: Rows,
+    search_steps: u64,
+    closest_m2: f32,
+    drone_ticks: u64,
+    overrides: u64,
+}
+
+impl World {
+    /// Places the scenario's flocks.
+    pub fn new(scenario: &Scenario) -> Result<Self, StartError> {
+        Self::with_level(scenario, Level::new())
+    }
+
+    /// The same, with the vector instructions chosen by the caller. Every level gives the same bits.
+    pub fn with_level(scenario: &Scenario, level: Level) -> Result<Self, StartError> {
+        let mut world = Self {
+            dice: Dice::new(scenario.seed),
+            roster: Arc::default(),
+            fleet: Fleet::new(level),
+            profiles: Profiles::new(scenario),
+            squads: Squads::new(),
+            guard: Guard::new(scenario),
+            tick_hz: scenario.tick_hz,
+            tick: 0,
+            rows: Rows::default(),
+            search_steps: 0,
+            closest_m2: f32::MAX,
+            drone_ticks: 0,
+            overrides: 0,
+        };
+        world.launch_mission(&scenario.flocks)?;
+        Ok(world)
+    }
+
+    /// Chooses every drone's acceleration for this tick, from the state at its start.
+    pub fn decide(&mut self) {
+        let terms = self.guard.terms;
+        self.squads.navigate(&mut self.fleet, &self.profiles, &terms.walls, terms.dt.into());
+        let steering = Steering {
+            terms,
+            profiles: &self.profiles,
+            orders: self.squads.orders(),
+            clock: Clock::at(self.tick as f64 / f64::from(self.tick_hz)),
+            lookahead: terms
+                .separates()
+                .then(|| Lookahead::new(terms.min_separation_m, self.profiles.greatest_speed_mps)),
+            watched_m: self.watched_m() as f32,
+        };
+        let tally = wish_and_limit(&steering, &mut self.fleet, &self.profiles, &mut self.guard);
+        self.enforce(tally);
+    }
+
+    pub(crate) fn enforce(&mut self, tally: Tally) {
+        self.overrides += self.guard.enforce(&mut self.fleet, &self.profiles);
+        self.drone_ticks += self.fleet.count() as u64;
+        self.closest_m2 = self.closest_m2.min(tally.closest_m2);
+        self.search_steps = tally.steps;
+        self.rows.refresh(&self.fleet);
+    }
+
+    /// Every drone, `offset_s` into the tick that has been decided. `seq` and `t_ms` are the caller's.
+    pub fn sample(&self, offset_s: f64) -> Sample {
+        Sample {
+            roster: Arc::clone(&self.roster),
+            ..self.rows.sample(&self.fleet, &self.profiles, offset_s)
+        }
+    }
+
+    /// Flies the tick that has been decided.
+    pub fn advance(&mut self) {
+        self.fleet.advance(self.guard.terms.dt, self.guard.terms.separates());
+        self.fleet.regroup_if_due(self.search_steps);
+        self.tick += 1;
+    }
+
+    /// The number of the present tick, from 0.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// How many drones are in the air.
+    pub fn drone_count(&self) -> usize {
+        self.fleet.count()
+    }
+
+    /// The names of all flocks and drones so far.
+    pub fn roster(&self) -> &Arc<Roster> {
+        &self.roster
+    }
+
+    /// See [`Stats`].
+    pub fn stats(&self) -> Stats {
+        let closest_m = f64::from(self.closest_m2).sqrt();
+        Stats {
+            closest_m: (closest_m <= self.watched_m()).then_some(closest_m),
+            guard_share: self.overrides as f64 / self.drone_ticks.max(1) as f64,
+        }
+    }
+
+    fn watched_m(&self) -> f64 {
+        (2.0 * self.guard.terms.min_separation_m).max(10.0)
+    }
+}

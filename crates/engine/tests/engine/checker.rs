@@ -1,0 +1,84 @@
+//! Checks the guarantee from samples alone. It shares no code with the guard.
+
+use glam::DVec3;
+use swarmtrack_model::{Sample, Scenario};
+
+/// Instants looked at in each tick.
+pub const LOOKS: usize = 4;
+
+pub fn position(sample: &Sample, row: usize) -> DVec3 {
+    DVec3::new(sample.east_m[row], sample.north_m[row], sample.up_m[row])
+}
+
+pub fn velocity(sample: &Sample, row: usize) -> DVec3 {
+    let course = DVec3::new(sample.course_east[row].into(), sample.course_north[row].into(), 0.0);
+    course * f64::from(sample.speed_mps[row]) + DVec3::Z * f64::from(sample.climb_mps[row])
+}
+
+pub struct Checker<'a> {
+    scenario: &'a Scenario,
+    /// The two samples before this one.
+    history: Vec<Sample>,
+    pub closest_m: f64,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(scenario: &'a Scenario) -> Self {
+        Self { scenario, history: Vec::new(), closest_m: f64::MAX }
+    }
+
+    /// Takes the next of evenly spaced samples, [`LOOKS`] to a tick.
+    pub fn look(&mut self, sample: Sample) -> Result<(), String> {
+        let step_s = 1.0 / (f64::from(self.scenario.tick_hz) * LOOKS as f64);
+        let airspace = &self.scenario.airspace;
+        for (row, &drone) in sample.drones.iter().enumerate() {
+            let at = position(&sample, row);
+            let complain = |what: &str, value: f64| {
+                Err(format!("{}: {what} {value}", sample.roster.drone_name(drone)))
+            };
+            if !(airspace.floor_m - 1e-4..=airspace.ceiling_m + 1e-4).contains(&at.z) {
+                return complain("height", at.z);
+            }
+            if at.truncate().length() > airspace.radius_m + 1e-4 {
+                return complain("range", at.truncate().length());
+            }
+            for other in 0..row {
+                let distance_m = at.distance(position(&sample, other));
+                self.closest_m = self.closest_m.min(distance_m);
+                if distance_m < self.scenario.min_separation_m - 1e-5 {
+                    return complain("distance", distance_m);
+                }
+            }
+
+            let then = |past: &Sample| {
+                past.drones.binary_search(&drone).ok().map(|row| position(past, row))
+            };
+            let [older, old] = &self.history[..] else { continue };
+            let (Some(older), Some(old)) = (then(older), then(old)) else { continue };
+            let name = &sample.roster.entry(drone.flock).name;
+            let limits = self
+                .scenario
+                .flocks
+                .iter()
+                .find(|spec| &spec.name == name)
+                .unwrap_or(&self.scenario.flocks[0])
+                .airframe;
+            let (moved, accel) =
+                ((at - old) / step_s, (at - 2.0 * old + older) / (step_s * step_s));
+            // Differences of positions magnify their rounding, which grows with speed.
+            let rounding_m = 1e-6 + limits.max_speed_mps * 1e-7;
+            if moved.length() > limits.max_speed_mps + rounding_m / step_s {
+                return complain("speed", moved.length());
+            }
+            if moved.z.abs() > limits.max_climb_mps + rounding_m / step_s {
+                return complain("climb", moved.z);
+            }
+            if accel.length() > limits.max_accel_mps2 + rounding_m / (step_s * step_s) {
+                return complain("acceleration", accel.length());
+            }
+        }
+        self.history.push(sample);
+        self.history.drain(..self.history.len().saturating_sub(2));
+        Ok(())
+    }
+}

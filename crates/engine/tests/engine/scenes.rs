@@ -1,0 +1,47 @@
+//! Scenarios for tests.
+
+use glam::DVec3;
+use swarmtrack_model::*;
+
+pub const NO_RULES: Rules =
+    Rules { separation: 0.0, alignment: 0.0, cohesion: 0.0, wander: 0.0, ..Rules::MULTIROTOR };
+
+pub fn flock(name: &str, size: u32) -> FlockSpec {
+    FlockSpec {
+        name: name.into(),
+        size,
+        ids: None,
+        properties_json: None,
+        copies: 1,
+        start: Start::Seeded,
+        heading_deg: None,
+        speed_mps: 12.0,
+        airframe: Airframe::MULTIROTOR,
+        route: Vec::new(),
+        at_end: AtEnd::Hold,
+        rules: Rules::MULTIROTOR,
+        shape: "chevron".into(),
+        color: "red".into(),
+        flockable: true,
+    }
+}
+
+/// At the middle of the default band.
+pub fn at(east_m: f64, north_m: f64) -> DVec3 {
+    DVec3::new(east_m, north_m, 75.0)
+}
+
+/// A flock of one that flies straight unless it is given a reason not to.
+pub fn lone(name: &str, start: DVec3, heading_deg: f64) -> FlockSpec {
+    FlockSpec {
+        start: Start::At(start),
+        heading_deg: Some(heading_deg),
+        rules: NO_RULES,
+        ..flock(name, 1)
+    }
+}
+
+pub fn scenario(radius_m: f64, flocks: Vec<FlockSpec>) -> Scenario {
+    let airspace = Airspace { floor_m: 30.0, ceiling_m: 120.0, radius_m };
+    Scenario { seed: 1, tick_hz: 10, min_separation_m: 5.0, airspace, flocks }
+}
