@@ -11,7 +11,7 @@ const MAX_CHARS: usize = 128;
 pub(super) fn read_name(field: &Field) -> Option<String> {
     // Many scripts write vowels and tones with marks, which Unicode does not count as letters.
     let allowed = |c: char| c == '-' || c.is_alphanumeric() || unicode_ident::is_xid_continue(c);
-    let name = label(field, field.text()?)?;
+    let name = label(field, field.text()?.trim())?;
     match name.chars().find(|c| !allowed(*c)) {
         Some(other) => field.fail(format_args!(
             "may have only letters, digits, - and _, but {} has {other:?}",

@@ -2,11 +2,12 @@
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
+use std::rc::Rc;
 
 use super::report::Report;
 use super::spelling::{DECIMAL_COMMA, nearest, spells};
 use super::value::clip;
-use super::{Object, Value};
+use super::{Object, Problem, Value};
 
 /// The end of the message for a field or keyword that a later version will have.
 pub(super) const UNBUILT: &str = "is not built in this version of swarmtrack";
@@ -15,13 +16,15 @@ pub(super) const UNBUILT: &str = "is not built in this version of swarmtrack";
 #[derive(Clone, Debug)]
 pub struct Field<'a> {
     value: &'a Value,
-    path: String,
+    /// The items of a list share its path, or a long list deep in a tree would fill the memory.
+    stem: Rc<str>,
+    index: Option<usize>,
     report: &'a Report,
 }
 
 impl<'a> Field<'a> {
     pub(super) fn root(value: &'a Value, report: &'a Report) -> Self {
-        Self { value, path: String::new(), report }
+        Self { value, stem: Rc::default(), index: None, report }
     }
 
     /// The value as it was written.
@@ -30,8 +33,11 @@ impl<'a> Field<'a> {
     }
 
     /// Such as `flocks[0].size`.
-    pub fn path(&self) -> &str {
-        &self.path
+    pub fn path(&self) -> String {
+        match self.index {
+            Some(index) => format!("{}[{index}]", self.stem),
+            None => self.stem.to_string(),
+        }
     }
 
     /// Records a problem with this field.
@@ -40,7 +46,7 @@ impl<'a> Field<'a> {
     }
 
     pub(super) fn refuse_with(&self, message: impl FnOnce() -> String) {
-        self.report.problems.add(&self.path, message);
+        self.report.problems.add(|| Problem { path: self.path(), message: message() });
     }
 
     /// Records a problem with this field, and gives up on it.
@@ -61,7 +67,7 @@ impl<'a> Field<'a> {
 
     /// Records a warning about this field.
     pub fn warn(&self, message: impl Display) {
-        self.report.warnings.add(&self.path, || message.to_string());
+        self.report.warnings.add(|| Problem { path: self.path(), message: message.to_string() });
     }
 
     /// A number in the range, quoted or not.
@@ -163,8 +169,9 @@ impl<'a> Field<'a> {
     /// The items of a list.
     pub fn list(&self) -> Option<impl ExactSizeIterator<Item = Field<'a>> + use<'a>> {
         let Value::List(items) = self.value else { return self.expected("a list") };
-        let (path, report) = (self.path.clone(), self.report);
-        let item = move |(index, value)| Field { value, path: format!("{path}[{index}]"), report };
+        let (stem, report) = (Rc::<str>::from(self.path()), self.report);
+        let item =
+            move |(index, value)| Field { value, stem: stem.clone(), index: Some(index), report };
         Some(items.iter().enumerate().map(item))
     }
 
@@ -193,7 +200,9 @@ impl<'a> Field<'a> {
 
     /// The field for `value` under `key` of this one.
     pub fn child(&self, key: &str, value: &'a Value) -> Self {
-        let dot = if self.path.is_empty() { "" } else { "." };
-        Self { value, path: format!("{}{dot}{}", self.path, clip(key)), report: self.report }
+        let path = self.path();
+        let dot = if path.is_empty() { "" } else { "." };
+        let stem = format!("{path}{dot}{}", clip(key)).into();
+        Self { value, stem, index: None, report: self.report }
     }
 }

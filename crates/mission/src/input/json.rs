@@ -92,7 +92,8 @@ impl<'a> Parser<'a> {
         close: &Token<'a>,
         item: impl Fn(&mut Self, Option<Token<'a>>) -> Result<T, SyntaxError>,
     ) -> Result<Vec<T>, SyntaxError> {
-        let mut items = Vec::new();
+        // Room for the usual four would triple the memory of lists nested one in another.
+        let mut items = Vec::with_capacity(1);
         loop {
             match self.token()? {
                 Some(token) if token == *close => break,
@@ -132,6 +133,8 @@ impl<'a> Parser<'a> {
             message = "a comment in JSON starts with //".into();
         } else if message == "Unexpected token" && after.starts_with(char::is_alphabetic) {
             message = "in JSON, any word but true, false and null needs double quotes".into();
+        } else if let ("Unexpected token", Some(found)) = (&*message, after.chars().next()) {
+            message = format!("unexpected character {found:?}");
         } else if let Some(first) = message.get_mut(..1) {
             first.make_ascii_lowercase();
         }

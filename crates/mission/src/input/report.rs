@@ -51,10 +51,10 @@ pub(super) struct Findings {
 }
 
 impl Findings {
-    /// The message is only made if it will be listed.
-    pub fn add(&self, path: &str, message: impl FnOnce() -> String) {
+    /// The problem is only made if it will be listed.
+    pub fn add(&self, problem: impl FnOnce() -> Problem) {
         if self.listed.borrow().len() < MAX_LISTED {
-            let problem = Problem { path: path.into(), message: message() };
+            let problem = problem();
             self.listed.borrow_mut().push(problem);
         } else {
             self.unlisted.set(self.unlisted.get() + 1);

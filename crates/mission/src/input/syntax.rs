@@ -58,6 +58,14 @@ pub fn parse(bytes: &[u8], syntax: Option<Syntax>) -> Result<Value, SyntaxError>
     }
     match syntax.unwrap_or_else(|| Syntax::shown_by(&text)) {
         Syntax::Json => json::parse(&text),
-        Syntax::Yaml => yaml::parse(&text),
+        Syntax::Yaml => yaml::parse(&text).map_err(|error| blame_no_break_space(error, &text)),
     }
+}
+
+/// Text that is copied from a web page has these, and YAML trips on them a line or more later.
+fn blame_no_break_space(mut error: SyntaxError, text: &str) -> SyntaxError {
+    if let Some(index) = text.lines().take(error.line).position(|line| line.contains('\u{a0}')) {
+        error.message += &format!("; line {} has a no-break space, so retype it", index + 1);
+    }
+    error
 }

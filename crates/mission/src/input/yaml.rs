@@ -84,7 +84,8 @@ impl<'a> Parser<'a> {
     }
 
     fn list(&mut self, depth: usize) -> Result<Value, SyntaxError> {
-        let mut items = Vec::new();
+        // Room for the usual four would triple the memory of lists nested one in another.
+        let mut items = Vec::with_capacity(1);
         while let Some(item) = self.inner(depth)? {
             items.push(item);
         }

@@ -10,6 +10,7 @@ fn names_may_be_in_any_script_but_have_no_punctuation() {
     for name in ["雁群", "सूक्ष्म", "ฝูงนกน้อย", "équipe_2-b"] {
         assert_eq!(plan(one_flock(json!({"name": name}))).scenario.flocks[0].name, name);
     }
+    assert_eq!(plan(one_flock(json!({"name": " a "}))).scenario.flocks[0].name, "a");
     assert_refused(one_flock(json!({"name": "a/b"})), "flocks[0].name", "'/'");
     assert_refused(one_flock(json!({"name": ""})), "flocks[0].name", "1 to 128");
 }

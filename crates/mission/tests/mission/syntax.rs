@@ -27,6 +27,7 @@ fn a_syntax_error_gives_its_line_column_and_cause() {
         (b"lat: 1\nlon: 2\n\0seed: 3", (3, 1), "zero byte"),
         (b"lat: 1\n---\nlon: 2", (3, 1), "second YAML document"),
         (b"lat: 1\nlon: 2: 3", (2, 7), "not allowed"),
+        ("lon: 2\nlat:\u{a0}1\nseed: 3".as_bytes(), (2, 1), "line 2 has a no-break space"),
         (b"lat: !include x", (1, 15), "!include"),
         (b"a: &a [*a]", (1, 8), "its own anchor"),
     ];
