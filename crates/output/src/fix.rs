@@ -32,7 +32,7 @@ pub(crate) type Packed = [u8; 20];
 
 impl Fix {
     /// Longitude takes 40 bits and speed 24, then height 44, course 12 and latitude 40.
-    #[inline]
+    #[inline(always)]
     pub fn pack(self) -> Packed {
         let first = self.lon << 24 | i64::from(self.speed);
         let second = self.height << 20 | i64::from(self.course) << 8 | self.lat & 0xff;
@@ -43,7 +43,7 @@ impl Fix {
         packed
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn unpack(packed: &Packed) -> Self {
         let (words, _) = packed.as_chunks();
         let (first, second) = (i64::from_le_bytes(words[0]), i64::from_le_bytes(words[1]));
@@ -79,14 +79,39 @@ impl Rounding {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn fix(&self, frame: &Frame, row: usize) -> Fix {
-        let course = nearest(f64::from(frame.placed.course_deg[row]) * 10.0) as i32;
+        let placed = &frame.placed;
+        let position =
+            [placed.lon_deg[row], placed.lat_deg[row], frame.height_m(row, self.altitude)];
+        self.round(position, frame.speed_mps[row], placed.course_deg[row])
+    }
+
+    /// [`Self::fix`] for every row, packed.
+    pub fn pack_all(&self, frame: &Frame, fixes: &mut [Packed]) {
+        let (placed, heights_m) = (&frame.placed, frame.heights_m(self.altitude));
+        let positions = placed.lon_deg.iter().zip(&placed.lat_deg).zip(&*heights_m);
+        let motions = frame.speed_mps.iter().zip(&placed.course_deg);
+        for (fix, (((&lon, &lat), &height), (&speed, &course))) in
+            fixes.iter_mut().zip(positions.zip(motions))
+        {
+            *fix = self.round([lon, lat, height], speed, course).pack();
+        }
+    }
+
+    #[inline(always)]
+    fn round(
+        &self,
+        [lon_deg, lat_deg, height_m]: [f64; 3],
+        speed_mps: f32,
+        course_deg: f32,
+    ) -> Fix {
+        let course = nearest(f64::from(course_deg) * 10.0) as i32;
         Fix {
-            lon: nearest(frame.placed.lon_deg[row] * self.steps_per_deg) * self.step,
-            lat: nearest(frame.placed.lat_deg[row] * self.steps_per_deg) * self.step,
-            height: nearest(frame.height_m(row, self.altitude) * self.steps_per_m) * self.step,
-            speed: nearest(f64::from(frame.speed_mps[row]) * 100.0) as i32,
+            lon: nearest(lon_deg * self.steps_per_deg) * self.step,
+            lat: nearest(lat_deg * self.steps_per_deg) * self.step,
+            height: nearest(height_m * self.steps_per_m) * self.step,
+            speed: nearest(f64::from(speed_mps) * 100.0) as i32,
             course: if course == FULL_TURN { 0 } else { course },
         }
     }

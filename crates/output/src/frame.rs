@@ -1,5 +1,6 @@
 //! A sample placed on the Earth.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -75,6 +76,7 @@ impl Frame {
         Err(Error::NotFinite { drone, t_s: self.t_ms as f64 / 1e3 })
     }
 
+    #[inline(always)]
     pub(crate) fn height_m(&self, row: usize, altitude: Altitude) -> f64 {
         let placed = &self.placed;
         match altitude {
@@ -83,6 +85,13 @@ impl Frame {
                 placed.height_m[row] - geoid_height_m(placed.lat_deg[row], placed.lon_deg[row])
             }
             Altitude::Origin => self.up_m[row],
+        }
+    }
+
+    pub(crate) fn heights_m(&self, altitude: Altitude) -> Cow<'_, [f64]> {
+        match altitude {
+            Altitude::Ellipsoid => Cow::from(&self.placed.height_m),
+            _ => (0..self.rows.len()).map(|row| self.height_m(row, altitude)).collect(),
         }
     }
 

@@ -39,6 +39,34 @@ impl Text {
         self.len += pen.len;
     }
 
+    /// Appends short items between commas. With `follows`, a comma also comes before the first.
+    #[inline(always)]
+    pub(crate) fn write_list<T>(
+        &mut self,
+        items: &[T],
+        follows: bool,
+        write: impl Fn(&T, &mut Pen<'_>),
+    ) {
+        if items.is_empty() {
+            return;
+        }
+        if follows {
+            self.push(b",");
+        }
+        for some in items.chunks(32) {
+            let (rest, mut len) = (self.room((some.len() + 2) * PEN_BYTES), 0);
+            for item in some {
+                let room = rest[len..].first_chunk_mut().expect("no item outgrows a pen");
+                let mut pen = Pen { room, len: 0 };
+                write(item, &mut pen);
+                pen.put(b",");
+                len += pen.len;
+            }
+            self.len += len;
+        }
+        self.len -= 1;
+    }
+
     #[inline(always)]
     fn room(&mut self, size: usize) -> &mut [u8] {
         if self.bytes.len() < self.len + size {
@@ -54,14 +82,28 @@ impl Text {
     }
 }
 
-/// The digits of 0 to 999 with their leading zeros, and then how many are left without those.
-static TRIPLES: [[u8; 4]; 1000] = {
-    let mut table = [[0; 4]; 1000];
+/// The three digits of each number under 1,000. Both tables are padded to a power of two, so that
+/// a mask stands in for the bounds check.
+static TRIPLES: [[u8; 4]; 1024] = {
+    let mut table = [[0; 4]; 1024];
     let mut n = 0;
     while n < 1000 {
-        let width = 1 + (n >= 10) as u8 + (n >= 100) as u8;
-        let digits = [(n / 100) as u8, (n / 10 % 10) as u8, (n % 10) as u8];
-        table[n] = [b'0' + digits[0], b'0' + digits[1], b'0' + digits[2], width];
+        table[n] = [b'0' + (n / 100) as u8, b'0' + (n / 10 % 10) as u8, b'0' + (n % 10) as u8, 0];
+        n += 1;
+    }
+    table
+};
+
+/// The same digits without leading zeros, then a decimal point. The last byte counts the digits.
+static WHOLES: [[u8; 8]; 1024] = {
+    let mut table = [[0; 8]; 1024];
+    let mut n = 0;
+    while n < 1000 {
+        table[n] = match TRIPLES[n] {
+            [b'0', b'0', c, _] => [c, b'.', 0, 0, 0, 0, 0, 1],
+            [b'0', b, c, _] => [b, c, b'.', 0, 0, 0, 0, 2],
+            [a, b, c, _] => [a, b, c, b'.', 0, 0, 0, 3],
+        };
         n += 1;
     }
     table
@@ -80,12 +122,6 @@ impl Pen<'_> {
     }
 
     #[inline(always)]
-    pub fn comma_if(&mut self, wanted: bool) -> &mut Self {
-        self.put_first(b",", wanted.into());
-        self
-    }
-
-    #[inline(always)]
     fn put_first<const N: usize>(&mut self, bytes: &[u8; N], count: usize) {
         // The remainder changes nothing, but proves to the compiler that the store is in bounds.
         let at = self.len % PEN_BYTES;
@@ -100,14 +136,16 @@ impl Pen<'_> {
         self.put_first(&word.to_le_bytes(), count);
     }
 
+    /// It leaves a decimal point just past the end, for [`Self::fixed`] to keep.
     #[inline(always)]
     pub fn unsigned(&mut self, value: u64) {
-        match TRIPLES.get(value as usize) {
-            Some(&[.., width]) if value < 1000 => self.digits(value as u32, width.into()),
-            _ => {
-                let (digits, count) = long_digits(value);
-                self.put_first(&digits, count);
-            }
+        if value < 1000 {
+            let whole = u64::from_le_bytes(WHOLES[value as usize % 1024]);
+            self.put_first(&whole.to_le_bytes(), (whole >> 56) as usize % 4);
+        } else {
+            std::hint::cold_path();
+            let (digits, count) = long_digits(value);
+            self.put_first(&digits, count);
         }
     }
 
@@ -115,23 +153,26 @@ impl Pen<'_> {
     #[inline(always)]
     pub fn fixed<const SCALE: u32>(&mut self, value: i64, decimals: usize) {
         let one = 10_u64.pow(SCALE);
-        self.put_first(b"-", usize::from(value < 0));
-        self.unsigned(value.unsigned_abs() / one);
-        let end = self.len + decimals + usize::from(decimals > 0);
-        self.put(b".");
-        let triples = SCALE.div_ceil(3);
-        let fraction = (value.unsigned_abs() % one) as u32 * 10_u32.pow(3 * triples - SCALE);
-        for triple in (0..triples).rev() {
-            self.digits(fraction / 1000_u32.pow(triple) % 1000, 3);
+        if value < 0 {
+            self.put(b"-");
         }
-        self.len = end;
+        self.unsigned(value.unsigned_abs() / one);
+        let (at, triples) = (self.len % PEN_BYTES + 1, SCALE.div_ceil(3));
+        let mut rest = (value.unsigned_abs() % one) as u32 * 10_u32.pow(3 * triples - SCALE);
+        for triple in 0..triples {
+            let (unit, at) = (1000_u32.pow(triples - 1 - triple), at + 3 * triple as usize);
+            self.room[at..at + 4].copy_from_slice(&TRIPLES[(rest / unit) as usize % 1024]);
+            rest %= unit;
+        }
+        self.len += decimals + usize::from(decimals > 0);
     }
 }
 
-/// The digits of a number above zero, and how many they are.
-fn long_digits(mut value: u64) -> ([u8; 20], usize) {
+/// The digits of a number above zero, padded with decimal points, and how many they are.
+#[inline(never)]
+fn long_digits(mut value: u64) -> ([u8; 21], usize) {
     let count = value.ilog10() as usize + 1;
-    let mut digits = [0; 20];
+    let mut digits = [b'.'; 21];
     for digit in digits[..count].iter_mut().rev() {
         *digit = b'0' + (value % 10) as u8;
         value /= 10;

@@ -44,12 +44,12 @@ impl Coordinates {
 
 #[inline(always)]
 pub(super) fn write_speed(fix: &Fix, pen: &mut Pen<'_>) {
-    pen.fixed::<2>(fix.speed.into(), 2);
+    pen.fixed::<2>(fix.speed.cast_unsigned().into(), 2);
 }
 
 #[inline(always)]
 pub(super) fn write_course(fix: &Fix, pen: &mut Pen<'_>) {
-    pen.fixed::<1>(fix.course.into(), 1);
+    pen.fixed::<1>(fix.course.cast_unsigned().into(), 1);
 }
 
 /// Writes who a Feature is. Drones come flock by flock, so it keeps the last flock's text.

@@ -66,13 +66,12 @@ impl LineWriter {
             self.extend_times(vertices);
         }
         let [_, speeds, courses] = &mut self.lists;
-        let mut follows = !self.is_empty;
-        for Vertex { t_ms, fix } in vertices {
-            text.write(|pen| self.coordinates.write(fix, *t_ms, pen.comma_if(follows)));
-            speeds.write(|pen| write_speed(fix, pen.comma_if(follows)));
-            courses.write(|pen| write_course(fix, pen.comma_if(follows)));
-            follows = true;
-        }
+        let follows = !self.is_empty;
+        // A copy stays in registers, where the stores of text cannot be thought to change it.
+        let coordinates = self.coordinates.clone();
+        text.write_list(vertices, follows, |v, pen| coordinates.write(&v.fix, v.t_ms, pen));
+        speeds.write_list(vertices, follows, |vertex, pen| write_speed(&vertex.fix, pen));
+        courses.write_list(vertices, follows, |vertex, pen| write_course(&vertex.fix, pen));
         self.is_empty = false;
     }
 

@@ -64,9 +64,7 @@ impl Lines {
         let rounding = self.rounding;
         let fill = |frame: &mut Frame, first_row: usize, fixes: &mut [Packed]| {
             frame.refill(local, sample, first_row..first_row + fixes.len())?;
-            for (row, fix) in fixes.iter_mut().enumerate() {
-                *fix = rounding.fix(frame, row).pack();
-            }
+            rounding.pack_all(frame, fixes);
             Ok(())
         };
         if rows <= 2 * JOB_POSITIONS {

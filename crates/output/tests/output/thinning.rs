@@ -10,7 +10,8 @@ fn waypoint_count(flight: &Flight, options: Options, tolerance_m: f64) -> usize 
     let full = flight.features(&options);
     let thin = flight.features(&Options { tolerance_m: Some(tolerance_m), ..options });
     assert_eq!(full.len(), thin.len());
-    let check = |(full, thin): (Vec<(f64, DVec3)>, Vec<(f64, DVec3)>)| {
+    let check = |(full, thin)| {
+        let (full, thin) = (vertices(full), vertices(thin));
         assert_eq!((full.first(), full.last()), (thin.first(), thin.last()));
         for &(t_s, at) in &full[1..] {
             let next = thin.partition_point(|waypoint| waypoint.0 < t_s);
@@ -24,7 +25,7 @@ fn waypoint_count(flight: &Flight, options: Options, tolerance_m: f64) -> usize 
         }
         thin.len()
     };
-    full.iter().map(vertices).zip(thin.iter().map(vertices)).map(check).sum()
+    full.iter().zip(&thin).map(check).sum()
 }
 
 #[test]
