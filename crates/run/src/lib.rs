@@ -1,0 +1,17 @@
+//! Internal to swarmtrack, and free to change: the one path from a plan to bytes.
+//!
+//! The command line, the server and the library differ only in where their input comes from and
+//! where the bytes go. Whatever two of them need belongs here.
+
+mod options;
+mod report;
+mod request;
+mod run;
+mod schedule;
+mod write;
+
+pub use options::{OPTIONS, UNBUILT_FORMATS, read_options};
+pub use report::{Report, mission_json};
+pub use request::{Pairs, both, read_plan, read_query};
+pub use run::{Progress, Run};
+pub use write::WriteError;

@@ -1,0 +1,124 @@
+//! The run and the options, without a command line or a server.
+
+use std::ops::ControlFlow;
+
+use swarmtrack_mission::input::{Error, Value, parse};
+use swarmtrack_model::Sample;
+use swarmtrack_output::{Format, Options, Times};
+use swarmtrack_run::{Run, WriteError, read_options, read_plan, read_query};
+
+fn start(fields: &str) -> Result<Run, Error> {
+    let mission = parse(format!("{{lat: 1, lon: 2, {fields}}}").as_bytes(), None).unwrap();
+    Run::start(read_plan(Some(mission), Vec::new()).unwrap())
+}
+
+fn fly(run: &mut Run) -> Vec<Sample> {
+    std::iter::from_fn(|| run.tick()).flatten().collect()
+}
+
+fn pairs(query: &str) -> Vec<(String, String)> {
+    query
+        .split('&')
+        .map(|pair| pair.split_once('=').unwrap())
+        .map(|(name, value)| (name.into(), value.into()))
+        .collect()
+}
+
+fn options(query: &str) -> Result<Options, Error> {
+    read_options(&Value::from_pairs(pairs(query)), Format::GeoJson)
+}
+
+#[test]
+fn the_sample_rate_changes_neither_the_motion_nor_the_summary() {
+    let [mut slow, mut fast] = [0.4, 50.0]
+        .map(|hz| start(&format!("duration_s: 9, tick_hz: 7, sample_hz: {hz}")).unwrap());
+    let (few, many) = (fly(&mut slow), fly(&mut fast));
+    assert_eq!((few.len(), many.len()), (4, 451));
+    for (one, other) in few.iter().zip(many.iter().step_by(125)) {
+        assert_eq!(*one, Sample { seq: one.seq, ..other.clone() });
+    }
+    assert_eq!(slow.summary(), fast.summary());
+}
+
+#[test]
+fn samples_between_ticks_lie_where_a_steady_drone_would_be() {
+    let flock = "{size: 1, start: {east_m: 0, north_m: 0}, heading_deg: 90, speed_mps: 10, rules: {wander: 0}}";
+    let samples =
+        fly(&mut start(&format!("duration_s: 3, tick_hz: 7, sample_hz: 3, flocks: [{flock}]"))
+            .unwrap());
+    assert_eq!(samples.len(), 10);
+    for sample in samples {
+        assert!((sample.east_m[0] - sample.t_ms as f64 / 100.0).abs() < 1e-3, "{sample:?}");
+    }
+}
+
+#[test]
+fn a_mission_of_no_length_has_one_sample() {
+    let mut run = start("duration_s: 0").unwrap();
+    assert_eq!(fly(&mut run).len(), 1);
+    assert_eq!(run.tick(), None);
+}
+
+#[test]
+fn a_run_can_be_canceled_before_it_writes_a_track() {
+    let mut out = Vec::new();
+    let watch = |progress: swarmtrack_run::Progress| match progress.ticks_flown {
+        0..50 => ControlFlow::Continue(()),
+        _ => ControlFlow::Break(()),
+    };
+    let written = start("duration_s: 1e8").unwrap().write(&Options::default(), &mut out, watch);
+    assert!(matches!(written, Err(WriteError::Canceled)));
+    assert!(String::from_utf8(out).unwrap().ends_with("\"features\":["));
+}
+
+#[test]
+fn a_flock_that_finds_no_room_is_bad_input() {
+    let lone = "{size: 1, start: {east_m: 0, north_m: 0}}";
+    let Err(Error::Invalid(problems)) = start(&format!("flocks: [{lone}, {lone}]")) else {
+        panic!("it started")
+    };
+    assert_eq!(problems[0].path, "flocks[1].start");
+}
+
+#[test]
+fn options_are_read_as_leniently_as_missions() {
+    let expected = Options {
+        format: Format::NdJson,
+        times: Times::CoordTimes,
+        decimals: 8,
+        ..Options::default()
+    };
+    assert_eq!(options("Format=NDJSON&times=coordtimes&decimals=8.0"), Ok(expected));
+}
+
+#[test]
+fn an_option_is_never_accepted_and_ignored() {
+    for (query, path, reason) in [
+        ("window_s=10", "window_s", "no effect"),
+        ("geometry=points&tolerance_m=1", "tolerance_m", "no effect"),
+        ("geometry=points&times=coordTimes", "times", "no effect"),
+        ("format=kml&window_s=10", "format", "not built"),
+        ("truth=true", "truth", "not built"),
+        ("fields=group", "fields", "not built"),
+        ("decimals=6&decimals=7", "decimals", "duplicate"),
+        ("decimal=6", "decimal", "did you mean decimals"),
+        ("tolerance_m=NaN", "tolerance_m", "NaN"),
+    ] {
+        let Err(Error::Invalid(problems)) = options(query) else { panic!("{query} was accepted") };
+        assert!(
+            problems.len() == 1 && problems[0].path == path && problems[0].message.contains(reason),
+            "{problems:?}"
+        );
+    }
+}
+
+#[test]
+fn a_query_hints_at_mission_fields_and_options_alike() {
+    let refusal = read_query(pairs("lat=1&lon=2&sead=3&formt=ndjson"), Format::GeoJson)
+        .unwrap_err()
+        .to_string();
+    assert!(
+        refusal.contains("did you mean seed?") && refusal.contains("did you mean format?"),
+        "{refusal}"
+    );
+}

@@ -1,0 +1,117 @@
+//! Internal to swarmtrack, and free to change: the HTTP service.
+//!
+//! A handler parses, calls the shared path in `swarmtrack-run` and maps the error. The rest of this
+//! crate bounds what a client can hold: connections, time, threads and memory.
+
+mod access;
+mod connections;
+mod limits;
+mod negotiate;
+mod openapi;
+mod problem;
+mod request;
+mod routes;
+mod signals;
+mod socket;
+mod stream;
+mod workers;
+
+use std::io;
+use std::net::{Ipv4Addr, SocketAddr};
+
+use tokio::net::TcpListener;
+
+use crate::access::Access;
+pub use crate::limits::Limits;
+pub use crate::openapi::openapi_json;
+
+/// Runtime threads only move bytes, so a large machine needs no more of them.
+const RUNTIME_THREADS: usize = 2;
+
+/// What the operator decides.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// Port 0 takes a free one.
+    pub listen: SocketAddr,
+    /// Whether anyone who can reach the address may use it, under any host name.
+    pub allow_anonymous: bool,
+    /// What clients may ask for.
+    pub limits: Limits,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            listen: (Ipv4Addr::LOCALHOST, 8080).into(),
+            allow_anonymous: false,
+            limits: Limits::default(),
+        }
+    }
+}
+
+/// Why the server did not start.
+#[derive(Debug, thiserror::Error)]
+pub enum ServeError {
+    /// The address is beyond loopback, and nobody has said that this is meant.
+    #[error(
+        "--listen {0} lets other machines in with no password: add --allow-anonymous if that is what you want, \
+         or listen on 127.0.0.1"
+    )]
+    OpenToAll(SocketAddr),
+    /// The address is taken, or not ours.
+    #[error("cannot listen on {0}: {1}; choose another address with --listen")]
+    Listen(SocketAddr, #[source] io::Error),
+    /// The system refused threads or signal handlers.
+    #[error("cannot start: {0}")]
+    System(#[from] io::Error),
+}
+
+/// A server that holds its port, but does not answer yet.
+#[derive(Debug)]
+pub struct Server {
+    listener: TcpListener,
+    access: Access,
+    limits: Limits,
+}
+
+impl Server {
+    /// Checks the settings, and only then takes the port.
+    pub async fn bind(settings: &Settings) -> Result<Self, ServeError> {
+        let access = Access::new(settings)?;
+        let listener = TcpListener::bind(settings.listen)
+            .await
+            .map_err(|error| ServeError::Listen(settings.listen, error))?;
+        Ok(Self { listener, access, limits: settings.limits })
+    }
+
+    /// Where it listens.
+    pub fn address(&self) -> io::Result<SocketAddr> {
+        self.listener.local_addr()
+    }
+
+    /// Answers until `stop` is ready, and then for at most [`Limits::drain`]. All runs share rayon's global pool.
+    pub async fn run_until(self, stop: impl Future<Output = ()>) {
+        connections::accept(
+            self.listener,
+            routes::router(self.access, self.limits),
+            self.limits,
+            stop,
+        )
+        .await;
+    }
+}
+
+/// Serves until SIGTERM or SIGINT.
+pub fn serve(settings: &Settings) -> Result<(), ServeError> {
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(RUNTIME_THREADS)
+        .enable_all()
+        .build()?;
+    runtime.block_on(async {
+        let stop = signals::stop_requested()?;
+        let server = Server::bind(settings).await?;
+        tracing::info!("listening on http://{} (the API is described at /docs)", server.address()?);
+        server.run_until(stop).await;
+        Ok(())
+    })
+}

@@ -1,0 +1,148 @@
+//! What clients may ask for. A body's size says nothing of its cost: 200 bytes can ask for years.
+
+use std::time::Duration;
+
+use swarmtrack_mission::{Error, Plan, Problem};
+
+/// Bounds on one mission, on one client, and on all of them together.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// In one mission. This bounds a run's memory.
+    pub drones: u64,
+    /// In one mission, however few its drones.
+    pub ticks: u64,
+    /// Drones times ticks.
+    pub drone_ticks: u64,
+    /// Drones times samples. This bounds the output and the temporary file.
+    pub positions: u64,
+    /// Drones times their neighbors. This bounds one tick, and so the wait for a run to be canceled.
+    pub pairs_per_tick: u64,
+    /// The same, times ticks.
+    pub pairs: u64,
+    /// In one request's body.
+    pub body_bytes: usize,
+    /// In all bodies that are held at once. Past it, requests get 503.
+    pub all_bodies_bytes: usize,
+    /// Runs at once. As many missions again may be being read.
+    pub runs: usize,
+    /// How long a request waits for one of those places before it gets 503.
+    pub queue_timeout: Duration,
+    /// Open at once. More wait to be accepted.
+    pub connections: usize,
+    /// For a request's head to arrive, and so also for a connection to stay idle.
+    pub header_timeout: Duration,
+    /// For a request's whole body to arrive.
+    pub body_timeout: Duration,
+    /// For a client to take any of the bytes that are ready for it.
+    pub write_timeout: Duration,
+    /// For open responses to finish once the server is told to stop.
+    pub drain: Duration,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            drones: 1_000_000,
+            ticks: 10_000_000,
+            drone_ticks: 1_000_000_000,
+            positions: 200_000_000,
+            pairs_per_tick: 500_000_000,
+            pairs: 200_000_000_000,
+            body_bytes: 8 << 20,
+            all_bodies_bytes: 128 << 20,
+            runs: 8,
+            queue_timeout: Duration::from_secs(2),
+            // Leaves room under the usual limit of 1,024 descriptors.
+            connections: 900,
+            header_timeout: Duration::from_secs(15),
+            body_timeout: Duration::from_secs(60),
+            write_timeout: Duration::from_secs(60),
+            drain: Duration::from_secs(5),
+        }
+    }
+}
+
+impl Limits {
+    /// Refuses a plan that costs too much, by the first limit that it passes.
+    pub(crate) fn admit(&self, plan: &Plan) -> Result<(), Error> {
+        let cost = plan.cost;
+        let endless = u64::MAX;
+        let ticks = cost.ticks.unwrap_or(endless);
+        let pairs_per_tick = (cost.drones as f64 * cost.neighbors_per_drone) as u64;
+        let (shorten, spread) = (
+            "fly fewer drones or a shorter duration_s",
+            "lower rules.radius_m, spread the drones out",
+        );
+        let budgets = [
+            ("drones", cost.drones, self.drones, "flocks", "fly fewer drones"),
+            ("ticks", ticks, self.ticks, "duration_s", "shorten duration_s"),
+            (
+                "drone_ticks",
+                cost.drone_ticks.unwrap_or(endless),
+                self.drone_ticks,
+                "duration_s",
+                shorten,
+            ),
+            (
+                "positions",
+                cost.positions.unwrap_or(endless),
+                self.positions,
+                "sample_hz",
+                "lower sample_hz",
+            ),
+            ("pairs of neighbors per tick", pairs_per_tick, self.pairs_per_tick, "flocks", spread),
+            (
+                "pairs of neighbors in all",
+                pairs_per_tick.saturating_mul(ticks),
+                self.pairs,
+                "flocks",
+                spread,
+            ),
+        ];
+        let Some((unit, asked, limit, path, remedy)) =
+            budgets.into_iter().find(|(_, asked, limit, ..)| asked > limit)
+        else {
+            return Ok(());
+        };
+        let message = format!(
+            "the mission has {asked} {unit}, and this server's limit is {limit}; {remedy}, \
+             or use `swarmtrack generate`, which has no such limit"
+        );
+        Err(Error::Invalid(vec![Problem { path: path.into(), message }]))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use swarmtrack_mission::input::parse;
+    use swarmtrack_run::read_plan;
+
+    use super::*;
+
+    fn admit(fields: &str) -> Result<(), Error> {
+        let mission = parse(format!("{{lat: 1, lon: 2, {fields}}}").as_bytes(), None).unwrap();
+        Limits::default().admit(&read_plan(Some(mission), Vec::new()).unwrap())
+    }
+
+    #[test]
+    fn the_defaults_admit_the_promised_sizes() {
+        assert_eq!(admit("drones: 100000"), Ok(()));
+        assert_eq!(admit("flocks: [{size: 10, copies: 10000}]"), Ok(()));
+        assert_eq!(admit("drones: 10000, duration_s: 3600"), Ok(()));
+    }
+
+    #[test]
+    fn each_way_to_be_costly_is_refused_by_name() {
+        for (fields, limit) in [
+            ("drones: 1000001, duration_s: 0", "1000001 drones"),
+            ("drones: 0, duration_s: 1e9", " ticks"),
+            ("drones: 100000, duration_s: 1001", "drone_ticks"),
+            ("drones: 100000, sample_hz: 50", "positions"),
+            ("duration_s: 0, flocks: [{size: 100000, rules: {radius_m: 10000}}]", "per tick"),
+            ("duration_s: 3600, flocks: [{size: 10000, rules: {radius_m: 10000}}]", "in all"),
+        ] {
+            let refusal = admit(fields).unwrap_err().to_string();
+            assert!(refusal.contains(limit), "{fields}: {refusal}");
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Query parameters, with their keywords and ranges taken from the code that reads them.
+
+use std::ops::RangeInclusive;
+
+use swarmtrack_mission::{Mission, OVERRIDES};
+use swarmtrack_output::{Altitude, Format, Geometry, Options, Times};
+use utoipa::openapi::path::{Parameter, ParameterBuilder, ParameterIn};
+use utoipa::openapi::schema::{ObjectBuilder, Schema, Type};
+use utoipa::openapi::{RefOr, Required};
+use utoipa::{IntoParams, PartialSchema};
+
+pub struct MissionParameters;
+
+impl IntoParams for MissionParameters {
+    fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
+        let RefOr::T(Schema::Object(mission)) = Mission::schema() else {
+            unreachable!("a struct's schema is an object")
+        };
+        let describe = |&name: &&str| {
+            let parameter = query(name, mission.properties[name].clone());
+            let (description, required_example) = match name {
+                "lat" => ("The origin's latitude in degrees, north positive.", Some(1.3521)),
+                "lon" => ("The origin's longitude in degrees, east positive.", Some(103.8198)),
+                "alt_m" => ("The origin's height above the ellipsoid.", None),
+                "drones" => ("The size of the flock. 25 by default.", None),
+                _ => ("As in a mission.", None),
+            };
+            let required =
+                if required_example.is_some() { Required::True } else { Required::False };
+            parameter
+                .description(Some(description))
+                .required(required)
+                .example(required_example.map(Into::into))
+                .build()
+        };
+        OVERRIDES.iter().map(describe).collect()
+    }
+}
+
+pub struct OutputParameters;
+
+impl IntoParams for OutputParameters {
+    // Defaults are given in words: forms send a schema's default, and an idle option is refused.
+    fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
+        let decimals = f64::from(*Options::DECIMALS.start())..=f64::from(*Options::DECIMALS.end());
+        let options = [
+            (
+                "format",
+                keywords(Format::KEYWORDS),
+                "By default what `Accept` asks for, or else `geojson`.",
+            ),
+            (
+                "geometry",
+                keywords(Geometry::KEYWORDS),
+                "A track for each drone (the default), or a Feature for each position.",
+            ),
+            (
+                "window_s",
+                within(Type::Number, Options::WINDOW_S),
+                "Only for `geojsonseq` and `ndjson`: lines are cut and sent this often. 60 by default.",
+            ),
+            (
+                "tolerance_m",
+                within(Type::Number, Options::TOLERANCE_M),
+                "Only for lines: thins them to waypoints that stay this close to every sample, in 3D and in time.",
+            ),
+            (
+                "times",
+                keywords(Times::KEYWORDS),
+                "Where a line's times go: OGC's `datetimes` (the default), Leaflet's `coordTimes`, or a fourth coordinate.",
+            ),
+            (
+                "altitude",
+                keywords(Altitude::KEYWORDS),
+                "What heights are measured from. `ellipsoid` by default.",
+            ),
+            (
+                "decimals",
+                within(Type::Integer, decimals),
+                "Of longitude and latitude; heights get five fewer. 7 by default.",
+            ),
+        ];
+        options
+            .map(|(name, schema, description)| {
+                query(name, schema.into()).description(Some(description)).build()
+            })
+            .into()
+    }
+}
+
+fn query(name: &str, schema: RefOr<Schema>) -> ParameterBuilder {
+    ParameterBuilder::new()
+        .name(name)
+        .parameter_in(ParameterIn::Query)
+        .required(Required::False)
+        .schema(Some(schema))
+}
+
+fn keywords<T>(choices: &[(&str, T)]) -> ObjectBuilder {
+    ObjectBuilder::new()
+        .schema_type(Type::String)
+        .enum_values(Some(choices.iter().map(|(word, _)| *word)))
+}
+
+fn within(kind: Type, range: RangeInclusive<f64>) -> ObjectBuilder {
+    ObjectBuilder::new().schema_type(kind).minimum(Some(*range.start())).maximum(Some(*range.end()))
+}

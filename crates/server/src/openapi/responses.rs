@@ -1,0 +1,82 @@
+//! Answers that several routes share.
+
+use std::collections::BTreeMap;
+
+use swarmtrack_output::Format;
+use utoipa::openapi::{Content, Ref, RefOr, Response, ResponseBuilder};
+use utoipa::{IntoResponses, PartialSchema, ToSchema};
+
+use super::tracks::FeatureCollection;
+use crate::problem::{self, Problem};
+
+type Responses = BTreeMap<String, RefOr<Response>>;
+
+pub struct Tracks;
+
+impl IntoResponses for Tracks {
+    fn responses() -> Responses {
+        let description =
+            "A FeatureCollection; or its Features alone, as RFC 8142 records or one on each line.";
+        let tracks = Format::KEYWORDS.iter().fold(
+            ResponseBuilder::new().description(description),
+            |response, (_, format)| {
+                let schema = if format.is_sequence() {
+                    String::schema()
+                } else {
+                    Ref::from_schema_name(FeatureCollection::name()).into()
+                };
+                response.content(format.media_type(), Content::new(Some(schema)))
+            },
+        );
+        let mut responses = problems(&[("406", "`Accept` names no format of this version.")]);
+        responses.insert("200".into(), tracks.into());
+        responses
+    }
+}
+
+/// Of any route that takes a mission.
+pub struct Refusals;
+
+impl IntoResponses for Refusals {
+    fn responses() -> Responses {
+        problems(&[
+            (
+                "403",
+                "The request comes from another site's page, or names a host that is not this machine.",
+            ),
+            (
+                "422",
+                "The mission or an option is invalid, impossible or too costly. `errors` lists each field.",
+            ),
+            ("503", "The server is busy. Try again after the seconds in `Retry-After`."),
+        ])
+    }
+}
+
+/// Of any route that takes a body.
+pub struct BodyRefusals;
+
+impl IntoResponses for BodyRefusals {
+    fn responses() -> Responses {
+        problems(&[
+            ("400", "The body cannot be parsed. `line` and `column` say where."),
+            ("408", "The body did not arrive in time."),
+            ("413", "The body is too large."),
+            ("415", "The body is compressed."),
+        ])
+    }
+}
+
+fn problems(statuses: &[(&str, &str)]) -> Responses {
+    let describe = |&(status, description): &(&str, &str)| {
+        let content = Content::new(Some(Ref::from_schema_name(Problem::name())));
+        (
+            status.into(),
+            ResponseBuilder::new()
+                .description(description)
+                .content(problem::MEDIA_TYPE, content)
+                .into(),
+        )
+    };
+    statuses.iter().map(describe).collect()
+}

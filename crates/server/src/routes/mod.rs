@@ -1,0 +1,95 @@
+//! Which handler answers which path, and what every other request is told.
+
+pub mod check;
+pub mod docs;
+pub mod health;
+pub mod tracks;
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::Request;
+use axum::http::header::X_CONTENT_TYPE_OPTIONS;
+use axum::http::{HeaderValue, Method, StatusCode, Uri};
+use axum::middleware::{self, Next};
+use axum::response::{Redirect, Response};
+use axum::routing::{get, post};
+use tokio::sync::Semaphore;
+
+use crate::Limits;
+use crate::access::{self, Access};
+use crate::problem::Problem;
+use crate::workers::Workers;
+
+/// Reserved paths, with all below them.
+const NOT_BUILT: [&str; 7] =
+    ["/v1/events", "/v1/info", "/v1/jobs", "/v1/live", "/v1/simulations", "/metrics", "/readyz"];
+
+/// What handlers share.
+#[derive(Clone, Debug)]
+pub struct App {
+    pub limits: Limits,
+    /// Read and plan missions. They are apart from the runners, so that a bad mission is told so
+    /// even while the server is full.
+    pub readers: Workers,
+    pub runners: Workers,
+    /// A permit for each byte of request body that may be held.
+    pub upload_memory: Arc<Semaphore>,
+}
+
+pub fn router(access: Access, limits: Limits) -> Router {
+    let app = App {
+        limits,
+        readers: Workers::new("missions being read", limits.runs, limits.queue_timeout),
+        runners: Workers::new("runs at once", limits.runs, limits.queue_timeout),
+        upload_memory: Arc::new(Semaphore::new(limits.all_bodies_bytes)),
+    };
+    Router::new()
+        .route("/v1/tracks", get(tracks::from_query).post(tracks::from_body))
+        .route("/v1/check", post(check::check))
+        .route("/healthz", get(health::alive))
+        .route("/openapi.json", get(docs::spec))
+        .route("/docs", get(docs::page))
+        .route("/docs/", get(Redirect::temporary("../docs")))
+        .route("/docs/{file}", get(docs::asset))
+        .route("/", get(Redirect::temporary("docs")))
+        .fallback(not_found)
+        .method_not_allowed_fallback(wrong_method)
+        .layer(middleware::from_fn_with_state(access, access::guard))
+        .layer(middleware::from_fn(finish))
+        .with_state(app)
+}
+
+async fn finish(request: Request, next: Next) -> Response {
+    // The query stays out of the log: a mission's location is private.
+    let (method, path) = (request.method().clone(), request.uri().path().to_owned());
+    let mut response = next.run(request).await;
+    if !response.status().is_success() && !response.status().is_redirection() {
+        tracing::info!(%method, ?path, status = response.status().as_u16(), "refused");
+    }
+    // Answers quote users' text, which a browser must never take for a page.
+    response.headers_mut().insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    response
+}
+
+async fn not_found(uri: Uri) -> Problem {
+    let path = uri.path();
+    let covers = |reserved: &&str| {
+        path.strip_prefix(reserved).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    };
+    let detail = match NOT_BUILT.into_iter().find(covers) {
+        Some(reserved) => {
+            format!("{reserved} is not built yet: /docs lists the routes of this version")
+        }
+        None => format!(
+            "there is no route {path}: tracks come from /v1/tracks, and /docs lists every route"
+        ),
+    };
+    Problem::new(StatusCode::NOT_FOUND, detail)
+}
+
+async fn wrong_method(method: Method, uri: Uri) -> Problem {
+    let detail =
+        format!("{} does not take {method}: the Allow header lists what it takes", uri.path());
+    Problem::new(StatusCode::METHOD_NOT_ALLOWED, detail)
+}

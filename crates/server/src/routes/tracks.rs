@@ -1,0 +1,120 @@
+//! A mission in, its tracks streamed out.
+
+use std::ops::ControlFlow;
+use std::time::Instant;
+
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, VARY};
+use axum::http::{HeaderMap, Uri};
+use axum::response::{IntoResponse, Response};
+use swarmtrack_mission::Plan;
+use swarmtrack_mission::input::{Error, Value};
+use swarmtrack_output::{Format, Options};
+use swarmtrack_run::{Pairs, Run, both, read_options, read_plan, read_query};
+
+use super::App;
+use crate::openapi::{BodyRefusals, MissionParameters, OutputParameters, Refusals, Tracks};
+use crate::problem::Problem;
+use crate::request::{self, Upload};
+use crate::workers::Reply;
+use crate::{negotiate, stream};
+
+/// Fly a mission
+///
+/// The tracks are streamed as they are computed. A failure after the first byte breaks the response off.
+#[utoipa::path(post, path = "/v1/tracks", operation_id = "postTracks", tag = "tracks",
+    params(OutputParameters),
+    request_body(content((swarmtrack_mission::Mission = "application/json"), (swarmtrack_mission::Mission = "application/yaml"))),
+    responses(Tracks, Refusals, BodyRefusals))]
+pub async fn from_body(
+    State(app): State<App>,
+    uri: Uri,
+    headers: HeaderMap,
+    upload: Upload,
+) -> Result<Response, Problem> {
+    answer(app, &uri, &headers, move |query, format| {
+        both(
+            read_plan(Some(upload.parse()?), Vec::new()),
+            read_options(&Value::from_pairs(query), format),
+        )
+    })
+    .await
+}
+
+/// Fly one flock
+///
+/// The same as the POST, for tools that load a URL.
+#[utoipa::path(
+    get,
+    path = "/v1/tracks",
+    operation_id = "getTracks",
+    tag = "tracks",
+    params(MissionParameters, OutputParameters),
+    responses(Tracks, Refusals)
+)]
+pub async fn from_query(
+    State(app): State<App>,
+    uri: Uri,
+    headers: HeaderMap,
+) -> Result<Response, Problem> {
+    answer(app, &uri, &headers, read_query).await
+}
+
+async fn answer(
+    app: App,
+    uri: &Uri,
+    headers: &HeaderMap,
+    read: impl FnOnce(Pairs, Format) -> Result<(Plan, Options), Error> + Send + 'static,
+) -> Result<Response, Problem> {
+    let query = request::query(uri);
+    let names_format =
+        query.iter().any(|(name, _)| swarmtrack_mission::input::spells(name, "format"));
+    let format = if names_format { Format::GeoJson } else { negotiate::format(headers)? };
+    let limits = app.limits;
+    let admit = move || {
+        let (plan, options) = read(query, format)?;
+        limits.admit(&plan)?;
+        Ok((plan, options))
+    };
+    let (plan, options) = app.readers.run(admit).await?;
+    // Without a start_time, the same URL gives other times each second.
+    let head = [
+        (CONTENT_TYPE, options.format.media_type()),
+        (VARY, "accept"),
+        (CACHE_CONTROL, "no-store"),
+    ];
+    let body = app.runners.start(move |reply| fly(plan, &options, reply)).await?;
+    Ok((head, Body::new(body)).into_response())
+}
+
+/// Replies once nothing more can be refused, and then fills the body.
+fn fly(plan: Plan, options: &Options, reply: Reply<stream::Body>) {
+    let began = Instant::now();
+    let run = match Run::start(plan) {
+        Ok(run) => run,
+        Err(error) => return drop(reply.send(Err(error.into()))),
+    };
+    let (sender, body) = stream::channel();
+    // If the client has left, this drops the body, which the first tick notices.
+    drop(reply.send(Ok(body)));
+    let watch =
+        |_| if sender.is_abandoned() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+    let written = run.write(options, &mut &sender, watch);
+    let elapsed_ms = began.elapsed().as_millis() as u64;
+    match written {
+        Ok(summary) => {
+            tracing::info!(
+                drones = summary.drone_count,
+                positions = summary.position_count,
+                elapsed_ms,
+                "flown"
+            );
+            sender.finish();
+        }
+        Err(_) if sender.is_abandoned() => tracing::info!(elapsed_ms, "the client left"),
+        Err(error) => {
+            tracing::error!(%error, elapsed_ms, "a run failed, and its response was broken off")
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! The requests to stop. As PID 1, a process ignores every signal that it has no handler for.
+
+use std::io;
+
+/// Installs the handlers now, and is ready at the first SIGTERM or SIGINT.
+#[cfg(unix)]
+pub fn stop_requested() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+/// Is ready at the first Ctrl-C.
+#[cfg(not(unix))]
+pub fn stop_requested() -> io::Result<impl Future<Output = ()>> {
+    Ok(async {
+        if tokio::signal::ctrl_c().await.is_err() {
+            std::future::pending().await
+        }
+    })
+}

@@ -1,0 +1,186 @@
+//! Each bound on a client, made small and then met over a real socket.
+
+use std::io::{Read, Write};
+use std::net::{Ipv4Addr, SocketAddr, TcpStream};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use swarmtrack_server::{Limits, Server, Settings};
+use tokio::runtime::Runtime;
+
+const SMALL: &str = r#"{"lat": 1, "lon": 2, "drones": 3, "duration_s": 5}"#;
+
+/// Computes for many minutes before it has a track to write.
+const SILENT: &str =
+    r#"{"lat": 1, "lon": 2, "drones": 3000, "duration_s": 30000, "sample_hz": 0.01}"#;
+
+/// As points, it fills every buffer at once.
+const LOUD: &str = r#"{"lat": 1, "lon": 2, "drones": 100, "duration_s": 10000, "sample_hz": 50}"#;
+
+const BRIEF: Duration = Duration::from_millis(200);
+const NEVER: Duration = Duration::from_secs(3600);
+const PATIENCE: Duration = Duration::from_secs(60);
+
+struct Service {
+    address: SocketAddr,
+    _runtime: Runtime,
+}
+
+/// Limits under which no timer fires, so that a test sees only the one that it sets.
+fn untimed() -> Limits {
+    Limits { header_timeout: NEVER, body_timeout: NEVER, write_timeout: NEVER, ..Limits::default() }
+}
+
+fn one_run() -> Limits {
+    Limits { runs: 1, queue_timeout: BRIEF, ..untimed() }
+}
+
+impl Service {
+    fn start(limits: Limits) -> Self {
+        let runtime = Runtime::new().unwrap();
+        let settings =
+            Settings { listen: (Ipv4Addr::LOCALHOST, 0).into(), limits, ..Settings::default() };
+        let server = runtime.block_on(Server::bind(&settings)).unwrap();
+        let address = server.address().unwrap();
+        runtime.spawn(server.run_until(std::future::pending()));
+        Self { address, _runtime: runtime }
+    }
+
+    fn send(&self, text: &str) -> TcpStream {
+        let mut client = TcpStream::connect(self.address).unwrap();
+        client.set_read_timeout(Some(PATIENCE)).unwrap();
+        client.write_all(text.as_bytes()).unwrap();
+        client
+    }
+
+    fn request(&self, line: &str, body: &str) -> TcpStream {
+        self.send(&format!("{line} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}", body.len()))
+    }
+
+    fn wait_for_status(&self, wanted: u16) {
+        let deadline = Instant::now() + PATIENCE;
+        while status(&mut self.request("POST /v1/tracks", SMALL)) != wanted {
+            assert!(Instant::now() < deadline, "the answer never became {wanted}");
+            thread::sleep(Duration::from_millis(10));
+        }
+    }
+}
+
+fn status(client: &mut TcpStream) -> u16 {
+    let mut start = [0; 12];
+    client.read_exact(&mut start).unwrap();
+    str::from_utf8(&start[9..]).unwrap().parse().unwrap()
+}
+
+fn rest(mut client: TcpStream) -> String {
+    let mut text = String::new();
+    client.read_to_string(&mut text).unwrap();
+    text
+}
+
+#[test]
+fn a_full_server_says_when_to_retry_and_still_answers_the_rest() {
+    let service = Service::start(one_run());
+    let mut holder = service.request("POST /v1/tracks", SILENT);
+    assert_eq!(status(&mut holder), 200);
+    let refusal = rest(service.request("POST /v1/tracks", SMALL));
+    assert!(
+        refusal.starts_with("HTTP/1.1 503") && refusal.contains("retry-after: 2\r\n"),
+        "{refusal}"
+    );
+    assert_eq!(status(&mut service.request("GET /healthz", "")), 200);
+    assert_eq!(status(&mut service.request("POST /v1/tracks", "{}")), 422);
+}
+
+#[test]
+fn a_client_that_leaves_before_the_first_track_frees_its_place() {
+    let service = Service::start(one_run());
+    let mut holder = service.request("POST /v1/tracks", SILENT);
+    assert_eq!(status(&mut holder), 200);
+    drop(holder);
+    service.wait_for_status(200);
+}
+
+#[test]
+fn a_stalled_reader_is_cut_off_and_its_body_never_looks_whole() {
+    let service = Service::start(Limits { write_timeout: BRIEF, ..one_run() });
+    let mut stalled = service.request("POST /v1/tracks?format=ndjson&geometry=points", LOUD);
+    assert_eq!(status(&mut stalled), 200);
+    service.wait_for_status(200);
+    assert_eq!(
+        stalled.read_to_end(&mut Vec::new()).unwrap_err().kind(),
+        std::io::ErrorKind::ConnectionReset
+    );
+}
+
+#[test]
+fn stalled_readers_do_not_hold_the_threads_that_others_need() {
+    let stalled_count = rayon::current_num_threads() + 1;
+    let service = Service::start(Limits { runs: stalled_count + 1, ..untimed() });
+    let mut stalled: Vec<_> = (0..stalled_count)
+        .map(|_| service.request("POST /v1/tracks?format=ndjson&geometry=points", LOUD))
+        .collect();
+    assert!(stalled.iter_mut().all(|client| status(client) == 200));
+    // This is more than the stalled runs can write, so they are blocked before it ends.
+    let longer = r#"{"lat": 1, "lon": 2, "drones": 100, "duration_s": 120}"#;
+    assert!(rest(service.request("POST /v1/tracks", longer)).ends_with("\r\n0\r\n\r\n"));
+}
+
+#[test]
+fn half_a_header_does_not_hold_a_connection() {
+    let service = Service::start(Limits { header_timeout: BRIEF, ..untimed() });
+    assert_eq!(rest(service.send("GET /healthz HTTP/1.1\r\nHo")), "");
+}
+
+#[test]
+fn half_a_body_does_not_hold_a_connection() {
+    let service = Service::start(Limits { body_timeout: BRIEF, ..untimed() });
+    assert!(
+        rest(service.send("POST /v1/check HTTP/1.1\r\nContent-Length: 9\r\n\r\n{"))
+            .starts_with("HTTP/1.1 408")
+    );
+}
+
+#[test]
+fn a_connection_past_the_cap_waits_for_its_turn() {
+    let service = Service::start(Limits { connections: 1, ..untimed() });
+    let first = service.send("GET /");
+    let mut second = service.request("GET /healthz", "");
+    second.set_read_timeout(Some(BRIEF)).unwrap();
+    assert!(second.peek(&mut [0]).is_err());
+    drop(first);
+    second.set_read_timeout(Some(PATIENCE)).unwrap();
+    assert_eq!(status(&mut second), 200);
+}
+
+#[test]
+fn a_body_may_reach_its_limit_but_not_pass_it() {
+    let service = Service::start(Limits { body_bytes: SMALL.len(), ..untimed() });
+    for (body, expected) in [(SMALL.to_owned(), 200), (format!("{SMALL} "), 413)] {
+        assert_eq!(status(&mut service.request("POST /v1/check", &body)), expected);
+        let chunked = format!(
+            "POST /v1/check HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n{:x}\r\n{body}\r\n0\r\n\r\n",
+            body.len()
+        );
+        assert_eq!(status(&mut service.send(&chunked)), expected);
+    }
+}
+
+#[test]
+fn uploads_share_a_bounded_memory() {
+    let service = Service::start(Limits { all_bodies_bytes: 2 * SMALL.len(), ..untimed() });
+    assert_eq!(status(&mut service.request("POST /v1/check", &format!("{SMALL:200}"))), 503);
+    // Each of these needs the memory that the ones before it held.
+    for _ in 0..3 {
+        assert_eq!(status(&mut service.request("POST /v1/check", SMALL)), 200);
+    }
+}
+
+#[test]
+fn a_mission_may_reach_each_cost_limit_but_not_pass_it() {
+    let at = |limits| status(&mut Service::start(limits).request("POST /v1/tracks", SMALL));
+    assert_eq!(at(Limits { drones: 3, positions: 18, drone_ticks: 150, ..untimed() }), 200);
+    assert_eq!(at(Limits { drones: 2, ..untimed() }), 422);
+    assert_eq!(at(Limits { positions: 17, ..untimed() }), 422);
+    assert_eq!(at(Limits { drone_ticks: 149, ..untimed() }), 422);
+}

@@ -1,0 +1,221 @@
+//! The command line's grammar and help. Values that HTTP takes too stay text here, so that one
+//! reader judges both.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::{Path, PathBuf};
+
+use clap::error::{ContextKind, ErrorKind};
+use clap::{Args, Parser, Subcommand, value_parser};
+
+use crate::failure::Failure;
+
+/// Reserved commands and flags.
+const NOT_BUILT: [&str; 11] = [
+    "feed",
+    "health",
+    "worker",
+    "--config",
+    "--crs",
+    "--events",
+    "--feed",
+    "--fields",
+    "--mission",
+    "--sector",
+    "--truth",
+];
+
+const EXAMPLES: &str = "\
+Examples:
+  swarmtrack generate --lat 1.3521 --lon 103.8198 -o tracks.geojson
+  swarmtrack check mission.yaml
+  swarmtrack serve
+
+Exit status: 0, 1 for a failure while running, 2 for bad input.";
+
+const GENERATE_EXAMPLES: &str = "\
+Examples:
+  swarmtrack generate --lat 1.3521 --lon 103.8198 -o tracks.geojson
+  swarmtrack generate --lat -33.86 --lon 151.21 --drones 200 --duration-s 600 --tolerance-m 2
+  swarmtrack generate mission.yaml --seed 7 -o tracks.ndjson
+  swarmtrack generate - --format ndjson --geometry points < mission.json";
+
+const CHECK_EXAMPLES: &str = "\
+Examples:
+  swarmtrack check mission.yaml
+  swarmtrack check --lat 1.3521 --lon 103.8198 | jq .mission > mission.json";
+
+const SERVE_EXAMPLES: &str = r#"Examples:
+  swarmtrack serve
+  curl localhost:8080/v1/tracks -d '{"origin": {"lat": 1.3521, "lon": 103.8198}}'"#;
+
+/// Flyable, repeatable drone swarm tracks as GeoJSON: test traffic for drone-fleet platforms
+#[derive(Debug, Parser)]
+#[command(name = "swarmtrack", version, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Threads to compute on; the output is the same for any number [default: one per core]
+    #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=1024), allow_negative_numbers = true)]
+    pub threads: Option<u16>,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Fly a mission and write its tracks, with no server
+    #[command(after_help = GENERATE_EXAMPLES, allow_negative_numbers = true, arg_required_else_help = true)]
+    Generate(Box<Generate>),
+    /// Print the resolved mission, its warnings and its cost, without flying it
+    #[command(after_help = CHECK_EXAMPLES, allow_negative_numbers = true, arg_required_else_help = true)]
+    Check(Source),
+    /// Answer HTTP requests for tracks
+    #[command(after_help = SERVE_EXAMPLES)]
+    Serve(Serve),
+}
+
+#[derive(Debug, Args)]
+pub struct Generate {
+    #[command(flatten)]
+    pub source: Source,
+    /// Write here instead of standard output; a file appears whole or not at all
+    #[arg(short, long, value_name = "FILE", help_heading = "Output")]
+    pub output: Option<PathBuf>,
+    #[command(flatten)]
+    pub options: OutputOptions,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Mission (each flag overrides the file)")]
+pub struct Source {
+    /// A JSON or YAML file, or - for standard input; or give --lat and --lon
+    #[arg(help_heading = None)]
+    pub mission: Option<PathBuf>,
+    /// The origin's latitude, north positive
+    #[arg(long, value_name = "DEGREES", allow_hyphen_values = true)]
+    lat: Option<String>,
+    /// The origin's longitude, east positive
+    #[arg(long, value_name = "DEGREES", allow_hyphen_values = true)]
+    lon: Option<String>,
+    /// The origin's height [default: 0]
+    #[arg(long, value_name = "METERS")]
+    alt_m: Option<String>,
+    /// Fly one flock of this size [default: 25]
+    #[arg(long, value_name = "N")]
+    drones: Option<String>,
+    /// Another seed gives another flight [default: 1]
+    #[arg(long, value_name = "N")]
+    seed: Option<String>,
+    /// How long to fly [default: 120]
+    #[arg(long, value_name = "SECONDS")]
+    duration_s: Option<String>,
+    /// Positions per drone per second, 0.01 to 50 [default: 1]
+    #[arg(long, value_name = "HZ")]
+    sample_hz: Option<String>,
+    /// The first position's time, such as 2027-01-01T00:00:00Z [default: now]
+    #[arg(long, value_name = "TIME")]
+    start_time: Option<String>,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputOptions {
+    /// geojson, geojsonseq or ndjson [default: by FILE's extension, else geojson]
+    #[arg(long)]
+    format: Option<String>,
+    /// lines (a track per drone) or points (a Feature per position) [default: lines]
+    #[arg(long)]
+    geometry: Option<String>,
+    /// In geojsonseq and ndjson, send lines in windows this long [default: 60]
+    #[arg(long, value_name = "SECONDS")]
+    window_s: Option<String>,
+    /// Thin each line to waypoints that stay this close to every position
+    #[arg(long, value_name = "METERS")]
+    tolerance_m: Option<String>,
+    /// datetimes (OGC), coordTimes (Leaflet) or kepler [default: datetimes]
+    #[arg(long)]
+    times: Option<String>,
+    /// Heights above the ellipsoid, msl or origin [default: ellipsoid]
+    #[arg(long)]
+    altitude: Option<String>,
+    /// Decimals of a degree, 5 to 9; heights get five fewer [default: 7]
+    #[arg(long, value_name = "N")]
+    decimals: Option<String>,
+}
+
+#[derive(Debug, Args)]
+pub struct Serve {
+    /// The address and port to listen on; port 0 takes a free one
+    #[arg(long, value_name = "ADDRESS:PORT", default_value = "127.0.0.1:8080", value_parser = socket_address)]
+    pub listen: SocketAddr,
+    /// Serve anyone who can reach the address; needed to listen beyond loopback
+    #[arg(long)]
+    pub allow_anonymous: bool,
+}
+
+impl Cli {
+    /// Reads the process's arguments. For help and for mistakes of grammar, it prints and exits.
+    pub fn read() -> Result<Self, Failure> {
+        Self::try_parse().map_err(|error| {
+            let unknown = match error.kind() {
+                ErrorKind::UnknownArgument => error.get(ContextKind::InvalidArg),
+                ErrorKind::InvalidSubcommand => error.get(ContextKind::InvalidSubcommand),
+                _ => None,
+            };
+            match unknown.map(ToString::to_string).filter(|name| NOT_BUILT.contains(&name.as_str()))
+            {
+                Some(name) => Failure::bad_input(format!(
+                    "{name} is not built yet: --help lists what this version has"
+                )),
+                None => error.exit(),
+            }
+        })
+    }
+}
+
+impl Source {
+    /// The mission's fields that were given as flags.
+    pub fn pairs(&self) -> Vec<(String, String)> {
+        given([
+            ("lat", &self.lat),
+            ("lon", &self.lon),
+            ("alt_m", &self.alt_m),
+            ("drones", &self.drones),
+            ("seed", &self.seed),
+            ("duration_s", &self.duration_s),
+            ("sample_hz", &self.sample_hz),
+            ("start_time", &self.start_time),
+        ])
+    }
+}
+
+impl OutputOptions {
+    /// The options that were given, by their names in a query.
+    pub fn pairs(&self) -> Vec<(String, String)> {
+        given([
+            ("format", &self.format),
+            ("geometry", &self.geometry),
+            ("window_s", &self.window_s),
+            ("tolerance_m", &self.tolerance_m),
+            ("times", &self.times),
+            ("altitude", &self.altitude),
+            ("decimals", &self.decimals),
+        ])
+    }
+}
+
+fn given<const N: usize>(flags: [(&str, &Option<String>); N]) -> Vec<(String, String)> {
+    flags.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value.clone()?))).collect()
+}
+
+fn socket_address(text: &str) -> Result<SocketAddr, &'static str> {
+    let on_localhost =
+        || Some((Ipv4Addr::LOCALHOST, text.strip_prefix("localhost:")?.parse().ok()?).into());
+    text.parse()
+        .ok()
+        .or_else(on_localhost)
+        .ok_or("give an IP address and a port, such as 127.0.0.1:8080 or [::1]:8080")
+}
+
+/// Whether a path is `-`, which stands for standard input or output.
+pub fn is_standard_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}

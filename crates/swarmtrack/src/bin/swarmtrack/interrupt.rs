@@ -1,0 +1,45 @@
+//! Stops at once on SIGINT or SIGTERM, wherever the work is blocked, and leaves no partial file.
+
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+static PARTIAL_FILE: Mutex<Option<PathBuf>> = Mutex::new(None);
+
+/// The file to remove on a signal. The signal waits while the guard is held.
+pub fn partial_file() -> MutexGuard<'static, Option<PathBuf>> {
+    PARTIAL_FILE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(unix)]
+pub fn watch() -> std::io::Result<()> {
+    use std::io::{IsTerminal, stderr};
+    use std::{fs, process, thread};
+
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+    use signal_hook::iterator::Signals;
+
+    // With SIGXFSZ caught, a write past the file size limit fails like any other.
+    let mut signals = Signals::new([SIGINT, SIGTERM, SIGXFSZ])?;
+    // `nohup` takes standard error off the terminal, and its hangups must stay ignored.
+    if stderr().is_terminal() {
+        signals.add_signal(SIGHUP)?;
+    }
+    thread::Builder::new().name("signals".into()).spawn(move || {
+        let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) else { return };
+        let partial = partial_file();
+        if let Some(path) = partial.as_ref() {
+            let _ = fs::remove_file(path);
+        }
+        // Dying of the signal lets a shell's loop stop too. PID 1 cannot.
+        if process::id() != 1 {
+            let _ = signal_hook::low_level::emulate_default_handler(signal);
+        }
+        process::exit(128 + signal);
+    })?;
+    Ok(())
+}
+
+#[cfg(not(unix))]
+pub fn watch() -> std::io::Result<()> {
+    Ok(())
+}

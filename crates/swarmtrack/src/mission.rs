@@ -1,0 +1,73 @@
+//! A mission, and what came of flying it.
+
+use std::io::Write;
+use std::ops::ControlFlow;
+
+use swarmtrack_mission::{Plan, input};
+use swarmtrack_run::{Run, mission_json, read_plan};
+
+use crate::{Error, Options};
+
+/// A valid mission with every default filled in, its start time included. It flies the same way each time.
+#[derive(Clone, Debug)]
+pub struct Mission(Plan);
+
+/// What a finished run wrote.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The drones that flew.
+    pub drone_count: u64,
+    /// The positions that were sampled.
+    pub position_count: u64,
+    /// The least distance between two drones at a tick. It is `None` if no two came within 10 m or
+    /// twice `min_separation_m`, whichever is more.
+    pub closest_m: Option<f64>,
+    /// The share of drone-ticks in which the guard overrode a drone's wish.
+    pub guard_share: f64,
+    /// What the user should know about the mission and its output.
+    pub warnings: Vec<String>,
+}
+
+impl Mission {
+    /// Reads JSON or YAML, in UTF-8 or UTF-16. It opens no file and no address that the text names.
+    ///
+    /// # Errors
+    ///
+    /// Gives the place where the text cannot be parsed, or else lists every bad field.
+    pub fn parse(text: impl AsRef<[u8]>) -> Result<Self, Error> {
+        let tree =
+            input::parse(text.as_ref(), None).map_err(|error| Error::refused(error.into()))?;
+        read_plan(Some(tree), Vec::new()).map(Self).map_err(Error::refused)
+    }
+
+    /// The resolved mission as JSON. Parsing that gives this mission again.
+    pub fn to_json(&self) -> String {
+        mission_json(&self.0)
+    }
+
+    /// What was accepted, but may not be what was meant.
+    pub fn warnings(&self) -> &[String] {
+        &self.0.warnings
+    }
+
+    /// Flies the mission as fast as it can, and writes its tracks in large pieces, so `out` needs no buffer.
+    ///
+    /// # Errors
+    ///
+    /// A flock that finds no room to start is refused before anything is written. An error from
+    /// `out` ends the run.
+    pub fn write_tracks(&self, options: &Options, mut out: impl Write) -> Result<Summary, Error> {
+        let run = Run::start(self.0.clone()).map_err(Error::refused)?;
+        let summary = run
+            .write(&options.0, &mut out, |_| ControlFlow::Continue(()))
+            .map_err(Error::failed)?;
+        Ok(Summary {
+            drone_count: summary.drone_count,
+            position_count: summary.position_count,
+            closest_m: summary.closest_m,
+            guard_share: summary.guard_share,
+            warnings: summary.warnings,
+        })
+    }
+}

@@ -1,0 +1,8 @@
+//! The built binary, used as people use it: arguments, pipes, files, signals and sockets.
+#![cfg(unix)]
+
+mod command_line;
+mod files;
+mod http;
+mod one_path;
+mod product;
