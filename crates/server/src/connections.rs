@@ -77,8 +77,10 @@ async fn converse(
     };
     match ended {
         Ok(Ok(())) => {}
-        // "User" errors are ours: a response body that failed.
-        Ok(Err(error)) if !error.is_user() => tracing::debug!(%error, "a connection ended early"),
+        // These come between responses, where a reset could discard the end of the one before.
+        Ok(Err(error)) if error.is_timeout() || error.is_parse() => {
+            tracing::debug!(%error, "no request came")
+        }
         Ok(Err(_)) | Err(_) => breaker.trip(),
     }
 }

@@ -1,18 +1,21 @@
 //! A client's TCP stream, with a deadline on every write and a close that tells the truth.
 
 use std::io::{self, IoSlice};
-use std::pin::Pin;
+use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
-use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::io::{AsyncRead, AsyncWrite, Interest, ReadBuf};
 use tokio::net::TcpStream;
-use tokio::time::{Sleep, sleep};
+use tokio::time::{Instant, Sleep, sleep};
 
 /// How long a close waits for the client to stop sending.
 const LINGER: Duration = Duration::from_secs(2);
+
+/// How often to look whether the client is still there.
+const PRESENCE_PERIOD: Duration = Duration::from_secs(1);
 
 /// Marks a connection as broken, so that it ends in a reset. An HTTP/1.0 body has no end marker,
 /// so there an orderly close would make half a response look whole.
@@ -32,6 +35,8 @@ pub struct Socket {
     write_timeout: Duration,
     /// Runs while the client takes no bytes.
     stall: Option<Pin<Box<Sleep>>>,
+    /// Runs until the next look at whether the client is still there.
+    presence: Pin<Box<Sleep>>,
     /// Runs once our side is closed.
     linger: Option<Pin<Box<Sleep>>>,
 }
@@ -40,7 +45,20 @@ impl Socket {
     pub fn new(stream: TcpStream, write_timeout: Duration, breaker: Breaker) -> Self {
         // Without it a short last chunk waits for the client's delayed acknowledgment.
         let _ = stream.set_nodelay(true);
-        Self { stream, breaker, write_timeout, stall: None, linger: None }
+        let presence = Box::pin(sleep(PRESENCE_PERIOD));
+        Self { stream, breaker, write_timeout, stall: None, presence, linger: None }
+    }
+
+    /// hyper notices a departure by reading, and does not read while it holds bytes past the
+    /// request, such as a stray line break. The run would then go on for nobody.
+    fn client_has_left(&mut self, cx: &mut Context<'_>) -> bool {
+        let mut has_left = false;
+        while self.presence.as_mut().poll(cx).is_ready() {
+            self.presence.as_mut().reset(Instant::now() + PRESENCE_PERIOD);
+            let readiness = pin!(self.stream.ready(Interest::READABLE)).poll(cx);
+            has_left |= matches!(readiness, Poll::Ready(Ok(ready)) if ready.is_read_closed());
+        }
+        has_left
     }
 
     fn within_deadline<T>(
@@ -100,6 +118,10 @@ impl AsyncWrite for Socket {
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        // hyper flushes whenever it is woken, with or without anything to send.
+        if self.linger.is_none() && self.client_has_left(cx) {
+            return Poll::Ready(Err(io::ErrorKind::ConnectionAborted.into()));
+        }
         Pin::new(&mut self.stream).poll_flush(cx)
     }
 

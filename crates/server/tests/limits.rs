@@ -1,7 +1,7 @@
 //! Each bound on a client, made small and then met over a real socket.
 
-use std::io::{Read, Write};
-use std::net::{Ipv4Addr, SocketAddr, TcpStream};
+use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
+use std::net::{Ipv4Addr, Shutdown, SocketAddr, TcpStream};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -102,6 +102,30 @@ fn a_client_that_leaves_before_the_first_track_frees_its_place() {
 }
 
 #[test]
+fn a_client_that_sent_a_stray_line_break_is_seen_to_leave_too() {
+    let service = Service::start(one_run());
+    let length = SILENT.len();
+    let mut holder = service
+        .send(&format!("POST /v1/tracks HTTP/1.1\r\nContent-Length: {length}\r\n\r\n{SILENT}\r\n"));
+    // Once the collection's head is in, no write is left that could fail and give the client away.
+    let mut lines = BufReader::new(&mut holder).lines();
+    assert!(lines.any(|line| line.unwrap().starts_with("\"features\":[")));
+    drop(holder);
+    service.wait_for_status(200);
+}
+
+#[test]
+fn a_client_that_closes_only_its_own_half_gets_no_clean_end() {
+    let service = Service::start(untimed());
+    let length = SILENT.len();
+    let mut client = service
+        .send(&format!("POST /v1/tracks HTTP/1.0\r\nContent-Length: {length}\r\n\r\n{SILENT}"));
+    assert_eq!(status(&mut client), 200);
+    client.shutdown(Shutdown::Write).unwrap();
+    assert_eq!(client.read_to_end(&mut Vec::new()).unwrap_err().kind(), ErrorKind::ConnectionReset);
+}
+
+#[test]
 fn a_stalled_reader_is_cut_off_and_its_body_never_looks_whole() {
     let service = Service::start(Limits { write_timeout: BRIEF, ..one_run() });
     let mut stalled = service.request("POST /v1/tracks?format=ndjson&geometry=points", LOUD);
@@ -109,7 +133,7 @@ fn a_stalled_reader_is_cut_off_and_its_body_never_looks_whole() {
     service.wait_for_status(200);
     assert_eq!(
         stalled.read_to_end(&mut Vec::new()).unwrap_err().kind(),
-        std::io::ErrorKind::ConnectionReset
+        ErrorKind::ConnectionReset
     );
 }
 
