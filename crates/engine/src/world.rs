@@ -75,6 +75,9 @@ impl World {
     pub fn decide(&mut self) {
         let terms = self.guard.terms;
         self.squads.navigate(&mut self.fleet, &self.profiles, &terms.walls, terms.dt.into());
+        if terms.separates() {
+            self.fleet.measure_motions();
+        }
         let steering = Steering {
             terms,
             profiles: &self.profiles,
@@ -107,8 +110,7 @@ impl World {
 
     /// Flies the tick that has been decided.
     pub fn advance(&mut self) {
-        self.fleet.advance(self.guard.terms.dt, self.guard.terms.separates());
-        self.fleet.regroup_if_due(self.search_steps);
+        self.fleet.advance(self.guard.terms.dt, self.search_steps);
         self.tick += 1;
     }
 

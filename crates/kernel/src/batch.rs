@@ -136,7 +136,7 @@ impl Batch {
     }
 
     /// Removes a drone. The last one takes its lane.
-    pub fn swap_remove(&mut self, lane: usize) {
+    pub(crate) fn swap_remove(&mut self, lane: usize) {
         self.len -= 1;
         let last = self.len();
         self.set(lane, self.body(last));

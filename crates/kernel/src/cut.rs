@@ -7,6 +7,9 @@ use crate::{Bounds, LANES};
 /// No batch is cut wider than this, so that its f32 offsets resolve a quarter of a millimeter.
 pub(crate) const WIDEST_BATCH_M: f32 = 2048.0;
 
+/// Flocks that are further apart than this get batches of their own, where that is cheap.
+const GAP_M: f32 = 40.0;
+
 /// A drone while it is being sorted.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Point {
@@ -45,9 +48,9 @@ impl Members {
     }
 }
 
-/// Halves the cell along its longest side until the parts fit. An empty stretch of `gap_m` is the
+/// Halves the cell along its longest side until the parts fit. An empty stretch is the
 /// better place to cut: a small flock then stays in one batch and has no other batch to look at.
-pub(crate) fn cut(cell: &mut [Point], gap_m: f32) -> Vec<Members> {
+pub(crate) fn cut(cell: &mut [Point]) -> Vec<Members> {
     let mut batches = Vec::with_capacity(cell.len().div_ceil(LANES / 2));
     let mut parts = vec![cell];
     while let Some(part) = parts.pop() {
@@ -58,13 +61,12 @@ pub(crate) fn cut(cell: &mut [Point], gap_m: f32) -> Vec<Members> {
             batches.extend((!part.is_empty()).then(|| Members::of(part)));
             continue;
         }
-        let left =
-            split_at_gap(part, axis, bounds.low[axis], width_m, gap_m).unwrap_or_else(|| {
-                let batch_count = part.len().div_ceil(LANES).max(2);
-                let left = part.len() * (batch_count / 2) / batch_count;
-                part.select_nth_unstable_by(left, |a, b| a.at[axis].total_cmp(&b.at[axis]));
-                left
-            });
+        let left = split_at_gap(part, axis, bounds.low[axis], width_m).unwrap_or_else(|| {
+            let batch_count = part.len().div_ceil(LANES).max(2);
+            let left = part.len() * (batch_count / 2) / batch_count;
+            part.select_nth_unstable_by(left, |a, b| a.at[axis].total_cmp(&b.at[axis]));
+            left
+        });
         let (left, right) = part.split_at_mut(left);
         parts.extend([right, left]);
     }
@@ -72,20 +74,14 @@ pub(crate) fn cut(cell: &mut [Point], gap_m: f32) -> Vec<Members> {
 }
 
 /// Moves the points below the most central gap to the front, and returns how many they are.
-fn split_at_gap(
-    part: &mut [Point],
-    axis: usize,
-    low: f32,
-    width_m: f32,
-    gap_m: f32,
-) -> Option<usize> {
-    if width_m < 2.0 * gap_m {
+fn split_at_gap(part: &mut [Point], axis: usize, low: f32, width_m: f32) -> Option<usize> {
+    if width_m < 2.0 * GAP_M {
         return None;
     }
     let per_m = 63.0 / width_m;
     let stripe = |point: &Point| ((point.at[axis] - low) * per_m + 0.5) as u32 % 64;
     let empty = !part.iter().fold(0u64, |used, point| used | 1 << stripe(point));
-    let stripes = (gap_m * per_m) as u32 + 1;
+    let stripes = (GAP_M * per_m) as u32 + 1;
     let gaps = (0..stripes).fold(empty, |gaps, shift| gaps & empty >> shift);
     if gaps == 0 {
         return None;

@@ -6,10 +6,13 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use crate::cut::{Members, Point, WIDEST_BATCH_M, cut};
-use crate::{Batch, Body, BoxTree, Boxes, LANES, LaneBounds, Nearby, Slot, bits, dispatch, grid};
+use crate::{Batch, Body, BoxTree, LANES, LaneBounds, Nearby, Slot, Triples, bits, dispatch, grid};
 
 /// Fewer batches than this are not worth waking another thread for.
 const BATCHES_PER_TASK: usize = 64;
+
+/// Regrouping costs about as much per drone as this many steps of the neighbor search.
+const REGROUP_STEPS_PER_DRONE: u64 = 40;
 
 /// The drones, stored by where they are.
 #[derive(Clone, Debug)]
@@ -17,12 +20,23 @@ pub struct Index {
     level: Level,
     batches: Vec<Batch>,
     places: BoxTree,
+    count: usize,
+    /// The cheapest search since the last regrouping, and what searches have cost beyond that.
+    least_steps: u64,
+    wasted_steps: u64,
 }
 
 impl Index {
     /// An index with no drones, which uses these vector instructions.
     pub fn new(level: Level) -> Self {
-        Self { level, batches: Vec::new(), places: BoxTree::new(0) }
+        Self {
+            level,
+            batches: Vec::new(),
+            places: BoxTree::new(0),
+            count: 0,
+            least_steps: u64::MAX,
+            wasted_steps: 0,
+        }
     }
 
     /// The vector instructions in use.
@@ -54,46 +68,78 @@ impl Index {
         batches.flat_map(|(at, batch)| (0..batch.len()).map(move |lane| Slot::new(at, lane)))
     }
 
-    /// For a change that moves nobody, or a removal: its box may then be loose, never too small.
-    pub fn batch_mut(&mut self, batch: usize) -> &mut Batch {
-        &mut self.batches[batch]
+    /// How many drones there are.
+    pub fn count(&self) -> usize {
+        self.count
     }
 
-    /// The batches and their boxes, for moving them. Call [`Self::refit`] afterwards.
-    pub fn parts_mut(&mut self) -> (&mut [Batch], &mut [Boxes]) {
-        (&mut self.batches, self.places.blocks_mut())
+    /// Changes what its neighbors take a drone for.
+    pub fn set_kind(&mut self, slot: Slot, kind: u32) {
+        self.batches[slot.batch()].kind[slot.lane()] = kind;
     }
 
-    /// See [`BoxTree::refit`].
-    pub fn refit(&mut self) {
-        self.places.refit(self.level);
+    /// Removes a drone. The last of its batch takes its slot, and the batch's box is loose for a tick.
+    pub fn swap_remove(&mut self, slot: Slot) {
+        self.batches[slot.batch()].swap_remove(slot.lane());
+        self.count -= 1;
+        // An empty lane costs as much as a full one, tick after tick.
+        self.wasted_steps += 8 * REGROUP_STEPS_PER_DRONE;
+    }
+
+    /// Flies every drone for one tick. `wishes` has an item for each batch, which holds its accelerations.
+    pub fn advance<T: Sync>(
+        &mut self,
+        wishes: &[T],
+        accel: impl Fn(&T) -> &Triples + Sync,
+        dt: f32,
+    ) {
+        let level = self.level;
+        (self.batches.par_chunks_mut(LANES), wishes.par_chunks(LANES), self.places.blocks_mut())
+            .into_par_iter()
+            .with_min_len(4 * BATCHES_PER_TASK / LANES)
+            .for_each(|(batches, wishes, places)| {
+                dispatch!(level, simd => for (at, (batch, wish)) in batches.iter_mut().zip(wishes).enumerate() {
+                    batch.advance(simd, accel(wish).load(simd), dt);
+                    places.set(at, batch.bounds(simd));
+                });
+            });
+        self.places.refit(level);
     }
 
     /// Adds drones in batches of their own. The members are positions in `bodies`.
-    ///
-    /// Drones more than `gap_m` apart are kept in different batches where that is cheap.
-    pub fn extend(&mut self, bodies: &[Body], gap_m: f32) -> Vec<Members> {
+    pub fn extend(&mut self, bodies: &[Body]) -> Vec<Members> {
         let point = |(body, id): (&Body, u32)| Point { at: body.position.as_vec3().into(), id };
-        let members = arrange(bodies.iter().zip(0..).map(point).collect(), gap_m);
+        let members = arrange(bodies.iter().zip(0..).map(point).collect());
+        self.count += bodies.len();
         self.batches.par_extend(fill(&members, |id| bodies[id as usize]));
         self.measure();
         members
     }
 
+    /// Regroups once stale batches have wasted as much as that costs. `steps` is the last tick's sum
+    /// of listed blocks and drones: a count, not a time, so that every run decides alike.
+    pub fn regroup_if_due(&mut self, steps: u64) -> Option<Vec<Members>> {
+        self.least_steps = self.least_steps.min(steps);
+        self.wasted_steps += steps - self.least_steps;
+        (self.wasted_steps > REGROUP_STEPS_PER_DRONE * self.count as u64 || self.is_stretched())
+            .then(|| self.regroup())
+    }
+
     /// Sorts all drones into new batches. The members are their former [`Slot`]s.
-    pub fn regroup(&mut self, gap_m: f32) -> Vec<Members> {
+    pub fn regroup(&mut self) -> Vec<Members> {
         let point = |slot: Slot| {
             let batch = &self.batches[slot.batch()];
             Point { at: (batch.anchor + batch.offset.get(slot.lane())).into(), id: slot.0 }
         };
-        let members = arrange(self.slots().map(point).collect(), gap_m);
+        let members = arrange(self.slots().map(point).collect());
         self.batches = fill(&members, |id| self.body(Slot(id))).collect();
+        (self.least_steps, self.wasted_steps) = (u64::MAX, 0);
         self.measure();
         members
     }
 
     /// Whether a batch has spread so far that its offsets lose precision.
-    pub fn is_stretched(&self) -> bool {
+    fn is_stretched(&self) -> bool {
         let limit = Vec3::splat(2.0 * WIDEST_BATCH_M);
         self.places.whole().size().cmpgt(limit).any()
             && dispatch!(self.level, simd => self.places.blocks().iter().any(#[inline(always)] |boxes| {
@@ -109,12 +155,18 @@ impl Index {
         dispatch!(self.level, simd => for (at, batch) in self.batches.iter().enumerate() {
             blocks[at / LANES].set(at % LANES, batch.bounds(simd));
         });
-        self.refit();
+        self.places.refit(self.level);
+    }
+
+    /// Lists the blocks that may hold a drone within `range_m` of a drone of this block.
+    #[inline(always)]
+    pub fn blocks_near<S: Simd>(&self, simd: S, block: usize, range_m: f32, found: &mut Vec<u32>) {
+        self.places.blocks_near(simd, block, range_m, found);
     }
 
     /// Lists every drone within `range_m` of any drone of a batch, those included, and a few more.
     ///
-    /// `blocks` comes from [`BoxTree::blocks_near`], for this batch's box or one around it.
+    /// `blocks` comes from [`Self::blocks_near`], for this batch's block and at least this range.
     #[inline(always)]
     pub fn gather<S: Simd>(
         &self,
@@ -145,13 +197,13 @@ impl Index {
     }
 }
 
-fn arrange(mut points: Vec<Point>, gap_m: f32) -> Vec<Members> {
+fn arrange(mut points: Vec<Point>) -> Vec<Members> {
     let shares = grid::sort_into_cells(&mut points);
     let mut rest = points.as_mut_slice();
     let cells: Vec<&mut [Point]> =
         shares.iter().filter_map(|share| rest.split_off_mut(..share.len())).collect();
     let batches: Vec<Vec<Members>> =
-        cells.into_par_iter().with_min_len(4).map(|cell| cut(cell, gap_m)).collect();
+        cells.into_par_iter().with_min_len(4).map(|cell| cut(cell)).collect();
     batches.concat()
 }
 

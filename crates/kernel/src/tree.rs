@@ -60,9 +60,13 @@ impl BoxTree {
         }
     }
 
-    /// Lists, in rising order, the blocks whose box is within `range` of `bounds`.
+    /// Lists, in rising order, the blocks whose box is within `range` of this block's.
     #[inline(always)]
-    pub fn blocks_near<S: Simd>(&self, simd: S, bounds: Bounds, range: f32, found: &mut Vec<u32>) {
+    pub fn blocks_near<S: Simd>(&self, simd: S, block: usize, range: f32, found: &mut Vec<u32>) {
+        let bounds = self
+            .levels
+            .get(1)
+            .map_or(Bounds::EMPTY, |above| above[block / LANES].get(block % LANES));
         found.clear();
         found.push(0);
         for level in self.levels[1..].iter().rev() {

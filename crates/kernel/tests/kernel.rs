@@ -33,7 +33,7 @@ fn uneven_swarm(seed: u64) -> Vec<Body> {
 
 fn index_of(level: Level, bodies: &[Body]) -> Index {
     let mut index = Index::new(level);
-    index.extend(bodies, 30.0);
+    index.extend(bodies);
     index
 }
 
@@ -51,7 +51,7 @@ fn seen_by_kernel(index: &Index, radius_m: impl Fn(Slot) -> f32) -> Vec<Seen> {
     let (mut blocks, mut nearby, mut seen) = (Vec::new(), Nearby::default(), Vec::new());
     dispatch!(index.level(), simd => for (at, batch) in index.batches().iter().enumerate() {
         let radius = F32s::from_fn(simd, |lane| radius_m(Slot::new(at, lane)));
-        index.places().blocks_near(simd, index.places().bounds(at), radius.reduce_max(), &mut blocks);
+        index.blocks_near(simd, at / LANES, radius.reduce_max(), &mut blocks);
         index.gather(simd, at, &blocks, radius.reduce_max(), &mut nearby);
         let sight = Sight {
             facing: batch.velocity.load(simd),
@@ -79,13 +79,15 @@ fn assert_matches_brute_force(index: &Index, radius_m: impl Fn(Slot) -> f32 + Co
         let (own, radius_m) = (bodies[at], f64::from(radius_m(slot)));
         let (mut mates, mut nearest_m) = (0.0, f64::MAX);
         let [mut offsets, mut velocities, mut crowding] = [DVec3::ZERO; 3];
+        let mut on_the_edge = false;
         for other in bodies[..at].iter().chain(&bodies[at + 1..]) {
             let offset = other.position - own.position;
             let distance_m = offset.length();
             nearest_m = nearest_m.min(distance_m);
-            if distance_m < radius_m
-                && offset.normalize().dot(own.velocity.as_dvec3().normalize()) >= -0.5
-            {
+            let cosine = offset.dot(own.velocity.as_dvec3().normalize()) / distance_m;
+            on_the_edge |= (distance_m / radius_m - 1.0).abs() < 2e-7
+                || (distance_m < radius_m && (cosine + 0.5).abs() < 2e-7);
+            if distance_m < radius_m && cosine >= -0.5 {
                 if other.kind == own.kind {
                     mates += 1.0;
                     offsets += offset;
@@ -95,6 +97,10 @@ fn assert_matches_brute_force(index: &Index, radius_m: impl Fn(Slot) -> f32 + Co
                     crowding += offset / (distance_m * distance_m);
                 }
             }
+        }
+        if on_the_edge {
+            // Within f32's rounding of the radius or the cone, either answer is right.
+            continue;
         }
         assert_eq!(got.mates, mates, "{case}, {slot:?}");
         for (got, wanted) in
@@ -131,22 +137,17 @@ fn the_search_stays_exact_after_moves_removals_and_additions_with_no_regrouping(
     let mut bodies = cloud(&mut rng, 2000, DVec3::ZERO, 200.0);
     bodies.iter_mut().for_each(|body| body.velocity = body.velocity.round() + 0.5);
     let mut index = index_of(Level::new(), &bodies);
-    let (batches, blocks) = index.parts_mut();
-    dispatch!(Level::new(), simd => for (at, batch) in batches.iter_mut().enumerate() {
-        batch.advance(simd, Vec3s::zero(simd), 8.0);
-        blocks[at / LANES].set(at % LANES, batch.bounds(simd));
-    });
-    index.refit();
+    index.advance(&vec![Triples::default(); index.batches().len()], |accel| accel, 8.0);
     while !index.batches()[3].is_empty() {
-        index.batch_mut(3).swap_remove(0);
+        index.swap_remove(Slot::new(3, 0));
     }
-    index.batch_mut(4).swap_remove(2);
+    index.swap_remove(Slot::new(4, 2));
     assert_matches_brute_force(&index, |_| 25.0, "stale order");
-    index.extend(&cloud(&mut rng, 300, DVec3::ZERO, 100.0), 30.0);
+    index.extend(&cloud(&mut rng, 300, DVec3::ZERO, 100.0));
     assert_matches_brute_force(&index, |_| 25.0, "added");
 
     let before: Vec<_> = index.slots().map(|slot| (slot.0, index.body(slot))).collect();
-    let members = index.regroup(30.0);
+    let members = index.regroup();
     let mut after: Vec<_> = members
         .iter()
         .flat_map(Members::ids)

@@ -160,8 +160,7 @@ impl Guard {
             || (Vec::new(), Nearby::default()),
             |(blocks, nearby), (block, denied)| {
                 dispatch!(level, simd => {
-                    let sweep = court.sweeps.blocks()[block].load(simd).union();
-                    court.sweeps.blocks_near(simd, sweep, court.range_m(), blocks);
+                    court.sweeps.blocks_near(simd, block, court.range_m(), blocks);
                     for (place, denied) in denied.iter_mut().enumerate() {
                         court.gather(simd, block * LANES + place, blocks, nearby);
                         *denied = court.judge(simd, block * LANES + place, nearby, *denied);

@@ -54,11 +54,9 @@ impl Helm for Steering<'_> {
         scratch: &mut Scratch,
     ) {
         let range_m = self.lookahead.map_or(0.0, |lookahead| lookahead.range_m).max(self.watched_m);
-        let places = sky.index.places();
-        let bounds = places.blocks()[block].load(simd).union();
-        places.blocks_near(
+        sky.index.blocks_near(
             simd,
-            bounds,
+            block,
             range_m.max(self.greatest_radius_m(pilots)),
             &mut scratch.blocks,
         );
