@@ -74,7 +74,8 @@ impl World {
     /// Chooses every drone's acceleration for this tick, from the state at its start.
     pub fn decide(&mut self) {
         let terms = self.guard.terms;
-        self.squads.navigate(&mut self.fleet, &self.profiles, &terms.walls, terms.dt.into());
+        let is_whole_second = self.tick.is_multiple_of(self.tick_hz.into());
+        self.squads.navigate(&mut self.fleet, &self.profiles, &terms, is_whole_second);
         if terms.separates() {
             self.fleet.measure_motions();
         }

@@ -20,7 +20,7 @@ pub(crate) fn sort_into_cells(points: &mut Vec<Point>) -> Vec<Range<usize>> {
             ((Vec3::from(point.at) - bounds.low) * per_m).as_uvec3().min(counts - 1);
         // Back and forth like a plow, so that cells which follow each other also touch.
         let row = z * counts.y + if z % 2 == 0 { y } else { counts.y - 1 - y };
-        row * counts.x + if row % 2 == 0 { x } else { counts.x - 1 - x }
+        row * counts.x + if row.is_multiple_of(2) { x } else { counts.x - 1 - x }
     };
 
     let homes: Vec<u32> = points.iter().map(cell_of).collect();

@@ -109,8 +109,8 @@ impl Rules {
         alignment: 1.0,
         cohesion: 1.0,
         wander: 1.0,
-        radius_m: 30.0,
-        spacing_m: 14.0,
+        radius_m: 32.0,
+        spacing_m: 16.0,
         view_deg: 270.0,
     };
 }

@@ -4,11 +4,11 @@ use std::f64::consts::PI;
 
 /// The distance between neighbors in a flock that has just appeared.
 pub fn start_gap_m(spacing_m: f64, min_separation_m: f64) -> f64 {
-    (0.9 * spacing_m).max(1.6 * min_separation_m).max(1.0)
+    (0.8 * spacing_m).max(1.6 * min_separation_m).max(1.0)
 }
 
 /// The flattened ball that a flock fills at its ease.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Footprint {
     /// Horizontal.
     pub radius_m: f64,

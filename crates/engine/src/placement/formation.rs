@@ -1,4 +1,4 @@
-//! The shape in which a flock appears: a flattened ball of shaken lattice points.
+//! The shape in which a flock appears: a flattened ball of rows of shaken points.
 
 use std::f64::consts::PI;
 
@@ -107,11 +107,16 @@ impl Formation {
         let up = ((self.scale * half_height_m).min(band_m) / self.gap_m) as i32;
         let mut shell = Vec::new();
         for z in -up..=up {
-            // Alternate layers are staggered, so that no drone starts right above another.
-            let shift = if z % 2 == 0 || self.is_tight { 0.0 } else { 0.5 };
+            // Layers are a gap apart and so are rows, however each is turned or slid. That breaks up
+            // the files which would otherwise show for minutes.
+            let layer = Dice::new(z as u64);
+            let turn = if self.is_tight { DVec2::X } else { { layer }.direction() };
             for (x, y) in (-across..=across).flat_map(|x| (-across..=across).map(move |y| (x, y))) {
+                let slide =
+                    if self.is_tight { 0.0 } else { layer.numbered(y as u64).signed() / 2.0 };
                 let point =
-                    DVec3::new(f64::from(x) + shift, f64::from(y) + shift, z.into()) * self.gap_m;
+                    turn.rotate(DVec2::new(f64::from(x) + slide, y.into())).extend(z.into())
+                        * self.gap_m;
                 let scale = (point / DVec3::new(radius_m, radius_m, half_height_m)).length();
                 shell.extend((inner..self.scale).contains(&scale).then_some((scale, point)));
             }
@@ -127,8 +132,7 @@ impl Formation {
             let center = corner + ((center - corner) / self.gap_m).floor() * self.gap_m;
             return Layout { center, turn: DVec2::X, mean: DVec3::ZERO, dice };
         }
-        // Askew to the course, so that rows and files do not line up behind each other.
-        let turn = course.normalize().rotate(DVec2::new(0.8, 0.6));
+        let turn = course.normalize();
         let own =
             (0..self.points.len().min(self.size as usize)).map(|number| self.shaken(number, dice));
         let mean = own.sum::<DVec3>() / f64::from(self.size);

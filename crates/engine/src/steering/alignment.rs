@@ -6,7 +6,7 @@ use swarmtrack_kernel::{Sums, Vec3s};
 use crate::decide::Crew;
 
 /// The share of the difference that a drone wishes away at weight 1.
-const GAIN: f32 = 0.9;
+const GAIN: f32 = 1.15;
 
 /// Beyond this gain a drone would overshoot within a tick and shake.
 const MOST_GAIN: f32 = 3.5;

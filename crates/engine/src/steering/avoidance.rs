@@ -11,7 +11,7 @@ const HORIZON_S: f32 = 4.0;
 /// Added to the time left, so that the push stays finite for a pair that is already close.
 const REACTION_S: f32 = 0.8;
 
-const GAIN: f32 = 1.6;
+const GAIN: f32 = 1.4;
 
 /// How drones keep clear of each other. It sees all around, and whatever the rules' weights are.
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +25,7 @@ pub(crate) struct Lookahead {
 impl Lookahead {
     pub fn new(min_separation_m: f64, greatest_speed_mps: f32) -> Self {
         let miss_m =
-            (min_separation_m + (3.0 + 0.2 * min_separation_m).min(1.0 + min_separation_m)) as f32;
+            (min_separation_m + (3.5 + 0.2 * min_separation_m).min(1.0 + min_separation_m)) as f32;
         Self { miss_m, range_m: miss_m + 2.0 * greatest_speed_mps * HORIZON_S }
     }
 
@@ -94,8 +94,9 @@ impl Lookahead {
                 gap + closing * when_s + Vec3s::level(closing.y, -closing.x) * (when_s * 0.01);
             let miss_m = miss.length();
             // A drone's own entry has no length, so it adds nothing.
-            push += miss
-                * ((miss_m - self.miss_m).min(0.0) / (miss_m.max(0.01) * (when_s + REACTION_S)));
+            let urgency =
+                (1.25 - when_s * (1.0 / HORIZON_S)) / (miss_m.max(0.01) * (when_s + REACTION_S));
+            push += miss * ((miss_m - self.miss_m).min(0.0) * urgency);
         }
         (push * GAIN).capped(crew.tuning.max_speed_mps)
     }

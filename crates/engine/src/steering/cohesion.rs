@@ -6,7 +6,7 @@ use swarmtrack_kernel::{Sums, Vec3s};
 use crate::decide::Crew;
 
 /// The pull of a center at the very edge of sight. A nearer one pulls less, in proportion.
-const PULL_MPS: f32 = 3.0;
+const PULL_MPS: f32 = 3.6;
 
 #[inline(always)]
 pub(super) fn cohesion<S: Simd>(crew: &Crew<S>, seen: &Sums<S>) -> Vec3s<S> {

@@ -21,7 +21,7 @@ lane_table! {
         /// A drone beyond these from the center has strayed.
         radius_m,
         half_height_m,
-        /// Scales each drone's drift: a squad that holds is calmer than one under way.
+        /// Scales each drone's drift. Under way it needs more than a roamer, since nothing turns with it.
         unrest,
     }
 }

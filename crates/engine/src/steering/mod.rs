@@ -139,7 +139,7 @@ impl Steering<'_> {
     #[inline(always)]
     fn purpose<S: Simd>(&self, crew: &Crew<S>, seen: &Sums<S>) -> Vec3s<S> {
         let roams = U32s::load_array_ref(crew.simd, &crew.pilots.squad).simd_eq(ROAMING);
-        let drift = wander::drift(crew, self.clock);
+        let drift = wander::drift(crew, seen, self.clock);
         let mut purpose = Vec3s::zero(crew.simd);
         if roams.any_true() {
             purpose = crew.course * crew.tuning.cruise_mps

@@ -1,17 +1,17 @@
 //! Wander (Reynolds 1999), at two scales. Without it a flock freezes into a crystal on a straight line.
 
 use fearless_simd::prelude::*;
-use swarmtrack_kernel::{U32s, Vec3s};
+use swarmtrack_kernel::{Sums, U32s, Vec3s};
 
 use super::noise::{self, STEPS_PER_KNOT};
 use crate::decide::Crew;
 use crate::guard::Walls;
 
-const DRIFT_MPS: f32 = 2.0;
-const DRIFT_KNOT_S: f64 = 3.0;
+const DRIFT_MPS: f32 = 2.4;
+const DRIFT_KNOT_S: f64 = 4.0;
 
-/// Sideways, which at the default speed is a turn of up to 7 degrees a second for each wave.
-const SWELL_TURN_MPS: f32 = 1.2;
+/// Sideways, which at the default speed is a turn of up to 5 degrees a second for each wave.
+const SWELL_TURN_MPS: f32 = 0.9;
 const SWELL_CLIMB_MPS: f32 = 0.9;
 const SWELL_KNOTS_S: [f64; 2] = [8.0, 13.0];
 
@@ -31,11 +31,14 @@ impl Clock {
 
 /// Each drone's own restlessness, which keeps it moving about within its flock.
 #[inline(always)]
-pub(super) fn drift<S: Simd>(crew: &Crew<S>, clock: Clock) -> Vec3s<S> {
+pub(super) fn drift<S: Simd>(crew: &Crew<S>, seen: &Sums<S>, clock: Clock) -> Vec3s<S> {
     let key = U32s::load_array_ref(crew.simd, &crew.pilots.key);
     // The key also shifts the phase, or all drones would change their minds at once.
     let noise = noise::smooth(key, (key >> 16) + clock.drift);
-    Vec3s { z: noise.z * 0.6, ..noise } * (crew.tuning.wander * crew.tuning.vigor * DRIFT_MPS)
+    // With few flockmates in sight little holds a drone back, and it would lose the rest.
+    let boldness = (seen.mates * 0.12 + 0.3).min(1.0);
+    Vec3s { z: noise.z * 0.6, ..noise }
+        * (boldness * crew.tuning.wander * crew.tuning.vigor * DRIFT_MPS)
 }
 
 /// Slow turns and climbs that a roaming flock makes as one. They are two crossing waves over the

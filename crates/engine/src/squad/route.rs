@@ -1,18 +1,16 @@
-//! Squads: drones that fly one route together. The squad's center follows the waypoints.
+//! One squad's way along its route.
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use swarmtrack_model::{AtEnd, Footprint};
 
+use super::Muster;
+use super::traffic::Intent;
 use crate::airframe::RESPONSE_S;
-use crate::fleet::Fleet;
 use crate::guard::Walls;
 use crate::profile::Profiles;
 use crate::steering::Order;
-
-/// The squad number of a drone that has no route.
-pub(crate) const ROAMING: u32 = 0;
 
 /// A squad plans its turns and stops at this share of its airframe's limit. The rest is the rules'.
 const EFFORT: f64 = 0.6;
@@ -23,35 +21,10 @@ const CAPTURE_M: f64 = 12.0;
 /// A squad that is near its waypoint and gets no nearer for this long has come as close as it can.
 const PATIENCE_S: f64 = 6.0;
 
-/// A squad's drones in this tick, summed up.
-#[derive(Clone, Copy, Debug)]
-struct Muster {
-    count: u32,
-    position_sum: DVec3,
-    velocity_sum: DVec3,
-    /// The squad goes at the pace of its slowest.
-    cruise_mps: f32,
-    accel_mps2: f32,
-    climb_mps: f32,
-    profile: u32,
-}
-
-impl Muster {
-    const NOBODY: Self = Self {
-        count: 0,
-        position_sum: DVec3::ZERO,
-        velocity_sum: DVec3::ZERO,
-        cruise_mps: f32::MAX,
-        accel_mps2: f32::MAX,
-        climb_mps: f32::MAX,
-        profile: 0,
-    };
-}
-
 #[derive(Clone, Debug)]
-struct Squad {
+pub(super) struct Squad {
     route: Arc<[DVec3]>,
-    at_end: AtEnd,
+    pub at_end: AtEnd,
     /// The waypoint ahead.
     next: usize,
     holding: bool,
@@ -59,111 +32,31 @@ struct Squad {
     velocity: Option<DVec3>,
     nearest_m: f64,
     stalled_s: f64,
+    /// What it would do with no other squad around.
+    pub intent: Intent,
+    /// Added to that, to pass other squads.
+    pub swerve: DVec2,
     /// The footprint for this many drones with this profile.
     room: Option<(u32, u32, Footprint)>,
 }
 
-/// Every squad, by number. Numbers are used again once their drones are gone.
-#[derive(Clone, Debug)]
-pub(crate) struct Squads {
-    squads: Vec<Option<Squad>>,
-    orders: Vec<Order>,
-    free: Vec<u32>,
-}
-
-impl Squads {
-    pub fn new() -> Self {
-        Self { squads: vec![None], orders: vec![Order::default()], free: Vec::new() }
-    }
-
-    pub fn orders(&self) -> &[Order] {
-        &self.orders
-    }
-
-    /// The number of a new squad for this route, or [`ROAMING`] for an empty one.
-    pub fn form(&mut self, route: &Arc<[DVec3]>, at_end: AtEnd) -> u32 {
-        if route.is_empty() {
-            return ROAMING;
-        }
-        let number = self.free.pop().unwrap_or_else(|| {
-            self.squads.push(None);
-            self.orders.push(Order::default());
-            self.squads.len() as u32 - 1
-        });
-        self.squads[number as usize] = Some(Squad {
-            route: Arc::clone(route),
+impl Squad {
+    pub fn new(route: Arc<[DVec3]>, at_end: AtEnd) -> Self {
+        Self {
+            route,
             at_end,
             next: 0,
             holding: false,
             velocity: None,
             nearest_m: f64::MAX,
             stalled_s: 0.0,
+            intent: Intent::default(),
+            swerve: DVec2::ZERO,
             room: None,
-        });
-        number
-    }
-
-    /// Gives every squad its orders for this tick, and dismisses those that have finished.
-    pub fn navigate(&mut self, fleet: &mut Fleet, profiles: &Profiles, walls: &Walls, dt: f64) {
-        if self.squads.len() == self.free.len() + 1 {
-            return;
-        }
-        let musters = self.muster(fleet, profiles);
-        let mut endings = Vec::new();
-        for (number, muster) in musters.iter().enumerate() {
-            let Some(squad) = &mut self.squads[number] else { continue };
-            if muster.count > 0 {
-                let footprint = squad.footprint(muster, profiles);
-                if let Some(order) = squad.navigate(muster, footprint, walls, dt) {
-                    self.orders[number] = order;
-                    continue;
-                }
-                endings.resize(musters.len(), None);
-                endings[number] = Some(squad.at_end);
-            }
-            self.squads[number] = None;
-            self.free.push(number as u32);
-        }
-        if endings.contains(&Some(AtEnd::Despawn)) {
-            fleet.remove(|pilots, lane| {
-                endings[pilots.squad[lane] as usize] == Some(AtEnd::Despawn)
-            });
-        }
-        if !endings.is_empty() {
-            let squads = fleet.pilots.iter_mut().flat_map(|pilots| &mut pilots.squad);
-            squads
-                .filter(|squad| endings[**squad as usize].is_some())
-                .for_each(|squad| *squad = ROAMING);
         }
     }
 
-    /// Sums in the order of the batches, which no thread count changes.
-    fn muster(&self, fleet: &Fleet, profiles: &Profiles) -> Vec<Muster> {
-        let mut musters = vec![Muster::NOBODY; self.squads.len()];
-        for (batch, pilots) in fleet.index.batches().iter().zip(&fleet.pilots) {
-            if pilots.squad.iter().all(|&squad| squad == ROAMING) {
-                continue;
-            }
-            for lane in 0..batch.len() {
-                let muster = &mut musters[pilots.squad[lane] as usize];
-                if muster.count == 0 || muster.profile != pilots.profile[lane] {
-                    let tuning = &profiles.tunings()[pilots.profile[lane] as usize];
-                    muster.cruise_mps = muster.cruise_mps.min(tuning.cruise_mps);
-                    muster.accel_mps2 = muster.accel_mps2.min(tuning.max_accel_mps2);
-                    muster.climb_mps = muster.climb_mps.min(tuning.max_climb_mps);
-                    muster.profile = pilots.profile[lane];
-                }
-                muster.count += 1;
-                muster.position_sum += batch.position(lane);
-                muster.velocity_sum += batch.velocity.get(lane).as_dvec3();
-            }
-        }
-        musters
-    }
-}
-
-impl Squad {
-    fn footprint(&mut self, muster: &Muster, profiles: &Profiles) -> Footprint {
+    pub fn footprint(&mut self, muster: &Muster, profiles: &Profiles) -> Footprint {
         self.room
             .take_if(|&mut (count, profile, _)| (count, profile) != (muster.count, muster.profile));
         let measure = || {
@@ -177,7 +70,7 @@ impl Squad {
     }
 
     /// This tick's order, or none if the squad has finished.
-    fn navigate(
+    pub fn navigate(
         &mut self,
         muster: &Muster,
         footprint: Footprint,
@@ -199,6 +92,8 @@ impl Squad {
 
         let effort_mps2 = EFFORT * f64::from(muster.accel_mps2);
         let wished = self.wished_velocity(goal(self) - center, mean_velocity, muster);
+        self.intent = Intent { center, goal: goal(self), velocity: wished.truncate(), footprint };
+        let wished = (wished + self.swerve.extend(0.0)).clamp_length_max(1.05 * wished.length());
         let eased = self.velocity.get_or_insert(mean_velocity);
         *eased += (wished - *eased).clamp_length_max(effort_mps2 * dt);
         let (velocity, center) = (eased.as_vec3(), center.as_vec3());
@@ -211,7 +106,7 @@ impl Squad {
             center_up_m: center.z,
             radius_m: (1.1 * footprint.radius_m + 3.0) as f32,
             half_height_m: (1.3 * footprint.half_height_m + 3.0) as f32,
-            unrest: 0.4 + 0.6 * (velocity.length() / muster.cruise_mps.max(0.01)).min(1.0),
+            unrest: 0.5 + 1.1 * (velocity.length() / muster.cruise_mps.max(0.01)).min(1.0),
         })
     }
 

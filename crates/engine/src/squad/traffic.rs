@@ -1,0 +1,70 @@
+//! Squads pass around each other as wholes. Flocks that fly through each other scatter.
+
+use glam::{DVec2, DVec3};
+use rstar::RTree;
+use rstar::primitives::GeomWithData;
+use swarmtrack_model::Footprint;
+
+use super::route::Squad;
+
+const HORIZON_S: f64 = 22.0;
+
+/// A squad minds only its nearest few. Drones still avoid everyone.
+const MINDED: usize = 8;
+
+/// Squads that are smaller than this together leave it to their drones.
+const SMALL_M: f64 = 18.0;
+
+const GAP_M: f64 = 14.0;
+
+/// A squad as the others see it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Intent {
+    pub center: DVec3,
+    pub goal: DVec3,
+    /// Straight for the goal. Predicting from swerved velocities would make squads dither.
+    pub velocity: DVec2,
+    pub footprint: Footprint,
+}
+
+/// Sets each squad's swerve.
+pub(super) fn give_way(squads: &mut [Option<Squad>]) {
+    let places = squads
+        .iter()
+        .flatten()
+        .map(|squad| GeomWithData::new(squad.intent.center.truncate().to_array(), squad.intent));
+    let places = RTree::bulk_load(places.collect());
+    for squad in squads.iter_mut().flatten() {
+        let own = &squad.intent;
+        let others =
+            places.nearest_neighbor_iter(own.center.truncate().to_array()).take(MINDED + 1);
+        let swerve: DVec2 = others.filter_map(|other| swerve(own, &other.data)).sum();
+        squad.swerve = swerve.clamp_length_max(0.7 * own.velocity.length());
+    }
+}
+
+/// Its share of the sideways speed that opens the gap by the time that the two are abreast.
+fn swerve(own: &Intent, other: &Intent) -> Option<DVec2> {
+    let both_m = own.footprint.radius_m + other.footprint.radius_m;
+    let (gap, closing) = ((other.center - own.center).truncate(), own.velocity - other.velocity);
+    let (ahead, closing_mps) = closing.normalize_and_length();
+    let when_s = gap.dot(ahead) / closing_mps;
+    let own_mps = own.velocity.length();
+    let meets = both_m > SMALL_M
+        && closing_mps > 0.3 * own_mps
+        && (0.0..HORIZON_S).contains(&when_s)
+        && (other.center.z - own.center.z).abs() < own.footprint.half_height_m + other.footprint.half_height_m + GAP_M
+        // A waypoint is flown to even if another squad will be on it.
+        && own.center.distance(own.goal) > when_s * own_mps + both_m;
+    if !meets {
+        return None;
+    }
+    // Aircraft keep right, so each has the other to its left, unless that is well out of its way.
+    let (clear_m, to_the_left_m) = (both_m + GAP_M, gap.dot(ahead.perp()));
+    let side = if to_the_left_m > -0.4 * clear_m { 1.0 } else { -1.0 };
+    let share = own_mps / (own_mps + other.velocity.length());
+    Some(
+        ahead.perp()
+            * (-side * (clear_m - side * to_the_left_m).max(0.0) * share / (0.6 * when_s + 1.0)),
+    )
+}

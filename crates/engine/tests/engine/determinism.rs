@@ -1,0 +1,63 @@
+//! The same bits for every thread count and vector width.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use fearless_simd::Level;
+use swarmtrack_engine::World;
+use swarmtrack_kernel::available_levels;
+use swarmtrack_model::*;
+
+use crate::scenes::*;
+
+/// Enough batches for several threads, and crowded enough for the guard and for regrouping.
+fn busy_sky(seed: u64) -> Scenario {
+    let crammed = Rules { separation: 0.0, cohesion: 5.0, ..Rules::MULTIROTOR };
+    let flocks = vec![
+        FlockSpec {
+            route: vec![at(100.0, 50.0), at(-300.0, 0.0)],
+            at_end: AtEnd::Loop,
+            ..flock("big", 900)
+        },
+        FlockSpec {
+            copies: 120,
+            color: "blue".into(),
+            rules: crammed,
+            speed_mps: 15.0,
+            ..flock("small", 7)
+        },
+        FlockSpec {
+            copies: 9,
+            route: vec![at(0.0, 0.0)],
+            at_end: AtEnd::Despawn,
+            ..flock("brief", 3)
+        },
+    ];
+    Scenario { seed, ..scenario(450.0, flocks) }
+}
+
+fn hash(scenario: &Scenario, level: Level, threads: usize) -> u64 {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+        let (mut world, mut hasher) =
+            (World::with_level(scenario, level).unwrap(), DefaultHasher::new());
+        for _ in 0..250 {
+            world.decide();
+            world.advance();
+        }
+        world.decide();
+        assert!(world.stats().guard_share > 0.0);
+        format!("{:?} {:?}", world.sample(0.03), world.stats()).hash(&mut hasher);
+        hasher.finish()
+    })
+}
+
+#[test]
+fn every_thread_count_and_vector_level_gives_the_same_bits() {
+    let expected = hash(&busy_sky(1), Level::new(), 1);
+    for threads in [2, 7] {
+        assert_eq!(hash(&busy_sky(1), Level::new(), threads), expected, "{threads} threads");
+    }
+    for level in available_levels() {
+        assert_eq!(hash(&busy_sky(1), level, 2), expected, "{level:?}");
+    }
+    assert_ne!(hash(&busy_sky(2), Level::new(), 2), expected);
+}

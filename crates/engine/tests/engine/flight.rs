@@ -1,0 +1,70 @@
+//! Flies a scenario under the checker, and measures the result.
+
+use glam::DVec3;
+use swarmtrack_engine::{Stats, World};
+use swarmtrack_model::{Sample, Scenario};
+
+use crate::checker::{Checker, LOOKS, position, velocity};
+
+pub struct Flight {
+    /// One for each tick.
+    pub samples: Vec<Sample>,
+    pub stats: Stats,
+}
+
+/// Panics if the guarantee is broken.
+pub fn fly(scenario: &Scenario, seconds: u32) -> Flight {
+    let mut world =
+        World::new(scenario).unwrap_or_else(|error| panic!("seed {}: {error}", scenario.seed));
+    let (mut checker, mut samples) = (Checker::new(scenario), Vec::new());
+    for tick in 0..=seconds * scenario.tick_hz {
+        world.decide();
+        for look in 0..LOOKS {
+            let sample = world.sample(look as f64 / (LOOKS as f64 * f64::from(scenario.tick_hz)));
+            checker
+                .look(sample)
+                .unwrap_or_else(|why| panic!("seed {}, tick {tick}, {why}", scenario.seed));
+        }
+        samples.push(world.sample(0.0));
+        world.advance();
+    }
+    Flight { samples, stats: world.stats() }
+}
+
+pub fn positions(sample: &Sample) -> Vec<DVec3> {
+    (0..sample.drones.len()).map(|row| position(sample, row)).collect()
+}
+
+pub fn velocities(sample: &Sample) -> Vec<DVec3> {
+    (0..sample.drones.len()).map(|row| velocity(sample, row)).collect()
+}
+
+pub fn mean(vectors: &[DVec3]) -> DVec3 {
+    vectors.iter().sum::<DVec3>() / vectors.len() as f64
+}
+
+impl Flight {
+    pub fn last(&self) -> &Sample {
+        self.samples.last().unwrap()
+    }
+
+    /// The mean position at each tick with anybody in the air.
+    pub fn centers(&self) -> impl Iterator<Item = DVec3> {
+        self.samples
+            .iter()
+            .filter(|sample| !sample.drones.is_empty())
+            .map(|sample| mean(&positions(sample)))
+    }
+
+    /// The distance between the first two drones at each tick.
+    pub fn gaps_m(&self) -> Vec<f64> {
+        self.samples
+            .iter()
+            .map(|sample| position(sample, 0).distance(position(sample, 1)))
+            .collect()
+    }
+}
+
+pub fn least(values: impl IntoIterator<Item = f64>) -> f64 {
+    values.into_iter().fold(f64::MAX, f64::min)
+}

@@ -1,0 +1,9 @@
+//! The engine through its public items.
+
+mod checker;
+mod determinism;
+mod flight;
+mod routes;
+mod rules;
+mod scenes;
+mod starts;
