@@ -38,7 +38,7 @@ pub struct Airspace {
 }
 
 impl From<&model::Airspace> for Airspace {
-    fn from(&model::Airspace { floor_m, ceiling_m, radius_m }: &model::Airspace) -> Self {
+    fn from(&model::Airspace { floor_m, ceiling_m, radius_m, .. }: &model::Airspace) -> Self {
         Self { floor_m, ceiling_m, radius_m }
     }
 }
@@ -101,6 +101,7 @@ impl<'a> AirspaceDraft<'a> {
             floor_m: self.floor_m.unwrap_or(floor_m.max(*HEIGHTS_M.start())),
             ceiling_m: self.ceiling_m.unwrap_or(ceiling_m.min(*HEIGHTS_M.end())),
             radius_m: self.radius_m.unwrap_or(REACH_M),
+            boundary: None,
         }
     }
 

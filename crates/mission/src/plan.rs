@@ -105,7 +105,8 @@ impl Plan {
         let airspace = limits.band(drafts.iter().flat_map(|draft| draft.stated_heights_m()));
         let site = Site { frame: &frame, airspace: &airspace };
         let (flocks, specs) = drafts.into_iter().map(|draft| draft.settle(site)).unzip();
-        let mut scenario = Scenario { seed, tick_hz, min_separation_m, airspace, flocks: specs };
+        let mut scenario =
+            Scenario { seed, tick_hz, min_separation_m, ..Scenario::new(airspace, specs) };
         limits.fit(&mut scenario);
 
         let mission = Mission {

@@ -2,7 +2,10 @@
 
 use glam::DVec3;
 
-use crate::Region;
+use crate::{Pattern, Region};
+
+/// Standard gravity.
+const GRAVITY_MPS2: f64 = 9.806_65;
 
 /// Drones declared together, and how many copies of them there are.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,6 +40,58 @@ pub struct FlockSpec {
     pub color: String,
     /// Both drones must have this to flock.
     pub flockable: bool,
+    /// Whether drone 1 alone follows the route, and the others follow it.
+    pub leader: bool,
+    /// Scripted flight, in place of a route and the rules.
+    pub pattern: Option<Pattern>,
+    /// What its drones do not plan, steer or brake for.
+    pub ignores: Ignores,
+    /// When its first copy appears, or at once if that is past.
+    pub start_s: f64,
+    /// Each further copy appears this long after the one before.
+    pub stagger_s: f64,
+    /// When all its copies disappear.
+    pub end_s: Option<f64>,
+}
+
+impl FlockSpec {
+    /// One roaming flock of multirotors, with every default.
+    pub fn new(name: &str, size: u32) -> Self {
+        Self {
+            name: name.into(),
+            size,
+            ids: None,
+            properties_json: None,
+            copies: 1,
+            start: Start::Seeded,
+            heading_deg: None,
+            speed_mps: 12.0,
+            airframe: Airframe::MULTIROTOR,
+            route: Vec::new(),
+            at_end: AtEnd::Hold,
+            rules: Rules::MULTIROTOR,
+            shape: "chevron".into(),
+            color: "red".into(),
+            flockable: true,
+            leader: false,
+            pattern: None,
+            ignores: Ignores::default(),
+            start_s: 0.0,
+            stagger_s: 0.0,
+            end_s: None,
+        }
+    }
+}
+
+/// What a drone is exempt from, so that it can stage an alert.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Ignores {
+    /// Other drones.
+    pub drones: bool,
+    /// No-fly zones.
+    pub zones: bool,
+    /// The floor, the ceiling, the radius and the boundary.
+    pub airspace: bool,
 }
 
 /// Where a flock appears.
@@ -68,16 +123,47 @@ pub enum AtEnd {
 pub struct Airframe {
     /// In 3D.
     pub max_speed_mps: f64,
-    /// In 3D.
+    /// In 3D for a multirotor, and along its track for a fixed wing.
     pub max_accel_mps2: f64,
     /// Up and down.
     pub max_climb_mps: f64,
+    /// What a fixed wing adds. A multirotor has none.
+    pub wing: Option<Wing>,
+}
+
+/// The further limits of a fixed wing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Wing {
+    /// Horizontal. Above zero and below the greatest speed.
+    pub min_speed_mps: f64,
+    /// Sideways acceleration is at most g times its tangent.
+    pub max_bank_deg: f64,
 }
 
 impl Airframe {
     /// The default multirotor.
     pub const MULTIROTOR: Self =
-        Self { max_speed_mps: 15.0, max_accel_mps2: 5.0, max_climb_mps: 4.0 };
+        Self { max_speed_mps: 15.0, max_accel_mps2: 5.0, max_climb_mps: 4.0, wing: None };
+
+    /// The default fixed wing.
+    pub const FIXED_WING: Self = Self {
+        max_speed_mps: 22.0,
+        max_accel_mps2: 3.0,
+        max_climb_mps: 3.0,
+        wing: Some(Wing { min_speed_mps: 14.0, max_bank_deg: 35.0 }),
+    };
+
+    /// The greatest sideways acceleration.
+    pub fn max_turn_mps2(&self) -> f64 {
+        self.wing.map_or(self.max_accel_mps2, |wing| {
+            GRAVITY_MPS2 * libm::tan(wing.max_bank_deg.to_radians())
+        })
+    }
+
+    /// How fast it can turn at any of its speeds.
+    pub fn turn_rate_deg_per_s(&self) -> f64 {
+        (self.max_turn_mps2() / self.max_speed_mps).to_degrees()
+    }
 
     /// The longest that braking from full speed may take. It bounds the guard's work on a pair.
     pub const MAX_BRAKING_S: f64 = 120.0;
@@ -94,6 +180,10 @@ pub struct Rules {
     pub cohesion: f64,
     /// Drift smoothly, by the seed.
     pub wander: f64,
+    /// Follow the leader's motion and direction.
+    pub leadership: f64,
+    /// Seek the upwash of the drone ahead, in wind.
+    pub slipstream: f64,
     /// How far a drone sees.
     pub radius_m: f64,
     /// Separation pushes inside this distance.
@@ -109,8 +199,13 @@ impl Rules {
         alignment: 1.0,
         cohesion: 1.0,
         wander: 1.0,
+        leadership: 1.0,
+        slipstream: 0.0,
         radius_m: 32.0,
         spacing_m: 16.0,
         view_deg: 270.0,
     };
+
+    /// The defaults for a fixed wing, which needs more room.
+    pub const FIXED_WING: Self = Self { radius_m: 60.0, spacing_m: 30.0, ..Self::MULTIROTOR };
 }

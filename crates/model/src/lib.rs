@@ -3,16 +3,26 @@
 //! Positions are (east, north, up) in meters from the origin. Nothing here knows latitude, a clock
 //! or a file format, so the mission reader, the engine and the writers need not know each other.
 
+mod command;
+mod event;
 mod flock;
+mod pattern;
 mod region;
 mod room;
 mod roster;
 mod sample;
 mod scenario;
+mod scene;
+mod thing;
 
-pub use flock::{Airframe, AtEnd, FlockSpec, Rules, Start};
+pub use command::{Action, Changes, Command, Refusal, RuleChanges, Selection};
+pub use event::{Event, EventKind};
+pub use flock::{Airframe, AtEnd, FlockSpec, Ignores, Rules, Start, Wing};
+pub use pattern::Pattern;
 pub use region::Region;
 pub use room::{Footprint, start_gap_m};
 pub use roster::{DroneId, FlockId, Roster, RosterEntry};
-pub use sample::Sample;
-pub use scenario::{Airspace, Scenario};
+pub use sample::{Details, Looks, Motion, Sample};
+pub use scenario::{Airspace, IndexKind, Scenario, Wind};
+pub use scene::{FlockState, Group, RouteState, Scene};
+pub use thing::{Effect, Effector, LookChanges, Pad, Tether, Thing, Zone, ZoneKind};

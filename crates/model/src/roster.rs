@@ -1,5 +1,6 @@
 //! Who is who. Names are derived on demand, so a million drones cost no million strings.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 use std::ops::Range;
 use std::sync::Arc;
@@ -36,6 +37,8 @@ pub struct RosterEntry {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Roster {
     entries: Vec<Arc<RosterEntry>>,
+    entry_by_name: HashMap<Arc<str>, usize>,
+    drone_by_id: HashMap<Arc<str>, DroneId>,
 }
 
 impl Roster {
@@ -43,6 +46,10 @@ impl Roster {
     pub fn enroll(&mut self, spec: &FlockSpec) -> Range<u32> {
         let first = self.entries.last().map_or(0, |last| last.flocks.end);
         let flocks = first..first + spec.copies;
+        self.entry_by_name.insert(spec.name.as_str().into(), self.entries.len());
+        for (id, number) in spec.ids.iter().flatten().zip(1..) {
+            self.drone_by_id.insert(id.as_str().into(), DroneId { flock: FlockId(first), number });
+        }
         self.entries.push(Arc::new(RosterEntry {
             name: spec.name.clone(),
             flocks: flocks.clone(),
@@ -65,6 +72,35 @@ impl Roster {
     /// The entry that declared an enrolled flock.
     pub fn entry(&self, flock: FlockId) -> &RosterEntry {
         &self.entries[self.entry_index(flock)]
+    }
+
+    /// The flocks that a name means: all copies of an entry, or one of them.
+    pub fn find_flocks(&self, name: &str) -> Option<Range<u32>> {
+        let whole = self.entry_named(name).map(|entry| entry.flocks.clone());
+        whole.or_else(|| self.find_copy(name).map(|flock| flock.0..flock.0 + 1))
+    }
+
+    /// The drone that a name would mean. Whether its flock has that many is the caller's to check.
+    pub fn find_drone(&self, name: &str) -> Option<DroneId> {
+        self.drone_by_id.get(name).copied().or_else(|| {
+            let (flock, number) = split_number(name)?;
+            let single = self.entry_named(flock).filter(|entry| entry.flocks.len() == 1);
+            let flock = single
+                .map(|entry| FlockId(entry.flocks.start))
+                .or_else(|| self.find_copy(flock))?;
+            (number as usize > self.entry(flock).ids.len()).then_some(DroneId { flock, number })
+        })
+    }
+
+    fn entry_named(&self, name: &str) -> Option<&RosterEntry> {
+        self.entry_by_name.get(name).map(|&at| &*self.entries[at])
+    }
+
+    fn find_copy(&self, name: &str) -> Option<FlockId> {
+        let (entry, copy) = split_number(name)?;
+        let flocks = &self.entry_named(entry)?.flocks;
+        (flocks.len() > 1 && copy as usize <= flocks.len())
+            .then(|| FlockId(flocks.start + copy - 1))
     }
 
     /// Appends `<name>`, or `<name>-<copy>` for one of several copies.
@@ -101,4 +137,11 @@ impl Roster {
         self.write_drone_name(drone, &mut name);
         name
     }
+}
+
+/// `a-b-12` is `a-b` and 12. Only a number as names are written with counts: not `012`, `+12` or `0`.
+fn split_number(name: &str) -> Option<(&str, u32)> {
+    let (stem, digits) = name.rsplit_once('-')?;
+    let number = digits.parse().ok().filter(|_| !digits.starts_with(['0', '+']))?;
+    Some((stem, number))
 }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use glam::{DVec3, Vec3};
+
 use crate::{DroneId, Roster};
 
 /// The drones in the air at one instant, as columns in the mission's order.
@@ -32,4 +34,45 @@ pub struct Sample {
     pub course_east: Vec<f32>,
     /// The north part of that vector, in the local frame: not yet true north at the drone.
     pub course_north: Vec<f32>,
+    /// Present only if the run was asked for them.
+    pub details: Option<Details>,
+}
+
+/// The columns of a sample that most readers do without.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Details {
+    /// From 1, as of the last whole second.
+    pub group: Vec<u64>,
+    /// True for an appointed leader and for the front drone of a V.
+    pub leader: Vec<bool>,
+    /// The share of the wind's drag that it is spared, up to 0.75.
+    pub drag_relief: Vec<f32>,
+    /// Positions in `looks_table`.
+    pub looks: Vec<u32>,
+    /// It only grows, so a later table reads every earlier sample.
+    pub looks_table: Arc<Vec<Looks>>,
+}
+
+/// What decides who flocks with whom.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Looks {
+    /// Any word.
+    pub shape: String,
+    /// Any word.
+    pub color: String,
+    /// Both drones must have this to flock.
+    pub flockable: bool,
+}
+
+/// Every drone's exact path through one tick: `position + velocity t + accel t² / 2`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Motion {
+    /// Who each row is, as in [`Sample::drones`].
+    pub drones: Arc<[DroneId]>,
+    /// At the start of the tick.
+    pub position: Vec<DVec3>,
+    /// At the start of the tick.
+    pub velocity: Vec<Vec3>,
+    /// Constant through the tick.
+    pub accel: Vec<Vec3>,
 }

@@ -1,6 +1,6 @@
 //! Everything that decides the motion. The duration and the sample rate are absent on purpose.
 
-use crate::FlockSpec;
+use crate::{FlockSpec, Region, Thing};
 
 /// What the engine flies.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,9 +15,53 @@ pub struct Scenario {
     pub airspace: Airspace,
     /// The mission's list of flocks, in its order.
     pub flocks: Vec<FlockSpec>,
+    /// What is in the airspace from the start.
+    pub things: Vec<Thing>,
+    /// Still air by default.
+    pub wind: Wind,
+    /// How neighbors are found.
+    pub index: IndexKind,
+    /// The one rate at which every fixed wing circles when the guard stops it. Each must be able
+    /// to turn this fast: see [`crate::Airframe::turn_rate_deg_per_s`].
+    pub turn_rate_deg_per_s: f64,
 }
 
-/// An upright cylinder around the origin.
+impl Scenario {
+    /// These flocks in an otherwise empty airspace, with every default.
+    pub fn new(airspace: Airspace, flocks: Vec<FlockSpec>) -> Self {
+        Self {
+            seed: 1,
+            tick_hz: 10,
+            min_separation_m: 5.0,
+            airspace,
+            flocks,
+            things: Vec::new(),
+            wind: Wind::default(),
+            index: IndexKind::Grid,
+            turn_rate_deg_per_s: crate::Airframe::FIXED_WING.turn_rate_deg_per_s(),
+        }
+    }
+}
+
+/// A drag on the wished velocity.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Wind {
+    /// Where it comes from, clockwise from the frame's north.
+    pub from_deg: f64,
+    /// 0 is still air.
+    pub speed_mps: f64,
+}
+
+/// How drones are sorted in space. Both find the same neighbors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IndexKind {
+    /// Equal cells.
+    Grid,
+    /// Cells that divide where drones are dense.
+    Octree,
+}
+
+/// An upright cylinder around the origin, or the part of it inside a boundary.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Airspace {
     /// The least height above the origin.
@@ -26,11 +70,18 @@ pub struct Airspace {
     pub ceiling_m: f64,
     /// The greatest horizontal distance from the origin.
     pub radius_m: f64,
+    /// Drones also stay inside this. `radius_m` then leaves room around all of it.
+    pub boundary: Option<Region>,
 }
 
 impl Airspace {
     /// The least room between floor and ceiling: the guard keeps a margin from both.
     pub const MIN_BAND_M: f64 = 2.0;
+
+    /// An airspace with no boundary.
+    pub fn cylinder(floor_m: f64, ceiling_m: f64, radius_m: f64) -> Self {
+        Self { floor_m, ceiling_m, radius_m, boundary: None }
+    }
 
     /// The height halfway between floor and ceiling.
     pub fn middle_m(&self) -> f64 {

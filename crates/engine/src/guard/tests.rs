@@ -65,6 +65,7 @@ fn brawl(seed: u64) -> Scenario {
                 max_speed_mps: 6.0 + 30.0 * rng.f64(),
                 max_accel_mps2: 1.0 + 14.0 * rng.f64(),
                 max_climb_mps: 1.0 + 7.0 * rng.f64(),
+                wing: None,
             },
         };
         FlockSpec {
@@ -78,12 +79,10 @@ fn brawl(seed: u64) -> Scenario {
         seed,
         tick_hz: [5, 10, 10, 25][seed as usize % 4],
         min_separation_m: [5.0, 0.5, 12.0][seed as usize % 3],
-        airspace: Airspace {
-            floor_m: 30.0,
-            ceiling_m: [33.0, 70.0][rng.usize(..2)],
-            radius_m: 90.0 + 150.0 * rng.f64(),
-        },
-        flocks,
+        ..Scenario::new(
+            Airspace::cylinder(30.0, [33.0, 70.0][rng.usize(..2)], 90.0 + 150.0 * rng.f64()),
+            flocks,
+        )
     }
 }
 

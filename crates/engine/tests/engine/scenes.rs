@@ -7,23 +7,7 @@ pub const NO_RULES: Rules =
     Rules { separation: 0.0, alignment: 0.0, cohesion: 0.0, wander: 0.0, ..Rules::MULTIROTOR };
 
 pub fn flock(name: &str, size: u32) -> FlockSpec {
-    FlockSpec {
-        name: name.into(),
-        size,
-        ids: None,
-        properties_json: None,
-        copies: 1,
-        start: Start::Seeded,
-        heading_deg: None,
-        speed_mps: 12.0,
-        airframe: Airframe::MULTIROTOR,
-        route: Vec::new(),
-        at_end: AtEnd::Hold,
-        rules: Rules::MULTIROTOR,
-        shape: "chevron".into(),
-        color: "red".into(),
-        flockable: true,
-    }
+    FlockSpec::new(name, size)
 }
 
 /// At the middle of the default band.
@@ -42,6 +26,5 @@ pub fn lone(name: &str, start: DVec3, heading_deg: f64) -> FlockSpec {
 }
 
 pub fn scenario(radius_m: f64, flocks: Vec<FlockSpec>) -> Scenario {
-    let airspace = Airspace { floor_m: 30.0, ceiling_m: 120.0, radius_m };
-    Scenario { seed: 1, tick_hz: 10, min_separation_m: 5.0, airspace, flocks }
+    Scenario::new(Airspace::cylinder(30.0, 120.0, radius_m), flocks)
 }

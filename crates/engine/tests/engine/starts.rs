@@ -76,7 +76,7 @@ fn crowded_starts_keep_the_guarantee() {
         FlockSpec { start: here.clone(), ..flock("b", 30) },
         FlockSpec { start: here, ..flock("c", 1) },
     ];
-    let thin = Airspace { floor_m: 50.0, ceiling_m: 52.0, radius_m: 150.0 };
+    let thin = Airspace::cylinder(50.0, 52.0, 150.0);
     for seed in 1..=4 {
         fly(&Scenario { seed, ..scenario(100.0, on_one_place.clone()) }, 5);
         fly(

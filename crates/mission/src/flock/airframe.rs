@@ -41,7 +41,7 @@ pub enum AirframeKind {
 
 impl From<Airframe> for model::Airframe {
     fn from(Airframe { max_speed_mps, max_accel_mps2, max_climb_mps, .. }: Airframe) -> Self {
-        Self { max_speed_mps, max_accel_mps2, max_climb_mps }
+        Self { max_speed_mps, max_accel_mps2, max_climb_mps, wing: None }
     }
 }
 

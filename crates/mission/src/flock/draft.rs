@@ -85,8 +85,6 @@ impl<'a> FlockDraft<'a> {
         let flock = Flock { start, route, ..self.flock };
         let start = local_start.unwrap_or(model::Start::Seeded);
         let spec = FlockSpec {
-            name: flock.name.clone(),
-            size: flock.size,
             ids: flock.ids.clone(),
             properties_json: flock.properties.as_ref().map(ToString::to_string),
             copies: flock.copies,
@@ -100,6 +98,7 @@ impl<'a> FlockDraft<'a> {
             shape: flock.shape.clone(),
             color: flock.color.clone(),
             flockable: flock.flockable,
+            ..FlockSpec::new(&flock.name, flock.size)
         };
         (flock, spec)
     }

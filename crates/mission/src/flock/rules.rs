@@ -63,6 +63,6 @@ impl From<Rules> for model::Rules {
     fn from(rules: Rules) -> Self {
         let Rules { separation, alignment, cohesion, wander, radius_m, spacing_m, view_deg } =
             rules;
-        Self { separation, alignment, cohesion, wander, radius_m, spacing_m, view_deg }
+        Self { separation, alignment, cohesion, wander, radius_m, spacing_m, view_deg, ..DEFAULT }
     }
 }

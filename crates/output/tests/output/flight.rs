@@ -6,9 +6,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use serde_json::Value;
 use swarmtrack_geodesy::{Geodetic, LocalFrame, Projection};
-use swarmtrack_model::{
-    Airframe, AtEnd, DroneId, FlockId, FlockSpec, Roster, Rules, Sample, Start,
-};
+use swarmtrack_model::{DroneId, FlockId, FlockSpec, Roster, Sample};
 use swarmtrack_output::{Encoder, Format, Header, Options, RunSummary};
 
 /// 2027-01-01T00:00:00Z
@@ -21,23 +19,7 @@ pub struct Flight {
 }
 
 pub fn spec(name: &str, size: u32, copies: u32) -> FlockSpec {
-    FlockSpec {
-        name: name.into(),
-        size,
-        ids: None,
-        properties_json: None,
-        copies,
-        start: Start::Seeded,
-        heading_deg: None,
-        speed_mps: 12.0,
-        airframe: Airframe::MULTIROTOR,
-        route: Vec::new(),
-        at_end: AtEnd::Hold,
-        rules: Rules::MULTIROTOR,
-        shape: String::new(),
-        color: String::new(),
-        flockable: true,
-    }
+    FlockSpec { copies, ..FlockSpec::new(name, size) }
 }
 
 /// A wavy climbing circle of its own for each drone.

@@ -1,0 +1,110 @@
+//! What can be asked of a flight, on schedule or live.
+
+use glam::DVec3;
+
+use crate::{AtEnd, FlockSpec, LookChanges, Rules, Thing, Wind};
+
+/// Some drones, as they are at the tick where the selection is used.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Selection {
+    /// All that are in the air.
+    #[default]
+    Everyone,
+    /// A flock, or all copies of an entry.
+    Flock(String),
+    /// The group with this id.
+    Group(u64),
+    /// The group that this drone is in.
+    GroupOf(String),
+    /// These drones.
+    Drones(Vec<String>),
+}
+
+impl Selection {
+    /// Whether groups must have been tracked from the start to resolve it.
+    pub fn needs_groups(&self) -> bool {
+        matches!(self, Self::Group(_) | Self::GroupOf(_))
+    }
+}
+
+/// One request. It applies whole, or changes nothing.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Command {
+    /// Whom it is for. Spawning, the wind, adding and removing take none.
+    pub select: Selection,
+    /// What to do.
+    pub action: Action,
+}
+
+/// What a command does.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    /// Fly these waypoints. A `goto` is one waypoint and a hold.
+    Route {
+        /// At least one, inside the airspace.
+        route: Vec<DVec3>,
+        /// What follows the last.
+        at_end: AtEnd,
+    },
+    /// Stop and stay.
+    Hold,
+    /// Fly on without a goal.
+    Roam,
+    /// Disappear.
+    Despawn,
+    /// Change speed, rules or looks.
+    Set(Changes),
+    /// This drone leads the selected ones.
+    Lead(String),
+    /// Bring in a flock as soon as there is room.
+    Spawn(Box<FlockSpec>),
+    /// Make each selected flock this large.
+    Resize(u32),
+    /// Change the wind.
+    Wind(Wind),
+    /// Put things in the airspace. One zone file can hold several.
+    Add(Vec<Thing>),
+    /// Take away the things with this name.
+    Remove(String),
+}
+
+/// What a `set` changes. The rest stays as it is.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Changes {
+    /// Cruise speed. It is refused if a selected drone's airframe cannot fly it.
+    pub speed_mps: Option<f64>,
+    /// Merged into the present rules.
+    pub rules: RuleChanges,
+    /// Shape, color and flockability.
+    pub looks: LookChanges,
+}
+
+macro_rules! rule_changes {
+    ($($field:ident),*) => {
+        /// New values for some of the [`Rules`].
+        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        pub struct RuleChanges {
+            $(#[doc = concat!("See [`Rules::", stringify!($field), "`].")] pub $field: Option<f64>,)*
+        }
+
+        impl RuleChanges {
+            /// `rules` with these changes.
+            pub fn over(&self, rules: Rules) -> Rules {
+                Rules { $($field: self.$field.unwrap_or(rules.$field),)* }
+            }
+        }
+    };
+}
+
+rule_changes!(
+    separation, alignment, cohesion, wander, leadership, slipstream, radius_m, spacing_m, view_deg
+);
+
+/// Why a command changed nothing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Refusal {
+    /// The path of the field at fault, within the command.
+    pub field: &'static str,
+    /// What is wrong, and the fix.
+    pub message: String,
+}

@@ -1,0 +1,120 @@
+//! Things in the airspace. Each has a name by which a command can remove it.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use crate::{Region, Selection};
+
+/// Anything that a mission or a command puts in the airspace.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Thing {
+    /// See [`Zone`]. Its outline can be large, so it is shared.
+    Zone(Arc<Zone>),
+    /// See [`Effector`].
+    Effector(Effector),
+    /// See [`Pad`].
+    Pad(Pad),
+    /// See [`Tether`].
+    Tether(Tether),
+}
+
+impl Thing {
+    /// Its name. Only the layers of one zone share theirs.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Zone(zone) => &zone.name,
+            Self::Effector(Effector { name, .. })
+            | Self::Pad(Pad { name, .. })
+            | Self::Tether(Tether { name, .. }) => name,
+        }
+    }
+}
+
+/// An upright prism.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Zone {
+    /// See [`Thing::name`].
+    pub name: String,
+    /// Whether it keeps drones out.
+    pub kind: ZoneKind,
+    /// Its outline. Polygons are valid.
+    pub region: Region,
+    /// Above the origin, or minus infinity.
+    pub floor_m: f64,
+    /// Above the origin, or infinity.
+    pub ceiling_m: f64,
+}
+
+/// What a zone is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ZoneKind {
+    /// Drones stay out.
+    NoFly,
+    /// It only records entries and exits.
+    Watch,
+}
+
+/// A pull or a push.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Effector {
+    /// See [`Thing::name`].
+    pub name: String,
+    /// Which way.
+    pub effect: Effect,
+    /// Its point, which a push in one direction needs only if it has a radius.
+    pub at: Option<DVec3>,
+    /// 1 is normal.
+    pub strength: f64,
+    /// How far from its point it acts, if not everywhere.
+    pub radius_m: Option<f64>,
+    /// Whom it acts on.
+    pub select: Selection,
+}
+
+/// Which way an effector acts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Effect {
+    /// Toward its point.
+    Attract,
+    /// Away from its point.
+    Repel,
+    /// One way.
+    Direction {
+        /// Clockwise from the frame's north.
+        toward_deg: f64,
+    },
+}
+
+/// Changes each drone that flies over it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pad {
+    /// See [`Thing::name`].
+    pub name: String,
+    /// Its outline.
+    pub region: Region,
+    /// At least one change.
+    pub set: LookChanges,
+}
+
+/// New values for some of a drone's [`crate::Looks`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct LookChanges {
+    /// Any word.
+    pub shape: Option<String>,
+    /// Any word.
+    pub color: Option<String>,
+    /// Both drones must have this to flock.
+    pub flockable: Option<bool>,
+}
+
+/// Keeps two drones on one heading and at one distance.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tether {
+    /// See [`Thing::name`].
+    pub name: String,
+    /// Their ids.
+    pub drones: [String; 2],
+    /// Without it, their distance when they are tied.
+    pub length_m: Option<f64>,
+}
