@@ -11,6 +11,8 @@ mod openapi;
 mod problem;
 mod request;
 mod routes;
+mod settings;
+mod shutdown;
 mod signals;
 mod socket;
 mod stream;
@@ -24,6 +26,7 @@ use tokio::net::TcpListener;
 use crate::access::Access;
 pub use crate::limits::Limits;
 pub use crate::openapi::openapi_json;
+pub use crate::settings::{Kind, Table};
 
 /// Runtime threads only move bytes, so a large machine needs no more of them.
 const RUNTIME_THREADS: usize = 2;
@@ -91,13 +94,10 @@ impl Server {
 
     /// Answers until `stop` is ready, and then for at most [`Limits::drain`]. All runs share rayon's global pool.
     pub async fn run_until(self, stop: impl Future<Output = ()>) {
-        connections::accept(
-            self.listener,
-            routes::router(self.access, self.limits),
-            self.limits,
-            stop,
-        )
-        .await;
+        let app = routes::App::new(self.limits);
+        let shutdown = app.shutdown.clone();
+        let router = routes::router(self.access, app);
+        connections::accept(self.listener, router, self.limits, shutdown, stop).await;
     }
 }
 

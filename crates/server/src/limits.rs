@@ -4,61 +4,44 @@ use std::time::Duration;
 
 use swarmtrack_mission::{Error, Plan, Problem};
 
-/// Bounds on one mission, on one client, and on all of them together.
-#[derive(Clone, Copy, Debug)]
-pub struct Limits {
-    /// In one mission. This bounds a run's memory.
-    pub drones: u64,
-    /// In one mission, however few its drones.
-    pub ticks: u64,
-    /// Drones times ticks.
-    pub drone_ticks: u64,
-    /// Drones times samples. This bounds the output and the temporary file.
-    pub positions: u64,
-    /// Drones times their neighbors. This bounds one tick, and so the wait for a run to be canceled.
-    pub pairs_per_tick: u64,
-    /// The same, times ticks.
-    pub pairs: u64,
-    /// In one request's body.
-    pub body_bytes: usize,
-    /// In all bodies that are held at once. Past it, requests get 503.
-    pub all_bodies_bytes: usize,
-    /// Runs at once. As many missions again may be being read.
-    pub runs: usize,
-    /// How long a request waits for one of those places before it gets 503.
-    pub queue_timeout: Duration,
-    /// Open at once. More wait to be accepted.
-    pub connections: usize,
-    /// For a request's head to arrive, and so also for a connection to stay idle.
-    pub header_timeout: Duration,
-    /// For a request's whole body to arrive.
-    pub body_timeout: Duration,
-    /// For a client to take any of the bytes that are ready for it.
-    pub write_timeout: Duration,
-    /// For open responses to finish once the server is told to stop.
-    pub drain: Duration,
-}
+use crate::settings::table;
 
-impl Default for Limits {
-    fn default() -> Self {
-        Self {
-            drones: 1_000_000,
-            ticks: 10_000_000,
-            drone_ticks: 1_000_000_000,
-            positions: 200_000_000,
-            pairs_per_tick: 500_000_000,
-            pairs: 200_000_000_000,
-            body_bytes: 8 << 20,
-            all_bodies_bytes: 128 << 20,
-            runs: 8,
-            queue_timeout: Duration::from_secs(2),
-            // Leaves room under the usual limit of 1,024 descriptors.
-            connections: 900,
-            header_timeout: Duration::from_secs(15),
-            body_timeout: Duration::from_secs(60),
-            write_timeout: Duration::from_secs(60),
-            drain: Duration::from_secs(5),
-        }
+// Each line is a setting under `[limits]`, and config/swarmtrack.toml lists it. A duration's key ends in `_s`.
+table! {
+    /// Bounds on one mission, on one client, and on all of them together.
+    #[derive(Clone, Copy, Debug)]
+    pub struct Limits {
+        /// In one mission. This bounds a run's memory.
+        drones: u64 = 1_000_000,
+        /// In one mission, however few its drones.
+        ticks: u64 = 10_000_000,
+        /// Drones times ticks.
+        drone_ticks: u64 = 1_000_000_000,
+        /// Drones times samples. This bounds the output and the temporary file.
+        positions: u64 = 200_000_000,
+        /// Drones times their neighbors. This bounds one tick, and so the wait for a run to be canceled.
+        pairs_per_tick: u64 = 500_000_000,
+        /// The same, times ticks.
+        pairs: u64 = 200_000_000_000,
+        /// In one request's body.
+        body_bytes: usize = 8 << 20,
+        /// In all bodies that are held at once. Past it, requests get 503.
+        all_bodies_bytes: usize = 128 << 20,
+        /// Runs at once. As many missions again may be being read.
+        runs: usize = 8,
+        /// How long a request waits for one of those places before it gets 503.
+        queue_timeout: Duration = Duration::from_secs(2),
+        /// Open at once, WebSockets included. More wait to be accepted.
+        /// The default leaves room under the usual 1,024 descriptors.
+        connections: usize = 900,
+        /// For a request's head to arrive, and so also for a connection to stay idle.
+        header_timeout: Duration = Duration::from_secs(15),
+        /// For a request's whole body to arrive.
+        body_timeout: Duration = Duration::from_secs(60),
+        /// For a client to take any of the bytes that are ready for it.
+        write_timeout: Duration = Duration::from_secs(60),
+        /// For open responses to finish once the server is told to stop.
+        drain: Duration = Duration::from_secs(5),
     }
 }
 

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncWrite, Interest, ReadBuf};
 use tokio::net::TcpStream;
+use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::{Instant, Sleep, sleep};
 
 /// How long a close waits for the client to stop sending.
@@ -39,14 +40,21 @@ pub struct Socket {
     presence: Pin<Box<Sleep>>,
     /// Runs once our side is closed.
     linger: Option<Pin<Box<Sleep>>>,
+    /// Held here, so that a connection still counts after it has become a WebSocket.
+    _place: OwnedSemaphorePermit,
 }
 
 impl Socket {
-    pub fn new(stream: TcpStream, write_timeout: Duration, breaker: Breaker) -> Self {
+    pub fn new(
+        stream: TcpStream,
+        write_timeout: Duration,
+        breaker: Breaker,
+        place: OwnedSemaphorePermit,
+    ) -> Self {
         // Without it a short last chunk waits for the client's delayed acknowledgment.
         let _ = stream.set_nodelay(true);
         let presence = Box::pin(sleep(PRESENCE_PERIOD));
-        Self { stream, breaker, write_timeout, stall: None, presence, linger: None }
+        Self { stream, breaker, write_timeout, stall: None, presence, linger: None, _place: place }
     }
 
     /// hyper notices a departure by reading, and does not read while it holds bytes past the

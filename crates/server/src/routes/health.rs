@@ -1,8 +1,13 @@
-//! Liveness. It needs no worker, so it answers under any load.
+//! Liveness and readiness. They need no worker, so they answer under any load.
 
 use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
 use serde::Serialize;
 use utoipa::ToSchema;
+
+use super::App;
+use crate::problem::Problem;
 
 /// The server is alive.
 #[derive(Debug, Serialize, ToSchema)]
@@ -17,4 +22,17 @@ pub struct Health {
     responses((status = 200, description = "The server is alive.", body = Health)))]
 pub async fn alive() -> Json<Health> {
     Json(Health { status: "ok" })
+}
+
+/// Readiness
+///
+/// A busy server is still ready: it answers, and says when to try again.
+#[utoipa::path(get, path = "/readyz", operation_id = "getReadiness", tag = "service",
+    responses((status = 200, description = "The server takes requests.", body = Health),
+        (status = 503, description = "The server is stopping.", body = Problem, content_type = "application/problem+json")))]
+pub async fn ready(State(app): State<App>) -> Result<Json<Health>, Problem> {
+    if app.shutdown.is_requested() {
+        return Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, "the server is stopping"));
+    }
+    Ok(alive().await)
 }

@@ -19,11 +19,12 @@ use tokio::sync::Semaphore;
 use crate::Limits;
 use crate::access::{self, Access};
 use crate::problem::Problem;
+use crate::shutdown::Shutdown;
 use crate::workers::Workers;
 
 /// Reserved paths, with all below them.
-const NOT_BUILT: [&str; 7] =
-    ["/v1/events", "/v1/info", "/v1/jobs", "/v1/live", "/v1/simulations", "/metrics", "/readyz"];
+const NOT_BUILT: &[&str] =
+    &["/v1/events", "/v1/info", "/v1/jobs", "/v1/live", "/v1/simulations", "/metrics"];
 
 /// What handlers share.
 #[derive(Clone, Debug)]
@@ -35,19 +36,27 @@ pub struct App {
     pub runners: Workers,
     /// A permit for each byte of request body that may be held.
     pub upload_memory: Arc<Semaphore>,
+    pub shutdown: Shutdown,
 }
 
-pub fn router(access: Access, limits: Limits) -> Router {
-    let app = App {
-        limits,
-        readers: Workers::new("missions being read", limits.runs, limits.queue_timeout),
-        runners: Workers::new("runs at once", limits.runs, limits.queue_timeout),
-        upload_memory: Arc::new(Semaphore::new(limits.all_bodies_bytes)),
-    };
+impl App {
+    pub fn new(limits: Limits) -> Self {
+        Self {
+            limits,
+            readers: Workers::new("missions being read", limits.runs, limits.queue_timeout),
+            runners: Workers::new("runs at once", limits.runs, limits.queue_timeout),
+            upload_memory: Arc::new(Semaphore::new(limits.all_bodies_bytes)),
+            shutdown: Shutdown::default(),
+        }
+    }
+}
+
+pub fn router(access: Access, app: App) -> Router {
     Router::new()
         .route("/v1/tracks", get(tracks::from_query).post(tracks::from_body))
         .route("/v1/check", post(check::check))
         .route("/healthz", get(health::alive))
+        .route("/readyz", get(health::ready))
         .route("/openapi.json", get(docs::spec))
         .route("/docs", get(docs::page))
         .route("/docs/", get(Redirect::temporary("../docs")))
@@ -77,7 +86,7 @@ async fn not_found(uri: Uri) -> Problem {
     let covers = |reserved: &&str| {
         path.strip_prefix(reserved).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     };
-    let detail = match NOT_BUILT.into_iter().find(covers) {
+    let detail = match NOT_BUILT.iter().copied().find(covers) {
         Some(reserved) => {
             format!("{reserved} is not built yet: /docs lists the routes of this version")
         }

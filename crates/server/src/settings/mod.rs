@@ -1,0 +1,6 @@
+//! What the operator decides.
+
+mod table;
+
+pub(crate) use table::table;
+pub use table::{Kind, Table};
