@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from subprocess import PIPE
 from typing import Any
@@ -45,8 +46,8 @@ class Flight:
         positions = np.full((int(resolved["duration_s"] * SAMPLE_HZ) + 1, len(features), 3), np.nan)
         for drone, feature in enumerate(features):
             lon, lat, up = np.array(feature["geometry"]["coordinates"]).T
-            first = np.datetime64(feature["properties"]["datetimes"][0][:-1], "ms")
-            start = round((first - np.datetime64(resolved["start_time"][:-1], "ms")).astype(int) * SAMPLE_HZ / 1000)
+            first = datetime.fromisoformat(feature["properties"]["datetimes"][0])
+            start = round((first - datetime.fromisoformat(resolved["start_time"])).total_seconds() * SAMPLE_HZ)
             positions[start : start + len(up), drone] = np.column_stack([*local(lon, lat), up])
         return cls(resolved, [feature["properties"] for feature in features], positions)
 
