@@ -4,7 +4,7 @@ use fearless_simd::Level;
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 use swarmtrack_kernel::{
-    Batch, Body, Bounds, Boxes, Index, LANES, LaneBounds, Members, Slot, dispatch,
+    Batch, Body, Bounds, Boxes, Index, LANES, LaneBounds, Members, Partition, Slot, dispatch,
 };
 
 use crate::pilots::{Pilot, Pilots};
@@ -24,7 +24,12 @@ pub(crate) struct Fleet {
 
 impl Fleet {
     pub fn new(level: Level) -> Self {
-        Self { index: Index::new(level), pilots: Vec::new(), motions: Vec::new(), layout: 0 }
+        Self {
+            index: Index::new(level, Partition::Grid),
+            pilots: Vec::new(),
+            motions: Vec::new(),
+            layout: 0,
+        }
     }
 
     pub fn count(&self) -> usize {

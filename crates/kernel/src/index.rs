@@ -6,7 +6,9 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use crate::cut::{Members, Point, WIDEST_BATCH_M, cut};
-use crate::{Batch, Body, BoxTree, LANES, LaneBounds, Nearby, Slot, Triples, bits, dispatch, grid};
+use crate::{
+    Batch, Body, BoxTree, LANES, LaneBounds, Nearby, Slot, Triples, bits, dispatch, grid, octree,
+};
 
 /// Fewer batches than this are not worth waking another thread for.
 const BATCHES_PER_TASK: usize = 64;
@@ -14,10 +16,20 @@ const BATCHES_PER_TASK: usize = 64;
 /// Regrouping costs about as much per drone as this many steps of the neighbor search.
 const REGROUP_STEPS_PER_DRONE: u64 = 40;
 
+/// How space is divided into the cells that batches are cut from. The search is the same for both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Partition {
+    /// Equal cells.
+    Grid,
+    /// Cells that divide where drones are dense.
+    Octree,
+}
+
 /// The drones, stored by where they are.
 #[derive(Clone, Debug)]
 pub struct Index {
     level: Level,
+    partition: Partition,
     batches: Vec<Batch>,
     places: BoxTree,
     count: usize,
@@ -28,9 +40,10 @@ pub struct Index {
 
 impl Index {
     /// An index with no drones, which uses these vector instructions.
-    pub fn new(level: Level) -> Self {
+    pub fn new(level: Level, partition: Partition) -> Self {
         Self {
             level,
+            partition,
             batches: Vec::new(),
             places: BoxTree::new(0),
             count: 0,
@@ -109,7 +122,7 @@ impl Index {
     /// Adds drones in batches of their own. The members are positions in `bodies`.
     pub fn extend(&mut self, bodies: &[Body]) -> Vec<Members> {
         let point = |(body, id): (&Body, u32)| Point { at: body.position.as_vec3().into(), id };
-        let members = arrange(bodies.iter().zip(0..).map(point).collect());
+        let members = arrange(self.partition, bodies.iter().zip(0..).map(point).collect());
         self.count += bodies.len();
         self.batches.par_extend(fill(&members, |id| bodies[id as usize]));
         self.measure();
@@ -131,7 +144,7 @@ impl Index {
             let batch = &self.batches[slot.batch()];
             Point { at: (batch.anchor + batch.offset.get(slot.lane())).into(), id: slot.0 }
         };
-        let members = arrange(self.slots().map(point).collect());
+        let members = arrange(self.partition, self.slots().map(point).collect());
         self.batches = fill(&members, |id| self.body(Slot(id))).collect();
         (self.least_steps, self.wasted_steps) = (u64::MAX, 0);
         self.measure();
@@ -197,8 +210,11 @@ impl Index {
     }
 }
 
-fn arrange(mut points: Vec<Point>) -> Vec<Members> {
-    let shares = grid::sort_into_cells(&mut points);
+fn arrange(partition: Partition, mut points: Vec<Point>) -> Vec<Members> {
+    let shares = match partition {
+        Partition::Grid => grid::sort_into_cells(&mut points),
+        Partition::Octree => octree::sort_into_cells(&mut points),
+    };
     let mut rest = points.as_mut_slice();
     let cells: Vec<&mut [Point]> =
         shares.iter().filter_map(|share| rest.split_off_mut(..share.len())).collect();

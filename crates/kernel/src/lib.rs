@@ -16,6 +16,7 @@ mod index;
 mod lanes;
 mod level;
 mod nearby;
+mod octree;
 mod sums;
 mod tree;
 
@@ -24,7 +25,7 @@ pub use bounds::{Bounds, Boxes, LaneBounds};
 pub use cut::Members;
 #[cfg(not(target_arch = "x86_64"))]
 pub use fearless_simd::dispatch;
-pub use index::Index;
+pub use index::{Index, Partition};
 pub use lanes::{F32s, LANES, Mask, Triples, U32s, Vec3s, bits, first_lanes, splat};
 pub use level::available_levels;
 pub use nearby::{Nearby, Neighbor};

@@ -32,7 +32,11 @@ fn uneven_swarm(seed: u64) -> Vec<Body> {
 }
 
 fn index_of(level: Level, bodies: &[Body]) -> Index {
-    let mut index = Index::new(level);
+    partitioned(level, Partition::Grid, bodies)
+}
+
+fn partitioned(level: Level, partition: Partition, bodies: &[Body]) -> Index {
+    let mut index = Index::new(level, partition);
     index.extend(bodies);
     index
 }
@@ -121,9 +125,20 @@ fn assert_matches_brute_force(index: &Index, radius_m: impl Fn(Slot) -> f32 + Co
 }
 
 #[test]
-fn the_grid_sees_what_brute_force_sees_whatever_the_radii() {
-    for seed in 1..=3 {
-        let index = index_of(Level::new(), &uneven_swarm(seed));
+fn the_grid_and_the_octree_see_what_brute_force_sees_whatever_the_radii() {
+    for (seed, partition) in (1..=6).zip([Partition::Grid, Partition::Octree].iter().cycle()) {
+        let bodies = uneven_swarm(seed);
+        let index = partitioned(Level::new(), *partition, &bodies);
+        let places = |bodies: &mut dyn Iterator<Item = Body>| {
+            let mut places: Vec<_> =
+                bodies.map(|body| body.position.to_array().map(f64::to_bits)).collect();
+            places.sort_unstable();
+            places
+        };
+        assert!(
+            places(&mut index.slots().map(|slot| index.body(slot)))
+                == places(&mut bodies.into_iter())
+        );
         let radius_m =
             |slot: Slot| [0.5, 7.0, 30.0, 30.0, 12.0, 90.0, 900.0][slot.0 as usize * 31 % 101 % 7];
         assert_matches_brute_force(&index, radius_m, &format!("seed {seed}, mixed radii"));
@@ -174,9 +189,12 @@ fn no_drones_one_drone_and_many_on_one_spot() {
     let body = Body { position: DVec3::new(5.0, 6.0, 7.0), velocity: Vec3::X, kind: 0 };
     let alone = &seen_by_kernel(&index_of(Level::new(), &[body]), |_| 30.0)[0];
     assert_eq!((alone.mates, alone.nearest_m2), (0.0, f32::MAX));
-    let heap = seen_by_kernel(&index_of(Level::new(), &[body; 700]), |_| 30.0);
-    assert_eq!(heap.len(), 700);
-    assert!(heap.iter().all(|seen| seen.nearest_m2 == 0.0 && seen.crowding == Vec3::ZERO));
+    assert_eq!(partitioned(Level::new(), Partition::Octree, &[]).count(), 0);
+    for partition in [Partition::Grid, Partition::Octree] {
+        let heap = seen_by_kernel(&partitioned(Level::new(), partition, &[body; 700]), |_| 30.0);
+        assert_eq!(heap.len(), 700);
+        assert!(heap.iter().all(|seen| seen.nearest_m2 == 0.0 && seen.crowding == Vec3::ZERO));
+    }
 }
 
 #[test]
