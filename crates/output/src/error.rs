@@ -29,6 +29,9 @@ pub enum Error {
         /// Since the mission's start.
         t_s: f64,
     },
+    /// The run was not asked for what a field is made of.
+    #[error("the field {0} was not recorded in this run")]
+    Unrecorded(&'static str),
     /// One window holds more samples than can be counted.
     #[error("a window has over 4 billion samples; ask for ndjson with a shorter window_s")]
     WindowTooLong,

@@ -5,12 +5,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use swarmtrack_geodesy::{GeodeticColumns, LocalColumns, LocalFrame, geoid_height_m};
-use swarmtrack_model::{DroneId, Roster, Sample};
+use swarmtrack_model::{Details, DroneId, Looks, Roster, Sample};
 
-use crate::fix::{MAX_HEIGHT_M, MAX_SPEED_MPS};
-use crate::{Altitude, Error};
+use crate::fields::Extras;
+use crate::fix::{MAX_HEIGHT_M, MAX_SPEED_MPS, nearest};
+use crate::{Altitude, Error, Field};
 
-/// Rows of one sample on WGS 84, at 40 bytes each. Every number in it can be written.
+/// Rows of one sample on WGS 84, at 64 bytes each with every field. Every number in it can be written.
 ///
 /// It is not rounded yet, so one frame serves any `altitude` and `decimals`, and gives the same
 /// digits as the tracks do.
@@ -27,13 +28,18 @@ pub struct Frame {
     pub(crate) placed: GeodeticColumns,
     up_m: Vec<f64>,
     pub(crate) speed_mps: Vec<f32>,
+    /// Empty unless fields may be asked of it.
+    pub(crate) extras: Vec<Extras>,
+    /// Only if the sample had details.
+    looks_table: Option<Arc<Vec<Looks>>>,
 }
 
 impl Frame {
-    /// Projects a whole sample.
+    /// Projects a whole sample, and keeps every field that it has.
     pub fn new(local: &LocalFrame, sample: &Sample) -> Result<Self, Error> {
         let mut frame = Self::default();
         frame.refill(local, sample, 0..sample.drones.len())?;
+        frame.add_fields(sample);
         Ok(frame)
     }
 
@@ -76,6 +82,19 @@ impl Frame {
         Err(Error::NotFinite { drone, t_s: self.t_ms as f64 / 1e3 })
     }
 
+    /// Takes the fields of the rows that it was last filled with.
+    pub(crate) fn add_fields(&mut self, sample: &Sample) {
+        self.extras.clear();
+        self.extras.extend(self.rows.clone().map(|row| extras_of(sample, row)));
+        self.looks_table = sample.details.as_ref().map(|details| details.looks_table.clone());
+    }
+
+    /// The table that these fields are read with.
+    pub(crate) fn looks_table(&self, fields: &[Field]) -> Result<&[Looks], Error> {
+        check_recorded(fields, self.looks_table.is_some())?;
+        Ok(self.looks_table.as_deref().map_or(&[], Vec::as_slice))
+    }
+
     #[inline(always)]
     pub(crate) fn height_m(&self, row: usize, altitude: Altitude) -> f64 {
         let placed = &self.placed;
@@ -110,4 +129,18 @@ impl Frame {
             && under(&self.placed.course_deg, 360.0)
             && under(&self.speed_mps, MAX_SPEED_MPS)
     }
+}
+
+pub(crate) fn extras_of(sample: &Sample, row: usize) -> Extras {
+    let climb = nearest(f64::from(sample.climb_mps[row]) * 100.0) as i32;
+    let Some(Details { group, leader, drag_relief, looks, .. }) = &sample.details else {
+        return Extras { climb, ..Extras::default() };
+    };
+    let relief = nearest(f64::from(drag_relief[row]) * 1e3) as u16;
+    Extras { group: group[row], looks: looks[row], climb, relief, leader: leader[row] }
+}
+
+pub(crate) fn check_recorded(fields: &[Field], has_details: bool) -> Result<(), Error> {
+    let missing = fields.iter().find(|field| field.needs_details() && !has_details);
+    missing.map_or(Ok(()), |field| Err(Error::Unrecorded(field.keyword())))
 }

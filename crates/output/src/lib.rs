@@ -7,6 +7,7 @@
 mod clock;
 mod encoder;
 mod error;
+mod fields;
 mod fix;
 mod frame;
 mod geojson;
@@ -18,6 +19,7 @@ mod waves;
 
 pub use encoder::{Encoder, Header, RunSummary, Summary};
 pub use error::Error;
+pub use fields::Field;
 pub use frame::Frame;
 pub use geojson::PointWriter;
 pub use options::{Altitude, Format, Geometry, Options, Times};

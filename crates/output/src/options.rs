@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::Error;
+use crate::{Error, Field};
 
 /// How tracks are written.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,6 +21,8 @@ pub struct Options {
     pub altitude: Altitude,
     /// Of longitude and latitude. Heights get five fewer.
     pub decimals: u8,
+    /// More values for each position, each at most once, in the order in which they are written.
+    pub fields: Vec<Field>,
 }
 
 impl Default for Options {
@@ -33,6 +35,7 @@ impl Default for Options {
             times: Times::default(),
             altitude: Altitude::default(),
             decimals: 7,
+            fields: Vec::new(),
         }
     }
 }

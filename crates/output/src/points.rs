@@ -13,6 +13,7 @@ const JOB_ROWS: usize = JOB_POSITIONS / 2;
 #[derive(Debug)]
 pub(crate) struct Points {
     framing: Framing,
+    has_fields: bool,
     waves: Waves<Worker>,
 }
 
@@ -27,7 +28,8 @@ impl Points {
     pub fn new(options: &Options, start_unix_ms: i64) -> Result<Self, Error> {
         let writer = PointWriter::new(options, start_unix_ms)?;
         let worker = Worker { frame: Frame::default(), writer, text: Text::default() };
-        Ok(Self { framing: Framing::of(options.format), waves: Waves::new(worker) })
+        let has_fields = !options.fields.is_empty();
+        Ok(Self { framing: Framing::of(options.format), has_fields, waves: Waves::new(worker) })
     }
 
     pub fn write(
@@ -43,6 +45,9 @@ impl Points {
             jobs,
             |Worker { frame, writer, text }, rows| {
                 frame.refill(local, sample, rows)?;
+                if self.has_fields {
+                    frame.add_fields(sample);
+                }
                 text.clear();
                 for row in 0..frame.drones().len() {
                     framing.before_feature(text);

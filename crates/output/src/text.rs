@@ -29,6 +29,17 @@ impl Text {
         self.len += bytes.len();
     }
 
+    /// Appends a JSON string.
+    pub(crate) fn push_quoted(&mut self, word: &str) {
+        self.push(b"\"");
+        if needs_escapes(word) {
+            self.push(escaped(word).as_bytes());
+        } else {
+            self.push(word.as_bytes());
+        }
+        self.push(b"\"");
+    }
+
     /// Appends a few short items with one check for room.
     #[inline(always)]
     pub(crate) fn write(&mut self, items: impl FnOnce(&mut Pen<'_>)) {
@@ -80,6 +91,16 @@ impl Text {
     fn grow(&mut self, size: usize) {
         self.bytes.resize(self.len + size + self.len.min(16 << 10), 0);
     }
+}
+
+pub(crate) fn needs_escapes(name: &str) -> bool {
+    name.bytes().any(|byte| matches!(byte, ..b' ' | b'"' | b'\\'))
+}
+
+/// The inside of a JSON string.
+pub(crate) fn escaped(name: &str) -> String {
+    let quoted = serde_json::Value::from(name).to_string();
+    quoted[1..quoted.len() - 1].to_owned()
 }
 
 /// The three digits of each number under 1,000. Both tables are padded to a power of two, so that

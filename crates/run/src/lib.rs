@@ -10,7 +10,7 @@ mod run;
 mod schedule;
 mod write;
 
-pub use options::{OPTIONS, UNBUILT_FORMATS, read_options};
+pub use options::{OPTIONS, UNBUILT_FORMATS, read_fields, read_options};
 pub use report::{Report, mission_json};
 pub use request::{Pairs, both, read_plan, read_query};
 pub use run::{Progress, Run};

@@ -1,13 +1,13 @@
 //! The output options, read from a query or from flags.
 
 use swarmtrack_mission::input::{self, Error, Object, Value};
-use swarmtrack_output::{Altitude, Format, Geometry, Options, Times};
+use swarmtrack_output::{Altitude, Field, Format, Geometry, Options, Times};
 
 /// The names of the output options.
 pub const OPTIONS: &[&str] =
-    &["format", "geometry", "window_s", "tolerance_m", "times", "altitude", "decimals"];
+    &["format", "geometry", "window_s", "tolerance_m", "times", "altitude", "decimals", "fields"];
 
-const UNBUILT_OPTIONS: &[&str] = &["crs", "fields", "truth"];
+const UNBUILT_OPTIONS: &[&str] = &["crs", "truth"];
 
 /// Formats that a later version will have.
 pub const UNBUILT_FORMATS: &[&str] = &["csv", "czml", "kml", "rid"];
@@ -38,6 +38,7 @@ fn read(given: &Object, default_format: Format) -> Options {
         times: given.keyword("times", Times::KEYWORDS, &[]).unwrap_or(defaults.times),
         altitude: given.keyword("altitude", Altitude::KEYWORDS, &[]).unwrap_or(defaults.altitude),
         decimals: given.whole("decimals", Options::DECIMALS).unwrap_or(defaults.decimals),
+        fields: given.get("fields").and_then(|list| read_fields(&list)).unwrap_or_default(),
     };
 
     let refuse_idle = |name, reason| {
@@ -64,4 +65,15 @@ fn read(given: &Object, default_format: Format) -> Options {
         }
     }
     options
+}
+
+/// Reads the value of the option `fields`. A name that is repeated counts once.
+pub fn read_fields(list: &input::Field) -> Option<Vec<Field>> {
+    let mut fields = Vec::new();
+    for field in list.keywords(Field::KEYWORDS)? {
+        if !fields.contains(&field) {
+            fields.push(field);
+        }
+    }
+    Some(fields)
 }

@@ -86,9 +86,13 @@ fn options_are_read_as_leniently_as_missions() {
         format: Format::NdJson,
         times: Times::CoordTimes,
         decimals: 8,
+        fields: vec![swarmtrack_output::Field::Color, swarmtrack_output::Field::Group],
         ..Options::default()
     };
-    assert_eq!(options("Format=NDJSON&times=coordtimes&decimals=8.0"), Ok(expected));
+    assert_eq!(
+        options("Format=NDJSON&times=coordtimes&decimals=8.0&fields=colour, Group,color,"),
+        Ok(expected)
+    );
 }
 
 #[test]
@@ -99,7 +103,7 @@ fn an_option_is_never_accepted_and_ignored() {
         ("geometry=points&times=coordTimes", "times", "no effect"),
         ("format=kml&window_s=10", "format", "not built"),
         ("truth=true", "truth", "not built"),
-        ("fields=group", "fields", "not built"),
+        ("fields=group,colr", "fields", "did you mean color?"),
         ("decimals=6&decimals=7", "decimals", "duplicate"),
         ("decimal=6", "decimal", "did you mean decimals"),
         ("tolerance_m=NaN", "tolerance_m", "NaN"),

@@ -166,6 +166,16 @@ impl<'a> Field<'a> {
         None
     }
 
+    /// The meanings of any number of `choices` between commas, as a query or a flag gives them.
+    pub fn keywords<T: Copy>(&self, choices: &[(&str, T)]) -> Option<Vec<T>> {
+        let words = self.text()?.split(',').map(str::trim).filter(|word| !word.is_empty());
+        let meaning = |word: &str| {
+            let value = &Value::Text(word.into());
+            Field { value, ..self.clone() }.keyword(choices, &[])
+        };
+        words.map(meaning).collect()
+    }
+
     /// The items of a list.
     pub fn list(&self) -> Option<impl ExactSizeIterator<Item = Field<'a>> + use<'a>> {
         let Value::List(items) = self.value else { return self.expected("a list") };

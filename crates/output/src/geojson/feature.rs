@@ -6,7 +6,7 @@ use swarmtrack_model::{DroneId, FlockId, Roster, RosterEntry};
 
 use crate::clock::Clock;
 use crate::fix::Fix;
-use crate::text::Pen;
+use crate::text::{Pen, escaped, needs_escapes};
 use crate::{Options, Text, Times};
 
 /// Writes positions.
@@ -112,13 +112,4 @@ impl Identity {
         }
         text.push(b"}}");
     }
-}
-
-fn needs_escapes(name: &str) -> bool {
-    name.bytes().any(|byte| matches!(byte, ..b' ' | b'"' | b'\\'))
-}
-
-fn escaped(name: &str) -> String {
-    let quoted = serde_json::Value::from(name).to_string();
-    quoted[1..quoted.len() - 1].to_owned()
 }

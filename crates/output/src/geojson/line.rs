@@ -1,13 +1,17 @@
 //! A part of a track, as a LineString Feature.
 
-use swarmtrack_model::{DroneId, Roster};
+use swarmtrack_model::{DroneId, Looks, Roster};
 
 use super::feature::{Coordinates, Identity, write_course, write_speed};
+use crate::fields::Extras;
 use crate::lines::Vertex;
-use crate::{Error, Options, Text, Times};
+use crate::{Error, Field, Options, Text, Times};
 
-/// The properties with a value for each vertex: times, speeds and courses.
-pub(crate) const LISTS: usize = 3;
+/// Times, speeds and courses.
+const USUAL_LISTS: usize = 3;
+
+/// The properties with a value for each vertex: the usual ones, and then the fields.
+pub(crate) const LISTS: usize = USUAL_LISTS + Field::KEYWORDS.len();
 
 /// Writes one line at a time, in as many helpings as the caller likes.
 ///
@@ -17,7 +21,8 @@ pub(crate) struct LineWriter {
     coordinates: Coordinates,
     identity: Identity,
     /// What introduces each list. A list without one is left out.
-    keys: [Option<&'static str>; LISTS],
+    keys: Vec<Option<String>>,
+    fields: Vec<Field>,
     /// The caller may take the text so far, if it hands that back in [`Self::close`].
     pub lists: [Text; LISTS],
     part: u32,
@@ -30,14 +35,17 @@ pub(crate) struct LineWriter {
 impl LineWriter {
     pub fn new(options: &Options, start_unix_ms: i64) -> Self {
         let times = match options.times {
-            Times::Datetimes => Some(r#","datetimes":["#),
-            Times::CoordTimes => Some(r#","coordTimes":["#),
+            Times::Datetimes => Some("datetimes"),
+            Times::CoordTimes => Some("coordTimes"),
             Times::Kepler => None,
         };
+        let fields = options.fields.iter().map(|field| Some(field.keyword()));
+        let names = [times, Some("speed_mps"), Some("course_deg")].into_iter().chain(fields);
         Self {
             coordinates: Coordinates::new(options, start_unix_ms),
             identity: Identity::default(),
-            keys: [times, Some(r#","speed_mps":["#), Some(r#","course_deg":["#)],
+            keys: names.map(|name| Some(format!(r#","{}":["#, name?))).collect(),
+            fields: options.fields.clone(),
             lists: Default::default(),
             part: 0,
             is_empty: true,
@@ -58,20 +66,38 @@ impl LineWriter {
         text.push(br#"","geometry":{"type":"LineString","coordinates":["#);
     }
 
-    pub fn extend(&mut self, vertices: &[Vertex], text: &mut Text) {
+    /// `extras` gives the values at a time. It is called only if fields were asked for.
+    pub fn extend(
+        &mut self,
+        vertices: &[Vertex],
+        extras: impl Fn(u64) -> Extras,
+        looks_table: &[Looks],
+        text: &mut Text,
+    ) {
         if vertices.is_empty() {
             return;
         }
         if self.keys[0].is_some() {
             self.extend_times(vertices);
         }
-        let [_, speeds, courses] = &mut self.lists;
+        let [_, speeds, courses, more @ ..] = &mut self.lists;
         let follows = !self.is_empty;
         // A copy stays in registers, where the stores of text cannot be thought to change it.
         let coordinates = self.coordinates.clone();
         text.write_list(vertices, follows, |v, pen| coordinates.write(&v.fix, v.t_ms, pen));
         speeds.write_list(vertices, follows, |vertex, pen| write_speed(&vertex.fix, pen));
         courses.write_list(vertices, follows, |vertex, pen| write_course(&vertex.fix, pen));
+        if !self.fields.is_empty() {
+            for (at, vertex) in vertices.iter().enumerate() {
+                let extras = extras(vertex.t_ms);
+                for (field, list) in self.fields.iter().zip(&mut *more) {
+                    if follows || at > 0 {
+                        list.push(b",");
+                    }
+                    field.write(&extras, looks_table, list);
+                }
+            }
+        }
         self.is_empty = false;
     }
 

@@ -1,10 +1,11 @@
 //! One drone at one time, as a Point Feature.
 
-use swarmtrack_model::{DroneId, Roster};
+use swarmtrack_model::{DroneId, Looks, Roster};
 
 use super::feature::{Coordinates, Identity, write_course, write_speed};
+use crate::fields::Extras;
 use crate::fix::{Fix, Rounding};
-use crate::{Error, Frame, Options, Text};
+use crate::{Error, Field, Frame, Options, Text};
 
 /// Writes the rows of one run's frames as Point Features, with nothing between them.
 #[derive(Clone, Debug)]
@@ -12,19 +13,21 @@ pub struct PointWriter {
     rounding: Rounding,
     coordinates: Coordinates,
     identity: Identity,
+    fields: Vec<Field>,
     /// The `seq` and `t_ms` that `stamp_text` was written for. A frame's rows share it.
     stamp: Option<(u64, u64)>,
     stamp_text: Text,
 }
 
 impl PointWriter {
-    /// Of the options it heeds `altitude`, `decimals` and `times`.
+    /// Of the options it heeds `altitude`, `decimals`, `times` and `fields`.
     pub fn new(options: &Options, start_unix_ms: i64) -> Result<Self, Error> {
         options.check()?;
         Ok(Self {
             rounding: Rounding::new(options),
             coordinates: Coordinates::new(options, start_unix_ms),
             identity: Identity::default(),
+            fields: options.fields.clone(),
             stamp: None,
             stamp_text: Text::default(),
         })
@@ -34,11 +37,17 @@ impl PointWriter {
     #[inline]
     pub fn write(&mut self, frame: &Frame, row: usize, text: &mut Text) -> Result<(), Error> {
         let fix = self.rounding.fix(frame, row);
-        self.write_fix(&frame.roster, frame.drones()[row], (frame.seq, frame.t_ms), &fix, text)
+        self.open(&frame.roster, frame.drones()[row], (frame.seq, frame.t_ms), &fix, text)?;
+        if !self.fields.is_empty() {
+            self.write_fields(&frame.extras[row], frame.looks_table(&self.fields)?, text);
+        }
+        self.close(text);
+        Ok(())
     }
 
+    /// Writes a Feature up to where its fields go.
     #[inline]
-    pub(crate) fn write_fix(
+    pub(crate) fn open(
         &mut self,
         roster: &Roster,
         drone: DroneId,
@@ -60,8 +69,21 @@ impl PointWriter {
             pen.put(br#","course_deg":"#);
             write_course(fix, pen);
         });
-        self.identity.close(text);
         Ok(())
+    }
+
+    pub(crate) fn write_fields(&self, extras: &Extras, looks_table: &[Looks], text: &mut Text) {
+        for field in &self.fields {
+            for piece in [",\"", field.keyword(), "\":"] {
+                text.push(piece.as_bytes());
+            }
+            field.write(extras, looks_table, text);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn close(&self, text: &mut Text) {
+        self.identity.close(text);
     }
 
     fn restamp(&mut self, seq: u64, t_ms: u64) -> Result<(), Error> {

@@ -2,6 +2,7 @@
 
 mod antimeridian;
 mod lives;
+mod notes;
 mod overflow;
 mod store;
 mod thin;
@@ -12,16 +13,17 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use swarmtrack_geodesy::LocalFrame;
-use swarmtrack_model::{Roster, Sample};
+use swarmtrack_model::{Looks, Roster, Sample};
 
 use self::lives::{Life, Lives};
 use self::overflow::Overflow;
 use self::store::{Reader, Store};
 use self::tracer::Tracer;
 use crate::fix::{Fix, Packed, Rounding};
+use crate::frame::{check_recorded, extras_of};
 use crate::geojson::Sink;
 use crate::waves::{JOB_POSITIONS, Waves};
-use crate::{Error, Frame, Options};
+use crate::{Error, Field, Frame, Options};
 
 /// A track with more samples than this in one window is read and written in helpings of this many.
 const HELPING: u32 = 40_000;
@@ -33,6 +35,13 @@ pub(crate) struct Vertex {
     pub fix: Fix,
 }
 
+impl Vertex {
+    #[inline(always)]
+    fn unpack(t_ms: u64, packed: &Packed) -> Self {
+        Self { t_ms, fix: Fix::unpack(packed) }
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Lines {
     rounding: Rounding,
@@ -40,6 +49,10 @@ pub(crate) struct Lines {
     roster: Arc<Roster>,
     lives: Lives,
     store: Store,
+    fields: Vec<Field>,
+    /// The fields, if any. It is filled just as `store` is, so one batch addresses both.
+    extras: Option<Store>,
+    looks_table: Arc<Vec<Looks>>,
     tracer: Tracer,
     waves: Waves<Tracer>,
 }
@@ -47,12 +60,17 @@ pub(crate) struct Lines {
 impl Lines {
     pub fn new(options: &Options, start_unix_ms: i64, memory_bytes: usize) -> Result<Self, Error> {
         let tracer = Tracer::new(options, start_unix_ms)?;
+        let has_fields = !options.fields.is_empty();
+        let memory_bytes = if has_fields { memory_bytes / 2 } else { memory_bytes };
         Ok(Self {
             rounding: Rounding::new(options),
             frame: Frame::default(),
             roster: Arc::default(),
             lives: Lives::default(),
             store: Store::new(memory_bytes),
+            fields: options.fields.clone(),
+            extras: has_fields.then(|| Store::new(memory_bytes)),
+            looks_table: Arc::default(),
             waves: Waves::new(tracer.clone()),
             tracer,
         })
@@ -77,6 +95,16 @@ impl Lines {
             .find_map_first(Result::err)
             .map_or(Ok(()), Err)?;
         }
+        if let Some(store) = &mut self.extras {
+            check_recorded(&self.fields, sample.details.is_some())?;
+            for (row, packed) in store.add_sample(sample, self.lives.all())?.iter_mut().enumerate()
+            {
+                *packed = extras_of(sample, row).pack();
+            }
+            if let Some(details) = &sample.details {
+                self.looks_table = details.looks_table.clone();
+            }
+        }
         self.lives.note(&sample.drones, self.store.sample_count());
         self.roster = sample.roster.clone();
         Ok(())
@@ -88,6 +116,7 @@ impl Lines {
             self.write(false, sink)?;
             self.lives.carry_over();
             self.store.carry_over();
+            self.extras.iter_mut().for_each(Store::carry_over);
         }
         Ok(())
     }
@@ -97,7 +126,14 @@ impl Lines {
     }
 
     fn write(&mut self, is_last: bool, sink: &mut Sink<'_>) -> Result<(), Error> {
-        let window = Window { store: &self.store, roster: &self.roster, is_last };
+        let window = Window {
+            store: &self.store,
+            extras: self.extras.as_ref(),
+            roster: &self.roster,
+            fields: &self.fields,
+            looks_table: &self.looks_table,
+            is_last,
+        };
         let mut reader = Reader::new(&self.store);
         let is_long = |life: &Life| window.store.samples_of(life).len() > HELPING as usize;
         for run in self.lives.all_mut().chunk_by_mut(|a, b| !is_long(a) && !is_long(b)) {
@@ -125,7 +161,10 @@ impl Lines {
 #[derive(Clone, Copy)]
 struct Window<'a> {
     store: &'a Store,
+    extras: Option<&'a Store>,
     roster: &'a Roster,
+    fields: &'a [Field],
+    looks_table: &'a [Looks],
     is_last: bool,
 }
 

@@ -12,10 +12,9 @@ use std::sync::{Mutex, PoisonError};
 
 use swarmtrack_model::Sample;
 
-use super::Vertex;
 use super::lives::Life;
 use crate::Error;
-use crate::fix::{Fix, Packed};
+use crate::fix::Packed;
 use crate::waves::JOB_POSITIONS;
 
 const FIX_BYTES: usize = size_of::<Packed>();
@@ -141,6 +140,7 @@ pub(super) struct Reader<'a> {
 }
 
 /// Where some consecutive tracks are.
+#[derive(Clone)]
 pub(super) struct Batch {
     /// From the earliest of their samples to the latest.
     hull: Range<u32>,
@@ -255,12 +255,15 @@ impl Loaded {
         self.stamps[(sample - self.hull.start) as usize].map(u64::from_le_bytes).into()
     }
 
-    /// Appends the next track, which has these samples.
-    pub fn next_track(&mut self, store: &Store, samples: &Range<u32>, track: &mut Vec<Vertex>) {
-        let vertex = |packed: &Packed, [_, t_ms]: &Stamp| Vertex {
-            t_ms: u64::from_le_bytes(*t_ms),
-            fix: Fix::unpack(packed),
-        };
+    /// Appends the next track, which has these samples. `unpack` is given each one's `t_ms` too.
+    pub fn next_track<T>(
+        &mut self,
+        store: &Store,
+        samples: &Range<u32>,
+        track: &mut Vec<T>,
+        unpack: impl Fn(u64, &Packed) -> T,
+    ) {
+        let vertex = |packed: &Packed, [_, t_ms]: &Stamp| unpack(u64::from_le_bytes(*t_ms), packed);
         let mut stamps = &self.stamps[within(samples, &self.hull)];
         for (page, cursor) in &mut self.pages {
             let count = within(samples, page).len();

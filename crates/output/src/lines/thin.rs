@@ -25,13 +25,14 @@ impl Thinner {
         Self { tolerance_m, latitudes: Vec::new(), ends: Vec::new(), kept: Vec::new() }
     }
 
-    /// The waypoints of a line, which include both of its ends.
-    pub fn thin(&mut self, line: &[Vertex]) -> &[Vertex] {
+    /// The waypoints of a line, which include both of its ends and every vertex that `must_stay`.
+    pub fn thin(&mut self, line: &[Vertex], must_stay: impl Fn(&Vertex) -> bool) -> &[Vertex] {
         self.latitudes.clear();
         self.latitudes.extend(line.iter().map(|v| libm::sincos(v.fix.lat as f64 * RAD_PER_UNIT)));
         self.kept.clear();
         self.kept.push(line[0]);
         self.ends.extend(Some(line.len() - 1).filter(|&end| end > 0));
+        self.ends.extend((1..line.len() - 1).rev().filter(|&at| must_stay(&line[at])));
         let mut start = 0;
         while let Some(&end) = self.ends.last() {
             if let Some(split) = self.split_point(line, start, end) {

@@ -2,6 +2,7 @@
 
 mod antimeridian;
 mod failures;
+mod fields;
 mod flight;
 mod shapes;
 mod thinning;

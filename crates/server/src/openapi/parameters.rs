@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use swarmtrack_mission::{Mission, OVERRIDES};
-use swarmtrack_output::{Altitude, Format, Geometry, Options, Times};
+use swarmtrack_output::{Altitude, Field, Format, Geometry, Options, Times};
 use utoipa::openapi::path::{Parameter, ParameterBuilder, ParameterIn};
 use utoipa::openapi::schema::{ObjectBuilder, Schema, Type};
 use utoipa::openapi::{RefOr, Required};
@@ -43,6 +43,9 @@ impl IntoParams for OutputParameters {
     // Defaults are given in words: forms send a schema's default, and an idle option is refused.
     fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
         let decimals = f64::from(*Options::DECIMALS.start())..=f64::from(*Options::DECIMALS.end());
+        let fields: Vec<&str> = Field::KEYWORDS.iter().map(|(word, _)| *word).collect();
+        let fields =
+            format!("More values for each position, between commas: `{}`.", fields.join("`, `"));
         let options = [
             (
                 "format",
@@ -79,6 +82,7 @@ impl IntoParams for OutputParameters {
                 within(Type::Integer, decimals),
                 "Of longitude and latitude; heights get five fewer. 7 by default.",
             ),
+            ("fields", ObjectBuilder::new().schema_type(Type::String), fields.as_str()),
         ];
         options
             .map(|(name, schema, description)| {

@@ -10,7 +10,7 @@ use clap::{Args, Parser, Subcommand, value_parser};
 use crate::failure::Failure;
 
 /// Reserved commands and flags.
-const NOT_BUILT: [&str; 11] = [
+const NOT_BUILT: [&str; 10] = [
     "feed",
     "health",
     "worker",
@@ -18,7 +18,6 @@ const NOT_BUILT: [&str; 11] = [
     "--crs",
     "--events",
     "--feed",
-    "--fields",
     "--mission",
     "--sector",
     "--truth",
@@ -139,6 +138,9 @@ pub struct OutputOptions {
     /// Decimals of a degree, 5 to 9; heights get five fewer [default: 7]
     #[arg(long, value_name = "N")]
     decimals: Option<String>,
+    /// Add any of climb_mps, group, leader, shape, color, flockable, drag_relief
+    #[arg(long, value_name = "NAME,…")]
+    fields: Option<String>,
 }
 
 #[derive(Debug, Args)]
@@ -198,6 +200,7 @@ impl OutputOptions {
             ("times", &self.times),
             ("altitude", &self.altitude),
             ("decimals", &self.decimals),
+            ("fields", &self.fields),
         ])
     }
 }
