@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use swarmtrack_kernel::{
     Batch, Body, Bounds, Boxes, Index, LANES, LaneBounds, Members, Partition, Slot, dispatch,
 };
+use swarmtrack_model::DroneId;
 
 use crate::pilots::{Pilot, Pilots};
 
@@ -40,25 +41,52 @@ impl Fleet {
         self.pilots[slot.batch()].get(slot.lane())
     }
 
+    pub fn id(&self, slot: Slot) -> DroneId {
+        self.pilots[slot.batch()].id[slot.lane()]
+    }
+
+    /// The slots of the drones that `picks` picks, in rising order.
+    pub fn slots_where(&self, picks: impl Fn(DroneId) -> bool) -> Vec<Slot> {
+        self.index.slots().filter(|&slot| picks(self.id(slot))).collect()
+    }
+
     pub fn add(&mut self, bodies: &[Body], pilots: &[Pilot]) {
         let members = self.index.extend(bodies);
         self.pilots.par_extend(seat(&members, |id| pilots[id as usize]));
         self.layout += 1;
     }
 
-    /// Removes the drones that `gone` picks.
-    pub fn remove(&mut self, gone: impl Fn(&Pilots, usize) -> bool) {
-        for (at, pilots) in self.pilots.iter_mut().enumerate() {
-            for lane in (0..self.index.batches()[at].len()).rev() {
-                if gone(pilots, lane) {
-                    self.index.swap_remove(Slot::new(at, lane));
-                    let len = self.index.batches()[at].len();
-                    pilots.set(lane, pilots.get(len));
-                    pilots.pad(len);
-                }
-            }
+    /// Removes these drones and returns who they were. Other drones may change their slots.
+    pub fn remove(&mut self, mut slots: Vec<Slot>) -> Vec<DroneId> {
+        let gone = slots.iter().map(|&slot| self.id(slot)).collect();
+        // From the back, so that the drone which fills a gap is one that stays.
+        slots.sort_unstable();
+        for &slot in slots.iter().rev() {
+            self.index.swap_remove(slot);
+            let (pilots, len) =
+                (&mut self.pilots[slot.batch()], self.index.batches()[slot.batch()].len());
+            pilots.set(slot.lane(), pilots.get(len));
+            pilots.pad(len);
+            self.layout += 1;
         }
-        self.layout += 1;
+        gone
+    }
+
+    /// Puts these drones in a squad.
+    pub fn enlist(&mut self, slots: &[Slot], squad: u32) {
+        for slot in slots {
+            let pilots = &mut self.pilots[slot.batch()];
+            pilots.squad[slot.lane()] = squad;
+            pilots.pad(self.index.batches()[slot.batch()].len());
+        }
+    }
+
+    /// `kind` is that profile's.
+    pub fn set_profile(&mut self, slot: Slot, profile: u32, kind: u32) {
+        let pilots = &mut self.pilots[slot.batch()];
+        pilots.profile[slot.lane()] = profile;
+        pilots.pad(self.index.batches()[slot.batch()].len());
+        self.index.set_kind(slot, kind);
     }
 
     /// Flies every drone for one tick, at the acceleration that its pilot has chosen.

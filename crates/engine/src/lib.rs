@@ -8,19 +8,23 @@
 //! `+ - * /` and square roots from `libm`.
 
 mod airframe;
+mod behaviors;
+mod commands;
 mod decide;
 mod fleet;
 mod guard;
 mod lane_table;
 mod launch;
+mod log;
 mod pilots;
 mod placement;
 mod profile;
 mod random;
 mod sampling;
+mod scene;
 mod squad;
 mod steering;
 mod world;
 
 pub use launch::StartError;
-pub use world::{Stats, World};
+pub use world::{Stats, Watch, World};

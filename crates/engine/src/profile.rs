@@ -1,8 +1,11 @@
 //! A drone's airframe, rules and looks. Drones that agree in all of them share one profile.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
-use swarmtrack_model::{Airframe, FlockSpec, Footprint, Rules, Scenario, start_gap_m};
+use swarmtrack_model::{
+    Airframe, FlockSpec, Footprint, Ignores, Looks, Rules, Scenario, start_gap_m,
+};
 
 use crate::lane_table::lane_table;
 use crate::random::Dice;
@@ -16,9 +19,8 @@ pub(crate) struct Profile {
     pub airframe: Airframe,
     pub speed_mps: f64,
     pub rules: Rules,
-    pub shape: String,
-    pub color: String,
-    pub flockable: bool,
+    pub looks: Looks,
+    pub ignores: Ignores,
     /// The size of the flock that it was declared in: a large flock turns earlier and wider.
     pub flock_size: u32,
 }
@@ -29,9 +31,12 @@ impl Profile {
             airframe: spec.airframe,
             speed_mps: spec.speed_mps,
             rules: spec.rules,
-            shape: spec.shape.clone(),
-            color: spec.color.clone(),
-            flockable: spec.flockable,
+            looks: Looks {
+                shape: spec.shape.clone(),
+                color: spec.color.clone(),
+                flockable: spec.flockable,
+            },
+            ignores: spec.ignores,
             flock_size: spec.size,
         }
     }
@@ -75,6 +80,10 @@ pub(crate) struct Profiles {
     profiles: Vec<Profile>,
     tunings: Vec<Tuning>,
     kinds: Vec<u32>,
+    /// Each profile's position in `looks_table`.
+    looks: Vec<u32>,
+    pub looks_table: Arc<Vec<Looks>>,
+    number_by_looks: HashMap<Looks, u32>,
     kind_by_looks: HashMap<(String, String), u32>,
     number_by_text: HashMap<String, u32>,
     pub greatest_radius_m: f32,
@@ -91,6 +100,9 @@ impl Profiles {
             profiles: Vec::new(),
             tunings: Vec::new(),
             kinds: Vec::new(),
+            looks: Vec::new(),
+            looks_table: Arc::default(),
+            number_by_looks: HashMap::new(),
             kind_by_looks: HashMap::new(),
             number_by_text: HashMap::new(),
             greatest_radius_m: 0.0,
@@ -111,9 +123,14 @@ impl Profiles {
         let new_kind = self.kind_by_looks.len() as u32;
         let kind = *self
             .kind_by_looks
-            .entry((profile.shape.clone(), profile.color.clone()))
+            .entry((profile.looks.shape.clone(), profile.looks.color.clone()))
             .or_insert(new_kind);
-        self.kinds.push(if profile.flockable { kind } else { LONER });
+        self.kinds.push(if profile.looks.flockable { kind } else { LONER });
+
+        self.looks.push(*self.number_by_looks.entry(profile.looks.clone()).or_insert_with(|| {
+            Arc::make_mut(&mut self.looks_table).push(profile.looks.clone());
+            self.looks_table.len() as u32 - 1
+        }));
 
         let tuning = self.tune(&profile);
         self.greatest_radius_m = self.greatest_radius_m.max(tuning.radius_m);
@@ -129,6 +146,11 @@ impl Profiles {
 
     pub fn tunings(&self) -> &[Tuning] {
         &self.tunings
+    }
+
+    /// See [`Self::looks_table`].
+    pub fn looks(&self, number: u32) -> u32 {
+        self.looks[number as usize]
     }
 
     /// What its neighbors see of a drone with this profile.
@@ -176,7 +198,8 @@ impl Profiles {
             turn_room_m: (3.0 * speed_mps + 1.5 * turn_radius_m + flock_radius_m + 2.0)
                 .min(0.8 * self.radius_m) as f32,
             swell_per_m: (1.0 / (50.0 * speed_mps).max(20.0 * flock_radius_m).max(600.0)) as f32,
-            swell_key: (self.dice.named(&profile.shape).named(&profile.color).bits() >> 8) as f32,
+            swell_key: (self.dice.named(&profile.looks.shape).named(&profile.looks.color).bits()
+                >> 8) as f32,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use swarmtrack_kernel::Slot;
-use swarmtrack_model::{DroneId, Sample};
+use swarmtrack_model::{Details, DroneId, Motion, Sample};
 
 use crate::fleet::Fleet;
 use crate::profile::Profiles;
@@ -25,11 +25,7 @@ impl Rows {
         if self.layout == fleet.layout {
             return;
         }
-        let mut rows: Vec<_> = fleet
-            .index
-            .slots()
-            .map(|slot| (fleet.pilots[slot.batch()].id[slot.lane()], slot))
-            .collect();
+        let mut rows: Vec<_> = fleet.index.slots().map(|slot| (fleet.id(slot), slot)).collect();
         rows.par_sort_unstable_by_key(|&(id, _)| {
             u64::from(id.flock.0) << 32 | u64::from(id.number)
         });
@@ -39,6 +35,37 @@ impl Rows {
         }
         self.slots = rows.iter().map(|&(_, slot)| slot).collect();
         self.layout = fleet.layout;
+    }
+
+    /// The slot of each row.
+    pub fn slots(&self) -> &[Slot] {
+        &self.slots
+    }
+
+    pub fn motion(&self, fleet: &Fleet) -> Motion {
+        let slots = || self.slots.par_iter().with_min_len(ROWS_PER_TASK);
+        let (position, velocity) = slots()
+            .map(|&slot| fleet.index.body(slot))
+            .map(|body| (body.position, body.velocity))
+            .unzip();
+        let accel = slots().map(|slot| fleet.pilots[slot.batch()].accel.get(slot.lane())).collect();
+        Motion { drones: Arc::clone(&self.drones), position, velocity, accel }
+    }
+
+    /// The looks, with the other columns at their defaults.
+    pub fn details(&self, fleet: &Fleet, profiles: &Profiles) -> Details {
+        let count = self.slots().len();
+        Details {
+            group: vec![0; count],
+            leader: vec![false; count],
+            drag_relief: vec![0.0; count],
+            looks: self
+                .slots
+                .iter()
+                .map(|slot| profiles.looks(fleet.pilots[slot.batch()].profile[slot.lane()]))
+                .collect(),
+            looks_table: Arc::clone(&profiles.looks_table),
+        }
     }
 
     /// Every drone, `offset_s` into the tick. Acceleration is constant within it, so this is exact.

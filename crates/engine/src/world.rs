@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use fearless_simd::Level;
-use swarmtrack_model::{Roster, Sample, Scenario};
+use swarmtrack_model::{Event, Motion, Roster, Sample, Scenario};
 
 use crate::decide::{Tally, wish_and_limit};
 use crate::fleet::Fleet;
 use crate::guard::Guard;
-use crate::launch::StartError;
+use crate::launch::{Launches, StartError};
+use crate::log::Log;
 use crate::profile::Profiles;
 use crate::random::Dice;
 use crate::sampling::Rows;
@@ -25,7 +26,18 @@ pub struct Stats {
     pub guard_share: f64,
 }
 
-/// Drones in flight. Each tick is [`Self::decide`], any number of [`Self::sample`]s, and
+/// What a run wants to know beyond positions. None of it changes the motion.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Watch {
+    /// Track groups. Their ids depend on history, so this cannot start later.
+    pub groups: bool,
+    /// Fill in [`Sample::details`].
+    pub details: bool,
+    /// Keep events for [`World::take_events`].
+    pub events: bool,
+}
+
+/// Drones in flight. Each tick is any number of [`Self::apply`]s, [`Self::decide`], any number of [`Self::sample`]s, and
 /// [`Self::advance`]. Work is spread over the rayon pool that the caller is in.
 #[derive(Clone, Debug)]
 pub struct World {
@@ -35,9 +47,13 @@ pub struct World {
     pub(crate) profiles: Profiles,
     pub(crate) squads: Squads,
     pub(crate) guard: Guard,
-    tick_hz: u32,
+    pub(crate) launches: Launches,
+    pub(crate) log: Log,
+    pub(crate) warnings: Vec<String>,
+    pub(crate) watch: Watch,
+    pub(crate) tick_hz: u32,
     tick: u64,
-    rows: Rows,
+    pub(crate) rows: Rows,
     search_steps: u64,
     closest_m2: f32,
     drone_ticks: u64,
@@ -47,11 +63,16 @@ pub struct World {
 impl World {
     /// Places the scenario's flocks.
     pub fn new(scenario: &Scenario) -> Result<Self, StartError> {
-        Self::with_level(scenario, Level::new())
+        Self::watching(scenario, Watch::default())
+    }
+
+    /// The same, keeping track of more.
+    pub fn watching(scenario: &Scenario, watch: Watch) -> Result<Self, StartError> {
+        Self::with_level(scenario, watch, Level::new())
     }
 
     /// The same, with the vector instructions chosen by the caller. Every level gives the same bits.
-    pub fn with_level(scenario: &Scenario, level: Level) -> Result<Self, StartError> {
+    pub fn with_level(scenario: &Scenario, watch: Watch, level: Level) -> Result<Self, StartError> {
         let mut world = Self {
             dice: Dice::new(scenario.seed),
             roster: Arc::default(),
@@ -59,6 +80,10 @@ impl World {
             profiles: Profiles::new(scenario),
             squads: Squads::new(),
             guard: Guard::new(scenario),
+            launches: Launches::default(),
+            log: Log { is_on: watch.events, ..Log::default() },
+            warnings: Vec::new(),
+            watch,
             tick_hz: scenario.tick_hz,
             tick: 0,
             rows: Rows::default(),
@@ -67,7 +92,8 @@ impl World {
             drone_ticks: 0,
             overrides: 0,
         };
-        world.launch_mission(&scenario.flocks)?;
+        scenario.flocks.iter().for_each(|spec| world.enroll(spec));
+        world.launch_first()?;
         Ok(world)
     }
 
@@ -75,7 +101,13 @@ impl World {
     pub fn decide(&mut self) {
         let terms = self.guard.terms;
         let is_whole_second = self.tick.is_multiple_of(self.tick_hz.into());
-        self.squads.navigate(&mut self.fleet, &self.profiles, &terms, is_whole_second);
+        self.squads.navigate(
+            &mut self.fleet,
+            &self.profiles,
+            &terms,
+            is_whole_second,
+            &mut self.log,
+        );
         if terms.separates() {
             self.fleet.measure_motions();
         }
@@ -105,14 +137,28 @@ impl World {
     pub fn sample(&self, offset_s: f64) -> Sample {
         Sample {
             roster: Arc::clone(&self.roster),
+            details: self.watch.details.then(|| self.rows.details(&self.fleet, &self.profiles)),
             ..self.rows.sample(&self.fleet, &self.profiles, offset_s)
         }
     }
 
-    /// Flies the tick that has been decided.
+    /// Every drone's exact path through the tick that has been decided.
+    pub fn motion(&self) -> Motion {
+        self.rows.motion(&self.fleet)
+    }
+
+    /// What has happened since the last call, in order. Call it every tick if events are watched.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.log.events)
+    }
+
+    /// Flies the tick that has been decided, and starts the next.
     pub fn advance(&mut self) {
         self.fleet.advance(self.guard.terms.dt, self.search_steps);
         self.tick += 1;
+        self.log.tick = self.tick;
+        self.retire_due();
+        self.launch_due();
     }
 
     /// The number of the present tick, from 0.

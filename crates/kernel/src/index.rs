@@ -123,6 +123,10 @@ impl Index {
     pub fn extend(&mut self, bodies: &[Body]) -> Vec<Members> {
         let point = |(body, id): (&Body, u32)| Point { at: body.position.as_vec3().into(), id };
         let members = arrange(self.partition, bodies.iter().zip(0..).map(point).collect());
+        if !self.batches.is_empty() {
+            // Batches at the end of the list are out of order, which makes every search a little dearer.
+            self.wasted_steps += 8 * REGROUP_STEPS_PER_DRONE * bodies.len() as u64;
+        }
         self.count += bodies.len();
         self.batches.par_extend(fill(&members, |id| bodies[id as usize]));
         self.measure();

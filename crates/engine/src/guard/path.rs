@@ -72,6 +72,12 @@ impl Path {
         self.position
     }
 
+    /// The least and the greatest corner of a box around its fallback.
+    pub fn sweep(&self, dt: f32) -> (DVec3, DVec3) {
+        let stop = self.position + self.velocity.as_dvec3().normalize_or_zero() * self.reach_m(dt);
+        (self.position.min(stop), self.position.max(stop))
+    }
+
     /// The most that it can still stray from where it is.
     pub fn reach_m(&self, dt: f32) -> f64 {
         let Fallback::Brake { rate_mps2 } = self.fallback;

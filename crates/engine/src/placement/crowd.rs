@@ -7,53 +7,68 @@ use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 
 use super::Placed;
-use crate::guard::{Terms, stay_apart};
+use crate::guard::{Path, Terms, stay_apart};
 
-/// The drones that could be in each other's way, by the box around their braking path.
+/// Things by the box around a drone's fallback.
+type Sweeps<T> = RTree<GeomWithData<Rectangle<[f64; 3]>, T>>;
+
+fn insert<T>(sweeps: &mut Sweeps<T>, (low, high): (DVec3, DVec3), thing: T) {
+    sweeps.insert(GeomWithData::new(Rectangle::from_corners(low.into(), high.into()), thing));
+}
+
+fn near<T: Copy>(
+    sweeps: &Sweeps<T>,
+    (low, high): (DVec3, DVec3),
+    range_m: f64,
+) -> impl Iterator<Item = T> {
+    let envelope = AABB::from_corners((low - range_m).into(), (high + range_m).into());
+    sweeps.locate_in_envelope_intersecting(envelope).map(|sweep| sweep.data)
+}
+
+/// The drones that could be in each other's way.
 pub(super) struct Crowd {
     terms: Terms,
-    paths: RTree<GeomWithData<Rectangle<[f64; 3]>, usize>>,
+    placed: Sweeps<usize>,
     listed: Vec<usize>,
+    /// These cannot be slowed.
+    flying: Sweeps<Path>,
 }
 
 impl Crowd {
     pub fn new(terms: Terms) -> Self {
-        Self { terms, paths: RTree::new(), listed: Vec::new() }
+        Self { terms, placed: RTree::new(), listed: Vec::new(), flying: RTree::new() }
     }
 
     /// Slowing down only shortens a path, so its box stays good.
     pub fn list(&mut self, at: usize, drone: &Placed) {
         if self.terms.separates() {
-            let (low, high) = self.sweep(drone);
-            self.paths
-                .insert(GeomWithData::new(Rectangle::from_corners(low.into(), high.into()), at));
+            insert(&mut self.placed, drone.path().sweep(self.terms.dt), at);
             self.listed.push(at);
         }
     }
 
-    fn sweep(&self, drone: &Placed) -> (DVec3, DVec3) {
-        let stop = drone.position
-            + drone.velocity.as_dvec3().normalize_or_zero() * drone.path().reach_m(self.terms.dt);
-        (drone.position.min(stop), drone.position.max(stop))
+    pub fn list_flying(&mut self, path: Path) {
+        insert(&mut self.flying, path.sweep(self.terms.dt), path);
     }
 
-    fn near(&self, (low, high): (DVec3, DVec3), range_m: f64) -> impl Iterator<Item = usize> {
-        let envelope = AABB::from_corners((low - range_m).into(), (high + range_m).into());
-        self.paths.locate_in_envelope_intersecting(envelope).map(|path| path.data)
-    }
-
-    /// Whether a drone could stand here, at least `clearance_m` from every listed one.
+    /// Whether a drone could stand here: `clearance_m` from every listed one, and out of the way of
+    /// those in flight.
     pub fn has_room(&self, drones: &[Placed], drone: &Placed, clearance_m: f64) -> bool {
-        let spot = drone.position;
-        self.near((spot, spot), clearance_m)
-            .all(|other| drones[other].position.distance(spot) >= clearance_m)
+        let Terms { min_separation_m, dt, .. } = self.terms;
+        let standing = Placed { velocity: Vec3::ZERO, ..*drone }.path();
+        let is_apart = |other: DVec3| other.distance(drone.position) >= clearance_m;
+        near(&self.placed, standing.sweep(dt), clearance_m)
+            .all(|other| is_apart(drones[other].position))
+            && near(&self.flying, standing.sweep(dt), clearance_m + 0.1).all(|other| {
+                is_apart(other.position) && stay_apart(standing, other, min_separation_m, dt)
+            })
     }
 
     /// Slows a drone until it can stop inside the airspace. Returns whether it had to.
     pub fn slow_for_walls(&self, drone: &mut Placed) -> bool {
         let Terms { walls, dt, .. } = self.terms;
         let wanted = drone.velocity;
-        let (low, high) = self.sweep(drone);
+        let (low, high) = drone.path().sweep(dt);
         let is_far = [low, high].iter().all(|&corner| {
             walls.room_m(low.abs().max(high.abs()).with_z(corner.z)).min_element() > 1.0
         });
@@ -69,7 +84,13 @@ impl Crowd {
         self.listed.iter().for_each(|&at| is_queued[at] = true);
         while let Some(at) = unsettled.pop_front() {
             is_queued[at] = false;
-            for other in self.near(self.sweep(&drones[at]), min_separation_m + 0.1) {
+            let sweep = drones[at].path().sweep(dt);
+            let hits_traffic = |drone: &Placed| {
+                near(&self.flying, sweep, min_separation_m + 0.1)
+                    .any(|other| !stay_apart(drone.path(), other, min_separation_m, dt))
+            };
+            while hits_traffic(&drones[at]) && slow(&mut drones[at]) {}
+            for other in near(&self.placed, sweep, min_separation_m + 0.1) {
                 let (one, two) = (drones[at], drones[other]);
                 let in_step = (one.velocity, one.fallback) == (two.velocity, two.fallback);
                 if in_step || stay_apart(one.path(), two.path(), min_separation_m, dt) {

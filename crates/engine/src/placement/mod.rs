@@ -7,17 +7,20 @@ mod center;
 mod crowd;
 mod formation;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use glam::{DVec2, DVec3, Vec2, Vec3};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
-use swarmtrack_model::{FlockSpec, Start};
+use swarmtrack_model::FlockSpec;
 
 use self::crowd::Crowd;
 use self::formation::Formation;
 pub(crate) use self::formation::Packing;
+use crate::fleet::Fleet;
 use crate::guard::{Fallback, Path, Terms, Walls};
+use crate::profile::Profiles;
 use crate::random::Dice;
 
 /// How many centers a flock tries before it settles for one among other flocks.
@@ -25,19 +28,39 @@ const CENTER_TRIES: usize = 24;
 
 /// One flock to place.
 pub(crate) struct Request<'a> {
-    pub spec: &'a FlockSpec,
+    pub spec: Cow<'a, FlockSpec>,
     /// From 0.
     pub copy: u32,
     pub dice: Dice,
+    /// How often it has found no room.
+    pub attempt: u32,
     pub fallback: Fallback,
     /// Whether it is the mission's only flock.
     pub is_only: bool,
+    /// Whether it is one drone that starts exactly at its place.
+    pub is_pinned: bool,
 }
 
-impl Request<'_> {
-    /// A flock of one starts exactly at its place.
-    pub fn is_pinned(&self) -> bool {
-        self.spec.size == 1 && self.copy == 0 && matches!(self.spec.start, Start::At(_))
+/// The drones that are already in the air.
+#[derive(Clone, Copy)]
+pub(crate) struct Flying<'a> {
+    pub fleet: &'a Fleet,
+    pub profiles: &'a Profiles,
+}
+
+impl Flying<'_> {
+    /// The fallbacks of one batch's drones, less those that the guard keeps nobody from.
+    fn paths(self, at: usize) -> impl Iterator<Item = Path> {
+        let (batch, pilots) = (&self.fleet.index.batches()[at], &self.fleet.pilots[at]);
+        let lanes = (0..batch.len())
+            .filter(move |&lane| !self.profiles.get(pilots.profile[lane]).ignores.drones);
+        lanes.map(move |lane| {
+            Path::new(
+                batch.position(lane),
+                batch.velocity.get(lane),
+                Fallback::of(self.profiles, pilots.profile[lane]),
+            )
+        })
     }
 }
 
@@ -67,14 +90,27 @@ impl Placed {
 struct Claim {
     center: DVec2,
     radius_m: f64,
-    /// Those of its drones that the crowd does not know yet.
-    unlisted: Range<usize>,
+    /// Its drones, until the crowd has been told of them.
+    unlisted: Option<Claimants>,
+}
+
+enum Claimants {
+    Placed(Range<usize>),
+    Flying { batch: usize },
+}
+
+impl Claim {
+    fn square(&self, at: usize) -> GeomWithData<Rectangle<[f64; 2]>, usize> {
+        let (low, high) = (self.center - self.radius_m, self.center + self.radius_m);
+        GeomWithData::new(Rectangle::from_corners(low.into(), high.into()), at)
+    }
 }
 
 /// The airspace while it is being filled.
 ///
 /// A flock whose disk touches no other needs no test drone by drone, and that is almost every one.
-pub(crate) struct Ground {
+pub(crate) struct Ground<'a> {
+    flying: Option<Flying<'a>>,
     terms: Terms,
     packing: Packing,
     drones: Vec<Placed>,
@@ -89,33 +125,54 @@ pub(crate) struct Ground {
     tries_left: usize,
 }
 
-impl Ground {
-    pub fn new(terms: Terms, packing: Packing, drone_count: usize) -> Self {
+impl<'a> Ground<'a> {
+    pub fn new(terms: Terms, packing: Packing, flying: Option<Flying<'a>>) -> Self {
+        let claim = |flying: Flying, batch: usize| {
+            let center = flying.paths(batch).next()?.position.truncate();
+            let reach_m = flying
+                .paths(batch)
+                .map(|path| path.position.truncate().distance(center) + path.reach_m(terms.dt));
+            let radius_m = reach_m.fold(0.0, f64::max) + terms.min_separation_m / 2.0 + 0.1;
+            Some(Claim { center, radius_m, unlisted: Some(Claimants::Flying { batch }) })
+        };
+        let claims = flying.iter().flat_map(|&flying| {
+            (0..flying.fleet.pilots.len()).filter_map(move |batch| claim(flying, batch))
+        });
+        let claims: Vec<Claim> = claims.collect();
         Self {
+            flying,
             terms,
             packing,
-            drones: Vec::with_capacity(drone_count),
-            claims: Vec::new(),
-            disks: RTree::new(),
+            drones: Vec::new(),
+            disks: RTree::bulk_load(
+                claims.iter().enumerate().map(|(at, claim)| claim.square(at)).collect(),
+            ),
+            claims,
             crowd: Crowd::new(terms),
             formation: None,
             spiral: (String::new(), 0),
-            tries_left: 500_000 + 12 * drone_count,
+            tries_left: 0,
         }
+    }
+
+    /// Bounds the search for the next so many drones.
+    pub fn allow(&mut self, spare_tries: usize, drone_count: usize) {
+        self.tries_left = spare_tries + 12 * drone_count;
+        self.drones.reserve(drone_count);
     }
 
     /// Finds a spot for each drone of a flock.
     pub fn place(&mut self, request: &Request) -> Result<(), NoRoom> {
-        let mut dice = request.dice.named("start");
+        let mut dice = request.dice.named("start").numbered(request.attempt.into());
         let mut formation =
-            Formation::reuse(self.formation.take(), request.spec, &self.terms, self.packing);
+            Formation::reuse(self.formation.take(), &request.spec, &self.terms, self.packing);
         let cruise =
             Path::new(DVec3::ZERO, Vec3::X * request.spec.speed_mps as f32, request.fallback);
         let padding_m = cruise.reach_m(self.terms.dt) + self.terms.min_separation_m / 2.0 + 0.1;
         let (center, is_clear) =
             self.choose_center(request, &formation, formation.radius_m + padding_m, &mut dice)?;
 
-        let course = heading(request.spec, center, &mut dice);
+        let course = heading(&request.spec, center, &mut dice);
         let drone = Placed {
             position: center,
             velocity: (course * request.spec.speed_mps).extend(0.0).as_vec3(),
@@ -123,7 +180,7 @@ impl Ground {
             fallback: request.fallback,
         };
         let first = self.drones.len();
-        let outcome = if request.is_pinned() {
+        let outcome = if request.is_pinned {
             self.pin(drone, padding_m)
         } else {
             self.fill(drone, request.spec.size as usize, &mut formation, is_clear, padding_m, dice)
@@ -240,10 +297,9 @@ impl Ground {
     }
 
     fn claim(&mut self, center: DVec2, radius_m: f64, drones: Range<usize>) {
-        let square =
-            Rectangle::from_corners((center - radius_m).into(), (center + radius_m).into());
-        self.disks.insert(GeomWithData::new(square, self.claims.len()));
-        self.claims.push(Claim { center, radius_m, unlisted: drones });
+        let claim = Claim { center, radius_m, unlisted: Some(Claimants::Placed(drones)) };
+        self.disks.insert(claim.square(self.claims.len()));
+        self.claims.push(claim);
     }
 
     fn claims_near(&self, center: DVec2, radius_m: f64) -> impl Iterator<Item = usize> {
@@ -265,8 +321,17 @@ impl Ground {
     }
 
     fn list_claim(&mut self, at: usize) {
-        for drone in std::mem::take(&mut self.claims[at].unlisted) {
-            self.crowd.list(drone, &self.drones[drone]);
+        match self.claims[at].unlisted.take() {
+            Some(Claimants::Placed(drones)) => {
+                drones.for_each(|drone| self.crowd.list(drone, &self.drones[drone]))
+            }
+            Some(Claimants::Flying { batch }) => {
+                self.flying
+                    .iter()
+                    .flat_map(|flying| flying.paths(batch))
+                    .for_each(|path| self.crowd.list_flying(path));
+            }
+            None => {}
         }
     }
 }

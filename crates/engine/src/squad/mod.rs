@@ -3,14 +3,17 @@
 mod route;
 mod traffic;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::DVec3;
-use swarmtrack_model::AtEnd;
+use swarmtrack_kernel::Slot;
+use swarmtrack_model::{AtEnd, EventKind, FlockId, RouteState};
 
-use self::route::Squad;
+use self::route::{Camp, Destination, Ending, Progress, Squad};
 use crate::fleet::Fleet;
 use crate::guard::Terms;
+use crate::log::Log;
 use crate::profile::Profiles;
 use crate::steering::Order;
 
@@ -40,6 +43,14 @@ impl Muster {
         climb_mps: f32::MAX,
         profile: 0,
     };
+
+    fn center(&self) -> DVec3 {
+        self.position_sum / f64::from(self.count)
+    }
+
+    fn velocity(&self) -> DVec3 {
+        self.velocity_sum / f64::from(self.count)
+    }
 }
 
 /// Every squad, by number. Numbers are used again once their drones are gone.
@@ -61,16 +72,37 @@ impl Squads {
 
     /// The number of a new squad for this route, or [`ROAMING`] for an empty one.
     pub fn form(&mut self, route: &Arc<[DVec3]>, at_end: AtEnd) -> u32 {
-        if route.is_empty() {
-            return ROAMING;
-        }
+        if route.is_empty() { ROAMING } else { self.number(Squad::new(Arc::clone(route), at_end)) }
+    }
+
+    /// The number of a new squad that stops as soon as it can, and stays there.
+    pub fn form_to_hold(&mut self) -> u32 {
+        self.number(Squad::new(Arc::new([]), AtEnd::Hold))
+    }
+
+    fn number(&mut self, squad: Squad) -> u32 {
         let number = self.free.pop().unwrap_or_else(|| {
             self.squads.push(None);
             self.orders.push(Order::default());
             self.squads.len() as u32 - 1
         });
-        self.squads[number as usize] = Some(Squad::new(Arc::clone(route), at_end));
+        self.squads[number as usize] = Some(squad);
         number
+    }
+
+    pub fn is_pattern(&self, _squad: u32) -> bool {
+        false
+    }
+
+    /// What a squad flies, if anything.
+    pub fn describe(&self, squad: u32, flock: FlockId) -> Option<RouteState> {
+        let squad = self.squads[squad as usize].as_ref().filter(|squad| !squad.route.is_empty())?;
+        Some(RouteState {
+            flock,
+            waypoints: Arc::clone(&squad.route),
+            pattern: None,
+            at_end: squad.at_end,
+        })
     }
 
     /// Gives every squad its orders for this tick, and dismisses those that have finished.
@@ -80,42 +112,58 @@ impl Squads {
         profiles: &Profiles,
         terms: &Terms,
         is_whole_second: bool,
+        log: &mut Log,
     ) {
         if self.squads.len() == self.free.len() + 1 {
             return;
         }
         let musters = self.muster(fleet, profiles);
-        let mut endings = Vec::new();
-        for (number, muster) in musters.iter().enumerate() {
-            let Some(squad) = &mut self.squads[number] else { continue };
+        let camps = self.camps(&musters);
+        let mut news = BTreeMap::new();
+        for (number, muster) in (0u32..).zip(&musters) {
+            let Some(squad) = &mut self.squads[number as usize] else { continue };
             if muster.count > 0 {
                 let footprint = squad.footprint(muster, profiles);
-                if let Some(order) =
-                    squad.navigate(muster, footprint, &terms.walls, terms.dt.into())
-                {
-                    self.orders[number] = order;
+                let camp = squad
+                    .destination()
+                    .and_then(|place| camps.get(&place))
+                    .filter(|camp| camp.squad != number);
+                let progress =
+                    squad.progress(muster, footprint, camp, &terms.walls, terms.dt.into());
+                if progress.ending.is_some() || (log.is_on && progress.reached.is_some()) {
+                    news.insert(number, progress);
+                }
+                if progress.ending.is_none() {
+                    self.orders[number as usize] =
+                        squad.order(muster, footprint, &terms.walls, terms.dt.into());
                     continue;
                 }
-                endings.resize(musters.len(), None);
-                endings[number] = Some(squad.at_end);
             }
-            self.squads[number] = None;
-            self.free.push(number as u32);
+            self.squads[number as usize] = None;
+            self.free.push(number);
         }
         if is_whole_second && terms.separates() {
             traffic::give_way(&mut self.squads);
         }
-        if endings.contains(&Some(AtEnd::Despawn)) {
-            fleet.remove(|pilots, lane| {
-                endings[pilots.squad[lane] as usize] == Some(AtEnd::Despawn)
-            });
+        if !news.is_empty() {
+            announce(&news, fleet, log);
         }
-        if !endings.is_empty() {
-            let squads = fleet.pilots.iter_mut().flat_map(|pilots| &mut pilots.squad);
-            squads
-                .filter(|squad| endings[**squad as usize].is_some())
-                .for_each(|squad| *squad = ROAMING);
+    }
+
+    /// For each place where squads hold, the first of them. Later arrivals join it: as squads of
+    /// their own, all would press for the very center.
+    fn camps(&self, musters: &[Muster]) -> BTreeMap<Destination, Camp> {
+        let mut camps = BTreeMap::new();
+        for ((number, squad), muster) in (0..).zip(&self.squads).zip(musters) {
+            if let Some(squad) = squad.as_ref().filter(|squad| squad.is_holding && muster.count > 0)
+                && let Some(place) = squad.destination()
+            {
+                camps
+                    .entry(place)
+                    .or_insert(Camp { squad: number, radius_m: squad.intent.footprint.radius_m });
+            }
         }
+        camps
     }
 
     /// Sums in the order of the batches, which no thread count changes.
@@ -141,4 +189,32 @@ impl Squads {
         }
         musters
     }
+}
+
+/// Logs what these squads have done, and hands on the drones of those that have ended.
+fn announce(news: &BTreeMap<u32, Progress>, fleet: &mut Fleet, log: &mut Log) {
+    let mut members: BTreeMap<u32, Vec<Slot>> = BTreeMap::new();
+    for slot in fleet.index.slots() {
+        let squad = fleet.pilots[slot.batch()].squad[slot.lane()];
+        if news.contains_key(&squad) {
+            members.entry(squad).or_default().push(slot);
+        }
+    }
+    let mut leaving = Vec::new();
+    for (squad, slots) in members {
+        let Progress { reached, has_arrived, ending } = news[&squad];
+        let drones = || slots.iter().map(|&slot| fleet.id(slot)).collect();
+        if let Some(waypoint) = reached {
+            log.record(EventKind::WaypointReached { waypoint }, drones);
+        }
+        if has_arrived {
+            log.record(EventKind::Arrived, drones);
+        }
+        match ending {
+            Some(Ending::Join(other)) => fleet.enlist(&slots, other),
+            Some(Ending::Despawn) => leaving.extend(slots),
+            None => {}
+        }
+    }
+    log.record_by_flock(&EventKind::Despawned, fleet.remove(leaving));
 }

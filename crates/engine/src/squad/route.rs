@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3};
 use swarmtrack_model::{AtEnd, Footprint};
 
-use super::Muster;
 use super::traffic::Intent;
+use super::{Muster, ROAMING};
 use crate::airframe::RESPONSE_S;
 use crate::guard::Walls;
 use crate::profile::Profiles;
@@ -21,13 +21,39 @@ const CAPTURE_M: f64 = 12.0;
 /// A squad that is near its waypoint and gets no nearer for this long has come as close as it can.
 const PATIENCE_S: f64 = 6.0;
 
+/// The bits of a place to hold at.
+pub(super) type Destination = [u64; 3];
+
+/// A squad that holds.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Camp {
+    pub squad: u32,
+    pub radius_m: f64,
+}
+
+/// What a squad has done in one tick.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Progress {
+    pub reached: Option<usize>,
+    pub has_arrived: bool,
+    pub ending: Option<Ending>,
+}
+
+/// What becomes of the drones of a squad that has finished.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Ending {
+    Join(u32),
+    Despawn,
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Squad {
-    route: Arc<[DVec3]>,
+    /// Empty for a squad that has been told to hold, until it knows where it can stop.
+    pub route: Arc<[DVec3]>,
     pub at_end: AtEnd,
     /// The waypoint ahead.
     next: usize,
-    holding: bool,
+    pub is_holding: bool,
     /// Eased toward the waypoint. It starts as the drones' own mean velocity.
     velocity: Option<DVec3>,
     nearest_m: f64,
@@ -46,7 +72,7 @@ impl Squad {
             route,
             at_end,
             next: 0,
-            holding: false,
+            is_holding: false,
             velocity: None,
             nearest_m: f64::MAX,
             stalled_s: 0.0,
@@ -69,35 +95,74 @@ impl Squad {
         self.room.get_or_insert_with(measure).2
     }
 
-    /// This tick's order, or none if the squad has finished.
-    pub fn navigate(
+    /// The place where it holds or is about to.
+    pub fn destination(&self) -> Option<Destination> {
+        let place =
+            self.route.get(self.next).filter(|_| self.following().is_none() && self.stops())?;
+        Some(place.to_array().map(f64::to_bits))
+    }
+
+    /// Moves on to the next waypoint if it is time. `camp` is another squad at its destination.
+    pub fn progress(
+        &mut self,
+        muster: &Muster,
+        footprint: Footprint,
+        camp: Option<&Camp>,
+        walls: &Walls,
+        dt: f64,
+    ) -> Progress {
+        if self.route.is_empty() {
+            let braking_s =
+                muster.velocity().length() / (1.6 * EFFORT * f64::from(muster.accel_mps2));
+            let stop =
+                muster.center() + muster.velocity() * (braking_s + 2.0 * f64::from(RESPONSE_S));
+            (self.route, self.is_holding) = (Arc::new([stop]), true);
+        }
+        let distance_m =
+            within_reach(self.route[self.next], footprint, walls).distance(muster.center());
+        // Near enough that the flocks touch, which is as near as they can get without pushing.
+        let camp =
+            camp.filter(|camp| distance_m < camp.radius_m + 0.5 * footprint.radius_m + CAPTURE_M);
+        let joining = camp.map(|camp| Ending::Join(camp.squad));
+        if self.is_holding {
+            return Progress { ending: joining, ..Progress::default() };
+        }
+        if joining.is_none() && !self.has_reached(distance_m, muster, footprint, dt) {
+            return Progress::default();
+        }
+        (self.nearest_m, self.stalled_s) = (f64::MAX, 0.0);
+        let reached = Some(self.next);
+        if let Some(next) = self.following() {
+            self.next = next;
+            return Progress { reached, ..Progress::default() };
+        }
+        self.is_holding = true;
+        let ending = match self.at_end {
+            AtEnd::Hold | AtEnd::Loop => joining,
+            AtEnd::Roam => Some(Ending::Join(ROAMING)),
+            AtEnd::Despawn => Some(Ending::Despawn),
+        };
+        Progress { reached, has_arrived: true, ending }
+    }
+
+    /// What it asks of its drones in this tick.
+    pub fn order(
         &mut self,
         muster: &Muster,
         footprint: Footprint,
         walls: &Walls,
         dt: f64,
-    ) -> Option<Order> {
-        let center = muster.position_sum / f64::from(muster.count);
-        let mean_velocity = muster.velocity_sum / f64::from(muster.count);
-        let goal = |squad: &Self| within_reach(squad.route[squad.next], footprint, walls);
-
-        if !self.holding && self.has_reached(goal(self).distance(center), muster, footprint, dt) {
-            (self.nearest_m, self.stalled_s) = (f64::MAX, 0.0);
-            match self.following() {
-                Some(next) => self.next = next,
-                None if self.stops() => self.holding = true,
-                None => return None,
-            }
-        }
-
+    ) -> Order {
+        let (center, mean_velocity) = (muster.center(), muster.velocity());
+        let goal = within_reach(self.route[self.next], footprint, walls);
         let effort_mps2 = EFFORT * f64::from(muster.accel_mps2);
-        let wished = self.wished_velocity(goal(self) - center, mean_velocity, muster);
-        self.intent = Intent { center, goal: goal(self), velocity: wished.truncate(), footprint };
+        let wished = self.wished_velocity(goal - center, mean_velocity, muster);
+        self.intent = Intent { center, goal, velocity: wished.truncate(), footprint };
         let wished = (wished + self.swerve.extend(0.0)).clamp_length_max(1.05 * wished.length());
         let eased = self.velocity.get_or_insert(mean_velocity);
         *eased += (wished - *eased).clamp_length_max(effort_mps2 * dt);
         let (velocity, center) = (eased.as_vec3(), center.as_vec3());
-        Some(Order {
+        Order {
             east_mps: velocity.x,
             north_mps: velocity.y,
             up_mps: velocity.z,
@@ -107,7 +172,7 @@ impl Squad {
             radius_m: (1.1 * footprint.radius_m + 3.0) as f32,
             half_height_m: (1.3 * footprint.half_height_m + 3.0) as f32,
             unrest: 0.5 + 1.1 * (velocity.length() / muster.cruise_mps.max(0.01)).min(1.0),
-        })
+        }
     }
 
     /// The waypoint after the one ahead.

@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use fearless_simd::Level;
-use swarmtrack_engine::World;
+use swarmtrack_engine::{Watch, World};
 use swarmtrack_kernel::available_levels;
 use swarmtrack_model::*;
 
@@ -38,14 +38,15 @@ fn busy_sky(seed: u64) -> Scenario {
 fn hash(scenario: &Scenario, level: Level, threads: usize) -> u64 {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
         let (mut world, mut hasher) =
-            (World::with_level(scenario, level).unwrap(), DefaultHasher::new());
+            (World::with_level(scenario, Watch::default(), level).unwrap(), DefaultHasher::new());
         for _ in 0..250 {
             world.decide();
             world.advance();
         }
         world.decide();
         assert!(world.stats().guard_share > 0.0);
-        format!("{:?} {:?}", world.sample(0.03), world.stats()).hash(&mut hasher);
+        let sample = Sample { roster: Default::default(), ..world.sample(0.03) };
+        format!("{sample:?} {:?}", world.stats()).hash(&mut hasher);
         hasher.finish()
     })
 }

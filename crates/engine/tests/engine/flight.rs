@@ -1,8 +1,8 @@
 //! Flies a scenario under the checker, and measures the result.
 
 use glam::DVec3;
-use swarmtrack_engine::{Stats, World};
-use swarmtrack_model::{Sample, Scenario};
+use swarmtrack_engine::{Stats, Watch, World};
+use swarmtrack_model::{Event, Sample, Scenario};
 
 use crate::checker::{Checker, LOOKS, position, velocity};
 
@@ -10,14 +10,23 @@ pub struct Flight {
     /// One for each tick.
     pub samples: Vec<Sample>,
     pub stats: Stats,
+    pub events: Vec<Event>,
+    pub warnings: Vec<String>,
 }
 
 /// Panics if the guarantee is broken.
 pub fn fly(scenario: &Scenario, seconds: u32) -> Flight {
-    let mut world =
-        World::new(scenario).unwrap_or_else(|error| panic!("seed {}: {error}", scenario.seed));
+    fly_with(scenario, seconds, |_| ())
+}
+
+/// `command` is called before each tick is decided.
+pub fn fly_with(scenario: &Scenario, seconds: u32, mut command: impl FnMut(&mut World)) -> Flight {
+    let watch = Watch { events: true, ..Watch::default() };
+    let mut world = World::watching(scenario, watch)
+        .unwrap_or_else(|error| panic!("seed {}: {error}", scenario.seed));
     let (mut checker, mut samples) = (Checker::new(scenario), Vec::new());
     for tick in 0..=seconds * scenario.tick_hz {
+        command(&mut world);
         world.decide();
         for look in 0..LOOKS {
             let sample = world.sample(look as f64 / (LOOKS as f64 * f64::from(scenario.tick_hz)));
@@ -28,7 +37,12 @@ pub fn fly(scenario: &Scenario, seconds: u32) -> Flight {
         samples.push(world.sample(0.0));
         world.advance();
     }
-    Flight { samples, stats: world.stats() }
+    Flight {
+        samples,
+        stats: world.stats(),
+        events: world.take_events(),
+        warnings: world.warnings(),
+    }
 }
 
 pub fn positions(sample: &Sample) -> Vec<DVec3> {

@@ -1,6 +1,7 @@
 //! The engine through its public items.
 
 mod checker;
+mod commands;
 mod determinism;
 mod flight;
 mod routes;
