@@ -5,7 +5,7 @@
 
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
-use swarmtrack_kernel::{Batch, Boxes, Index, LANES, Vec3s, dispatch};
+use swarmtrack_kernel::{Batch, Boxes, Index, LANES, Mask, Vec3s, dispatch};
 
 use crate::airframe;
 use crate::fleet::{BLOCKS_PER_TASK, Fleet};
@@ -33,6 +33,14 @@ pub(crate) struct Crew<'a, S: Simd> {
     pub velocity: Vec3s<S>,
     /// A level unit vector.
     pub course: Vec3s<S>,
+}
+
+impl<S: Simd> Crew<'_, S> {
+    /// The lanes that hold a fixed wing.
+    #[inline(always)]
+    pub fn wings(&self) -> Mask<S> {
+        self.tuning.ring_m.simd_gt(0.0)
+    }
 }
 
 /// What a pass found out on the way. Its parts add up alike in any order.
@@ -104,8 +112,8 @@ pub(crate) fn wish_and_limit<H: Helm>(
                     let crew = Crew { simd, at, batch, pilots, tuning, position, velocity, course };
 
                     let wish = helm.wish(sky, &crew, scratch, &mut tally);
-                    let accel = airframe::limit(wish, velocity, tuning, rules.dt);
-                    let accel = desk.file_plans(&rules, &crew, accel);
+                    let accel = airframe::limit(&crew, wish, rules.dt);
+                    desk.file_plans(&rules, profiles, &crew, accel);
                     pilots.accel.store(accel);
                 }
             });

@@ -16,6 +16,7 @@ mod guard;
 mod lane_table;
 mod launch;
 mod log;
+mod pattern;
 mod pilots;
 mod placement;
 mod profile;

@@ -7,6 +7,8 @@ use swarmtrack_model::{
     Airframe, FlockSpec, Footprint, Ignores, Looks, Rules, Scenario, start_gap_m,
 };
 
+use crate::airframe::MOST_TURN_RAD;
+use crate::guard::{Fallback, Turn};
 use crate::lane_table::lane_table;
 use crate::random::Dice;
 
@@ -48,6 +50,18 @@ lane_table! {
         max_speed_mps,
         max_accel_mps2,
         max_climb_mps,
+        /// Sideways.
+        max_turn_mps2,
+        /// A wing's.
+        min_speed_mps,
+        /// The radius of the circle that a wing falls back on at cruise speed. A multirotor has 0.
+        ring_m,
+        /// 0 if it ignores other drones, else 1.
+        minds_drones,
+        /// 0 if it ignores the airspace, else 1.
+        minds_airspace,
+        /// It tries to pass other drones no closer than this.
+        miss_m,
         cruise_mps,
         /// Slower than this over the ground, a drone keeps its last course.
         hover_mps,
@@ -79,6 +93,9 @@ pub(crate) struct Profiles {
     radius_m: f64,
     profiles: Vec<Profile>,
     tunings: Vec<Tuning>,
+    fallbacks: Vec<Fallback>,
+    turn: Turn,
+    dt: f64,
     kinds: Vec<u32>,
     /// Each profile's position in `looks_table`.
     looks: Vec<u32>,
@@ -88,6 +105,7 @@ pub(crate) struct Profiles {
     number_by_text: HashMap<String, u32>,
     pub greatest_radius_m: f32,
     pub greatest_speed_mps: f32,
+    pub greatest_miss_m: f32,
 }
 
 impl Profiles {
@@ -99,6 +117,9 @@ impl Profiles {
             radius_m: scenario.airspace.radius_m,
             profiles: Vec::new(),
             tunings: Vec::new(),
+            fallbacks: Vec::new(),
+            turn: Turn::of(scenario),
+            dt: 1.0 / f64::from(scenario.tick_hz),
             kinds: Vec::new(),
             looks: Vec::new(),
             looks_table: Arc::default(),
@@ -107,6 +128,7 @@ impl Profiles {
             number_by_text: HashMap::new(),
             greatest_radius_m: 0.0,
             greatest_speed_mps: 0.0,
+            greatest_miss_m: 0.0,
         }
     }
 
@@ -135,13 +157,19 @@ impl Profiles {
         let tuning = self.tune(&profile);
         self.greatest_radius_m = self.greatest_radius_m.max(tuning.radius_m);
         self.greatest_speed_mps = self.greatest_speed_mps.max(tuning.max_speed_mps);
+        self.greatest_miss_m = self.greatest_miss_m.max(tuning.miss_m);
         self.tunings.push(tuning);
+        self.fallbacks.push(Fallback::new(&profile.airframe, self.turn));
         self.profiles.push(profile);
         number
     }
 
     pub fn get(&self, number: u32) -> &Profile {
         &self.profiles[number as usize]
+    }
+
+    pub fn fallback(&self, number: u32) -> Fallback {
+        self.fallbacks[number as usize]
     }
 
     pub fn tunings(&self) -> &[Tuning] {
@@ -178,23 +206,42 @@ impl Profiles {
     fn tune(&self, profile: &Profile) -> Tuning {
         let Profile { airframe, speed_mps, rules, .. } = *profile;
         let flock_radius_m = self.footprint(profile, profile.flock_size).radius_m;
-        let turn_radius_m = speed_mps * speed_mps / (0.4 * airframe.max_accel_mps2);
+        let least_mps = airframe.wing.map_or(0.0, |wing| wing.min_speed_mps);
+        let most_turn_mps2 = airframe.wing.map_or(airframe.max_accel_mps2, |_| {
+            // Speed dips a little in the middle of a tick, and the turn is that much tighter there.
+            (0.985 * airframe.max_turn_mps2()).min(MOST_TURN_RAD * least_mps / self.dt)
+        });
+        let dip = (most_turn_mps2 * self.dt / least_mps.max(1e-3)).powi(2) / 7.0;
+        let turn_radius_m = speed_mps * speed_mps / (0.4 * most_turn_mps2);
+        let apart_m = self.min_separation_m;
+        // A wing's fallback sweeps a wider lane than a multirotor's.
+        let leeway_m =
+            airframe.wing.map_or((3.5 + 0.2 * apart_m).min(1.0 + apart_m), |_| 0.7 * speed_mps);
+        // Wings that differ in velocity have circles that cross, so they fly in closer step.
+        let discipline = if airframe.wing.is_some() { 1.55 } else { 1.0 };
+        let sociable = f64::from(!profile.ignores.drones);
         let cosine = libm::cos(rules.view_deg.to_radians() / 2.0);
         Tuning {
             max_speed_mps: airframe.max_speed_mps as f32,
             max_accel_mps2: airframe.max_accel_mps2 as f32,
             max_climb_mps: airframe.max_climb_mps as f32,
+            max_turn_mps2: most_turn_mps2 as f32,
+            min_speed_mps: (least_mps * (1.0 + dip)).min(airframe.max_speed_mps) as f32,
+            ring_m: airframe.wing.map_or(0.0, |_| speed_mps * self.turn.radius_s) as f32,
+            minds_drones: sociable as f32,
+            minds_airspace: f32::from(!profile.ignores.airspace),
+            miss_m: ((apart_m + leeway_m) * sociable) as f32,
             cruise_mps: speed_mps as f32,
             hover_mps: (speed_mps / 4.0).clamp(0.01, 0.3) as f32,
-            separation: rules.separation as f32,
-            alignment: rules.alignment as f32,
-            cohesion: rules.cohesion as f32,
-            wander: rules.wander as f32,
+            separation: (rules.separation * sociable) as f32,
+            alignment: (rules.alignment * sociable * discipline) as f32,
+            cohesion: (rules.cohesion * sociable) as f32,
+            wander: (rules.wander / discipline) as f32,
             radius_m: rules.radius_m as f32,
             spacing_m: rules.spacing_m.max(1e-3) as f32,
             // Past -1, so that rounding cannot hide a drone that is dead astern.
             view: if rules.view_deg >= 360.0 { -2.0 } else { (cosine * cosine.abs()) as f32 },
-            vigor: (speed_mps / 12.0).min(airframe.max_accel_mps2 / 5.0).clamp(0.05, 1.25) as f32,
+            vigor: (speed_mps / 12.0).min(most_turn_mps2 / 5.0).clamp(0.05, 1.25) as f32,
             turn_room_m: (3.0 * speed_mps + 1.5 * turn_radius_m + flock_radius_m + 2.0)
                 .min(0.8 * self.radius_m) as f32,
             swell_per_m: (1.0 / (50.0 * speed_mps).max(20.0 * flock_radius_m).max(600.0)) as f32,

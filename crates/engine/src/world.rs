@@ -115,10 +115,9 @@ impl World {
             terms,
             profiles: &self.profiles,
             orders: self.squads.orders(),
+            has_scripts: self.squads.has_scripts(),
             clock: Clock::at(self.tick as f64 / f64::from(self.tick_hz)),
-            lookahead: terms
-                .separates()
-                .then(|| Lookahead::new(terms.min_separation_m, self.profiles.greatest_speed_mps)),
+            lookahead: terms.separates().then(|| Lookahead::new(&self.profiles)),
             watched_m: self.watched_m() as f32,
         };
         let tally = wish_and_limit(&steering, &mut self.fleet, &self.profiles, &mut self.guard);

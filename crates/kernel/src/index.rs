@@ -222,8 +222,7 @@ fn arrange(partition: Partition, mut points: Vec<Point>) -> Vec<Members> {
     let mut rest = points.as_mut_slice();
     let cells: Vec<&mut [Point]> =
         shares.iter().filter_map(|share| rest.split_off_mut(..share.len())).collect();
-    let batches: Vec<Vec<Members>> =
-        cells.into_par_iter().with_min_len(4).map(cut).collect();
+    let batches: Vec<Vec<Members>> = cells.into_par_iter().with_min_len(4).map(cut).collect();
     batches.concat()
 }
 

@@ -157,6 +157,12 @@ impl<S: Simd> Vec3s<S> {
         (self.x * self.x + self.y * self.y).sqrt()
     }
 
+    /// Its level part, turned a quarter to the right.
+    #[inline(always)]
+    pub fn rightward(self) -> Self {
+        Self::level(self.y, -self.x)
+    }
+
     /// Shortened to `most` where it is longer.
     #[inline(always)]
     pub fn capped(self, most: F32s<S>) -> Self {

@@ -207,5 +207,5 @@ impl Rules {
     };
 
     /// The defaults for a fixed wing, which needs more room.
-    pub const FIXED_WING: Self = Self { radius_m: 60.0, spacing_m: 30.0, ..Self::MULTIROTOR };
+    pub const FIXED_WING: Self = Self { radius_m: 68.0, spacing_m: 34.0, ..Self::MULTIROTOR };
 }

@@ -50,7 +50,7 @@ impl World {
 
     fn hold(&mut self, slots: &[Slot]) {
         for part in parts::flying_together(&self.fleet, slots) {
-            let squad = self.squads.form_to_hold();
+            let squad = self.squads.form_to_hold(Arc::new([]));
             self.fleet.enlist(&part, squad);
         }
     }

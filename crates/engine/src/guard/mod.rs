@@ -2,15 +2,17 @@
 //!
 //! **The invariant:** if every drone flew its fallback from now on, each would stay inside the
 //! airspace and every pair would stay apart, at every instant. A multirotor's fallback is to brake
-//! in a straight line.
+//! in a straight line, and a fixed wing's to level off and circle to the right.
 //!
 //! Each tick a drone has two plans: *fall back now*, or *wish*, which is one tick of its limited
 //! wish and then its fallback. It may fly its wish only if that plan is clear of the walls and of
 //! **both** plans of every neighbor. Whatever two drones then choose, the pair of plans was checked,
 //! or both fall back, which the invariant covers. So one pass in any order keeps the invariant.
 
+mod fallback;
 mod path;
 mod plans;
+mod rings;
 mod screen;
 #[cfg(test)]
 mod tests;
@@ -21,8 +23,10 @@ use rayon::prelude::*;
 use swarmtrack_kernel::{BoxTree, Boxes, Index, LANES, Nearby, Slot, Vec3s, bits, dispatch};
 use swarmtrack_model::Scenario;
 
-pub(crate) use self::path::{Fallback, Path, stay_apart};
+pub(crate) use self::fallback::{Fallback, Turn};
+pub(crate) use self::path::{Path, fallbacks_are_clear, stay_apart};
 use self::plans::{LanePlans, Plans};
+use self::rings::Rings;
 pub(crate) use self::walls::Walls;
 use crate::decide::Crew;
 use crate::fleet::{BLOCKS_PER_TASK, Fleet};
@@ -35,6 +39,9 @@ pub(crate) struct Terms {
     pub dt: f32,
     pub min_separation_m: f64,
     pub walls: Walls,
+    pub turn: Turn,
+    /// Whether a fixed wing has been declared. Without one, none of their work is done.
+    pub has_wings: bool,
     /// The tempting mistake, which the tests must catch.
     #[cfg(test)]
     pub ignores_fallbacks: bool,
@@ -52,6 +59,8 @@ pub(crate) struct Guard {
     pub terms: Terms,
     /// Empty if drones are not kept apart.
     plans: Vec<Plans>,
+    /// Empty if there are no wings.
+    rings: Vec<Rings>,
     /// The box around all the plans of each batch.
     sweeps: BoxTree,
     /// For each batch, the lanes that must fall back.
@@ -61,6 +70,7 @@ pub(crate) struct Guard {
 /// The guard's memory for one block of batches.
 pub(crate) struct Desk<'a> {
     plans: &'a mut [Plans],
+    rings: &'a mut [Rings],
     sweeps: &'a mut Boxes,
     denied: &'a mut [u16],
 }
@@ -71,30 +81,41 @@ impl Desk<'_> {
     pub fn file_plans<S: Simd>(
         &mut self,
         terms: &Terms,
+        profiles: &Profiles,
         crew: &Crew<S>,
         accel: Vec3s<S>,
-    ) -> Vec3s<S> {
+    ) {
+        let Crew { simd, batch, tuning, .. } = *crew;
         let place = crew.at % LANES;
         let plans = LanePlans::of(crew, accel, terms.dt);
+        let mut near_a_wall = terms.walls.may_touch(crew.position, &plans, terms.dt);
+        if let Some(rings) = self.rings.get_mut(place) {
+            rings.store(crew, &plans, terms);
+            near_a_wall |= terms.walls.may_touch_sweep(rings.sweep(crew.position)) & crew.wings();
+        }
         let mut denied = 0;
-        for lane in bits(
-            (terms.walls.may_touch(crew.position, &plans, terms.dt) & crew.batch.live(crew.simd))
-                .to_bitmask(),
-        ) {
-            let fallback = Fallback::braking(crew.tuning.max_accel_mps2[lane]);
-            let path = Path::wish(crew.batch.body(lane), fallback, accel.get(lane));
+        for lane in
+            bits((near_a_wall & batch.live(simd) & tuning.minds_airspace.simd_gt(0.0)).to_bitmask())
+        {
+            let path = Path::wish(
+                batch.body(lane),
+                profiles.fallback(crew.pilots.profile[lane]),
+                accel.get(lane),
+            );
             denied |= u16::from(!terms.walls.admit(path, terms.dt)) << lane;
         }
         self.denied[place] = denied;
+
         if terms.separates() {
-            self.plans[place].store(&plans);
-            let sweep = plans.sweep(crew.batch.offset.load(crew.simd), terms.dt);
-            self.sweeps.set(
-                place,
-                sweep.union_of(crew.batch.live(crew.simd)).anchored_at(crew.batch.anchor),
-            );
+            let guarded = batch.live(simd) & tuning.minds_drones.simd_gt(0.0);
+            self.plans[place].store(&plans, guarded.to_bitmask() as u16);
+            let offsets = batch.offset.load(simd);
+            let sweep = match self.rings.get(place) {
+                Some(rings) => rings.sweep(offsets),
+                None => plans.sweep(offsets, terms.dt),
+            };
+            self.sweeps.set(place, sweep.union_of(guarded).anchored_at(batch.anchor));
         }
-        accel
     }
 }
 
@@ -104,10 +125,18 @@ impl Guard {
             dt: 1.0 / scenario.tick_hz as f32,
             min_separation_m: scenario.min_separation_m,
             walls: Walls::of(&scenario.airspace),
+            turn: Turn::of(scenario),
+            has_wings: false,
             #[cfg(test)]
             ignores_fallbacks: false,
         };
-        Self { terms, plans: Vec::new(), sweeps: BoxTree::new(0), denied: Vec::new() }
+        Self {
+            terms,
+            plans: Vec::new(),
+            rings: Vec::new(),
+            sweeps: BoxTree::new(0),
+            denied: Vec::new(),
+        }
     }
 
     /// A desk for each block of so many batches.
@@ -118,10 +147,15 @@ impl Guard {
                 .resize(if self.terms.separates() { batch_count } else { 0 }, Plans::default());
             self.sweeps = BoxTree::new(batch_count);
         }
-        let mut plans = self.plans.chunks_mut(LANES);
+        self.rings.resize(if self.terms.has_wings { batch_count } else { 0 }, Rings::default());
+        let (mut plans, mut rings) = (self.plans.chunks_mut(LANES), self.rings.chunks_mut(LANES));
         let blocks = self.denied.chunks_mut(LANES).zip(self.sweeps.blocks_mut());
-        let desk =
-            |(denied, sweeps)| Desk { plans: plans.next().unwrap_or_default(), sweeps, denied };
+        let desk = |(denied, sweeps)| Desk {
+            plans: plans.next().unwrap_or_default(),
+            rings: rings.next().unwrap_or_default(),
+            sweeps,
+            denied,
+        };
         (self.terms, blocks.map(desk).collect())
     }
 
@@ -137,7 +171,7 @@ impl Guard {
                 let velocity = fleet.index.batches()[at].velocity.get(lane);
                 pilots.accel.set(
                     lane,
-                    Fallback::of(profiles, pilots.profile[lane]).accel(velocity, self.terms.dt),
+                    profiles.fallback(pilots.profile[lane]).accel(velocity, self.terms.dt),
                 );
                 overrides += 1;
             }
@@ -154,6 +188,7 @@ impl Guard {
             pilots: &fleet.pilots,
             profiles,
             plans: &self.plans,
+            rings: &self.rings,
             sweeps: &self.sweeps,
         };
         self.denied.par_chunks_mut(LANES).enumerate().with_min_len(BLOCKS_PER_TASK).for_each_init(
@@ -178,6 +213,7 @@ struct Court<'a> {
     pilots: &'a [Pilots],
     profiles: &'a Profiles,
     plans: &'a [Plans],
+    rings: &'a [Rings],
     sweeps: &'a BoxTree,
 }
 
@@ -199,8 +235,12 @@ impl Court<'_> {
             for place in bits(Nearby::others(close, block, at)) {
                 let other = block as usize * LANES + place;
                 let offsets = batches[other].offsets_from(simd, anchor);
-                let sweeps =
-                    self.plans[other].load(simd, &batches[other]).sweep(offsets, self.terms.dt);
+                let sweeps = match self.rings.get(other) {
+                    Some(rings) => rings.sweep(offsets),
+                    None => {
+                        self.plans[other].load(simd, &batches[other]).sweep(offsets, self.terms.dt)
+                    }
+                };
                 let close = sweeps.within(self.range_m(), sweep.seen_from(anchor));
                 nearby.add(simd, other, offsets, close & batches[other].live(simd));
             }
@@ -211,7 +251,7 @@ impl Court<'_> {
     #[inline(always)]
     fn judge<S: Simd>(&self, simd: S, at: usize, nearby: &Nearby, mut denied: u16) -> u16 {
         let batches = self.index.batches();
-        let live = batches[at].live(simd).to_bitmask();
+        let guarded = u64::from(self.plans[at].guarded);
         let screen = screen::Screen::new(
             batches[at].offset.load(simd),
             self.plans[at].load(simd, &batches[at]),
@@ -219,12 +259,20 @@ impl Court<'_> {
         );
         for neighbor in nearby.iter() {
             let (other, lane) = (neighbor.slot.batch(), neighbor.slot.lane());
+            if self.plans[other].guarded >> lane & 1 == 0 {
+                continue;
+            }
             let plans = self.plans[other].splat(simd, &batches[other], lane);
+            let mut clear = screen.clears(neighbor.offset, &plans).to_bitmask();
+            if let (Some(own), Some(rings)) = (self.rings.get(at), self.rings.get(other)) {
+                let winged = if rings.wings >> lane & 1 == 1 { u64::MAX } else { own.wings.into() };
+                let offsets = batches[at].offset.load(simd);
+                let on_rings =
+                    own.clears(offsets, neighbor.offset, rings, lane, self.range_m()).to_bitmask();
+                clear = clear & !winged | on_rings & winged;
+            }
             let itself = u64::from(other == at) << lane;
-            let doubtful = !screen.clears(neighbor.offset, &plans).to_bitmask()
-                & live
-                & !itself
-                & !u64::from(denied);
+            let doubtful = guarded & !clear & !itself & !u64::from(denied);
             for own in bits(doubtful) {
                 denied |= u16::from(self.conflicts(Slot::new(at, own), neighbor.slot)) << own;
             }
@@ -237,7 +285,7 @@ impl Court<'_> {
     fn conflicts(&self, own: Slot, other: Slot) -> bool {
         let wish = |slot: Slot| {
             let pilots = &self.pilots[slot.batch()];
-            let fallback = Fallback::of(self.profiles, pilots.profile[slot.lane()]);
+            let fallback = self.profiles.fallback(pilots.profile[slot.lane()]);
             Path::wish(self.index.body(slot), fallback, pilots.accel.get(slot.lane()))
         };
         let (own, other) = (wish(own), wish(other));

@@ -1,10 +1,9 @@
 //! One drone's plan, tick by tick, rounded exactly as it would be flown.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec2, DVec3, Vec3};
 use swarmtrack_kernel::Body;
 
-use crate::airframe::HEADROOM;
-use crate::profile::Profiles;
+use super::Fallback;
 
 /// Plans may not close in on each other within this much of the guaranteed distance. It covers the
 /// rounding of positions, here and in the output.
@@ -12,29 +11,6 @@ const MARGIN_M: f64 = 0.02;
 
 /// Above the longest braking at the highest tick rate. A plan that is any longer counts as unsafe.
 const MOST_TICKS: usize = 20_000;
-
-/// What a drone does when its wish is denied.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Fallback {
-    /// Stop in a straight line.
-    Brake { rate_mps2: f32 },
-}
-
-impl Fallback {
-    #[inline(always)]
-    pub fn braking(max_accel_mps2: f32) -> Self {
-        Self::Brake { rate_mps2: max_accel_mps2 * HEADROOM }
-    }
-
-    pub fn of(profiles: &Profiles, profile: u32) -> Self {
-        Self::braking(profiles.tunings()[profile as usize].max_accel_mps2)
-    }
-
-    pub fn accel(self, velocity: Vec3, dt: f32) -> Vec3 {
-        let Self::Brake { rate_mps2 } = self;
-        velocity * -(rate_mps2 / velocity.length()).min(1.0 / dt)
-    }
-}
 
 /// A drone's way from now on.
 #[derive(Clone, Copy, Debug)]
@@ -61,32 +37,58 @@ impl Path {
         Self { wish: None, ..self }
     }
 
-    /// Where it stops.
-    pub fn rest(mut self, dt: f32) -> DVec3 {
+    /// From where it has stopped, or leveled off.
+    pub fn settled(mut self, dt: f32) -> Self {
         for _ in 0..MOST_TICKS {
-            if self.is_at_rest() {
+            if self.is_settled() {
                 break;
             }
             self.step(dt);
         }
-        self.position
+        self
+    }
+
+    /// The center of the circle of its fallback, and the arm from there to the drone. A multirotor
+    /// is at the center.
+    pub fn ring(&self) -> (DVec2, DVec2) {
+        let arm = self
+            .fallback
+            .turn
+            .map_or(DVec2::ZERO, |turn| self.velocity.truncate().as_dvec2().perp() * turn.radius_s);
+        (self.position.truncate() - arm, arm)
+    }
+
+    /// From the drone to the furthest that it brakes, or climbs while it levels off.
+    fn run(&self, dt: f32) -> DVec3 {
+        let (direction, speed_mps) = self.fallback.shed(self.velocity).normalize_and_length();
+        if speed_mps == 0.0 {
+            return DVec3::ZERO;
+        }
+        let braking_m = speed_mps * speed_mps / (2.0 * self.fallback.rate_mps2);
+        (direction * (braking_m + Self::slack_m(braking_m, self.fallback.rate_mps2, dt))).as_dvec3()
     }
 
     /// The least and the greatest corner of a box around its fallback.
     pub fn sweep(&self, dt: f32) -> (DVec3, DVec3) {
-        let stop = self.position + self.velocity.as_dvec3().normalize_or_zero() * self.reach_m(dt);
-        (self.position.min(stop), self.position.max(stop))
+        let (center, arm) = self.ring();
+        let (start, radius) =
+            (center.extend(self.position.z), DVec2::splat(1.001 * arm.length()).extend(0.0));
+        let end = start + self.run(dt);
+        (start.min(end) - radius, start.max(end) + radius)
     }
 
-    /// The most that it can still stray from where it is.
+    /// The most that its fallback strays from where it is.
     pub fn reach_m(&self, dt: f32) -> f64 {
-        let Fallback::Brake { rate_mps2 } = self.fallback;
-        let braking_m = self.velocity.length_squared() / (2.0 * rate_mps2);
-        if self.wish.is_some() {
-            f64::INFINITY
-        } else {
-            f64::from(braking_m + Self::slack_m(braking_m, rate_mps2, dt))
-        }
+        self.run(dt).length() + 2.002 * self.ring().1.length()
+    }
+
+    /// Each tick is a parabola beside the circle, and hours of circling gather rounding.
+    #[inline(always)]
+    pub fn ring_slack_m<T>(radius_m: T) -> T
+    where
+        T: std::ops::Mul<f32, Output = T> + std::ops::Add<f32, Output = T>,
+    {
+        radius_m * 5e-4 + 0.05
     }
 
     /// The last tick of braking is gentler than the rest, and thousands of ticks gather rounding.
@@ -98,8 +100,8 @@ impl Path {
         braking_m * 0.002 + rate_mps2 * (dt * dt / 8.0)
     }
 
-    fn is_at_rest(&self) -> bool {
-        self.wish.is_none() && self.velocity == Vec3::ZERO
+    fn is_settled(&self) -> bool {
+        self.wish.is_none() && self.fallback.shed(self.velocity) == Vec3::ZERO
     }
 
     #[inline]
@@ -116,9 +118,14 @@ pub(crate) fn stay_apart(mut one: Path, mut other: Path, distance_m: f64, dt: f3
     let least_m = distance_m + MARGIN_M;
     for _ in 0..MOST_TICKS {
         let gap = other.position - one.position;
-        let room_m = least_m + one.reach_m(dt) + other.reach_m(dt);
-        if gap.length_squared() >= room_m * room_m || (one.is_at_rest() && other.is_at_rest()) {
-            return true;
+        if one.wish.is_none() && other.wish.is_none() {
+            if fallbacks_are_clear(&one, &other, distance_m, dt) {
+                return true;
+            }
+            if one.is_settled() && other.is_settled() {
+                // For a wing that test was exact. Multirotors at rest stay as far apart as they are.
+                return one.fallback.turn.is_none() && other.fallback.turn.is_none();
+            }
         }
         let before = other.velocity.as_dvec3() - one.velocity.as_dvec3();
         one.step(dt);
@@ -129,6 +136,22 @@ pub(crate) fn stay_apart(mut one: Path, mut other: Path, distance_m: f64, dt: f3
         }
     }
     false
+}
+
+/// Whether two fallbacks are surely `distance_m` apart for all time, even if a multirotor were slower.
+pub(crate) fn fallbacks_are_clear(one: &Path, other: &Path, distance_m: f64, dt: f32) -> bool {
+    let blur = |path: &Path| {
+        let ((center, arm), run) = (path.ring(), path.run(dt));
+        let ring_slack_m =
+            path.fallback.turn.map_or(0.0, |_| Path::ring_slack_m(arm.length() as f32).into());
+        let middle = center.extend(path.position.z) + run / 2.0;
+        (middle, arm, run.truncate().length() / 2.0 + ring_slack_m, run.z.abs() / 2.0)
+    };
+    let ((middle, arm, across_m, up_m), other) = (blur(one), blur(other));
+    let gap = other.0 - middle;
+    let across_m = (gap.truncate().length() - arm.distance(other.1)).abs() - across_m - other.2;
+    let up_m = gap.z.abs() - up_m - other.3;
+    DVec2::new(across_m, up_m).max(DVec2::ZERO).length() >= distance_m + MARGIN_M
 }
 
 /// Whether the curve `gap + before s + (after - before) s² / 2`, for s from 0 to 1, stays away from zero.

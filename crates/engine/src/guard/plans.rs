@@ -70,11 +70,14 @@ pub(super) struct Plans {
     kept: [f32; LANES],
     kept_stop_s: [f32; LANES],
     slack_m: [f32; LANES],
+    /// The lanes that are kept apart: those in use, less those that ignore other drones.
+    pub guarded: u16,
 }
 
 impl Plans {
     #[inline(always)]
-    pub fn store<S: Simd>(&mut self, plans: &LanePlans<S>) {
+    pub fn store<S: Simd>(&mut self, plans: &LanePlans<S>, guarded: u16) {
+        self.guarded = guarded;
         self.wished.store(plans.wished);
         self.wished_stop_s = *plans.wished_stop_s;
         self.kept = *plans.kept;

@@ -11,7 +11,7 @@ use fastrand::Rng;
 use fearless_simd::prelude::*;
 use glam::Vec3;
 use swarmtrack_kernel::{Triples, Vec3s};
-use swarmtrack_model::{Airframe, Airspace, FlockSpec, Scenario};
+use swarmtrack_model::{Airframe, Airspace, FlockSpec, Scenario, Wing};
 
 use self::checker::{Checker, LOOKS};
 use crate::World;
@@ -122,6 +122,33 @@ fn no_wish_breaks_the_guarantee() {
             "seed {seed}: the guard's share is {guard_share}"
         );
     }
+}
+
+#[test]
+fn no_wish_breaks_the_guarantee_in_a_mixed_fleet() {
+    let mut near_misses = 0;
+    for seed in 0..24 {
+        let mut scenario = brawl(seed);
+        let nimble = Wing { min_speed_mps: 9.0, max_bank_deg: 60.0 };
+        let nimble = Airframe {
+            max_speed_mps: 30.0,
+            max_accel_mps2: 6.0,
+            max_climb_mps: 7.0,
+            wing: Some(nimble),
+        };
+        for (spec, airframe) in scenario.flocks.iter_mut().zip([Airframe::FIXED_WING, nimble]) {
+            *spec = FlockSpec { airframe, ..scenes::wings(&spec.name, spec.size) };
+        }
+        scenario.airspace.radius_m += 200.0;
+        let (closest_m, guard_share) =
+            fight(&scenario, false).unwrap_or_else(|why| panic!("seed {seed}: {why}"));
+        assert!(
+            (0.01..0.9).contains(&guard_share),
+            "seed {seed}: the guard's share is {guard_share}"
+        );
+        near_misses += usize::from(closest_m < scenario.min_separation_m + 0.5);
+    }
+    assert!(near_misses >= 18, "{near_misses}");
 }
 
 #[test]

@@ -1,11 +1,12 @@
 //! The floor, the ceiling and the edge of the airspace.
 //!
 //! The airspace is convex, and a plan lies between its start, a point on the fallback and its own
-//! stop. The first two are inside by the invariant, so only the stop has to be checked.
+//! stop. The first two are inside by the invariant, so only the stop has to be checked. For a
+//! fixed wing, the circle that it levels off into takes the place of the stop.
 
 use fearless_simd::prelude::*;
 use glam::DVec3;
-use swarmtrack_kernel::{Mask, Vec3s};
+use swarmtrack_kernel::{LaneBounds, Mask, Vec3s};
 use swarmtrack_model::Airspace;
 
 use super::Path;
@@ -44,10 +45,32 @@ impl Walls {
     #[inline(never)]
     pub fn admit(&self, path: Path, dt: f32) -> bool {
         let needed_m = self.room_m(path.position).min(DVec3::splat(Self::MARGIN_M));
-        self.room_m(path.rest(dt)).cmpge(needed_m).all()
+        let settled = path.settled(dt);
+        let mut room_m = self.room_m(settled.position);
+        if let Some(turn) = path.fallback.turn {
+            // Out to the corners of the tangents, which is where the next wish may set off from.
+            let (center, arm) = settled.ring();
+            let radius_m = arm.length() * (2.0 / (1.0 + turn.step.x)).sqrt()
+                + f64::from(Path::ring_slack_m(arm.length() as f32));
+            room_m.z = self.radius_m - center.length() - radius_m;
+        }
+        room_m.cmpge(needed_m).all()
     }
 
-    /// The lanes that [`Self::admit`] has to look at.
+    /// The lanes that [`Self::admit`] has to look at, given the box around each one's plans.
+    #[inline(always)]
+    pub(super) fn may_touch_sweep<S: Simd>(&self, sweep: LaneBounds<S>) -> Mask<S> {
+        let margin_m = 2.0 * Self::MARGIN_M as f32;
+        !(sweep.low.z.simd_gt(self.floor_m as f32 + margin_m)
+            & sweep.high.z.simd_lt(self.ceiling_m as f32 - margin_m)
+            & sweep
+                .high
+                .max(-sweep.low)
+                .level_length()
+                .simd_lt(self.radius_m as f32 * 0.98 - margin_m))
+    }
+
+    /// The same, and tighter, for multirotors.
     #[inline(always)]
     pub(super) fn may_touch<S: Simd>(
         &self,

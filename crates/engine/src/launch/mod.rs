@@ -15,9 +15,8 @@ pub use self::error::StartError;
 pub(crate) use self::queue::Launches;
 use self::queue::{Entry, Waiting};
 use crate::World;
-use crate::guard::Fallback;
 use crate::pilots::Pilot;
-use crate::placement::{Flying, Ground, NoRoom, Packing, Placed, Request};
+use crate::placement::{Flying, Ground, NoRoom, Packing, Request, Takeoff};
 use crate::profile::Profile;
 
 /// A flock that finds no room tries again after a second, and then ever more rarely, up to this.
@@ -38,6 +37,7 @@ impl World {
     pub(crate) fn enroll(&mut self, spec: &FlockSpec) {
         let flocks = Arc::make_mut(&mut self.roster).enroll(spec);
         let profile = self.profiles.intern(Profile::of(spec));
+        self.guard.terms.has_wings |= spec.airframe.wing.is_some();
         let entry =
             Entry { spec: Arc::new(spec.clone()), route: spec.route.as_slice().into(), profile };
         self.launches.add(entry, flocks, self.tick(), self.tick_hz);
@@ -157,7 +157,7 @@ impl World {
                 copy: if squad.is_none() { copy } else { 0 },
                 dice: self.dice.named(&spec.name).numbered(copy.into()),
                 attempt: waiting.failures,
-                fallback: Fallback::of(&self.profiles, profile),
+                fallback: self.profiles.fallback(profile),
                 is_only,
                 spec,
             };
@@ -206,11 +206,11 @@ impl World {
         }
     }
 
-    /// `placed` has the drones of the launches in order.
-    fn take_off(&mut self, launches: &[Launch], placed: Vec<Placed>) {
+    /// The takeoff has the launches' drones and scripts in order.
+    fn take_off(&mut self, launches: &[Launch], Takeoff { drones: placed, scripts }: Takeoff) {
         let (mut bodies, mut pilots) =
             (Vec::with_capacity(placed.len()), Vec::with_capacity(placed.len()));
-        let mut placed = placed.into_iter();
+        let (mut placed, mut scripts) = (placed.into_iter(), scripts.into_iter());
         for &Launch {
             waiting: Waiting { flock, growth, .. },
             entry,
@@ -220,7 +220,11 @@ impl World {
         } in launches
         {
             let Entry { spec, route, .. } = &self.launches.entries[entry];
-            let squad = squad.unwrap_or_else(|| self.squads.form(route, spec.at_end));
+            let squad =
+                squad.unwrap_or_else(|| match spec.pattern.as_ref().and_then(|_| scripts.next()) {
+                    Some(script) => self.squads.form_on(script),
+                    None => self.squads.form(route, spec.at_end),
+                });
             let size = spec.size;
             let numbers =
                 growth.map_or(1..size + 1, |count| self.launches.number(flock, size, count));

@@ -7,7 +7,7 @@ use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 
 use super::Placed;
-use crate::guard::{Path, Terms, stay_apart};
+use crate::guard::{Path, Terms, fallbacks_are_clear, stay_apart};
 
 /// Things by the box around a drone's fallback.
 type Sweeps<T> = RTree<GeomWithData<Rectangle<[f64; 3]>, T>>;
@@ -41,7 +41,7 @@ impl Crowd {
 
     /// Slowing down only shortens a path, so its box stays good.
     pub fn list(&mut self, at: usize, drone: &Placed) {
-        if self.terms.separates() {
+        if self.terms.separates() && !drone.ignores.drones {
             insert(&mut self.placed, drone.path().sweep(self.terms.dt), at);
             self.listed.push(at);
         }
@@ -51,17 +51,26 @@ impl Crowd {
         insert(&mut self.flying, path.sweep(self.terms.dt), path);
     }
 
-    /// Whether a drone could stand here: `clearance_m` from every listed one, and out of the way of
-    /// those in flight.
+    /// Whether a drone could start here: `clearance_m` from every listed one, and safe at some speed.
+    ///
+    /// A wing cannot be slowed, so a pair with one in it must be clear at any speed of the other.
     pub fn has_room(&self, drones: &[Placed], drone: &Placed, clearance_m: f64) -> bool {
-        let Terms { min_separation_m, dt, .. } = self.terms;
-        let standing = Placed { velocity: Vec3::ZERO, ..*drone }.path();
-        let is_apart = |other: DVec3| other.distance(drone.position) >= clearance_m;
-        near(&self.placed, standing.sweep(dt), clearance_m)
-            .all(|other| is_apart(drones[other].position))
-            && near(&self.flying, standing.sweep(dt), clearance_m + 0.1).all(|other| {
-                is_apart(other.position) && stay_apart(standing, other, min_separation_m, dt)
-            })
+        let Terms { min_separation_m, dt, has_wings, .. } = self.terms;
+        let (path, standing) = (drone.path(), Placed { velocity: Vec3::ZERO, ..*drone }.path());
+        let is_clear = |other: Path, is_flying: bool| {
+            other.position.distance(drone.position) >= clearance_m
+                && if path.fallback.turn.is_some() || other.fallback.turn.is_some() {
+                    fallbacks_are_clear(&path, &other, min_separation_m, dt)
+                } else {
+                    !is_flying || stay_apart(standing, other, min_separation_m, dt)
+                }
+        };
+        let (sweep, range_m) =
+            (if has_wings { path } else { standing }.sweep(dt), clearance_m + 0.3);
+        drone.ignores.drones
+            || (near(&self.placed, sweep, range_m)
+                .all(|other| is_clear(drones[other].path(), false))
+                && near(&self.flying, sweep, range_m).all(|other| is_clear(other, true)))
     }
 
     /// Slows a drone until it can stop inside the airspace. Returns whether it had to.
@@ -72,7 +81,7 @@ impl Crowd {
         let is_far = [low, high].iter().all(|&corner| {
             walls.room_m(low.abs().max(high.abs()).with_z(corner.z)).min_element() > 1.0
         });
-        while !is_far && !walls.admit(drone.path(), dt) && slow(drone) {}
+        while !is_far && !drone.ignores.airspace && !walls.admit(drone.path(), dt) && slow(drone) {}
         drone.velocity != wanted
     }
 
@@ -113,8 +122,11 @@ impl Crowd {
     }
 }
 
-/// Takes a step off a drone's speed. Returns false if it already stands still.
+/// Takes a step off a drone's speed. Returns false if it already stands still, or is a wing.
 fn slow(drone: &mut Placed) -> bool {
+    if drone.fallback.turn.is_some() {
+        return false;
+    }
     let moved = drone.velocity != Vec3::ZERO;
     drone.velocity = if drone.velocity.length() > 1.0 { drone.velocity * 0.8 } else { Vec3::ZERO };
     moved

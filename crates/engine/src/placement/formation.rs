@@ -126,7 +126,9 @@ impl Formation {
         true
     }
 
-    pub fn lay_out(&self, center: DVec3, course: DVec2, walls: &Walls, dice: Dice) -> Layout {
+    /// A flock that `is_free` may lie outside the airspace.
+    pub fn lay_out(&self, center: DVec3, course: DVec2, is_free: bool, dice: Dice) -> Layout {
+        let walls = &self.walls;
         if self.is_tight {
             let corner = DVec3::Z * (walls.floor_m + Walls::MARGIN_M + 1e-3);
             let center = corner + ((center - corner) / self.gap_m).floor() * self.gap_m;
@@ -139,8 +141,8 @@ impl Formation {
         // In a thin band the one layer that fits must not be left outside it.
         let leeway_m = (Walls::MARGIN_M + self.shake_m + mean.z.abs() + 0.01)
             .min((walls.ceiling_m - walls.floor_m) / 2.0);
-        let center =
-            center.with_z(center.z.min(walls.ceiling_m - leeway_m).max(walls.floor_m + leeway_m));
+        let inside_m = center.z.min(walls.ceiling_m - leeway_m).max(walls.floor_m + leeway_m);
+        let center = if is_free { center } else { center.with_z(inside_m) };
         Layout { center, turn, mean, dice }
     }
 

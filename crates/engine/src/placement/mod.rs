@@ -5,21 +5,24 @@
 
 mod center;
 mod crowd;
+mod file;
 mod formation;
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec2, Vec3};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
-use swarmtrack_model::FlockSpec;
+use swarmtrack_model::{FlockSpec, Ignores, Pattern, Start};
 
 use self::crowd::Crowd;
 use self::formation::Formation;
 pub(crate) use self::formation::Packing;
 use crate::fleet::Fleet;
 use crate::guard::{Fallback, Path, Terms, Walls};
+use crate::pattern::{Script, Track};
 use crate::profile::Profiles;
 use crate::random::Dice;
 
@@ -58,7 +61,7 @@ impl Flying<'_> {
             Path::new(
                 batch.position(lane),
                 batch.velocity.get(lane),
-                Fallback::of(self.profiles, pilots.profile[lane]),
+                self.profiles.fallback(pilots.profile[lane]),
             )
         })
     }
@@ -77,10 +80,35 @@ pub(crate) struct Placed {
     pub position: DVec3,
     pub velocity: Vec3,
     pub course: Vec2,
-    pub fallback: Fallback,
+    fallback: Fallback,
+    ignores: Ignores,
+}
+
+/// Everything that has been placed, in order.
+pub(crate) struct Takeoff {
+    pub drones: Vec<Placed>,
+    /// One for each flock that flies a pattern.
+    pub scripts: Vec<Script>,
 }
 
 impl Placed {
+    fn new(request: &Request, position: DVec3, velocity: DVec3, course: DVec2) -> Self {
+        Self {
+            position,
+            velocity: velocity.as_vec3(),
+            course: course.as_vec2(),
+            fallback: request.fallback,
+            ignores: request.spec.ignores,
+        }
+    }
+
+    /// Whether it is `margin_m` inside the airspace, and could stay inside. A multirotor can, if slowed.
+    fn fits(&self, terms: &Terms, margin_m: f64) -> bool {
+        self.ignores.airspace
+            || (terms.walls.room_m(self.position).min_element() >= margin_m
+                && (self.fallback.turn.is_none() || terms.walls.admit(self.path(), terms.dt)))
+    }
+
     fn path(&self) -> Path {
         Path::new(self.position, self.velocity, self.fallback)
     }
@@ -114,6 +142,11 @@ pub(crate) struct Ground<'a> {
     terms: Terms,
     packing: Packing,
     drones: Vec<Placed>,
+    /// The drones of flocks that fitted only in part. Others may refer to them, so they go last.
+    abandoned: Vec<Range<usize>>,
+    scripts: Vec<Script>,
+    /// The name of the last entry with a pattern, and what its copies share.
+    last_track: Option<(String, Arc<Pattern>, Arc<Track>)>,
     claims: Vec<Claim>,
     disks: RTree<GeomWithData<Rectangle<[f64; 2]>, usize>>,
     crowd: Crowd,
@@ -144,6 +177,9 @@ impl<'a> Ground<'a> {
             terms,
             packing,
             drones: Vec::new(),
+            abandoned: Vec::new(),
+            scripts: Vec::new(),
+            last_track: None,
             disks: RTree::bulk_load(
                 claims.iter().enumerate().map(|(at, claim)| claim.square(at)).collect(),
             ),
@@ -173,43 +209,52 @@ impl<'a> Ground<'a> {
             self.choose_center(request, &formation, formation.radius_m + padding_m, &mut dice)?;
 
         let course = heading(&request.spec, center, &mut dice);
-        let drone = Placed {
-            position: center,
-            velocity: (course * request.spec.speed_mps).extend(0.0).as_vec3(),
-            course: course.as_vec2(),
-            fallback: request.fallback,
-        };
+        let drone =
+            Placed::new(request, center, (course * request.spec.speed_mps).extend(0.0), course);
         let first = self.drones.len();
-        let outcome = if request.is_pinned {
-            self.pin(drone, padding_m)
+        let outcome = if let Some(pattern) = &request.spec.pattern {
+            let start = if let Start::At(place) = request.spec.start { place } else { center };
+            self.line_up(request, pattern, start, padding_m).map(|script| self.scripts.push(script))
+        } else if request.is_pinned {
+            self.pin(drone, padding_m).map(|()| self.stake(center.truncate(), first, padding_m))
         } else {
-            self.fill(drone, request.spec.size as usize, &mut formation, is_clear, padding_m, dice)
+            let filled = self.fill(
+                drone,
+                request.spec.size as usize,
+                &mut formation,
+                is_clear,
+                padding_m,
+                dice,
+            );
+            filled.map(|()| self.stake(center.truncate(), first, padding_m))
         };
         self.formation = Some(formation);
-        if outcome.is_err() {
-            self.drones.truncate(first);
-        }
-        outcome?;
+        outcome.inspect_err(|_| self.abandoned.push(first..self.drones.len()))
+    }
 
+    /// Claims the room of the drones from `first` on.
+    fn stake(&mut self, center: DVec2, first: usize, padding_m: f64) {
         let spread_m2 = self.drones[first..]
             .iter()
-            .map(|drone| (drone.position - center).truncate().length_squared());
+            .map(|drone| drone.position.truncate().distance_squared(center));
         let radius_m = spread_m2.fold(0.0, f64::max).sqrt() + padding_m;
-        let is_contested = self.list_claims_near(center.truncate(), radius_m);
-        self.claim(center.truncate(), radius_m, first..self.drones.len());
+        let is_contested = self.list_claims_near(center, radius_m);
+        self.claim(center, radius_m, first..self.drones.len());
         let is_slowed = self.drones[first..]
             .iter_mut()
             .fold(false, |any, drone| self.crowd.slow_for_walls(drone) | any);
         if is_contested || is_slowed {
             self.list_claim(self.claims.len() - 1);
         }
-        Ok(())
     }
 
     /// The drones of every flock that was placed, in order, at speeds that are safe.
-    pub fn finish(mut self) -> Vec<Placed> {
+    pub fn finish(mut self) -> Takeoff {
         self.crowd.settle_speeds(&mut self.drones);
-        self.drones
+        for drones in self.abandoned.into_iter().rev() {
+            self.drones.drain(drones);
+        }
+        Takeoff { drones: self.drones, scripts: self.scripts }
     }
 
     /// A center, and whether a disk of this radius around it is clear of other flocks.
@@ -246,7 +291,7 @@ impl<'a> Ground<'a> {
 
     fn pin(&mut self, drone: Placed, padding_m: f64) -> Result<(), NoRoom> {
         // A stated place may lie on a wall, give or take the rounding of its projection.
-        if self.terms.walls.room_m(drone.position).min_element() < -1e-3 {
+        if !drone.fits(&self.terms, -1e-3) {
             return Err(NoRoom::Outside);
         }
         self.list_claims_near(drone.position.truncate(), padding_m);
@@ -267,8 +312,12 @@ impl<'a> Ground<'a> {
         padding_m: f64,
         dice: Dice,
     ) -> Result<(), NoRoom> {
-        let layout =
-            formation.lay_out(model.position, model.course.as_dvec2(), &self.terms.walls, dice);
+        let layout = formation.lay_out(
+            model.position,
+            model.course.as_dvec2(),
+            model.ignores.airspace,
+            dice,
+        );
         let center = model.position.truncate();
         let wanted = self.drones.len() + size;
         let mut listed_m = if is_clear { formation.radius_m } else { -1.0 };
@@ -278,10 +327,10 @@ impl<'a> Ground<'a> {
             }
             self.tries_left = self.tries_left.checked_sub(1).ok_or(NoRoom::Full)?;
             let position = formation.spot(&layout, number, self.tries_left).ok_or(NoRoom::Full)?;
-            if self.terms.walls.room_m(position).min_element() < Walls::MARGIN_M {
+            let drone = Placed { position, ..model };
+            if !drone.fits(&self.terms, Walls::MARGIN_M) {
                 continue;
             }
-            let drone = Placed { position, ..model };
             let range_m = position.truncate().distance(center);
             if range_m > listed_m {
                 listed_m = 1.5 * range_m.max(formation.radius_m);

@@ -1,19 +1,22 @@
 //! Squads: drones that fly one route together. The squad's center follows the waypoints.
 
 mod route;
+mod scripts;
 mod traffic;
+mod wings;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::DVec3;
 use swarmtrack_kernel::Slot;
-use swarmtrack_model::{AtEnd, EventKind, FlockId, RouteState};
+use swarmtrack_model::{AtEnd, EventKind, FlockId, Ignores, RouteState};
 
 use self::route::{Camp, Destination, Ending, Progress, Squad};
 use crate::fleet::Fleet;
 use crate::guard::Terms;
 use crate::log::Log;
+use crate::pattern::Script;
 use crate::profile::Profiles;
 use crate::steering::Order;
 
@@ -30,6 +33,10 @@ struct Muster {
     cruise_mps: f32,
     accel_mps2: f32,
     climb_mps: f32,
+    turn_mps2: f32,
+    /// The radius of its wings' fallback. A squad of multirotors has 0.
+    ring_m: f32,
+    ignores: Ignores,
     profile: u32,
 }
 
@@ -41,8 +48,15 @@ impl Muster {
         cruise_mps: f32::MAX,
         accel_mps2: f32::MAX,
         climb_mps: f32::MAX,
+        turn_mps2: f32::MAX,
+        ring_m: 0.0,
+        ignores: Ignores { drones: true, zones: true, airspace: true },
         profile: 0,
     };
+
+    fn has_wings(&self) -> bool {
+        self.ring_m > 0.0
+    }
 
     fn center(&self) -> DVec3 {
         self.position_sum / f64::from(self.count)
@@ -57,13 +71,20 @@ impl Muster {
 #[derive(Clone, Debug)]
 pub(crate) struct Squads {
     squads: Vec<Option<Squad>>,
+    /// The squads that fly a pattern. Their places in `squads` are empty.
+    scripts: BTreeMap<u32, Script>,
     orders: Vec<Order>,
     free: Vec<u32>,
 }
 
 impl Squads {
     pub fn new() -> Self {
-        Self { squads: vec![None], orders: vec![Order::default()], free: Vec::new() }
+        Self {
+            squads: vec![None],
+            scripts: BTreeMap::new(),
+            orders: vec![Order::default()],
+            free: Vec::new(),
+        }
     }
 
     pub fn orders(&self) -> &[Order] {
@@ -72,30 +93,56 @@ impl Squads {
 
     /// The number of a new squad for this route, or [`ROAMING`] for an empty one.
     pub fn form(&mut self, route: &Arc<[DVec3]>, at_end: AtEnd) -> u32 {
-        if route.is_empty() { ROAMING } else { self.number(Squad::new(Arc::clone(route), at_end)) }
+        if route.is_empty() {
+            ROAMING
+        } else {
+            self.number(Some(Squad::new(Arc::clone(route), at_end)))
+        }
     }
 
-    /// The number of a new squad that stops as soon as it can, and stays there.
-    pub fn form_to_hold(&mut self) -> u32 {
-        self.number(Squad::new(Arc::new([]), AtEnd::Hold))
+    /// The number of a new squad that holds at this place, or without one as soon as it can stop.
+    pub fn form_to_hold(&mut self, place: Arc<[DVec3]>) -> u32 {
+        let mut squad = Squad::new(place, AtEnd::Hold);
+        squad.is_holding = true;
+        self.number(Some(squad))
     }
 
-    fn number(&mut self, squad: Squad) -> u32 {
+    /// The number of a new squad that flies a pattern.
+    pub fn form_on(&mut self, script: Script) -> u32 {
+        let number = self.number(None);
+        self.orders[number as usize] = Order { is_scripted: 1.0, ..Order::default() };
+        self.scripts.insert(number, script);
+        number
+    }
+
+    fn number(&mut self, squad: Option<Squad>) -> u32 {
         let number = self.free.pop().unwrap_or_else(|| {
             self.squads.push(None);
             self.orders.push(Order::default());
             self.squads.len() as u32 - 1
         });
-        self.squads[number as usize] = Some(squad);
+        self.squads[number as usize] = squad;
         number
     }
 
-    pub fn is_pattern(&self, _squad: u32) -> bool {
-        false
+    pub fn has_scripts(&self) -> bool {
+        !self.scripts.is_empty()
+    }
+
+    pub fn is_pattern(&self, squad: u32) -> bool {
+        self.scripts.contains_key(&squad)
     }
 
     /// What a squad flies, if anything.
     pub fn describe(&self, squad: u32, flock: FlockId) -> Option<RouteState> {
+        if let Some(Script { pattern, at_end, .. }) = self.scripts.get(&squad) {
+            return Some(RouteState {
+                flock,
+                waypoints: Arc::new([]),
+                pattern: Some((**pattern).clone()),
+                at_end: *at_end,
+            });
+        }
         let squad = self.squads[squad as usize].as_ref().filter(|squad| !squad.route.is_empty())?;
         Some(RouteState {
             flock,
@@ -117,7 +164,12 @@ impl Squads {
         if self.squads.len() == self.free.len() + 1 {
             return;
         }
+        if self.has_scripts() {
+            self.follow_scripts(fleet, profiles, terms.dt.into(), log);
+        }
         let musters = self.muster(fleet, profiles);
+        let empty = self.scripts.extract_if(.., |&number, _| musters[number as usize].count == 0);
+        self.free.extend(empty.map(|(number, _)| number));
         let camps = self.camps(&musters);
         let mut news = BTreeMap::new();
         for (number, muster) in (0u32..).zip(&musters) {
@@ -127,7 +179,7 @@ impl Squads {
                 let camp = squad
                     .destination()
                     .and_then(|place| camps.get(&place))
-                    .filter(|camp| camp.squad != number);
+                    .filter(|camp| camp.squad != number && !muster.has_wings());
                 let progress =
                     squad.progress(muster, footprint, camp, &terms.walls, terms.dt.into());
                 if progress.ending.is_some() || (log.is_on && progress.reached.is_some()) {
@@ -155,7 +207,9 @@ impl Squads {
     fn camps(&self, musters: &[Muster]) -> BTreeMap<Destination, Camp> {
         let mut camps = BTreeMap::new();
         for ((number, squad), muster) in (0..).zip(&self.squads).zip(musters) {
-            if let Some(squad) = squad.as_ref().filter(|squad| squad.is_holding && muster.count > 0)
+            if let Some(squad) = squad
+                .as_ref()
+                .filter(|squad| squad.is_holding && muster.count > 0 && !muster.has_wings())
                 && let Some(place) = squad.destination()
             {
                 camps
@@ -180,7 +234,15 @@ impl Squads {
                     muster.cruise_mps = muster.cruise_mps.min(tuning.cruise_mps);
                     muster.accel_mps2 = muster.accel_mps2.min(tuning.max_accel_mps2);
                     muster.climb_mps = muster.climb_mps.min(tuning.max_climb_mps);
+                    muster.turn_mps2 = muster.turn_mps2.min(tuning.max_turn_mps2);
+                    muster.ring_m = muster.ring_m.max(tuning.ring_m);
                     muster.profile = pilots.profile[lane];
+                    let (all, own) = (muster.ignores, profiles.get(muster.profile).ignores);
+                    muster.ignores = Ignores {
+                        drones: all.drones && own.drones,
+                        zones: all.zones && own.zones,
+                        airspace: all.airspace && own.airspace,
+                    };
                 }
                 muster.count += 1;
                 muster.position_sum += batch.position(lane);

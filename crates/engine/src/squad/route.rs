@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 use swarmtrack_model::{AtEnd, Footprint};
 
 use super::traffic::Intent;
-use super::{Muster, ROAMING};
+use super::{Muster, ROAMING, wings};
 use crate::airframe::RESPONSE_S;
 use crate::guard::Walls;
 use crate::profile::Profiles;
@@ -116,10 +116,15 @@ impl Squad {
                 muster.velocity().length() / (1.6 * EFFORT * f64::from(muster.accel_mps2));
             let stop =
                 muster.center() + muster.velocity() * (braking_s + 2.0 * f64::from(RESPONSE_S));
-            (self.route, self.is_holding) = (Arc::new([stop]), true);
+            // Wings are on their orbit already if its center is to their right.
+            let inward = -muster.velocity().truncate().normalize_or_zero().perp().extend(0.0);
+            self.route = Arc::new([if muster.has_wings() {
+                muster.center() + inward * wings::orbit_m(muster)
+            } else {
+                stop
+            }]);
         }
-        let distance_m =
-            within_reach(self.route[self.next], footprint, walls).distance(muster.center());
+        let distance_m = self.goal(muster, footprint, walls).distance(muster.center());
         // Near enough that the flocks touch, which is as near as they can get without pushing.
         let camp =
             camp.filter(|camp| distance_m < camp.radius_m + 0.5 * footprint.radius_m + CAPTURE_M);
@@ -154,13 +159,28 @@ impl Squad {
         dt: f64,
     ) -> Order {
         let (center, mean_velocity) = (muster.center(), muster.velocity());
-        let goal = within_reach(self.route[self.next], footprint, walls);
+        let goal = self.goal(muster, footprint, walls);
         let effort_mps2 = EFFORT * f64::from(muster.accel_mps2);
-        let wished = self.wished_velocity(goal - center, mean_velocity, muster);
-        self.intent = Intent { center, goal, velocity: wished.truncate(), footprint };
+        let wished = if muster.has_wings() {
+            wings::wished_velocity(goal - center, muster, self.is_holding)
+        } else {
+            self.wished_velocity(goal - center, mean_velocity, muster)
+        };
+        self.intent = Intent {
+            center,
+            goal,
+            velocity: wished.truncate(),
+            footprint,
+            ring_m: muster.ring_m.into(),
+            gives_way: !muster.ignores.drones,
+        };
         let wished = (wished + self.swerve.extend(0.0)).clamp_length_max(1.05 * wished.length());
         let eased = self.velocity.get_or_insert(mean_velocity);
-        *eased += (wished - *eased).clamp_length_max(effort_mps2 * dt);
+        *eased = if muster.has_wings() {
+            wings::ease(*eased, wished, muster, dt)
+        } else {
+            *eased + (wished - *eased).clamp_length_max(effort_mps2 * dt)
+        };
         let (velocity, center) = (eased.as_vec3(), center.as_vec3());
         Order {
             east_mps: velocity.x,
@@ -172,6 +192,7 @@ impl Squad {
             radius_m: (1.1 * footprint.radius_m + 3.0) as f32,
             half_height_m: (1.3 * footprint.half_height_m + 3.0) as f32,
             unrest: 0.5 + 1.1 * (velocity.length() / muster.cruise_mps.max(0.01)).min(1.0),
+            is_scripted: 0.0,
         }
     }
 
@@ -198,6 +219,14 @@ impl Squad {
             (self.nearest_m, self.stalled_s) = (distance_m, 0.0);
         }
         self.stalled_s += dt;
+        if muster.has_wings() {
+            // Wings cannot creep up on it: they take a near pass, or what two more circles give.
+            let lap_s = std::f64::consts::TAU * wings::turn_radius_m(muster) / cruise_mps;
+            let has_passed = self.nearest_m < 2.0 * CAPTURE_M && distance_m > self.nearest_m;
+            let has_tried =
+                self.stalled_s > 2.0 * lap_s && self.nearest_m < 2.0 * wings::orbit_m(muster);
+            return has_passed || has_tried || distance_m < CAPTURE_M;
+        }
         let turnabout_s = 2.0 * cruise_mps / (EFFORT * f64::from(muster.accel_mps2));
         let blocked = self.stalled_s > PATIENCE_S + turnabout_s
             && distance_m < 2.0 * CAPTURE_M + footprint.radius_m;
@@ -232,19 +261,28 @@ impl Squad {
         let climbable_mps = 0.85 * f64::from(muster.climb_mps) / direction.z.abs().max(1e-9);
         direction * cruise_mps.min(allowed_mps).min(climbable_mps)
     }
+
+    /// The nearest place to the waypoint ahead where the squad's center fits between the walls.
+    fn goal(&self, muster: &Muster, footprint: Footprint, walls: &Walls) -> DVec3 {
+        let waypoint = self.route[self.next];
+        if muster.ignores.airspace {
+            return waypoint;
+        }
+        let wing_room_m = if muster.has_wings() {
+            0.5 * footprint.radius_m + wings::orbit_m(muster).max(2.2 * f64::from(muster.ring_m))
+        } else {
+            0.0
+        };
+        let band_m = walls.ceiling_m - walls.floor_m;
+        let above_m = (1.0 + (0.6 * footprint.half_height_m).min(15.0)).min(band_m / 2.0);
+        let inside_m = (walls.radius_m - 1.0 - 0.5 * footprint.radius_m - wing_room_m).max(0.0);
+        let up_m = waypoint.z.min(walls.ceiling_m - above_m).max(walls.floor_m + above_m);
+        waypoint.truncate().clamp_length_max(inside_m).extend(up_m)
+    }
 }
 
 /// The speed at which a turn swings no further than about twice the capture distance off the next leg.
 fn corner_mps(direction: DVec3, next_leg: DVec3, effort_mps2: f64) -> f64 {
     let sharpness = (1.0 - direction.dot(next_leg.normalize_or(direction))).clamp(1e-6, 1.0);
     (4.0 * CAPTURE_M * effort_mps2 / sharpness).sqrt()
-}
-
-/// The nearest place to a waypoint where the squad's center fits between the walls.
-fn within_reach(waypoint: DVec3, footprint: Footprint, walls: &Walls) -> DVec3 {
-    let band_m = walls.ceiling_m - walls.floor_m;
-    let above_m = (1.0 + (0.6 * footprint.half_height_m).min(15.0)).min(band_m / 2.0);
-    let inside_m = (walls.radius_m - 1.0 - 0.5 * footprint.radius_m).max(walls.radius_m / 4.0);
-    let up_m = waypoint.z.min(walls.ceiling_m - above_m).max(walls.floor_m + above_m);
-    waypoint.truncate().clamp_length_max(inside_m).extend(up_m)
 }

@@ -25,6 +25,9 @@ pub(super) struct Intent {
     /// Straight for the goal. Predicting from swerved velocities would make squads dither.
     pub velocity: DVec2,
     pub footprint: Footprint,
+    /// The radius of its wings' fallback, which lies to their right.
+    pub ring_m: f64,
+    pub gives_way: bool,
 }
 
 /// Sets each squad's swerve.
@@ -50,7 +53,8 @@ fn swerve(own: &Intent, other: &Intent) -> Option<DVec2> {
     let (ahead, closing_mps) = closing.normalize_and_length();
     let when_s = gap.dot(ahead) / closing_mps;
     let own_mps = own.velocity.length();
-    let meets = both_m > SMALL_M
+    let ring_m = own.ring_m.max(other.ring_m);
+    let meets = own.gives_way && both_m + ring_m > SMALL_M
         && closing_mps > 0.3 * own_mps
         && (0.0..HORIZON_S).contains(&when_s)
         && (other.center.z - own.center.z).abs() < own.footprint.half_height_m + other.footprint.half_height_m + GAP_M
@@ -60,9 +64,12 @@ fn swerve(own: &Intent, other: &Intent) -> Option<DVec2> {
         return None;
     }
     // Aircraft keep right, so each has the other to its left, unless that is well out of its way.
-    let (clear_m, to_the_left_m) = (both_m + GAP_M, gap.dot(ahead.perp()));
-    let side = if to_the_left_m > -0.4 * clear_m { 1.0 } else { -1.0 };
-    let share = own_mps / (own_mps + other.velocity.length());
+    let (clear_m, to_the_left_m) = (both_m + GAP_M + 0.4 * ring_m, gap.dot(ahead.perp()));
+    // Passing the other way, the wings' circles must clear too.
+    let rings_m = 2.0 * (own.ring_m + other.ring_m);
+    let side = if to_the_left_m > -0.4 * (clear_m + rings_m) { 1.0 } else { -1.0 };
+    let clear_m = if side > 0.0 { clear_m } else { clear_m + rings_m };
+    let share = own_mps / (own_mps + other.velocity.length() * f64::from(other.gives_way));
     Some(
         ahead.perp()
             * (-side * (clear_m - side * to_the_left_m).max(0.0) * share / (0.6 * when_s + 1.0)),

@@ -5,6 +5,7 @@ use glam::Vec3;
 use swarmtrack_kernel::{Bounds, LANES, LaneBounds, Mask, Nearby, Vec3s, bits};
 
 use crate::decide::{Crew, Sky};
+use crate::profile::Profiles;
 
 const HORIZON_S: f32 = 4.0;
 
@@ -16,17 +17,13 @@ const GAIN: f32 = 1.4;
 /// How drones keep clear of each other. It sees all around, and whatever the rules' weights are.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Lookahead {
-    /// Drones try to pass no closer than this.
-    miss_m: f32,
     /// No two drones that are further apart can come that close within the horizon.
     pub range_m: f32,
 }
 
 impl Lookahead {
-    pub fn new(min_separation_m: f64, greatest_speed_mps: f32) -> Self {
-        let miss_m =
-            (min_separation_m + (3.5 + 0.2 * min_separation_m).min(1.0 + min_separation_m)) as f32;
-        Self { miss_m, range_m: miss_m + 2.0 * greatest_speed_mps * HORIZON_S }
+    pub fn new(profiles: &Profiles) -> Self {
+        Self { range_m: profiles.greatest_miss_m + 2.0 * profiles.greatest_speed_mps * HORIZON_S }
     }
 
     /// Lists the drones that a batch could come close to.
@@ -41,18 +38,25 @@ impl Lookahead {
         let Crew { simd, at, batch, .. } = *crew;
         let place = sky.index.places().bounds(at);
         let motion = sky.motions[at / LANES].get(at % LANES);
+        let miss_m = crew.tuning.miss_m.reduce_max();
         nearby.start_with(simd, at, batch);
         for &block in blocks {
             let places = sky.index.places().blocks()[block as usize].load(simd);
-            let close =
-                self.may_meet(places, sky.motions[block as usize].load(simd), place, motion);
+            let close = Self::may_meet(
+                miss_m,
+                places,
+                sky.motions[block as usize].load(simd),
+                place,
+                motion,
+            );
             for lane in bits(Nearby::others(close, block, at)) {
                 let other_at = block as usize * LANES + lane;
                 let other = &sky.index.batches()[other_at];
                 let offsets = other.offsets_from(simd, batch.anchor);
                 let (places, motions) =
                     (LaneBounds::points(offsets), LaneBounds::points(other.velocity.load(simd)));
-                let close = self.may_meet(places, motions, place.seen_from(batch.anchor), motion);
+                let close =
+                    Self::may_meet(miss_m, places, motions, place.seen_from(batch.anchor), motion);
                 nearby.add(simd, other_at, offsets, close & other.live(simd));
             }
         }
@@ -60,7 +64,7 @@ impl Lookahead {
 
     #[inline(always)]
     fn may_meet<S: Simd>(
-        &self,
+        miss_m: f32,
         places: LaneBounds<S>,
         motions: LaneBounds<S>,
         place: Bounds,
@@ -70,7 +74,7 @@ impl Lookahead {
         let zero = Vec3s::zero(gaps.low.x.simd);
         let low = gaps.low + closing.low.min(zero) * HORIZON_S;
         let high = gaps.high + closing.high.max(zero) * HORIZON_S;
-        LaneBounds { low, high }.gap_squared().simd_le(self.miss_m * self.miss_m)
+        LaneBounds { low, high }.gap_squared().simd_le(miss_m * miss_m)
     }
 
     /// The change of velocity that would open each near miss in the time that is left.
@@ -90,13 +94,12 @@ impl Lookahead {
                 (-gap.dot(closing) / closing.length_squared().max(1e-6)).max(0.0).min(HORIZON_S);
             // The other seems to pass a little further to the left than it would. So both turn
             // right when they meet dead on, as aircraft do.
-            let miss =
-                gap + closing * when_s + Vec3s::level(closing.y, -closing.x) * (when_s * 0.01);
+            let miss = gap + closing * when_s + closing.rightward() * (when_s * 0.01);
             let miss_m = miss.length();
             // A drone's own entry has no length, so it adds nothing.
             let urgency =
                 (1.25 - when_s * (1.0 / HORIZON_S)) / (miss_m.max(0.01) * (when_s + REACTION_S));
-            push += miss * ((miss_m - self.miss_m).min(0.0) * urgency);
+            push += miss * ((miss_m - crew.tuning.miss_m).min(0.0) * urgency);
         }
         (push * GAIN).capped(crew.tuning.max_speed_mps)
     }

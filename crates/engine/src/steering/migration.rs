@@ -23,6 +23,8 @@ lane_table! {
         half_height_m,
         /// Scales each drone's drift. Under way it needs more than a roamer, since nothing turns with it.
         unrest,
+        /// 1 if the squad flies a pattern, and none of the above applies.
+        is_scripted,
     }
 }
 
@@ -40,4 +42,11 @@ pub(super) fn migration<S: Simd>(crew: &Crew<S>, orders: &[Order], drift: Vec3s<
     Vec3s { x: order.east_mps, y: order.north_mps, z: order.up_mps }
         + recall.capped(crew.tuning.cruise_mps)
         + drift * order.unrest
+}
+
+/// `accel`, except for the drones that fly a pattern. Their squad has left theirs with the pilot.
+#[inline(always)]
+pub(super) fn scripted<S: Simd>(crew: &Crew<S>, orders: &[Order], accel: Vec3s<S>) -> Vec3s<S> {
+    let is_scripted = Orders::load(crew.simd, orders, &crew.pilots.squad).is_scripted.simd_gt(0.0);
+    Vec3s::select(is_scripted, crew.pilots.accel.load(crew.simd), accel)
 }

@@ -27,6 +27,8 @@ pub(crate) struct Steering<'a> {
     pub terms: Terms,
     pub profiles: &'a Profiles,
     pub orders: &'a [Order],
+    /// Whether any squad flies a pattern.
+    pub has_scripts: bool,
     pub clock: wander::Clock,
     pub lookahead: Option<Lookahead>,
     /// Every pair closer than this is looked at, whatever the drones can see.
@@ -80,13 +82,8 @@ impl Helm for Steering<'_> {
             wished += lookahead.avoidance(sky, crew, &scratch.nearby);
         }
         let wished = walls::slow_down(crew, &self.terms.walls, wished);
-        airframe::pursue(
-            wished,
-            crew.velocity,
-            crew.pilots.accel.load(crew.simd),
-            crew.tuning,
-            self.terms.dt,
-        )
+        let accel = airframe::pursue(crew, wished, self.terms.dt);
+        if self.has_scripts { migration::scripted(crew, self.orders, accel) } else { accel }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Checks the guarantee from samples alone. It shares no code with the guard.
 
 use glam::DVec3;
-use swarmtrack_model::{Sample, Scenario};
+use swarmtrack_model::{FlockSpec, Sample, Scenario};
 
 /// Instants looked at in each tick.
 pub const LOOKS: usize = 4;
@@ -27,6 +27,14 @@ impl<'a> Checker<'a> {
         Self { scenario, history: Vec::new(), closest_m: f64::MAX }
     }
 
+    /// A flock that a command has spawned counts as one like the first.
+    fn spec_of(&self, sample: &Sample, row: usize) -> &'a FlockSpec {
+        self.scenario
+            .flocks
+            .get(sample.roster.entry_index(sample.drones[row].flock))
+            .unwrap_or(&self.scenario.flocks[0])
+    }
+
     /// Takes the next of evenly spaced samples, [`LOOKS`] to a tick.
     pub fn look(&mut self, sample: Sample) -> Result<(), String> {
         let step_s = 1.0 / (f64::from(self.scenario.tick_hz) * LOOKS as f64);
@@ -36,16 +44,22 @@ impl<'a> Checker<'a> {
             let complain = |what: &str, value: f64| {
                 Err(format!("{}: {what} {value}", sample.roster.drone_name(drone)))
             };
-            if !(airspace.floor_m - 1e-4..=airspace.ceiling_m + 1e-4).contains(&at.z) {
-                return complain("height", at.z);
-            }
-            if at.truncate().length() > airspace.radius_m + 1e-4 {
-                return complain("range", at.truncate().length());
+            let spec = self.spec_of(&sample, row);
+            if !spec.ignores.airspace {
+                if !(airspace.floor_m - 1e-4..=airspace.ceiling_m + 1e-4).contains(&at.z) {
+                    return complain("height", at.z);
+                }
+                if at.truncate().length() > airspace.radius_m + 1e-4 {
+                    return complain("range", at.truncate().length());
+                }
             }
             for other in 0..row {
                 let distance_m = at.distance(position(&sample, other));
                 self.closest_m = self.closest_m.min(distance_m);
-                if distance_m < self.scenario.min_separation_m - 1e-5 {
+                if distance_m < self.scenario.min_separation_m - 1e-5
+                    && !spec.ignores.drones
+                    && !self.spec_of(&sample, other).ignores.drones
+                {
                     return complain("distance", distance_m);
                 }
             }
@@ -55,14 +69,7 @@ impl<'a> Checker<'a> {
             };
             let [older, old] = &self.history[..] else { continue };
             let (Some(older), Some(old)) = (then(older), then(old)) else { continue };
-            let name = &sample.roster.entry(drone.flock).name;
-            let limits = self
-                .scenario
-                .flocks
-                .iter()
-                .find(|spec| &spec.name == name)
-                .unwrap_or(&self.scenario.flocks[0])
-                .airframe;
+            let limits = spec.airframe;
             let (moved, accel) =
                 ((at - old) / step_s, (at - 2.0 * old + older) / (step_s * step_s));
             // Differences of positions magnify their rounding, which grows with speed.
@@ -73,8 +80,24 @@ impl<'a> Checker<'a> {
             if moved.z.abs() > limits.max_climb_mps + rounding_m / step_s {
                 return complain("climb", moved.z);
             }
-            if accel.length() > limits.max_accel_mps2 + rounding_m / (step_s * step_s) {
-                return complain("acceleration", accel.length());
+            let slack_mps2 = rounding_m / (step_s * step_s);
+            let Some(wing) = limits.wing else {
+                if accel.length() > limits.max_accel_mps2 + slack_mps2 {
+                    return complain("acceleration", accel.length());
+                }
+                continue;
+            };
+            if moved.truncate().length() < wing.min_speed_mps - 0.01 {
+                return complain("least speed", moved.truncate().length());
+            }
+            let course = (at - older).truncate().normalize();
+            let (along, sideways) =
+                (course.dot(accel.truncate()), course.perp_dot(accel.truncate()));
+            if along.abs().max(accel.z.abs()) > limits.max_accel_mps2 + slack_mps2 {
+                return complain("acceleration along track or up", along.abs().max(accel.z.abs()));
+            }
+            if sideways.abs() > 9.80665 * wing.max_bank_deg.to_radians().tan() + slack_mps2 {
+                return complain("bank", sideways);
             }
         }
         self.history.push(sample);

@@ -3,7 +3,9 @@
 mod checker;
 mod commands;
 mod determinism;
+mod fixed_wings;
 mod flight;
+mod patterns;
 mod routes;
 mod rules;
 mod scenes;

@@ -10,6 +10,15 @@ pub fn flock(name: &str, size: u32) -> FlockSpec {
     FlockSpec::new(name, size)
 }
 
+pub fn wings(name: &str, size: u32) -> FlockSpec {
+    FlockSpec {
+        airframe: Airframe::FIXED_WING,
+        speed_mps: 18.0,
+        rules: Rules::FIXED_WING,
+        ..flock(name, size)
+    }
+}
+
 /// At the middle of the default band.
 pub fn at(east_m: f64, north_m: f64) -> DVec3 {
     DVec3::new(east_m, north_m, 75.0)

@@ -1,0 +1,58 @@
+//! A fixed wing cannot stop: it banks, throttles and climbs, each within a limit of its own.
+
+use fearless_simd::prelude::*;
+use swarmtrack_kernel::{F32s, Vec3s};
+
+use super::{HEADROOM, RESPONSE_S};
+use crate::decide::Crew;
+
+#[inline(always)]
+pub(super) fn pursue<S: Simd>(crew: &Crew<S>, wished: Vec3s<S>) -> Vec3s<S> {
+    let Crew { tuning, course, velocity, .. } = *crew;
+    let (ahead, aside, level) =
+        (wished.dot(course), wished.dot(course.rightward()), wished.level_length());
+    // A wish to go back is a wish for the hardest turn, and for one to the right if either would do.
+    let back = (aside + level * 0.2).simd_ge(0.0).select(level, -level);
+    let aside = ahead.simd_lt(0.0).select(back, aside);
+
+    let climb = within(wished.z, tuning.max_climb_mps);
+    let fastest = (tuning.max_speed_mps * tuning.max_speed_mps - climb * climb).max(0.0).sqrt();
+    let speed = ahead.max(level * 0.9).min(fastest).max(tuning.min_speed_mps);
+    let per_s = 1.0 / RESPONSE_S;
+    let accel = course * within((speed - velocity.level_length()) * per_s, tuning.max_accel_mps2)
+        + course.rightward() * within(aside * per_s, tuning.max_turn_mps2);
+    Vec3s { z: within((climb - velocity.z) * per_s, tuning.max_accel_mps2), ..accel }
+}
+
+#[inline(always)]
+pub(super) fn limit<S: Simd>(crew: &Crew<S>, accel: Vec3s<S>, dt: f32) -> Vec3s<S> {
+    let Crew { tuning, course, velocity, .. } = *crew;
+    let speed = velocity.level_length().max(1e-3);
+    let most_m2ps2 = tuning.max_speed_mps * tuning.max_speed_mps;
+    let turn = within(accel.dot(course.rightward()), tuning.max_turn_mps2);
+
+    // The course swings within the tick, which makes a little of the turn count as throttle.
+    let swing = turn * turn * (0.5 * dt) / speed;
+    let throttle_limit =
+        (tuning.max_accel_mps2 * HEADROOM - swing * 1.2).max(tuning.max_accel_mps2 * 0.25);
+    // Speed yields to the present climb, and the next climb to that speed, so neither has to jump.
+    let fastest = (most_m2ps2 - velocity.z * velocity.z).max(0.0).sqrt();
+    let wanted = (speed + (accel.dot(course) + swing) * dt).max(tuning.min_speed_mps).min(fastest);
+    let next_speed = speed + within(wanted - speed, throttle_limit * dt);
+    let steepest = (most_m2ps2 - next_speed * next_speed).max(0.0).sqrt().max(velocity.z.abs());
+    let climb = velocity.z + within(accel.z, tuning.max_accel_mps2 * HEADROOM) * dt;
+    let climb = within(climb, steepest.min(tuning.max_climb_mps));
+
+    // At the end of the tick the same push is sideways to a slower aircraft, and banks it more.
+    let turn = turn * (next_speed / speed).min(1.0);
+    let ahead = (next_speed * next_speed - turn * turn * (dt * dt)).max(0.0).sqrt();
+    Vec3s {
+        z: (climb - velocity.z) * (1.0 / dt),
+        ..course * ((ahead - speed) * (1.0 / dt)) + course.rightward() * turn
+    }
+}
+
+#[inline(always)]
+fn within<S: Simd>(value: F32s<S>, most: F32s<S>) -> F32s<S> {
+    value.min(most).max(-most)
+}
