@@ -83,11 +83,6 @@ fn what_is_not_built_is_refused_by_name() {
         let message = refusal(&mut swarmtrack(words), SMALL);
         assert!(message.contains(name) && message.contains("not built"), "{words}: {message}");
     }
-    let message = refusal(
-        swarmtrack("serve --listen 127.0.0.1:0").env("SWARMTRACK_TOKEN", "0123456789abcdef"),
-        "",
-    );
-    assert!(message.contains("SWARMTRACK_TOKEN") && !message.contains("0123456789abcdef"));
 }
 
 #[test]

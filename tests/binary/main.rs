@@ -1,8 +1,11 @@
 //! The built binary, used as people use it: arguments, pipes, files, signals and sockets.
 #![cfg(unix)]
 
+mod access;
 mod command_line;
 mod files;
 mod http;
 mod one_path;
+mod operations;
 mod product;
+mod settings;

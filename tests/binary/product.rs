@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Output, Stdio};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -58,7 +59,12 @@ pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
 
 pub fn swarmtrack(words: &str) -> Command {
     let mut command = Command::new(BINARY);
-    command.args(words.split_whitespace()).env_remove("SWARMTRACK_TOKEN");
+    command.args(words.split_whitespace());
+    for (name, _) in std::env::vars_os() {
+        if name.to_string_lossy().starts_with("SWARMTRACK_") {
+            command.env_remove(name);
+        }
+    }
     command
 }
 
@@ -113,6 +119,7 @@ pub fn json(text: &str) -> Value {
 pub struct Server {
     pub process: Running,
     pub address: String,
+    log: Arc<Mutex<String>>,
 }
 
 pub struct Answer {
@@ -136,8 +143,15 @@ impl Answer {
 
 impl Server {
     pub fn start() -> Self {
-        let mut process =
-            Running::start(swarmtrack("serve --listen 127.0.0.1:0").stderr(Stdio::piped()), "");
+        Self::with(&[])
+    }
+
+    pub fn with(variables: &[(&str, &str)]) -> Self {
+        Self::of(swarmtrack("serve --listen 127.0.0.1:0").envs(variables.iter().copied()))
+    }
+
+    pub fn of(command: &mut Command) -> Self {
+        let mut process = Running::start(command.stderr(Stdio::piped()), "");
         let mut log =
             BufReader::new(process.0.stderr.take().unwrap()).lines().map_while(Result::ok);
         let first = log.next().expect("a line that says where it listens");
@@ -147,8 +161,21 @@ impl Server {
             .and_then(|rest| rest.split(' ').next())
             .expect(&first)
             .to_owned();
-        thread::spawn(move || log.for_each(|line| eprintln!("{line}")));
-        Self { process, address }
+        let kept = Arc::new(Mutex::new(first + "\n"));
+        let server = Self { process, address, log: kept.clone() };
+        thread::spawn(move || {
+            for line in log {
+                eprintln!("{line}");
+                *kept.lock().unwrap() += &(line + "\n");
+            }
+        });
+        server
+    }
+
+    /// The log so far, once it holds `text`.
+    pub fn log_with(&self, text: &str) -> String {
+        wait_until(text, || self.log.lock().unwrap().contains(text));
+        self.log.lock().unwrap().clone()
     }
 
     pub fn call(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &str) -> Answer {

@@ -14,6 +14,7 @@ mod geojson;
 mod lines;
 mod options;
 mod points;
+mod temp_disk;
 mod text;
 mod waves;
 

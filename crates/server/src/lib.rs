@@ -6,7 +6,10 @@
 mod access;
 mod connections;
 mod limits;
+mod logs;
+mod measures;
 mod negotiate;
+mod observe;
 mod openapi;
 mod problem;
 mod request;
@@ -16,49 +19,30 @@ mod shutdown;
 mod signals;
 mod socket;
 mod stream;
+mod temp_disk;
 mod workers;
 
 use std::io;
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 
 use tokio::net::TcpListener;
 
 use crate::access::Access;
 pub use crate::limits::Limits;
+use crate::logs::Log;
 pub use crate::openapi::openapi_json;
-pub use crate::settings::{Kind, Table};
+pub use crate::settings::{Settings, Sources};
 
 /// Runtime threads only move bytes, so a large machine needs no more of them.
 const RUNTIME_THREADS: usize = 2;
-
-/// What the operator decides.
-#[derive(Clone, Debug)]
-pub struct Settings {
-    /// Port 0 takes a free one.
-    pub listen: SocketAddr,
-    /// Whether anyone who can reach the address may use it, under any host name.
-    pub allow_anonymous: bool,
-    /// What clients may ask for.
-    pub limits: Limits,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            listen: (Ipv4Addr::LOCALHOST, 8080).into(),
-            allow_anonymous: false,
-            limits: Limits::default(),
-        }
-    }
-}
 
 /// Why the server did not start.
 #[derive(Debug, thiserror::Error)]
 pub enum ServeError {
     /// The address is beyond loopback, and nobody has said that this is meant.
     #[error(
-        "--listen {0} lets other machines in with no password: add --allow-anonymous if that is what you want, \
-         or listen on 127.0.0.1"
+        "listening on {0} lets other machines in: set SWARMTRACK_TOKEN, or add --allow-anonymous to let \
+         anyone in, or listen on 127.0.0.1"
     )]
     OpenToAll(SocketAddr),
     /// The address is taken, or not ours.
@@ -81,6 +65,7 @@ impl Server {
     /// Checks the settings, and only then takes the port.
     pub async fn bind(settings: &Settings) -> Result<Self, ServeError> {
         let access = Access::new(settings)?;
+        measures::install();
         let listener = TcpListener::bind(settings.listen)
             .await
             .map_err(|error| ServeError::Listen(settings.listen, error))?;
@@ -97,12 +82,16 @@ impl Server {
         let app = routes::App::new(self.limits);
         let shutdown = app.shutdown.clone();
         let router = routes::router(self.access, app);
-        connections::accept(self.listener, router, self.limits, shutdown, stop).await;
+        tokio::select! {
+            () = connections::accept(self.listener, router, self.limits, shutdown, stop) => {}
+            () = measures::keep_bounded() => {}
+        }
     }
 }
 
-/// Serves until SIGTERM or SIGINT.
-pub fn serve(settings: &Settings) -> Result<(), ServeError> {
+/// Serves until SIGTERM or SIGINT. It takes over the process's log, and puts `warnings` in it.
+pub fn serve(settings: &Settings, warnings: &[String]) -> Result<(), ServeError> {
+    let _log = Log::start(settings)?;
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(RUNTIME_THREADS)
         .enable_all()
@@ -110,7 +99,15 @@ pub fn serve(settings: &Settings) -> Result<(), ServeError> {
     runtime.block_on(async {
         let stop = signals::stop_requested()?;
         let server = Server::bind(settings).await?;
-        tracing::info!("listening on http://{} (the API is described at /docs)", server.address()?);
+        let (address, needs_token) = (server.address()?, settings.token.is_some());
+        tracing::info!(
+            needs_token,
+            "listening on http://{address} (the API is described at /docs)"
+        );
+        warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        if needs_token && settings.allow_anonymous {
+            tracing::warn!("allow_anonymous has no effect, since there is a token");
+        }
         server.run_until(stop).await;
         Ok(())
     })

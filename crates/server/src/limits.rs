@@ -17,12 +17,14 @@ table! {
         ticks: u64 = 10_000_000,
         /// Drones times ticks.
         drone_ticks: u64 = 1_000_000_000,
-        /// Drones times samples. This bounds the output and the temporary file.
+        /// Drones times samples. This bounds the output.
         positions: u64 = 200_000_000,
         /// Drones times their neighbors. This bounds one tick, and so the wait for a run to be canceled.
         pairs_per_tick: u64 = 500_000_000,
         /// The same, times ticks.
         pairs: u64 = 200_000_000_000,
+        /// On disk for all runs together. Long tracks wait there until they are whole.
+        temp_bytes: u64 = 8 << 30,
         /// In one request's body.
         body_bytes: usize = 8 << 20,
         /// In all bodies that are held at once. Past it, requests get 503.
@@ -43,6 +45,11 @@ table! {
         /// For open responses to finish once the server is told to stop.
         drain: Duration = Duration::from_secs(5),
     }
+}
+
+/// Ends a refusal, for the limit with this key.
+pub fn raise(key: &str) -> String {
+    format!("raise the setting limits.{key} (SWARMTRACK_LIMITS_{})", key.to_ascii_uppercase())
 }
 
 impl Limits {
@@ -73,23 +80,19 @@ impl Limits {
                 "sample_hz",
                 "lower sample_hz",
             ),
-            ("pairs of neighbors per tick", pairs_per_tick, self.pairs_per_tick, "flocks", spread),
-            (
-                "pairs of neighbors in all",
-                pairs_per_tick.saturating_mul(ticks),
-                self.pairs,
-                "flocks",
-                spread,
-            ),
+            ("pairs_per_tick", pairs_per_tick, self.pairs_per_tick, "flocks", spread),
+            ("pairs", pairs_per_tick.saturating_mul(ticks), self.pairs, "flocks", spread),
         ];
         let Some((unit, asked, limit, path, remedy)) =
             budgets.into_iter().find(|(_, asked, limit, ..)| asked > limit)
         else {
             return Ok(());
         };
+        let raise = raise(unit);
+        let unit = unit.replace("pairs", "pairs of neighbors").replace("_per_", " per ");
         let message = format!(
             "the mission has {asked} {unit}, and this server's limit is {limit}; {remedy}, \
-             or use `swarmtrack generate`, which has no such limit"
+             use `swarmtrack generate`, which has no such limit, or {raise}"
         );
         Err(Error::Invalid(vec![Problem { path: path.into(), message }]))
     }
@@ -121,8 +124,14 @@ mod tests {
             ("drones: 0, duration_s: 1e9", " ticks"),
             ("drones: 100000, duration_s: 1001", "drone_ticks"),
             ("drones: 100000, sample_hz: 50", "positions"),
-            ("duration_s: 0, flocks: [{size: 100000, rules: {radius_m: 10000}}]", "per tick"),
-            ("duration_s: 3600, flocks: [{size: 10000, rules: {radius_m: 10000}}]", "in all"),
+            (
+                "duration_s: 0, flocks: [{size: 100000, rules: {radius_m: 10000}}]",
+                "limits.pairs_per_tick ",
+            ),
+            (
+                "duration_s: 3600, flocks: [{size: 10000, rules: {radius_m: 10000}}]",
+                "limits.pairs ",
+            ),
         ] {
             let refusal = admit(fields).unwrap_err().to_string();
             assert!(refusal.contains(limit), "{fields}: {refusal}");

@@ -13,6 +13,7 @@ use swarmtrack_run::Pairs;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
+use crate::limits::raise;
 use crate::problem::Problem;
 use crate::routes::App;
 
@@ -55,7 +56,10 @@ impl Upload {
             let more = more.ok_or_else(|| {
                 Problem::new(
                     StatusCode::SERVICE_UNAVAILABLE,
-                    "the server is busy with other uploads: try again shortly",
+                    format!(
+                        "the server is busy with other uploads: try again shortly, or {}",
+                        raise("all_bodies_bytes")
+                    ),
                 )
             })?;
             match &mut self.share {
@@ -65,7 +69,8 @@ impl Upload {
             self.bytes.extend_from_slice(data);
         }
         let detail = format!(
-            "the body is larger than this server's limit of {max_bytes} bytes: use `swarmtrack generate`"
+            "the body is larger than this server's limit of {max_bytes} bytes: use `swarmtrack generate`, or {}",
+            raise("body_bytes")
         );
         Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, detail))
     }
@@ -96,7 +101,10 @@ impl FromRequest<App> for Upload {
         filled.map_err(|_| {
             Problem::new(
                 StatusCode::REQUEST_TIMEOUT,
-                format!("the body did not arrive within {patience:?}"),
+                format!(
+                    "the body did not arrive within {patience:?}: send it faster, or {}",
+                    raise("body_timeout_s")
+                ),
             )
         })??;
         Ok(upload)

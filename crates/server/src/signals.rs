@@ -9,6 +9,8 @@ pub fn stop_requested() -> io::Result<impl Future<Output = ()>> {
 
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
+    // With SIGXFSZ caught, a temporary file past the size limit fails its own run and no other.
+    drop(signal(SignalKind::from_raw(signal_hook::consts::SIGXFSZ))?);
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}

@@ -12,6 +12,8 @@ use tokio::net::TcpStream;
 use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::{Instant, Sleep, sleep};
 
+use crate::measures::{CONNECTIONS, Presence};
+
 /// How long a close waits for the client to stop sending.
 const LINGER: Duration = Duration::from_secs(2);
 
@@ -41,7 +43,7 @@ pub struct Socket {
     /// Runs once our side is closed.
     linger: Option<Pin<Box<Sleep>>>,
     /// Held here, so that a connection still counts after it has become a WebSocket.
-    _place: OwnedSemaphorePermit,
+    _place: (OwnedSemaphorePermit, Presence),
 }
 
 impl Socket {
@@ -54,7 +56,15 @@ impl Socket {
         // Without it a short last chunk waits for the client's delayed acknowledgment.
         let _ = stream.set_nodelay(true);
         let presence = Box::pin(sleep(PRESENCE_PERIOD));
-        Self { stream, breaker, write_timeout, stall: None, presence, linger: None, _place: place }
+        Self {
+            stream,
+            breaker,
+            write_timeout,
+            stall: None,
+            presence,
+            linger: None,
+            _place: (place, Presence::new(CONNECTIONS)),
+        }
     }
 
     /// hyper notices a departure by reading, and does not read while it holds bytes past the

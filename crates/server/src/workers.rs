@@ -8,6 +8,7 @@ use axum::http::StatusCode;
 use tokio::sync::{Semaphore, oneshot};
 use tokio::time::timeout;
 
+use crate::limits::raise;
 use crate::problem::Problem;
 
 /// A fixed number of places, each a thread of its own while it is taken.
@@ -36,14 +37,17 @@ impl Workers {
     ) -> Result<T, Problem> {
         let Ok(Ok(place)) = timeout(self.patience, self.free.clone().acquire_owned()).await else {
             let detail = format!(
-                "the server is busy with its limit of {} {}: try again shortly",
-                self.count, self.job
+                "the server is busy with its limit of {} {}: try again shortly, or {}",
+                self.count,
+                self.job,
+                raise("runs")
             );
             return Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, detail));
         };
         let (reply, answer) = oneshot::channel();
+        let request = tracing::Span::current();
         let spawned = thread::Builder::new().name(self.job.into()).spawn(move || {
-            work(reply);
+            request.in_scope(|| work(reply));
             drop(place);
         });
         if let Err(error) = spawned {
@@ -71,6 +75,31 @@ mod tests {
     use axum::response::IntoResponse;
 
     use super::*;
+
+    #[tokio::test]
+    async fn a_panic_on_the_pool_breaks_off_its_own_response_alone() {
+        use std::io::Write;
+
+        use http_body_util::BodyExt;
+
+        let workers = Workers::new("tests", 2, Duration::from_secs(60));
+        let (go_on, told) = std::sync::mpsc::channel::<()>();
+        let run = |tick: Box<dyn FnOnce() + Send>| {
+            workers.start(move |reply| {
+                let (sender, body) = crate::stream::channel();
+                drop(reply.send(Ok(body)));
+                (&sender).write_all(b"tracks").unwrap();
+                tick();
+                rayon::scope(|_| ());
+                sender.finish();
+            })
+        };
+        let healthy = run(Box::new(move || told.recv().unwrap())).await.unwrap();
+        let faulty = run(Box::new(|| rayon::scope(|_| panic!("on purpose")))).await.unwrap();
+        assert!(faulty.collect().await.is_err());
+        go_on.send(()).unwrap();
+        assert_eq!(healthy.collect().await.unwrap().to_bytes(), "tracks");
+    }
 
     #[tokio::test]
     async fn a_panic_is_a_500_and_frees_its_place() {

@@ -88,6 +88,7 @@ fn a_full_server_says_when_to_retry_and_still_answers_the_rest() {
         refusal.starts_with("HTTP/1.1 503") && refusal.contains("retry-after: 2\r\n"),
         "{refusal}"
     );
+    assert!(refusal.contains("limits.runs"), "{refusal}");
     assert_eq!(status(&mut service.request("GET /healthz", "")), 200);
     assert_eq!(status(&mut service.request("POST /v1/tracks", "{}")), 422);
 }
@@ -202,9 +203,48 @@ fn uploads_share_a_bounded_memory() {
 
 #[test]
 fn a_mission_may_reach_each_cost_limit_but_not_pass_it() {
-    let at = |limits| status(&mut Service::start(limits).request("POST /v1/tracks", SMALL));
-    assert_eq!(at(Limits { drones: 3, positions: 18, drone_ticks: 150, ..untimed() }), 200);
-    assert_eq!(at(Limits { drones: 2, ..untimed() }), 422);
-    assert_eq!(at(Limits { positions: 17, ..untimed() }), 422);
-    assert_eq!(at(Limits { drone_ticks: 149, ..untimed() }), 422);
+    type Set = fn(&mut Limits, u64);
+    // Three drones, each with two neighbors, for 50 ticks and 6 samples.
+    let costs: [(&str, u64, Set); 6] = [
+        ("drones", 3, |limits, value| limits.drones = value),
+        ("ticks", 50, |limits, value| limits.ticks = value),
+        ("drone_ticks", 150, |limits, value| limits.drone_ticks = value),
+        ("positions", 18, |limits, value| limits.positions = value),
+        ("pairs_per_tick", 6, |limits, value| limits.pairs_per_tick = value),
+        ("pairs", 300, |limits, value| limits.pairs = value),
+    ];
+    for (key, cost, set) in costs {
+        let answer = |limit| {
+            let mut limits = untimed();
+            set(&mut limits, limit);
+            rest(Service::start(limits).request("POST /v1/tracks", SMALL))
+        };
+        assert!(answer(cost).starts_with("HTTP/1.1 200"), "{key}");
+        let refusal = answer(cost - 1);
+        assert!(refusal.starts_with("HTTP/1.1 422"), "{refusal}");
+        assert!(refusal.contains(&format!("limits.{key} ")), "{refusal}");
+    }
+}
+
+#[test]
+fn runs_share_a_bounded_temporary_disk() {
+    const LONG: &str = r#"{"lat": 1, "lon": 2, "drones": 1000, "duration_s": 29999}"#;
+    // 30,000 samples, each of 1,000 positions of 20 bytes and 32 bytes of its own.
+    const NEEDED: u64 = 30_000 * 20_032;
+    let service = Service::start(Limits { temp_bytes: NEEDED - 1, ..untimed() });
+    let refusal = rest(service.request("POST /v1/tracks", LONG));
+    assert!(refusal.starts_with("HTTP/1.1 422") && refusal.contains("limits.temp_bytes"));
+    assert_eq!(status(&mut service.request("POST /v1/tracks?format=ndjson", LONG)), 200);
+
+    let service = Service::start(Limits { temp_bytes: NEEDED, ..untimed() });
+    let mut holder = service.request("POST /v1/tracks", LONG);
+    assert_eq!(status(&mut holder), 200);
+    assert_eq!(status(&mut service.request("POST /v1/tracks", LONG)), 503);
+    assert_eq!(status(&mut service.request("POST /v1/tracks", SMALL)), 200);
+    drop(holder);
+    let deadline = Instant::now() + PATIENCE;
+    while status(&mut service.request("POST /v1/tracks", LONG)) != 200 {
+        assert!(Instant::now() < deadline, "the room was never given back");
+        thread::sleep(Duration::from_millis(10));
+    }
 }

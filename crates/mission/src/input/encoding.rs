@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::SyntaxError;
 
 /// Decodes UTF-8 or UTF-16, with or without a byte order mark.
-pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, SyntaxError> {
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, SyntaxError> {
     match bytes {
         [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => {
             Err(SyntaxError::after("", "the text is UTF-32; save it as UTF-8"))

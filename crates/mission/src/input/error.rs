@@ -30,7 +30,7 @@ pub struct SyntaxError {
 
 impl SyntaxError {
     /// An error at the character that follows `before`.
-    pub(super) fn after(before: &str, message: impl Into<String>) -> Self {
+    pub fn after(before: &str, message: impl Into<String>) -> Self {
         let last_line = before.rsplit('\n').next().unwrap_or_default();
         Self {
             line: before.matches('\n').count() + 1,

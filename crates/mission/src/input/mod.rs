@@ -25,11 +25,12 @@ mod syntax;
 mod value;
 mod yaml;
 
+pub use encoding::decode;
 pub use error::{Error, Problem, SyntaxError};
 pub use field::Field;
 pub use object::Object;
 pub use report::{Reading, read};
-pub use spelling::spells;
+pub use spelling::{nearest, spells};
 pub use syntax::{Syntax, parse};
 pub use value::Value;
 

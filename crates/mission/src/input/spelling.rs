@@ -32,7 +32,7 @@ pub fn spells(written: &str, name: &str) -> bool {
 }
 
 /// The name that `written` was most likely meant to be, if any is near.
-pub(super) fn nearest<'a>(written: &str, names: &[&'a str]) -> Option<&'a str> {
+pub fn nearest<'a>(written: &str, names: &[&'a str]) -> Option<&'a str> {
     // No name is this long, and an edit distance costs the product of the lengths.
     if written.len() > 64 {
         return None;

@@ -17,6 +17,7 @@ use swarmtrack_model::{Looks, Roster, Sample};
 
 use self::lives::{Life, Lives};
 use self::overflow::Overflow;
+pub(crate) use self::store::{FIX_BYTES, SAMPLE_BYTES};
 use self::store::{Reader, Store};
 use self::tracer::Tracer;
 use crate::fix::{Fix, Packed, Rounding};
@@ -26,7 +27,7 @@ use crate::waves::{JOB_POSITIONS, Waves};
 use crate::{Error, Field, Frame, Options};
 
 /// A track with more samples than this in one window is read and written in helpings of this many.
-const HELPING: u32 = 40_000;
+pub(crate) const HELPING: u32 = 40_000;
 
 /// A point of a line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -17,10 +17,10 @@ use crate::Error;
 use crate::fix::Packed;
 use crate::waves::JOB_POSITIONS;
 
-const FIX_BYTES: usize = size_of::<Packed>();
+pub(crate) const FIX_BYTES: usize = size_of::<Packed>();
 const STAMP_BYTES: usize = size_of::<Stamp>();
 /// A sample's stamp, its start in `fixes`, and a reader's cursor.
-const SAMPLE_BYTES: usize = STAMP_BYTES + 2 * size_of::<usize>();
+pub(crate) const SAMPLE_BYTES: usize = STAMP_BYTES + 2 * size_of::<usize>();
 
 /// A sample's `seq` and `t_ms`, in the form that goes to disk.
 pub(super) type Stamp = [[u8; 8]; 2];

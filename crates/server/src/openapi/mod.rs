@@ -2,6 +2,7 @@
 
 mod parameters;
 mod responses;
+mod security;
 mod tracks;
 
 use utoipa::OpenApi;
@@ -21,7 +22,8 @@ use crate::routes;
         license(name = "MIT OR Apache-2.0", identifier = "MIT OR Apache-2.0"),
     ),
     tags((name = "tracks", description = "Fly or check a mission"), (name = "service", description = "The server itself")),
-    paths(routes::tracks::from_body, routes::tracks::from_query, routes::check::check, routes::health::alive, routes::docs::spec),
+    paths(routes::tracks::from_body, routes::tracks::from_query, routes::check::check, routes::health::alive, routes::health::ready,
+        routes::about::info, routes::about::metrics, routes::docs::spec),
     components(schemas(Problem, tracks::FeatureCollection))
 )]
 struct Api;
@@ -31,6 +33,7 @@ pub fn openapi_json() -> String {
     let mut api = Api::openapi();
     // The derive makes an empty one from the manifest's authors.
     api.info.contact = None;
+    security::describe(&mut api);
     api.to_pretty_json().expect("plain data with text for keys always serializes") + "\n"
 }
 

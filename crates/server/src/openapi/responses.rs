@@ -41,10 +41,6 @@ impl IntoResponses for Refusals {
     fn responses() -> Responses {
         problems(&[
             (
-                "403",
-                "The request comes from another site's page, or names a host that is not this machine.",
-            ),
-            (
                 "422",
                 "The mission or an option is invalid, impossible or too costly. `errors` lists each field.",
             ),
@@ -67,7 +63,7 @@ impl IntoResponses for BodyRefusals {
     }
 }
 
-fn problems(statuses: &[(&str, &str)]) -> Responses {
+pub fn problems(statuses: &[(&str, &str)]) -> Responses {
     let describe = |&(status, description): &(&str, &str)| {
         let content = Content::new(Some(Ref::from_schema_name(Problem::name())));
         (

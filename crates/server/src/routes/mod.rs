@@ -1,5 +1,6 @@
 //! Which handler answers which path, and what every other request is told.
 
+pub mod about;
 pub mod check;
 pub mod docs;
 pub mod health;
@@ -8,23 +9,22 @@ pub mod tracks;
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::Request;
-use axum::http::header::X_CONTENT_TYPE_OPTIONS;
-use axum::http::{HeaderValue, Method, StatusCode, Uri};
-use axum::middleware::{self, Next};
-use axum::response::{Redirect, Response};
+use axum::http::{Method, StatusCode, Uri};
+use axum::middleware;
+use axum::response::Redirect;
 use axum::routing::{get, post};
 use tokio::sync::Semaphore;
 
 use crate::Limits;
 use crate::access::{self, Access};
+use crate::observe::observe;
 use crate::problem::Problem;
 use crate::shutdown::Shutdown;
+use crate::temp_disk::TempDisk;
 use crate::workers::Workers;
 
 /// Reserved paths, with all below them.
-const NOT_BUILT: &[&str] =
-    &["/v1/events", "/v1/info", "/v1/jobs", "/v1/live", "/v1/simulations", "/metrics"];
+const NOT_BUILT: &[&str] = &["/v1/events", "/v1/jobs", "/v1/live", "/v1/simulations"];
 
 /// What handlers share.
 #[derive(Clone, Debug)]
@@ -34,6 +34,7 @@ pub struct App {
     /// even while the server is full.
     pub readers: Workers,
     pub runners: Workers,
+    pub temp_disk: TempDisk,
     /// A permit for each byte of request body that may be held.
     pub upload_memory: Arc<Semaphore>,
     pub shutdown: Shutdown,
@@ -45,6 +46,7 @@ impl App {
             limits,
             readers: Workers::new("missions being read", limits.runs, limits.queue_timeout),
             runners: Workers::new("runs at once", limits.runs, limits.queue_timeout),
+            temp_disk: TempDisk::new(limits.temp_bytes),
             upload_memory: Arc::new(Semaphore::new(limits.all_bodies_bytes)),
             shutdown: Shutdown::default(),
         }
@@ -55,6 +57,8 @@ pub fn router(access: Access, app: App) -> Router {
     Router::new()
         .route("/v1/tracks", get(tracks::from_query).post(tracks::from_body))
         .route("/v1/check", post(check::check))
+        .route("/v1/info", get(about::info))
+        .route("/metrics", get(about::metrics))
         .route("/healthz", get(health::alive))
         .route("/readyz", get(health::ready))
         .route("/openapi.json", get(docs::spec))
@@ -65,20 +69,8 @@ pub fn router(access: Access, app: App) -> Router {
         .fallback(not_found)
         .method_not_allowed_fallback(wrong_method)
         .layer(middleware::from_fn_with_state(access, access::guard))
-        .layer(middleware::from_fn(finish))
+        .layer(middleware::from_fn(observe))
         .with_state(app)
-}
-
-async fn finish(request: Request, next: Next) -> Response {
-    // The query stays out of the log: a mission's location is private.
-    let (method, path) = (request.method().clone(), request.uri().path().to_owned());
-    let mut response = next.run(request).await;
-    if !response.status().is_success() && !response.status().is_redirection() {
-        tracing::info!(%method, ?path, status = response.status().as_u16(), "refused");
-    }
-    // Answers quote users' text, which a browser must never take for a page.
-    response.headers_mut().insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-    response
 }
 
 async fn not_found(uri: Uri) -> Problem {

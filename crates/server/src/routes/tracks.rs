@@ -14,6 +14,7 @@ use swarmtrack_output::{Format, Options};
 use swarmtrack_run::{Pairs, Run, both, read_options, read_plan, read_query};
 
 use super::App;
+use crate::measures::{POSITIONS, Presence, RUNS, RUNS_ENDED};
 use crate::openapi::{BodyRefusals, MissionParameters, OutputParameters, Refusals, Tracks};
 use crate::problem::Problem;
 use crate::request::{self, Upload};
@@ -84,7 +85,11 @@ async fn answer(
         (VARY, "accept"),
         (CACHE_CONTROL, "no-store"),
     ];
-    let body = app.runners.start(move |reply| fly(plan, &options, reply)).await?;
+    let work = move |reply: Reply<_>| match app.temp_disk.reserve(&plan, &options) {
+        Ok(_room) => fly(plan, &options, reply),
+        Err(problem) => drop(reply.send(Err(problem))),
+    };
+    let body = app.runners.start(work).await?;
     Ok((head, Body::new(body)).into_response())
 }
 
@@ -95,6 +100,7 @@ fn fly(plan: Plan, options: &Options, reply: Reply<stream::Body>) {
         Ok(run) => run,
         Err(error) => return drop(reply.send(Err(error.into()))),
     };
+    let _running = Presence::new(RUNS);
     let (sender, body) = stream::channel();
     // If the client has left, this drops the body, which the first tick notices.
     drop(reply.send(Ok(body)));
@@ -102,6 +108,7 @@ fn fly(plan: Plan, options: &Options, reply: Reply<stream::Body>) {
         |_| if sender.is_abandoned() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
     let written = run.write(options, &mut &sender, watch);
     let elapsed_ms = began.elapsed().as_millis() as u64;
+    let count = |outcome| metrics::counter!(RUNS_ENDED, "outcome" => outcome).increment(1);
     match written {
         Ok(summary) => {
             tracing::info!(
@@ -110,10 +117,16 @@ fn fly(plan: Plan, options: &Options, reply: Reply<stream::Body>) {
                 elapsed_ms,
                 "flown"
             );
+            count("flown");
+            metrics::counter!(POSITIONS).increment(summary.position_count);
             sender.finish();
         }
-        Err(_) if sender.is_abandoned() => tracing::info!(elapsed_ms, "the client left"),
+        Err(_) if sender.is_abandoned() => {
+            count("abandoned");
+            tracing::info!(elapsed_ms, "the client left");
+        }
         Err(error) => {
+            count("failed");
             tracing::error!(%error, elapsed_ms, "a run failed, and its response was broken off")
         }
     }

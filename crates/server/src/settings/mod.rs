@@ -1,6 +1,83 @@
-//! What the operator decides.
+//! What the operator decides: by flags, then `SWARMTRACK_*` variables, then the config file.
 
+mod kinds;
+mod sources;
 mod table;
+mod toml;
+mod variables;
 
-pub(crate) use table::table;
-pub use table::{Kind, Table};
+use std::net::{Ipv4Addr, SocketAddr};
+
+pub use kinds::{LogFormat, Threads};
+pub use sources::Sources;
+pub(crate) use table::{Kind, Setting, table};
+use tracing::Level;
+
+use crate::Limits;
+use crate::access::{HostName, Origin, Token};
+
+/// Keys that a later version will have.
+const UNBUILT: &[&str] = &["feeds", "map_style"];
+
+// Each line is a setting, and config/swarmtrack.toml lists it.
+table! {
+    /// What the operator decides.
+    #[derive(Clone, Debug)]
+    pub struct Settings {
+        /// Port 0 takes a free one.
+        listen: SocketAddr = (Ipv4Addr::LOCALHOST, 8080).into(),
+        /// What clients must present, if anything.
+        token: Option<Token> = None,
+        /// Whether anyone who can reach the address may use it, when there is no token.
+        allow_anonymous: bool = false,
+        /// Other sites whose pages may call the server.
+        allowed_origins: Vec<Origin> = Vec::new(),
+        /// If there are any, the only names besides `localhost` that the server answers to.
+        allowed_hosts: Vec<HostName> = Vec::new(),
+        /// To compute on.
+        threads: Threads = Threads(0),
+        /// Of the lines on standard error.
+        log_format: LogFormat = LogFormat::Text,
+        /// The least grave that is logged.
+        log_level: Level = Level::INFO,
+        /// What clients may ask for.
+        limits: Limits = Limits::default(),
+    }
+    unbuilt: UNBUILT
+}
+
+#[cfg(test)]
+mod tests {
+    use swarmtrack_mission::input::Value;
+
+    use super::*;
+
+    const STORED: &str = include_str!("../../../../config/swarmtrack.toml");
+
+    #[test]
+    fn the_stored_config_lists_every_setting_with_its_default() {
+        let tree = toml::parse(STORED.as_bytes()).unwrap();
+        let defaults = Settings::default().listing();
+        for path in variables::paths(&defaults) {
+            let stated = path.iter().try_fold(&tree, |table: &Value, key| table.member(key));
+            assert!(stated.is_some(), "config/swarmtrack.toml lacks {}", path.join("."));
+        }
+        let mut settings = Settings::default();
+        assert_eq!(settings.take(&tree), []);
+        assert_eq!(settings.listing(), defaults);
+        assert!(settings.token.is_none());
+    }
+
+    #[test]
+    fn the_docs_name_every_setting() {
+        let docs = [
+            include_str!("../../../../docs/operations.md"),
+            include_str!("../../../../docs/limits.md"),
+        ]
+        .concat();
+        for path in variables::paths(&Settings::default().listing()) {
+            let key = format!("`{}`", path.last().unwrap());
+            assert!(docs.contains(&key), "docs/operations.md and docs/limits.md lack {key}");
+        }
+    }
+}

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use serde_json::{Map, Value as Json, json};
-use swarmtrack_mission::input::Field;
+use serde_json::{Value as Json, json};
+use swarmtrack_mission::input::{Field, Value, read};
 
 /// A type that a setting may have.
 pub trait Kind: Sized {
@@ -17,20 +17,38 @@ pub trait Kind: Sized {
     fn show(&self) -> Json;
 }
 
-/// A struct of settings, as made by [`table!`].
-pub trait Table: Default {
-    /// Each setting's key and value.
-    fn show(&self) -> Map<String, Json>;
+/// One setting, or a table of them.
+pub trait Setting {
+    /// Ends its key.
+    const SUFFIX: &str = "";
 
-    /// Reads `field` into the setting that has this key.
-    fn set(&mut self, key: &str, field: &Field<'_>);
+    /// Takes what `field` states, and keeps the rest.
+    fn update(&mut self, field: &Field<'_>);
+
+    /// As the config file would have it.
+    fn listing(&self) -> Json;
 }
 
-/// Makes a struct whose every `field: Kind = default` is a setting.
+impl<T: Kind> Setting for T {
+    const SUFFIX: &str = T::UNIT;
+
+    fn update(&mut self, field: &Field<'_>) {
+        if let Some(value) = T::read(field) {
+            *self = value;
+        }
+    }
+
+    fn listing(&self) -> Json {
+        self.show()
+    }
+}
+
+/// Makes a struct whose every `field: Type = default` is a [`Setting`]. Reserved keys may follow it.
 macro_rules! table {
     (
         $(#[$about:meta])*
         pub struct $name:ident { $($(#[$doc:meta])* $field:ident: $kind:ty = $default:expr,)* }
+        $(unbuilt: $unbuilt:expr)?
     ) => {
         $(#[$about])*
         pub struct $name { $($(#[$doc])* pub $field: $kind,)* }
@@ -41,21 +59,21 @@ macro_rules! table {
             }
         }
 
-        impl $crate::settings::Table for $name {
-            fn show(&self) -> serde_json::Map<String, serde_json::Value> {
-                use $crate::settings::Kind;
-                [$(([stringify!($field), <$kind>::UNIT].concat(), Kind::show(&self.$field)),)*]
-                    .into_iter()
-                    .collect()
+        impl $crate::settings::Setting for $name {
+            fn update(&mut self, field: &swarmtrack_mission::input::Field<'_>) {
+                let keys = [$([stringify!($field), <$kind>::SUFFIX].concat(),)*];
+                let keys = keys.each_ref().map(String::as_str);
+                let unbuilt: &[&[&str]] = &[$($unbuilt)?];
+                let Some(given) = field.object(&keys, &unbuilt.concat()) else { return };
+                $(if let Some(field) = given.get(&[stringify!($field), <$kind>::SUFFIX].concat()) {
+                    self.$field.update(&field);
+                })*
             }
 
-            fn set(&mut self, key: &str, field: &swarmtrack_mission::input::Field<'_>) {
-                use $crate::settings::Kind;
-                $(if key.strip_suffix(<$kind>::UNIT) == Some(stringify!($field))
-                    && let Some(value) = <$kind as Kind>::read(field)
-                {
-                    self.$field = value;
-                })*
+            fn listing(&self) -> serde_json::Value {
+                [$(([stringify!($field), <$kind>::SUFFIX].concat(), self.$field.listing()),)*]
+                    .into_iter()
+                    .collect()
             }
         }
     };
@@ -106,5 +124,24 @@ impl Kind for Duration {
 
     fn show(&self) -> Json {
         if self.subsec_nanos() == 0 { json!(self.as_secs()) } else { json!(self.as_secs_f64()) }
+    }
+}
+
+/// Text counts as a list with commas, which is how a variable gives one.
+impl<T: Kind> Kind for Vec<T> {
+    fn read(field: &Field<'_>) -> Option<Self> {
+        let Some(text) = field.as_text() else { return field.each(|item| T::read(&item)) };
+        let items = text.split([',', ' ']).filter(|item| !item.is_empty());
+        let list = Value::List(items.map(|item| Value::Text(item.into())).collect());
+        let error = match read(&list, |list| list.each(|item| T::read(&item))) {
+            Ok(reading) => return Some(reading.value),
+            Err(error) => error,
+        };
+        error.to_string().lines().for_each(|problem| field.refuse(problem));
+        None
+    }
+
+    fn show(&self) -> Json {
+        self.iter().map(T::show).collect()
     }
 }

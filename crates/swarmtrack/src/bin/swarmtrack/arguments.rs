@@ -1,7 +1,6 @@
 //! The command line's grammar and help. Values that HTTP takes too stay text here, so that one
 //! reader judges both.
 
-use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 
 use clap::error::{ContextKind, ErrorKind};
@@ -10,18 +9,8 @@ use clap::{Args, Parser, Subcommand, value_parser};
 use crate::failure::Failure;
 
 /// Reserved commands and flags.
-const NOT_BUILT: [&str; 10] = [
-    "feed",
-    "health",
-    "worker",
-    "--config",
-    "--crs",
-    "--events",
-    "--feed",
-    "--mission",
-    "--sector",
-    "--truth",
-];
+const NOT_BUILT: &[&str] =
+    &["feed", "worker", "--crs", "--events", "--feed", "--mission", "--sector", "--truth"];
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,7 +34,15 @@ Examples:
 
 const SERVE_EXAMPLES: &str = r#"Examples:
   swarmtrack serve
-  curl localhost:8080/v1/tracks -d '{"origin": {"lat": 1.3521, "lon": 103.8198}}'"#;
+  curl localhost:8080/v1/tracks -d '{"origin": {"lat": 1.3521, "lon": 103.8198}}'
+  SWARMTRACK_TOKEN=$(cat token.txt) swarmtrack serve --listen 0.0.0.0:8080
+
+Settings come from flags, then SWARMTRACK_* variables, then the config file."#;
+
+const COMPLETIONS_EXAMPLES: &str = "\
+Examples:
+  source <(swarmtrack completions bash)
+  swarmtrack completions fish > ~/.config/fish/completions/swarmtrack.fish";
 
 /// Flyable, repeatable drone swarm tracks as GeoJSON: test traffic for drone-fleet platforms
 #[derive(Debug, Parser)]
@@ -69,6 +66,15 @@ pub enum Command {
     /// Answer HTTP requests for tracks
     #[command(after_help = SERVE_EXAMPLES)]
     Serve(Serve),
+    /// Exit with 0 if the server that these settings describe is ready, else with 1
+    Health(Address),
+    /// Print a script that completes commands and flags in a shell
+    #[command(after_help = COMPLETIONS_EXAMPLES)]
+    Completions {
+        /// The shell to write it for
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Debug, Args)]
@@ -144,11 +150,23 @@ pub struct OutputOptions {
 }
 
 #[derive(Debug, Args)]
+pub struct Address {
+    /// The server's address and port; port 0 takes a free one [default: 127.0.0.1:8080]
+    #[arg(long, value_name = "ADDRESS:PORT")]
+    pub listen: Option<String>,
+    /// A TOML file of settings [variable: SWARMTRACK_CONFIG]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+}
+
+#[derive(Debug, Args)]
 pub struct Serve {
-    /// The address and port to listen on; port 0 takes a free one
-    #[arg(long, value_name = "ADDRESS:PORT", default_value = "127.0.0.1:8080", value_parser = socket_address)]
-    pub listen: SocketAddr,
-    /// Serve anyone who can reach the address; needed to listen beyond loopback
+    #[command(flatten)]
+    pub address: Address,
+    /// text or json [default: text]
+    #[arg(long, value_name = "FORMAT")]
+    pub log_format: Option<String>,
+    /// Serve anyone who can reach the address; beyond loopback, this or SWARMTRACK_TOKEN is needed
     #[arg(long)]
     pub allow_anonymous: bool,
 }
@@ -205,17 +223,8 @@ impl OutputOptions {
     }
 }
 
-fn given<const N: usize>(flags: [(&str, &Option<String>); N]) -> Vec<(String, String)> {
+pub fn given<const N: usize>(flags: [(&str, &Option<String>); N]) -> Vec<(String, String)> {
     flags.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value.clone()?))).collect()
-}
-
-fn socket_address(text: &str) -> Result<SocketAddr, &'static str> {
-    let on_localhost =
-        || Some((Ipv4Addr::LOCALHOST, text.strip_prefix("localhost:")?.parse().ok()?).into());
-    text.parse()
-        .ok()
-        .or_else(on_localhost)
-        .ok_or("give an IP address and a port, such as 127.0.0.1:8080 or [::1]:8080")
 }
 
 /// Whether a path is `-`, which stands for standard input or output.

@@ -5,12 +5,16 @@ mod check;
 mod destination;
 mod failure;
 mod generate;
+mod health;
 mod interrupt;
 mod progress;
 mod serve;
 mod source;
 
+use std::io::{self, Write};
 use std::process::ExitCode;
+
+use clap::CommandFactory;
 
 use crate::arguments::{Cli, Command};
 use crate::failure::Failure;
@@ -21,19 +25,32 @@ fn main() -> ExitCode {
 
 fn run() -> Result<(), Failure> {
     let Cli { command, threads } = Cli::read()?;
-    let cannot_start =
-        |error: &dyn std::error::Error| Failure::Failed(format!("cannot start: {error}"));
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(threads.map_or(0, usize::from))
-        .build_global()
-        .map_err(|error| cannot_start(&error))?;
-    // The server has its own handlers, which let responses finish.
+    // The server has its own settings, and its own handlers, which let responses finish.
     if !matches!(command, Command::Serve(_)) {
-        interrupt::watch().map_err(|error| cannot_start(&error))?;
+        start_pool(threads.unwrap_or(0))?;
+        interrupt::watch().map_err(cannot_start)?;
     }
     match command {
         Command::Generate(arguments) => generate::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
-        Command::Serve(arguments) => serve::run(&arguments),
+        Command::Serve(arguments) => serve::run(&arguments, threads),
+        Command::Health(arguments) => health::run(&arguments),
+        Command::Completions { shell } => print_completions(shell),
     }
+}
+
+/// Zero threads is one for each core.
+fn start_pool(threads: u16) -> Result<(), Failure> {
+    rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global().map_err(cannot_start)
+}
+
+fn cannot_start(error: impl std::error::Error) -> Failure {
+    Failure::Failed(format!("cannot start: {error}"))
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<(), Failure> {
+    // The generator panics when a write fails.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "swarmtrack", &mut script);
+    io::stdout().write_all(&script).map_err(|error| Failure::writing("standard output", &error))
 }

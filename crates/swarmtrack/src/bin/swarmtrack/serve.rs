@@ -1,31 +1,34 @@
 //! `swarmtrack serve`
 
-use std::{env, io};
+use std::env;
 
-use swarmtrack_server::{ServeError, Settings};
+use swarmtrack_mission::input::Reading;
+use swarmtrack_server::{ServeError, Settings, Sources};
 
-use crate::arguments::Serve;
+use crate::arguments::{Address, Serve, given};
 use crate::failure::Failure;
 
-pub fn run(arguments: &Serve) -> Result<(), Failure> {
-    // Whoever sets it believes that the server is locked.
-    if env::var_os("SWARMTRACK_TOKEN").is_some_and(|token| !token.is_empty()) {
-        return Err(Failure::bad_input(
-            "SWARMTRACK_TOKEN is not built yet, so it would protect nothing: unset it",
-        ));
+impl Address {
+    /// The server's settings, under these flags and `more_flags`.
+    pub fn settings(
+        &self,
+        more_flags: Vec<(String, String)>,
+    ) -> Result<Reading<Settings>, Failure> {
+        let flags = [given([("listen", &self.listen)]), more_flags].concat();
+        let sources =
+            Sources { flags, variables: env::vars_os().collect(), config: self.config.clone() };
+        sources.read().map_err(Failure::BadInput)
     }
-    // Reporting a failed log line would panic when standard error is closed.
-    tracing_subscriber::fmt()
-        .with_writer(io::stderr)
-        .with_target(false)
-        .log_internal_errors(false)
-        .init();
-    let settings = Settings {
-        listen: arguments.listen,
-        allow_anonymous: arguments.allow_anonymous,
-        ..Settings::default()
-    };
-    swarmtrack_server::serve(&settings).map_err(|error| match error {
+}
+
+pub fn run(arguments: &Serve, threads: Option<u16>) -> Result<(), Failure> {
+    let Reading { value: settings, warnings } = arguments.address.settings(given([
+        ("allow_anonymous", &arguments.allow_anonymous.then(|| "true".into())),
+        ("log_format", &arguments.log_format),
+        ("threads", &threads.map(|count| count.to_string())),
+    ]))?;
+    crate::start_pool(settings.threads.0)?;
+    swarmtrack_server::serve(&settings, &warnings).map_err(|error| match error {
         ServeError::OpenToAll(_) => Failure::bad_input(error.to_string()),
         ServeError::Listen(..) | ServeError::System(_) => Failure::Failed(error.to_string()),
     })

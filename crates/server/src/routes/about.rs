@@ -1,0 +1,53 @@
+//! What the server is, and what it has done.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::IntoResponse;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::App;
+use crate::measures;
+use crate::settings::Setting;
+
+/// The parts of swarmtrack that a client may want to ask for before it relies on them.
+const FEATURES: &[&str] = &["tracks"];
+
+/// This server.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Info {
+    /// Of swarmtrack. One version gives the same bytes for the same mission.
+    #[schema(example = "0.1.0")]
+    version: &'static str,
+    /// The parts that are built in.
+    features: &'static [&'static str],
+    /// The settings under `[limits]`, by their keys.
+    #[schema(value_type = BTreeMap<String, f64>)]
+    limits: serde_json::Value,
+    /// The names of the feeds that a simulation can push to. This version has none.
+    feeds: Vec<String>,
+    /// The address of the viewer's map style. This version has none.
+    #[schema(required)]
+    map_style: Option<String>,
+}
+
+/// Version, features and limits
+#[utoipa::path(get, path = "/v1/info", operation_id = "getInfo", tag = "service",
+    responses((status = 200, description = "This server.", body = Info)))]
+pub async fn info(State(app): State<App>) -> Json<Info> {
+    Json(Info {
+        version: env!("CARGO_PKG_VERSION"),
+        features: FEATURES,
+        limits: app.limits.listing(),
+        feeds: Vec::new(),
+        map_style: None,
+    })
+}
+
+/// Metrics
+#[utoipa::path(get, path = "/metrics", operation_id = "getMetrics", tag = "service",
+    responses((status = 200, description = "Prometheus's text format.", body = String)))]
+pub async fn metrics() -> impl IntoResponse {
+    ([(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], measures::render())
+}

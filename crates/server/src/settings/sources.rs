@@ -1,0 +1,107 @@
+//! Lays the sources of settings over one another, and words each mistake in its source's terms.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use swarmtrack_mission::input::{Error, Problem, Reading, Value, read};
+
+use super::variables::{Meaning, meaning};
+use super::{Setting, Settings, toml};
+
+/// Far above any config file. It stops a wrong file, or an endless one, from filling the memory.
+const MAX_CONFIG_BYTES: u64 = 1 << 20;
+
+/// Where settings come from, the strongest first.
+#[derive(Default)]
+pub struct Sources {
+    /// By their keys.
+    pub flags: Vec<(String, String)>,
+    /// The whole environment.
+    pub variables: Vec<(OsString, OsString)>,
+    /// Without it, `SWARMTRACK_CONFIG` may name one.
+    pub config: Option<PathBuf>,
+}
+
+impl Sources {
+    /// The error has a message for every mistake, even one that a stronger source overrides.
+    pub fn read(self) -> Result<Reading<Settings>, Vec<String>> {
+        let (mut errors, mut warnings) = (Vec::new(), Vec::new());
+        let mut config = self.config;
+        let mut overrides = Vec::new();
+        let mut named = BTreeMap::new();
+        // A template that has nothing to fill in leaves a variable empty.
+        for (name, value) in self.variables.iter().filter(|(_, value)| !value.is_empty()) {
+            let (name, text) = (name.to_string_lossy().into_owned(), value.to_string_lossy());
+            match meaning(&name, &text) {
+                Meaning::Setting(path) => match named.insert(path.clone(), name.clone()) {
+                    Some(other) => errors.push(format!("{name}: {other} sets the same; keep one")),
+                    None => overrides.push((name, tree(&path, &text))),
+                },
+                Meaning::ConfigFile => config = config.or_else(|| Some(value.into())),
+                Meaning::Mistake(message) => errors.push(format!("{name}: {message}")),
+                Meaning::Unknown(hint) => {
+                    warnings.push(format!("{name} is not a setting, and has no effect; {hint}"));
+                }
+                Meaning::NotOurs => {}
+            }
+        }
+        for (key, text) in self.flags {
+            overrides.push((format!("--{}", key.replace('_', "-")), tree(&[key], &text)));
+        }
+
+        let mut settings = Settings::default();
+        if let Some(path) = config {
+            let mistakes = settings.take_file(&path).into_iter();
+            errors.extend(mistakes.map(|mistake| format!("{}: {mistake}", path.display())));
+        }
+        for (source, tree) in overrides {
+            let problems = settings.take(&tree).into_iter();
+            errors.extend(problems.map(|problem| format!("{source}: {}", problem.message)));
+        }
+        if errors.is_empty() { Ok(Reading { value: settings, warnings }) } else { Err(errors) }
+    }
+}
+
+impl Settings {
+    /// Takes what the tree states, and returns what is wrong with it.
+    pub(super) fn take(&mut self, tree: &Value) -> Vec<Problem> {
+        let reading = read(tree, |root| {
+            self.update(&root);
+            Some(())
+        });
+        let Err(Error::Invalid(mut problems)) = reading else { return Vec::new() };
+        // The reader's message for a repeated key quotes both values.
+        for problem in &mut problems {
+            if problem.path == "token" && problem.message.contains("duplicate") {
+                problem.message = "is a duplicate key; keep one".into();
+            }
+        }
+        problems
+    }
+
+    fn take_file(&mut self, path: &Path) -> Vec<String> {
+        match read_file(path).map(|bytes| toml::parse(&bytes)) {
+            Ok(Ok(tree)) => self.take(&tree).iter().map(Problem::to_string).collect(),
+            Ok(Err(error)) => vec![error.to_string()],
+            Err(error) => vec![format!("cannot read the config file: {error}")],
+        }
+    }
+}
+
+fn tree(path: &[String], text: &str) -> Value {
+    let wrap = |inner, key: &String| Value::Object(vec![(key.clone(), inner)]);
+    path.iter().rev().fold(Value::Text(text.into()), wrap)
+}
+
+fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if File::open(path)?.take(MAX_CONFIG_BYTES + 1).read_to_end(&mut bytes)? as u64
+        > MAX_CONFIG_BYTES
+    {
+        return Err(io::Error::other(format!("it is larger than {} MiB", MAX_CONFIG_BYTES >> 20)));
+    }
+    Ok(bytes)
+}

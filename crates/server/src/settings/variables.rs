@@ -1,0 +1,81 @@
+//! Which setting a `SWARMTRACK_*` variable names.
+
+use serde_json::Value as Json;
+use swarmtrack_mission::input::nearest;
+
+use super::{Setting, Settings, UNBUILT};
+
+const PREFIX: &str = "SWARMTRACK_";
+
+/// Names the config file, so it cannot be a setting in it.
+const CONFIG: &str = "config";
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Meaning {
+    /// The keys that lead to a setting.
+    Setting(Vec<String>),
+    ConfigFile,
+    /// It was surely meant for us, so going on without it could, say, leave the server unlocked.
+    Mistake(String),
+    /// It has our prefix, but may well be another program's.
+    Unknown(&'static str),
+    NotOurs,
+}
+
+/// The keys that lead to each setting in a listing.
+pub fn paths(listing: &Json) -> Vec<Vec<String>> {
+    let Json::Object(table) = listing else { return vec![Vec::new()] };
+    let below = |(key, inner): (&String, _)| {
+        let key = key.clone();
+        paths(inner).into_iter().map(move |rest| [vec![key.clone()], rest].concat())
+    };
+    table.iter().flat_map(below).collect()
+}
+
+pub fn meaning(variable: &str, value: &str) -> Meaning {
+    let variable = variable.to_ascii_uppercase();
+    let Some(name) = variable.strip_prefix(PREFIX) else { return Meaning::NotOurs };
+    // Some programs part a table from its key with two underscores.
+    let name = name.to_ascii_lowercase().replace("__", "_");
+    let mut paths = paths(&Settings::default().listing());
+    let names: Vec<String> = paths.iter().map(|path| path.join("_")).collect();
+    if let Some(index) = names.iter().position(|known| *known == name) {
+        return Meaning::Setting(paths.swap_remove(index));
+    }
+    if name == CONFIG {
+        return Meaning::ConfigFile;
+    }
+    if is_service_link(&name, value) {
+        return Meaning::NotOurs;
+    }
+    if UNBUILT.iter().any(|key| name.starts_with(key)) {
+        return Meaning::Mistake("is not built in this version of swarmtrack; unset it".into());
+    }
+    if name == "port" || name == "host" {
+        return Meaning::Unknown("set the address and the port with SWARMTRACK_LISTEN");
+    }
+    let names: Vec<&str> = names.iter().map(String::as_str).chain([CONFIG]).collect();
+    let in_a_table = |name: &str| nearest(&format!("limits_{name}"), &names);
+    let forgot_its_table = in_a_table(&name).filter(|known| known.ends_with(&format!("_{name}")));
+    match forgot_its_table.or_else(|| nearest(&name, &names)) {
+        Some(known) => Meaning::Mistake(format!(
+            "is not a setting; did you mean {PREFIX}{}?",
+            known.to_uppercase()
+        )),
+        None if name.starts_with("limit") || name.contains("token") => {
+            Meaning::Mistake(format!("is not a setting; {WHERE_LISTED}"))
+        }
+        None => Meaning::Unknown(WHERE_LISTED),
+    }
+}
+
+const WHERE_LISTED: &str = "config/swarmtrack.toml lists them all";
+
+/// Kubernetes and Docker's links make these for a service whose name begins with `swarmtrack`.
+fn is_service_link(name: &str, value: &str) -> bool {
+    let name = format!("_{name}_");
+    let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
+    has(&["_service_host_", "_service_port_", "_env_"])
+        || (has(&["_port_"]) && (has(&["_tcp_", "_udp_", "_sctp_"]) || value.contains("p://")))
+        || (name.ends_with("_name_") && value.starts_with('/'))
+}
