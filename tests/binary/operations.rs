@@ -1,12 +1,13 @@
 //! What an operator sees: the log, the metrics, the health check, and faults.
 
-use std::io::{Read, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use crate::product::{
-    BINARY, SMALL, Server, json, output_of, printed, shell, succeeded, swarmtrack,
+    BINARY, Running, SMALL, Server, json, output_of, printed, shell, succeeded, swarmtrack,
 };
 
 #[test]
@@ -103,4 +104,27 @@ fn bash_completes_a_flag() {
         COMP_WORDS=(swarmtrack serve --allow); COMP_CWORD=2
         _swarmtrack swarmtrack --allow serve; echo "${COMPREPLY[*]}""#;
     assert_eq!(succeeded(shell(script, Path::new("."))), "--allow-anonymous\n");
+}
+
+#[test]
+fn a_log_that_nobody_reads_stops_neither_the_server_nor_its_exit() {
+    let mut process =
+        Running::start(swarmtrack("serve --listen 127.0.0.1:0").stderr(Stdio::piped()), "");
+    let mut first = String::new();
+    BufReader::new(process.0.stderr.as_mut().unwrap()).read_line(&mut first).unwrap();
+    let address = first.split([' ', '/']).find(|word| word.starts_with("127.")).unwrap();
+    let get = |path: &str| {
+        let (mut client, mut answer) = (TcpStream::connect(address).unwrap(), String::new());
+        client.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+        client.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes()).unwrap();
+        client.read_to_string(&mut answer).unwrap();
+        answer
+    };
+    // More lines than the pipe and the queue hold together.
+    (0..5000).for_each(|_| drop(get(&"/long".repeat(100))));
+    let metrics = get("/metrics");
+    let dropped = metrics.lines().find_map(|line| line.strip_prefix("swarmtrack_log_lines_dropped_total "));
+    assert_ne!(dropped.unwrap(), "0");
+    process.signal("TERM");
+    assert!(process.ended().success());
 }

@@ -1,6 +1,7 @@
 //! Flags, variables and the config file, as people write them.
 
 use std::fs;
+use std::iter::repeat;
 use std::process::Command;
 
 use serde_json::Value;
@@ -110,4 +111,13 @@ fn other_programs_variables_do_not_stop_the_server() {
     let log = server.log_with("/v1/info");
     assert!(log.contains("SWARMTRACK_URL is not a setting"), "{log}");
     assert_eq!(log.matches("WARN").count(), 1, "{log}");
+}
+
+#[test]
+fn the_file_may_reach_its_size_limit_but_not_pass_it() {
+    let padded = |length| b"limits.runs = 2 ".iter().copied().chain(repeat(b'#')).take(length).collect::<Vec<_>>();
+    let (mut command, _folder) = serve_with(padded(1 << 20));
+    assert_eq!(limits(&mut command)["runs"], 2);
+    let (mut command, _folder) = serve_with(padded((1 << 20) + 1));
+    assert!(refusal(&mut command, "").contains("1 MiB"));
 }

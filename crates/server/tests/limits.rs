@@ -248,3 +248,14 @@ fn runs_share_a_bounded_temporary_disk() {
         thread::sleep(Duration::from_millis(10));
     }
 }
+
+#[test]
+fn a_head_past_its_limit_is_refused() {
+    let service = Service::start(untimed());
+    let with_head_of = |bytes: usize| {
+        let (start, end) = ("GET /healthz HTTP/1.1\r\nPadding: ", "\r\n\r\n");
+        let padding = "x".repeat(bytes - start.len() - end.len());
+        status(&mut service.send(&[start, &padding, end].concat()))
+    };
+    assert_eq!([with_head_of(128 << 10), with_head_of((128 << 10) + 1)], [200, 431]);
+}

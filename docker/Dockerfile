@@ -1,0 +1,29 @@
+# From the repository's root: docker build --file docker/Dockerfile --tag swarmtrack .
+
+FROM rust:1.95.0-slim-bookworm AS build
+WORKDIR /src
+# .dockerignore lists what this copies.
+COPY . .
+# The mounts keep dependencies, fetched and compiled, between builds. Cargo judges by file times,
+# so without the touch, sources older than the cache would be taken for built.
+RUN --mount=type=cache,target=/usr/local/cargo/registry,sharing=locked \
+    --mount=type=cache,target=/src/target,sharing=locked \
+    find crates -type f -exec touch {} + \
+    && cargo build --release --locked --package swarmtrack \
+    && install -D --strip target/release/swarmtrack /out/swarmtrack
+
+FROM debian:12.12-slim
+LABEL org.opencontainers.image.title="swarmtrack" \
+    org.opencontainers.image.description="Drone swarm tracks as GeoJSON: test traffic for drone-fleet platforms" \
+    org.opencontainers.image.licenses="MIT OR Apache-2.0"
+COPY --from=build /out/swarmtrack /usr/local/bin/swarmtrack
+COPY config/missions /usr/share/swarmtrack/missions
+COPY LICENSE-APACHE LICENSE-MIT config/swarmtrack.toml /usr/share/swarmtrack/
+# A number, so that Kubernetes can see that it is not root.
+USER 65532:65532
+# The server still refuses to start without SWARMTRACK_TOKEN or SWARMTRACK_ALLOW_ANONYMOUS.
+ENV SWARMTRACK_LISTEN=0.0.0.0:8080
+EXPOSE 8080
+HEALTHCHECK --interval=5s --timeout=5s --start-period=5s CMD ["swarmtrack", "health"]
+ENTRYPOINT ["swarmtrack"]
+CMD ["serve"]
