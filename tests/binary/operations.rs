@@ -123,7 +123,8 @@ fn a_log_that_nobody_reads_stops_neither_the_server_nor_its_exit() {
     // More lines than the pipe and the queue hold together.
     (0..5000).for_each(|_| drop(get(&"/long".repeat(100))));
     let metrics = get("/metrics");
-    let dropped = metrics.lines().find_map(|line| line.strip_prefix("swarmtrack_log_lines_dropped_total "));
+    let dropped =
+        metrics.lines().find_map(|line| line.strip_prefix("swarmtrack_log_lines_dropped_total "));
     assert_ne!(dropped.unwrap(), "0");
     process.signal("TERM");
     assert!(process.ended().success());

@@ -115,7 +115,9 @@ fn other_programs_variables_do_not_stop_the_server() {
 
 #[test]
 fn the_file_may_reach_its_size_limit_but_not_pass_it() {
-    let padded = |length| b"limits.runs = 2 ".iter().copied().chain(repeat(b'#')).take(length).collect::<Vec<_>>();
+    let padded = |length| {
+        b"limits.runs = 2 ".iter().copied().chain(repeat(b'#')).take(length).collect::<Vec<_>>()
+    };
     let (mut command, _folder) = serve_with(padded(1 << 20));
     assert_eq!(limits(&mut command)["runs"], 2);
     let (mut command, _folder) = serve_with(padded((1 << 20) + 1));

@@ -68,6 +68,7 @@ async fn converse(
             .timer(TokioTimer::new())
             .header_read_timeout(limits.header_timeout)
             .max_buf_size(BUFFER_BYTES)
+            .max_header_size(BUFFER_BYTES)
             .serve_connection(TokioIo::new(socket), TowerToHyperService::new(app))
             .with_upgrades()
     );
