@@ -12,7 +12,7 @@ use crate::logs::DROPPED_LINES;
 pub const REQUESTS: &str = "swarmtrack_http_requests_total";
 pub const REQUEST_SECONDS: &str = "swarmtrack_http_request_duration_seconds";
 pub const CONNECTIONS: &str = "swarmtrack_connections";
-pub const RUNS: &str = "swarmtrack_runs";
+pub const RUNS: &str = "swarmtrack_runs_active";
 pub const RUNS_ENDED: &str = "swarmtrack_runs_total";
 pub const POSITIONS: &str = "swarmtrack_run_positions_total";
 
