@@ -5,9 +5,12 @@
 
 mod command;
 mod event;
+mod fault;
 mod flock;
 mod pattern;
+mod proximity;
 mod region;
+mod report;
 mod room;
 mod roster;
 mod sample;
@@ -17,9 +20,12 @@ mod thing;
 
 pub use command::{Action, Changes, Command, Refusal, RuleChanges, Selection};
 pub use event::{Event, EventKind};
+pub use fault::{Backlog, Fault, FaultKind};
 pub use flock::{Airframe, AtEnd, FlockSpec, Ignores, Rules, Start, Wing};
 pub use pattern::Pattern;
+pub use proximity::{ProximityRule, Volume};
 pub use region::Region;
+pub use report::{Mark, Missing, Property};
 pub use room::{Footprint, start_gap_m};
 pub use roster::{DroneId, FlockId, Roster, RosterEntry};
 pub use sample::{Details, Looks, Motion, Sample};

@@ -24,6 +24,11 @@ impl Clock {
         Self { start_unix_ms, minute: i64::MIN, minute_text: [b'0'; 17] }
     }
 
+    /// Counts from another start.
+    pub fn restart(&mut self, start_unix_ms: i64) {
+        self.start_unix_ms = start_unix_ms;
+    }
+
     /// Whether [`Self::write`] can write this time.
     pub fn check(&self, t_ms: u64) -> Result<(), Error> {
         let writable = YEAR_ZERO_UNIX_MS..=Timestamp::MAX.as_millisecond();

@@ -111,8 +111,14 @@ impl<W: Write> Encoder<W> {
 
     /// Takes the next sample, and writes whatever it completes.
     pub fn push(&mut self, sample: &Sample) -> Result<(), Error> {
+        self.push_reported(sample, sample)
+    }
+
+    /// Counts `truth` for the summary, and writes `sample` in its place: the points that faults
+    /// have made of it.
+    pub fn push_reported(&mut self, truth: &Sample, sample: &Sample) -> Result<(), Error> {
         self.clock.check(sample.t_ms)?;
-        self.census.count(sample);
+        self.census.count(truth);
         let ends_window = self.windows.ends_at(sample.t_ms);
         let streams = self.document.is_sequence();
         let mut sink = Sink::open(&mut self.document, &mut self.out)?;

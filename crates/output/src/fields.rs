@@ -1,6 +1,6 @@
 //! The values that the option `fields` adds to each position.
 
-use swarmtrack_model::Looks;
+use swarmtrack_model::{Looks, Property};
 
 use crate::Text;
 use crate::fix::{Packed, nearest};
@@ -39,6 +39,11 @@ impl Field {
     /// The word that users write for it.
     pub fn keyword(self) -> &'static str {
         Self::KEYWORDS[self as usize].0
+    }
+
+    /// The part of a report that it is.
+    pub fn property(self) -> Property {
+        Property::KEYWORDS[Property::ClimbMps as usize + self as usize].1
     }
 
     /// Whether it comes from a sample's details, which the engine gives only on request.

@@ -81,10 +81,8 @@ impl Rounding {
 
     #[inline(always)]
     pub fn fix(&self, frame: &Frame, row: usize) -> Fix {
-        let placed = &frame.placed;
-        let position =
-            [placed.lon_deg[row], placed.lat_deg[row], frame.height_m(row, self.altitude)];
-        self.round(position, frame.speed_mps[row], placed.course_deg[row])
+        let position = frame.coordinates(row, self.altitude);
+        self.round(position, frame.speed_mps[row], frame.placed.course_deg[row])
     }
 
     /// [`Self::fix`] for every row, packed.

@@ -5,11 +5,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use swarmtrack_geodesy::{GeodeticColumns, LocalColumns, LocalFrame, geoid_height_m};
-use swarmtrack_model::{Details, DroneId, Looks, Roster, Sample};
+use swarmtrack_model::{Details, DroneId, Looks, Mark, Roster, Sample};
 
 use crate::fields::Extras;
 use crate::fix::{MAX_HEIGHT_M, MAX_SPEED_MPS, nearest};
 use crate::{Altitude, Error, Field};
+
+const M_PER_FT: f64 = 0.3048;
 
 /// Rows of one sample on WGS 84, at 64 bytes each with every field. Every number in it can be written.
 ///
@@ -30,6 +32,8 @@ pub struct Frame {
     pub(crate) speed_mps: Vec<f32>,
     /// Empty unless fields may be asked of it.
     pub(crate) extras: Vec<Extras>,
+    /// Empty unless the rows are reports that have been through faults.
+    pub(crate) marks: Vec<Mark>,
     /// Only if the sample had details.
     looks_table: Option<Arc<Vec<Looks>>>,
 }
@@ -48,7 +52,25 @@ impl Frame {
         &self.drones[self.rows.clone()]
     }
 
-    /// Each row's position and true course.
+    /// Which sample a row is from, and what faults did to it. In a frame of reports, a row's
+    /// `seq` and time are these, not the frame's.
+    #[inline]
+    pub fn mark(&self, row: usize) -> Mark {
+        let unmarked = Mark { seq: self.seq, t_ms: self.t_ms, ..Mark::default() };
+        self.marks.get(row).copied().unwrap_or(unmarked)
+    }
+
+    /// One row's longitude, latitude and height as they are reported: perhaps swapped, or in feet.
+    #[inline(always)]
+    pub fn coordinates(&self, row: usize, altitude: Altitude) -> [f64; 3] {
+        let (lon_deg, lat_deg) = (self.placed.lon_deg[row], self.placed.lat_deg[row]);
+        let height_m = self.height_m(row, altitude);
+        let Some(mark) = self.marks.get(row) else { return [lon_deg, lat_deg, height_m] };
+        let height = if mark.is_in_feet { height_m / M_PER_FT } else { height_m };
+        if mark.is_swapped { [lat_deg, lon_deg, height] } else { [lon_deg, lat_deg, height] }
+    }
+
+    /// Each row's position and true course, before any swap or change of unit.
     pub fn positions(&self) -> &GeodeticColumns {
         &self.placed
     }
@@ -70,6 +92,8 @@ impl Frame {
         local.project(columns, &mut self.placed);
         columns.up_m.clone_into(&mut self.up_m);
         sample.speed_mps[rows.clone()].clone_into(&mut self.speed_mps);
+        let marks = sample.marks.as_ref().map_or(&[][..], |marks| &marks[rows.clone()]);
+        marks.clone_into(&mut self.marks);
         (self.seq, self.t_ms, self.rows) = (sample.seq, sample.t_ms, rows);
         (self.roster, self.drones) = (sample.roster.clone(), sample.drones.clone());
 

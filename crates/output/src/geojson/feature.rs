@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use swarmtrack_model::{DroneId, FlockId, Roster, RosterEntry};
+use swarmtrack_model::{DroneId, FlockId, Missing, Property, Roster, RosterEntry};
 
 use crate::clock::Clock;
 use crate::fix::Fix;
@@ -39,6 +39,20 @@ impl Coordinates {
             pen.fixed::<0>(self.clock.unix_ms(t_ms), 0);
         }
         pen.put(b"]");
+    }
+
+    /// Coordinates count by position, so a time goes missing with the height before it.
+    pub fn write_without(&self, missing: Missing, fix: &Fix, t_ms: u64, pen: &mut Pen<'_>) {
+        if missing.contains(Property::AltM) {
+            pen.put(b"[");
+            pen.fixed::<9>(fix.lon, self.decimals);
+            pen.put(b",");
+            pen.fixed::<9>(fix.lat, self.decimals);
+            pen.put(b"]");
+        } else {
+            let with_time = self.with_time && !missing.contains(Property::Time);
+            Self { with_time, ..self.clone() }.write(fix, t_ms, pen);
+        }
     }
 }
 
@@ -101,6 +115,21 @@ impl Identity {
         text.push(self.drone_name.as_bytes());
         text.push(br#"","flock":""#);
         text.push(self.flock_name.as_bytes());
+    }
+
+    /// Closes the geometry, and writes the names that are not missing, each with a comma after it.
+    pub fn open_properties_without(&self, missing: Missing, text: &mut Text) {
+        text.push(br#"},"properties":{"#);
+        for (property, name) in [
+            (Property::Drone, self.drone_name.as_bytes()),
+            (Property::Flock, self.flock_name.as_bytes()),
+        ] {
+            if !missing.contains(property) {
+                for piece in [b"\"", property.keyword().as_bytes(), b"\":\"", name, b"\","] {
+                    text.push(piece);
+                }
+            }
+        }
     }
 
     /// Writes the user's own properties, and ends the Feature.

@@ -1,6 +1,6 @@
 //! One drone at one time, as a Point Feature.
 
-use swarmtrack_model::{DroneId, Looks, Roster};
+use swarmtrack_model::{DroneId, Looks, Mark, Property, Roster};
 
 use super::feature::{Coordinates, Identity, write_course, write_speed};
 use crate::fields::Extras;
@@ -14,6 +14,9 @@ pub struct PointWriter {
     coordinates: Coordinates,
     identity: Identity,
     fields: Vec<Field>,
+    start_unix_ms: i64,
+    /// Its clock starts anew for each report that has a time of its own.
+    marked: Coordinates,
     /// The `seq` and `t_ms` that `stamp_text` was written for. A frame's rows share it.
     stamp: Option<(u64, u64)>,
     stamp_text: Text,
@@ -28,6 +31,8 @@ impl PointWriter {
             coordinates: Coordinates::new(options, start_unix_ms),
             identity: Identity::default(),
             fields: options.fields.clone(),
+            start_unix_ms,
+            marked: Coordinates::new(options, start_unix_ms),
             stamp: None,
             stamp_text: Text::default(),
         })
@@ -36,12 +41,65 @@ impl PointWriter {
     /// Appends the Feature of one row.
     #[inline]
     pub fn write(&mut self, frame: &Frame, row: usize, text: &mut Text) -> Result<(), Error> {
+        if let Some(mark) = frame.marks.get(row) {
+            let unix_ms = self.start_unix_ms.saturating_add_unsigned(mark.t_ms);
+            return self.write_at(frame, row, unix_ms, text);
+        }
         let fix = self.rounding.fix(frame, row);
         self.open(&frame.roster, frame.drones()[row], (frame.seq, frame.t_ms), &fix, text)?;
         if !self.fields.is_empty() {
             self.write_fields(&frame.extras[row], frame.looks_table(&self.fields)?, text);
         }
         self.close(text);
+        Ok(())
+    }
+
+    /// The same for a row that was taken at `unix_ms`, to which its clock's skew is added.
+    pub fn write_at(
+        &mut self,
+        frame: &Frame,
+        row: usize,
+        unix_ms: i64,
+        text: &mut Text,
+    ) -> Result<(), Error> {
+        let Mark { seq, t_ms, skew_ms, missing, .. } = frame.mark(row);
+        let has = |property| !missing.contains(property);
+        let fix = self.rounding.fix(frame, row);
+        self.marked.clock.restart(unix_ms.saturating_add(skew_ms).saturating_sub_unsigned(t_ms));
+        self.marked.clock.check(t_ms)?;
+
+        self.identity.open_id(&frame.roster, frame.drones()[row], text);
+        text.push(br#"","geometry":{"type":"Point","coordinates":"#);
+        text.write(|pen| self.marked.write_without(missing, &fix, t_ms, pen));
+        self.identity.open_properties_without(missing, text);
+        text.write(|pen| {
+            pen.put(br#""seq":"#);
+            pen.unsigned(seq);
+            pen.put(br#","simulated":true"#);
+            if has(Property::Time) {
+                pen.put(br#","time":""#);
+                self.marked.clock.write(t_ms, pen);
+                pen.put(b"\"");
+            }
+        });
+        text.write(|pen| {
+            if has(Property::SpeedMps) {
+                pen.put(br#","speed_mps":"#);
+                write_speed(&fix, pen);
+            }
+            if has(Property::CourseDeg) {
+                pen.put(br#","course_deg":"#);
+                write_course(&fix, pen);
+            }
+        });
+        for &field in self.fields.iter().filter(|field| has(field.property())) {
+            write_field(field, &frame.extras[row], frame.looks_table(&self.fields)?, text);
+        }
+        if has(Property::User) {
+            self.close(text)
+        } else {
+            text.push(b"}}")
+        }
         Ok(())
     }
 
@@ -73,11 +131,8 @@ impl PointWriter {
     }
 
     pub(crate) fn write_fields(&self, extras: &Extras, looks_table: &[Looks], text: &mut Text) {
-        for field in &self.fields {
-            for piece in [",\"", field.keyword(), "\":"] {
-                text.push(piece.as_bytes());
-            }
-            field.write(extras, looks_table, text);
+        for &field in &self.fields {
+            write_field(field, extras, looks_table, text);
         }
     }
 
@@ -99,4 +154,11 @@ impl PointWriter {
         });
         Ok(())
     }
+}
+
+fn write_field(field: Field, extras: &Extras, looks_table: &[Looks], text: &mut Text) {
+    for piece in [",\"", field.keyword(), "\":"] {
+        text.push(piece.as_bytes());
+    }
+    field.write(extras, looks_table, text);
 }
