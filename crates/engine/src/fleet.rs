@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use swarmtrack_kernel::{
     Batch, Body, Bounds, Boxes, Index, LANES, LaneBounds, Members, Partition, Slot, dispatch,
 };
-use swarmtrack_model::DroneId;
+use swarmtrack_model::{DroneId, IndexKind};
 
 use crate::pilots::{Pilot, Pilots};
 
@@ -24,9 +24,13 @@ pub(crate) struct Fleet {
 }
 
 impl Fleet {
-    pub fn new(level: Level) -> Self {
+    pub fn new(level: Level, kind: IndexKind) -> Self {
+        let partition = match kind {
+            IndexKind::Grid => Partition::Grid,
+            IndexKind::Octree => Partition::Octree,
+        };
         Self {
-            index: Index::new(level, Partition::Grid),
+            index: Index::new(level, partition),
             pilots: Vec::new(),
             motions: Vec::new(),
             layout: 0,

@@ -37,6 +37,16 @@ impl Rows {
         self.layout = fleet.layout;
     }
 
+    /// Who each row is.
+    pub fn drones(&self) -> &Arc<[DroneId]> {
+        &self.drones
+    }
+
+    /// Where a drone is, if it is in the air.
+    pub fn slot_of(&self, drone: DroneId) -> Option<Slot> {
+        self.drones.binary_search(&drone).ok().map(|row| self.slots[row])
+    }
+
     /// The slot of each row.
     pub fn slots(&self) -> &[Slot] {
         &self.slots

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use swarmtrack_model::{FlockState, Group, Scene};
+use swarmtrack_model::{FlockState, Scene};
 
 use crate::World;
 
@@ -40,11 +40,6 @@ impl World {
         let mut seen = BTreeSet::new();
         routes.retain(|route| route.pattern.is_some() || seen.insert(route.waypoints.as_ptr()));
         routes.dedup_by(|one, other| one.pattern.is_some() && one.pattern == other.pattern);
-        Scene { flocks: flocks.collect(), routes, ..Scene::default() }
-    }
-
-    /// The groups as of the last whole second, by rising id. There are none unless they are watched.
-    pub fn groups(&self) -> Vec<Group> {
-        Vec::new()
+        self.with_behaviors(Scene { flocks: flocks.collect(), routes, ..Scene::default() })
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use fearless_simd::Level;
 use swarmtrack_model::{Event, Motion, Roster, Sample, Scenario};
 
+use crate::behaviors::Behaviors;
 use crate::decide::{Tally, wish_and_limit};
 use crate::fleet::Fleet;
 use crate::guard::Guard;
@@ -47,6 +48,7 @@ pub struct World {
     pub(crate) profiles: Profiles,
     pub(crate) squads: Squads,
     pub(crate) guard: Guard,
+    pub(crate) behaviors: Behaviors,
     pub(crate) launches: Launches,
     pub(crate) log: Log,
     pub(crate) warnings: Vec<String>,
@@ -76,10 +78,11 @@ impl World {
         let mut world = Self {
             dice: Dice::new(scenario.seed),
             roster: Arc::default(),
-            fleet: Fleet::new(level),
+            fleet: Fleet::new(level, scenario.index),
             profiles: Profiles::new(scenario),
             squads: Squads::new(),
             guard: Guard::new(scenario),
+            behaviors: Behaviors::default(),
             launches: Launches::default(),
             log: Log { is_on: watch.events, ..Log::default() },
             warnings: Vec::new(),
@@ -94,6 +97,7 @@ impl World {
         };
         scenario.flocks.iter().for_each(|spec| world.enroll(spec));
         world.launch_first()?;
+        world.start_behaviors(scenario);
         Ok(world)
     }
 
@@ -101,6 +105,7 @@ impl World {
     pub fn decide(&mut self) {
         let terms = self.guard.terms;
         let is_whole_second = self.tick.is_multiple_of(self.tick_hz.into());
+        self.unlist_followers();
         self.squads.navigate(
             &mut self.fleet,
             &self.profiles,
@@ -108,6 +113,7 @@ impl World {
             is_whole_second,
             &mut self.log,
         );
+        self.give_cues();
         if terms.separates() {
             self.fleet.measure_motions();
         }
@@ -116,6 +122,7 @@ impl World {
             profiles: &self.profiles,
             orders: self.squads.orders(),
             has_scripts: self.squads.has_scripts(),
+            sway: self.behaviors.sway(),
             clock: Clock::at(self.tick as f64 / f64::from(self.tick_hz)),
             lookahead: terms.separates().then(|| Lookahead::new(&self.profiles)),
             watched_m: self.watched_m() as f32,
@@ -136,7 +143,7 @@ impl World {
     pub fn sample(&self, offset_s: f64) -> Sample {
         Sample {
             roster: Arc::clone(&self.roster),
-            details: self.watch.details.then(|| self.rows.details(&self.fleet, &self.profiles)),
+            details: self.watch.details.then(|| self.details()),
             ..self.rows.sample(&self.fleet, &self.profiles, offset_s)
         }
     }
@@ -156,8 +163,10 @@ impl World {
         self.fleet.advance(self.guard.terms.dt, self.search_steps);
         self.tick += 1;
         self.log.tick = self.tick;
+        self.notice_crossings();
         self.retire_due();
         self.launch_due();
+        self.take_stock();
     }
 
     /// The number of the present tick, from 0.

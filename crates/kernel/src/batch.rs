@@ -12,7 +12,7 @@ const STILL_MPS: f32 = 1e-6;
 const ANCHOR_LAG_M: f32 = 256.0;
 
 /// Where a drone is kept, until the next regrouping.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Slot(pub u32);
 
 impl Slot {

@@ -67,17 +67,34 @@ impl BoxTree {
             .levels
             .get(1)
             .map_or(Bounds::EMPTY, |above| above[block / LANES].get(block % LANES));
-        found.clear();
-        found.push(0);
-        for level in self.levels[1..].iter().rev() {
-            let parents = found.len();
-            for at in 0..parents {
-                let parent = found[at] as usize;
-                for lane in bits(level[parent].load(simd).within(range, bounds).to_bitmask()) {
-                    found.push((parent * LANES + lane) as u32);
-                }
+        descend(simd, &self.levels[1..], bounds, range, found);
+    }
+
+    /// Lists, in rising order, the batches whose box is within `range` of this one.
+    pub fn batches_near(&self, level: Level, bounds: Bounds, range: f32, found: &mut Vec<u32>) {
+        dispatch!(level, simd => descend(simd, &self.levels, bounds, range, found));
+    }
+}
+
+/// Lists the boxes of the first of these levels that are within `range` of `bounds`.
+#[inline(always)]
+fn descend<S: Simd>(
+    simd: S,
+    levels: &[Vec<Boxes>],
+    bounds: Bounds,
+    range: f32,
+    found: &mut Vec<u32>,
+) {
+    found.clear();
+    found.push(0);
+    for level in levels.iter().rev() {
+        let parents = found.len();
+        for at in 0..parents {
+            let parent = found[at] as usize;
+            for lane in bits(level[parent].load(simd).within(range, bounds).to_bitmask()) {
+                found.push((parent * LANES + lane) as u32);
             }
-            found.drain(..parents);
         }
+        found.drain(..parents);
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use crate::{Region, Selection};
+use crate::{Looks, Region, Selection};
 
 /// Anything that a mission or a command puts in the airspace.
 #[derive(Clone, Debug, PartialEq)]
@@ -97,7 +97,7 @@ pub struct Pad {
     pub set: LookChanges,
 }
 
-/// New values for some of a drone's [`crate::Looks`].
+/// New values for some of a drone's [`Looks`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct LookChanges {
     /// Any word.
@@ -106,6 +106,15 @@ pub struct LookChanges {
     pub color: Option<String>,
     /// Both drones must have this to flock.
     pub flockable: Option<bool>,
+}
+
+impl LookChanges {
+    /// Makes these changes.
+    pub fn apply_to(&self, looks: &mut Looks) {
+        looks.shape = self.shape.as_ref().unwrap_or(&looks.shape).clone();
+        looks.color = self.color.as_ref().unwrap_or(&looks.color).clone();
+        looks.flockable = self.flockable.unwrap_or(looks.flockable);
+    }
 }
 
 /// Keeps two drones on one heading and at one distance.

@@ -9,9 +9,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 use swarmtrack_kernel::Slot;
-use swarmtrack_model::{
-    Action, AtEnd, Changes, Command, EventKind, FlockSpec, LookChanges, Refusal,
-};
+use swarmtrack_model::{Action, AtEnd, Changes, Command, EventKind, FlockSpec, Refusal};
 
 use crate::World;
 use crate::profile::Profile;
@@ -30,6 +28,9 @@ impl World {
             }
             _ => self.select_slots(select)?,
         };
+        if matches!(action, Action::Route { .. } | Action::Hold | Action::Roam) {
+            self.release_followers(&slots);
+        }
         match action {
             Action::Route { route, at_end } => self.send(&slots, route, *at_end),
             Action::Hold => self.hold(&slots),
@@ -56,6 +57,7 @@ impl World {
     }
 
     pub(crate) fn despawn(&mut self, slots: &[Slot]) {
+        self.leave_bands(slots);
         let gone = self.fleet.remove(slots.to_vec());
         self.log.record_by_flock(&EventKind::Despawned, gone);
     }
@@ -79,7 +81,7 @@ impl World {
         self.reprofile(slots, |profile| {
             profile.speed_mps = changes.speed_mps.unwrap_or(profile.speed_mps);
             profile.rules = changes.rules.over(profile.rules);
-            profile.restyle(&changes.looks);
+            changes.looks.apply_to(&mut profile.looks);
         });
         Ok(())
     }
@@ -109,14 +111,5 @@ impl World {
         self.enroll(spec);
         self.launch_due();
         Ok(spec.size as usize * spec.copies as usize)
-    }
-}
-
-impl Profile {
-    pub fn restyle(&mut self, changes: &LookChanges) {
-        let looks = &mut self.looks;
-        looks.shape = changes.shape.as_ref().unwrap_or(&looks.shape).clone();
-        looks.color = changes.color.as_ref().unwrap_or(&looks.color).clone();
-        looks.flockable = changes.flockable.unwrap_or(looks.flockable);
     }
 }

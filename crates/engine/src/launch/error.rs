@@ -58,7 +58,12 @@ impl World {
     /// What a user should know about the flight so far.
     pub fn warnings(&self) -> Vec<String> {
         let crowded_out: Vec<_> = self.launches.crowded_out().collect();
-        self.warnings.iter().cloned().chain(self.crowding_warning(&crowded_out)).collect()
+        self.warnings
+            .iter()
+            .cloned()
+            .chain(self.crowding_warning(&crowded_out))
+            .chain(self.tether_warning())
+            .collect()
     }
 
     pub(super) fn crowding_warning(&self, crowded_out: &[Waiting]) -> Option<String> {

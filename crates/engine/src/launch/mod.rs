@@ -225,12 +225,17 @@ impl World {
                     Some(script) => self.squads.form_on(script),
                     None => self.squads.form(route, spec.at_end),
                 });
-            let size = spec.size;
+            let (size, is_led) = (spec.size, spec.leader && spec.pattern.is_none());
             let numbers =
                 growth.map_or(1..size + 1, |count| self.launches.number(flock, size, count));
             self.log.record(EventKind::Spawned, || {
                 numbers.clone().map(|number| DroneId { flock, number }).collect()
             });
+            match growth {
+                Some(_) => self.admit_growth(flock, numbers.clone()),
+                None if is_led => self.appoint_first(flock, numbers.clone()),
+                None => {}
+            }
 
             let (kind, dice) = (self.profiles.kind(profile), request.dice.named("wander"));
             for (number, drone) in numbers.zip(&mut placed) {

@@ -115,6 +115,15 @@ impl Squads {
         number
     }
 
+    /// The number of a new squad that goes on from where this one is, or [`ROAMING`] for that.
+    pub fn fork(&mut self, squad: u32) -> u32 {
+        self.squads[squad as usize].clone().map_or(ROAMING, |squad| self.number(Some(squad)))
+    }
+
+    pub fn is_holding(&self, squad: u32) -> bool {
+        self.squads[squad as usize].as_ref().is_some_and(|squad| squad.is_holding)
+    }
+
     fn number(&mut self, squad: Option<Squad>) -> u32 {
         let number = self.free.pop().unwrap_or_else(|| {
             self.squads.push(None);

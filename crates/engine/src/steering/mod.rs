@@ -16,6 +16,7 @@ use swarmtrack_kernel::{Nearby, Sight, Sums, U32s, Vec3s, neighbor_sums, splat};
 pub(crate) use self::avoidance::Lookahead;
 pub(crate) use self::migration::Order;
 use crate::airframe;
+use crate::behaviors::Sway;
 use crate::decide::{Crew, Helm, Sky, Tally};
 use crate::guard::Terms;
 use crate::pilots::Pilots;
@@ -29,6 +30,7 @@ pub(crate) struct Steering<'a> {
     pub orders: &'a [Order],
     /// Whether any squad flies a pattern.
     pub has_scripts: bool,
+    pub sway: Option<Sway<'a>>,
     pub clock: wander::Clock,
     pub lookahead: Option<Lookahead>,
     /// Every pair closer than this is looked at, whatever the drones can see.
@@ -73,10 +75,13 @@ impl Helm for Steering<'_> {
         tally: &mut Tally,
     ) -> Vec3s<S> {
         let seen = self.look(sky, crew, scratch, tally);
-        let mut wished = self.purpose(crew, &seen)
-            + separation::separation(crew, &seen)
-            + alignment::alignment(crew, &seen)
-            + cohesion::cohesion(crew, &seen);
+        let drift = wander::drift(crew, &seen, self.clock);
+        let purpose = self.purpose(crew, &seen, drift);
+        let flocking = alignment::alignment(crew, &seen) + cohesion::cohesion(crew, &seen);
+        let mut wished = match &self.sway {
+            Some(sway) => sway.blend(crew, purpose, flocking, drift),
+            None => purpose + flocking,
+        } + separation::separation(crew, &seen);
         if let Some(lookahead) = &self.lookahead {
             lookahead.gather(sky, crew, &scratch.blocks, &mut scratch.nearby);
             wished += lookahead.avoidance(sky, crew, &scratch.nearby);
@@ -134,9 +139,8 @@ impl Steering<'_> {
 
     /// Where a drone would fly with nobody around: with its squad, or on and on.
     #[inline(always)]
-    fn purpose<S: Simd>(&self, crew: &Crew<S>, seen: &Sums<S>) -> Vec3s<S> {
+    fn purpose<S: Simd>(&self, crew: &Crew<S>, seen: &Sums<S>, drift: Vec3s<S>) -> Vec3s<S> {
         let roams = U32s::load_array_ref(crew.simd, &crew.pilots.squad).simd_eq(ROAMING);
-        let drift = wander::drift(crew, seen, self.clock);
         let mut purpose = Vec3s::zero(crew.simd);
         if roams.any_true() {
             purpose = crew.course * crew.tuning.cruise_mps

@@ -21,7 +21,7 @@ pub fn fly(scenario: &Scenario, seconds: u32) -> Flight {
 
 /// `command` is called before each tick is decided.
 pub fn fly_with(scenario: &Scenario, seconds: u32, mut command: impl FnMut(&mut World)) -> Flight {
-    let watch = Watch { events: true, ..Watch::default() };
+    let watch = Watch { groups: true, details: true, events: true };
     let mut world = World::watching(scenario, watch)
         .unwrap_or_else(|error| panic!("seed {}: {error}", scenario.seed));
     let (mut checker, mut samples) = (Checker::new(scenario), Vec::new());

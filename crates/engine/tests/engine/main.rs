@@ -1,5 +1,6 @@
 //! The engine through its public items.
 
+mod behaviors;
 mod checker;
 mod commands;
 mod determinism;

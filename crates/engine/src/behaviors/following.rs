@@ -1,0 +1,61 @@
+//! Leader following (Reynolds 1999): match the leader's velocity, and arrive at a place behind it.
+
+use glam::Vec3;
+
+use super::View;
+use super::cue::Cues;
+use super::leaders::Band;
+
+/// Meters per second for each meter that a follower is outside the room behind its leader.
+const CATCH_UP_PER_S: f32 = 0.3;
+
+/// The same from the middle of that room, which keeps the flock from hanging at its edge.
+const GATHER_PER_S: f32 = 0.03;
+
+/// The distance around which even a fixed wing heads straight for its leader.
+const FAR_M: f32 = 300.0;
+
+/// A leader gives up at most this share of its speed for those that are behind.
+const MOST_WAITING: f32 = 0.3;
+
+pub(super) fn follow(band: &Band, view: View, cues: &mut Cues) {
+    let (leader, tuning) = (view.fleet.index.body(band.leader.slot), view.tuning(band.leader.slot));
+    let profile = view.profiles.get(view.profile(band.leader.slot));
+    let room = view.profiles.footprint(profile, band.followers.len().max(1) as u32);
+    let (radius_m, half_height_m) = (room.radius_m as f32, room.half_height_m as f32);
+    // The room closes around a leader that stops.
+    let heading =
+        (leader.velocity.with_z(0.0) / tuning.cruise_mps.max(0.01) * 1.5).clamp_length_max(1.0);
+    let middle = leader.position - (heading * (radius_m + tuning.spacing_m)).as_dvec3();
+
+    let mut lag_m = 0.0;
+    for follower in &band.followers {
+        let weight = view.profiles.get(view.profile(follower.slot)).rules.leadership as f32;
+        let home = (middle - view.fleet.index.body(follower.slot).position).as_vec3();
+        let inside = home
+            .truncate()
+            .clamp_length_max(radius_m)
+            .extend(home.z.clamp(-half_height_m, half_height_m));
+        let pull =
+            ((home - inside) * CATCH_UP_PER_S + inside * GATHER_PER_S) * weight.clamp(1.0, 3.0);
+        // One that is far from the others can turn as it likes.
+        let agility = view.agility(follower.slot);
+        let boldness = (agility * agility).max(home.length() / FAR_M - 0.5).min(1.0);
+        let most_mps = 2.0 * view.tuning(follower.slot).max_speed_mps * boldness;
+        let wish = leader.velocity + pull.clamp_length_max(most_mps);
+        let grip = weight.min(1.0);
+        cues.change(view, follower.slot, |cue| {
+            cue.take_over(grip, wish, 0.5 + 0.7 * heading.length())
+        });
+        lag_m += grip * (home - inside).dot(heading).max(0.0);
+    }
+    cues.change(view, band.leader.slot, |cue| {
+        cue.own = waiting_pace(lag_m / band.followers.len().max(1) as f32, tuning.spacing_m);
+        (cue.social, cue.wish, cue.leads) = (0.0, Vec3::ZERO, true);
+    });
+}
+
+/// Followers that are no faster than their leader can only catch up if it eases off.
+pub(super) fn waiting_pace(mean_lag_m: f32, spacing_m: f32) -> f32 {
+    1.0 - MOST_WAITING * (mean_lag_m / (2.0 * spacing_m) - 0.1).clamp(0.0, 1.0)
+}

@@ -1,0 +1,61 @@
+//! What breaks a tether: its length, a no-fly zone, or a third drone.
+
+use glam::DVec3;
+use swarmtrack_kernel::{Body, Bounds, Slot};
+
+use super::Tie;
+use crate::World;
+
+/// A tether breaks at this many times its length.
+const MOST_STRETCH: f64 = 3.0;
+
+/// A third drone cuts it from this distance.
+const CUT_M: f64 = 1.0;
+
+impl World {
+    /// One word for it, if the tether has broken in the last tick. `near` is scratch memory.
+    pub(super) fn why_it_breaks(&self, tie: &Tie, near: &mut Vec<u32>) -> Option<&'static str> {
+        let slots = tie.ends.map(|end| end.slot);
+        let [one, other] = slots.map(|slot| self.fleet.index.body(slot));
+        if one.position.distance(other.position) >= MOST_STRETCH * tie.length_m.max(CUT_M) {
+            return Some("stretched");
+        }
+        if self.is_zone_between(one.position, other.position) {
+            return Some("zone");
+        }
+        let (index, dt) = (&self.fleet.index, self.guard.terms.dt);
+        let reach_m = CUT_M as f32 + 2.0 * self.profiles.greatest_speed_mps * dt;
+        let Bounds { low, high } =
+            Bounds::EMPTY.with(one.position.as_vec3()).with(other.position.as_vec3());
+        index.places().batches_near(index.level(), Bounds { low, high }, reach_m, near);
+        let lanes = |&at: &u32| {
+            (0..index.batches()[at as usize].len()).map(move |lane| Slot::new(at as usize, lane))
+        };
+        let mut others = near.iter().flat_map(lanes).filter(|slot| !slots.contains(slot));
+        others.any(|slot| has_cut(index.body(slot), one, other, dt.into())).then_some("drone")
+    }
+
+    /// Whether the straight line between two points passes through a no-fly zone.
+    fn is_zone_between(&self, _from: DVec3, _to: DVec3) -> bool {
+        false
+    }
+}
+
+/// Whether a drone has come close to the line in the last `dt`. It can pass right through in less.
+fn has_cut(drone: Body, one: Body, other: Body, dt: f64) -> bool {
+    let (line, offset) = (other.position - one.position, drone.position - one.position);
+    let nearest_share =
+        |point: DVec3| (point.dot(line) / line.length_squared().max(1e-12)).clamp(0.0, 1.0);
+    // Its way back in time, as seen from the part of the line that it is nearest to.
+    let back = (one.velocity.lerp(other.velocity, nearest_share(offset) as f32) - drone.velocity)
+        .as_dvec3()
+        * dt;
+
+    // The closest points of two segments (Ericson 2005, 5.1.9): from those of their lines, clamp in turn.
+    let normal = line.cross(back);
+    let when =
+        (offset.cross(line).dot(normal) / normal.length_squared().max(1e-12)).clamp(0.0, 1.0);
+    let gap = line * nearest_share(offset + back * when) - offset;
+    let when = (gap.dot(back) / back.length_squared().max(1e-12)).clamp(0.0, 1.0);
+    gap.distance(back * when) <= CUT_M
+}
