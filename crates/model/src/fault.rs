@@ -1,6 +1,8 @@
 //! What can go wrong between a drone and the platform.
 
-use crate::{Property, Region, Selection};
+use std::sync::Arc;
+
+use crate::{DroneId, Property, Region, Selection};
 
 /// One way in which reports are spoiled. It never changes a track.
 #[derive(Clone, Debug, PartialEq)]
@@ -93,4 +95,32 @@ impl Backlog {
         ("oldest_first", Self::OldestFirst),
         ("newest_first", Self::NewestFirst),
     ];
+}
+
+/// What one fault did to one report. Noise and skew have one of these in all.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Injury {
+    /// The fault that did it.
+    pub fault: Arc<Fault>,
+    /// Whose report it was.
+    pub drones: Vec<DroneId>,
+    /// The number of the report's sample.
+    pub seq: u64,
+    /// When that was taken.
+    pub t_ms: u64,
+    /// What became of it.
+    pub harm: Harm,
+}
+
+/// What became of a report.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Harm {
+    /// It never arrives.
+    Dropped,
+    /// It arrives once more.
+    Doubled,
+    /// It arrives late.
+    Delayed,
+    /// It says something untrue, or too little.
+    Corrupted,
 }

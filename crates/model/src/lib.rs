@@ -4,9 +4,11 @@
 //! or a file format, so the mission reader, the engine and the writers need not know each other.
 
 mod command;
+mod dice;
 mod event;
 mod fault;
 mod flock;
+mod members;
 mod pattern;
 mod proximity;
 mod region;
@@ -19,9 +21,11 @@ mod scene;
 mod thing;
 
 pub use command::{Action, Changes, Command, Refusal, RuleChanges, Selection};
+pub use dice::Dice;
 pub use event::{Event, EventKind};
-pub use fault::{Backlog, Fault, FaultKind};
+pub use fault::{Backlog, Fault, FaultKind, Harm, Injury};
 pub use flock::{Airframe, AtEnd, FlockSpec, Ignores, Rules, Start, Wing};
+pub use members::{FindGroup, Members};
 pub use pattern::Pattern;
 pub use proximity::{ProximityRule, Volume};
 pub use region::Region;

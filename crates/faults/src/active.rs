@@ -1,0 +1,167 @@
+//! One fault in force, and what it does to one report.
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3};
+use swarmtrack_model::{
+    Backlog, Dice, DroneId, Fault, FaultKind, FindGroup, Harm, Members, Sample,
+};
+
+use crate::report::Report;
+
+/// What becomes of a report, apart from what it says.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Fate {
+    pub delay_ms: u64,
+    pub backlog: Option<Backlog>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Active {
+    pub fault: Arc<Fault>,
+    dice: Dice,
+    members: Members,
+    /// How many entries the roster had when `members` was found.
+    found_among: Option<usize>,
+    area_bounds: (DVec2, DVec2),
+    /// Whether noise or skew has had its one event.
+    pub is_announced: bool,
+    drift: Drift,
+}
+
+impl Active {
+    pub fn new(fault: Arc<Fault>, seed: u64) -> Self {
+        let area_bounds = match &fault.kind {
+            FaultKind::Blackout { area: Some(area), .. } => area.bounds(),
+            _ => Default::default(),
+        };
+        Self {
+            dice: Dice::new(seed).named("faults").named(&fault.name),
+            fault,
+            members: Members::Drones(Vec::new()),
+            found_among: None,
+            area_bounds,
+            is_announced: false,
+            drift: Drift::default(),
+        }
+    }
+
+    /// Gets ready for a sample, and says whether it acts on it.
+    pub fn begin(&mut self, sample: &Sample, find_group: FindGroup<'_>) -> bool {
+        let Fault { select, from_s, until_s, kind, .. } = &*self.fault;
+        let t_s = sample.t_ms as f64 / 1e3;
+        if t_s < *from_s || until_s.is_some_and(|until_s| t_s >= until_s) {
+            return false;
+        }
+        // A name covers drones that come later. A group is the drones that it has at first.
+        let entries = Some(sample.roster.entries().len());
+        let is_stale = if select.needs_groups() {
+            self.members == Members::Drones(Vec::new())
+        } else {
+            self.found_among != entries
+        };
+        if is_stale {
+            self.members = Members::of(select, &sample.roster, find_group);
+            self.found_among = entries;
+        }
+        if let FaultKind::Noise { correlation_s, .. } = kind {
+            self.drift.begin(t_s, *correlation_s);
+        }
+        true
+    }
+
+    /// Whether it has one event in all, since it acts on every report alike.
+    pub fn is_steady(&self) -> bool {
+        matches!(self.fault.kind, FaultKind::Noise { .. } | FaultKind::ClockSkew(_))
+    }
+
+    /// Whether it is a blackout that holds this drone. One that has vanished is in no area.
+    pub fn silences(&self, drone: DroneId, position: Option<DVec2>) -> bool {
+        let FaultKind::Blackout { area, .. } = &self.fault.kind else { return false };
+        let (low, high) = self.area_bounds;
+        self.members.contains(drone)
+            && area.as_ref().is_none_or(|area| {
+                position.is_some_and(|at| at.clamp(low, high) == at && area.contains(at))
+            })
+    }
+
+    /// Acts on the report of the drone whose name has this key. Drones come in rising order.
+    pub fn strike(
+        &mut self,
+        report: &mut Report,
+        fate: &mut Fate,
+        (name_key, true_position): (u64, DVec2),
+    ) -> Option<Harm> {
+        if !self.members.contains(report.drone) {
+            return None;
+        }
+        let mut dice = self.dice.numbered(name_key).numbered(report.mark.seq);
+        let mark = &mut report.mark;
+        match self.fault.kind {
+            FaultKind::Noise { horizontal_m, vertical_m, .. } => {
+                let fresh = dice.normal_pair().extend(dice.normal_pair().x);
+                let sigma_m = DVec3::new(horizontal_m, horizontal_m, vertical_m);
+                report.position += sigma_m * self.drift.step(report.drone, fresh);
+            }
+            FaultKind::Drop(probability) => {
+                return (dice.unit() < probability).then_some(Harm::Dropped);
+            }
+            FaultKind::Duplicate(probability) if dice.unit() < probability => {
+                report.copies = report.copies.saturating_add(1);
+                return Some(Harm::Doubled);
+            }
+            FaultKind::Delay { min_s, max_s } => {
+                let delay_ms = ((min_s + (max_s - min_s) * dice.unit()) * 1e3).round() as u64;
+                fate.delay_ms += delay_ms;
+                return (delay_ms > 0).then_some(Harm::Delayed);
+            }
+            FaultKind::Blackout { backlog, .. }
+                if self.silences(report.drone, Some(true_position)) =>
+            {
+                fate.backlog.get_or_insert(backlog);
+                return Some(if backlog == Backlog::None { Harm::Dropped } else { Harm::Delayed });
+            }
+            FaultKind::ClockSkew(offset_s) => mark.skew_ms += (offset_s * 1e3).round() as i64,
+            FaultKind::MissingField(property, probability) if dice.unit() < probability => {
+                mark.missing.insert(property);
+            }
+            FaultKind::SwapLatLon(probability) if dice.unit() < probability => {
+                mark.is_swapped = true;
+            }
+            FaultKind::Feet(probability) if dice.unit() < probability => mark.is_in_feet = true,
+            _ => return None,
+        }
+        Some(Harm::Corrupted)
+    }
+}
+
+/// A first-order Gauss-Markov process of unit variance for each drone, the usual model of GNSS error.
+#[derive(Debug, Default)]
+struct Drift {
+    t_s: f64,
+    /// The correlation between the last sample and this one, unless the noise is white.
+    kept: Option<f64>,
+    /// At the last sample, in falling order of drones.
+    before: Vec<(DroneId, DVec3)>,
+    now: Vec<(DroneId, DVec3)>,
+}
+
+impl Drift {
+    fn begin(&mut self, t_s: f64, correlation_s: f64) {
+        self.kept = (correlation_s > 0.0).then(|| libm::exp((self.t_s - t_s) / correlation_s));
+        self.t_s = t_s;
+        self.before.clear();
+        self.before.extend(self.now.drain(..).rev());
+    }
+
+    fn step(&mut self, drone: DroneId, fresh: DVec3) -> DVec3 {
+        let Some(kept) = self.kept else { return fresh };
+        while self.before.pop_if(|(other, _)| *other < drone).is_some() {}
+        let error = match self.before.pop_if(|(other, _)| *other == drone) {
+            Some((_, before)) => before * kept + fresh * (1.0 - kept * kept).sqrt(),
+            None => fresh,
+        };
+        self.now.push((drone, error));
+        error
+    }
+}

@@ -1,0 +1,147 @@
+//! The way from the drones to the platform.
+
+use std::sync::Arc;
+
+use glam::DVec2;
+use swarmtrack_model::{Dice, DroneId, Fault, FindGroup, Harm, Injury, Sample};
+
+use crate::MAX_WAITING;
+use crate::active::{Active, Fate};
+use crate::queue::Queue;
+use crate::report::{Report, deliver};
+
+/// The faults of one run, and the reports that they are holding back.
+#[derive(Debug)]
+pub struct Link {
+    seed: u64,
+    faults: Vec<Active>,
+    queue: Queue,
+    names: NameKeys,
+    overflow_count: u64,
+}
+
+impl Link {
+    /// A link with no faults, which costs nothing.
+    pub fn new(seed: u64) -> Self {
+        let (queue, names) = Default::default();
+        Self { seed, faults: Vec::new(), queue, names, overflow_count: 0 }
+    }
+
+    /// Puts a fault in force from the next sample on.
+    pub fn add(&mut self, fault: Arc<Fault>) {
+        self.faults.push(Active::new(fault, self.seed));
+    }
+
+    /// Ends a fault, and says whether there was one. What it has held back is still delivered.
+    pub fn remove(&mut self, name: &str) -> bool {
+        self.faults.extract_if(.., |active| active.fault.name == name).count() > 0
+    }
+
+    /// The faults in force, whether or not it is their time.
+    pub fn faults(&self) -> impl ExactSizeIterator<Item = &Arc<Fault>> {
+        self.faults.iter().map(|active| &active.fault)
+    }
+
+    /// The reports that go out with a sample, unless they are just the sample. Give it every
+    /// sample in order. The last one takes along all that are still waiting.
+    pub fn transmit(
+        &mut self,
+        truth: &Sample,
+        is_last: bool,
+        find_group: FindGroup<'_>,
+        mut injuries: Option<&mut Vec<Injury>>,
+    ) -> Option<Sample> {
+        let mut acting: Vec<_> = (self.faults.iter_mut())
+            .filter_map(|fault| fault.begin(truth, find_group).then_some(fault))
+            .collect();
+        let place = |row: usize| DVec2::new(truth.east_m[row], truth.north_m[row]);
+        let is_silent = |drone| {
+            let position = truth.drones.binary_search(&drone).ok().map(place);
+            acting.iter().any(|fault| fault.silences(drone, position))
+        };
+        let mut out = Vec::new();
+        self.queue.release(truth.t_ms, is_silent, &mut out);
+
+        let mut steady_victims = vec![Vec::new(); acting.len()];
+        let mut harms = Vec::new();
+        let injury = |fault: &Active, drones, harm| {
+            let (seq, t_ms) = (truth.seq, truth.t_ms);
+            Injury { fault: Arc::clone(&fault.fault), drones, seq, t_ms, harm }
+        };
+        let is_last_of_a_wait = is_last && !self.queue.is_empty();
+        if acting.is_empty() && out.is_empty() && !is_last_of_a_wait {
+            return None;
+        }
+        for (row, &name_key) in self.names.of(truth).iter().enumerate() {
+            let (mut report, mut fate) = (Report::of(truth, row), Fate::default());
+            harms.clear();
+            for (at, fault) in acting.iter_mut().enumerate() {
+                match fault.strike(&mut report, &mut fate, (name_key, place(row))) {
+                    Some(harm) if !fault.is_steady() => harms.push((at, harm)),
+                    Some(_) if !fault.is_announced => steady_victims[at].push(report.drone),
+                    _ => {}
+                }
+            }
+            let first = |wanted| harms.iter().find(|&&(_, harm)| harm == wanted).map(|it| it.0);
+            let overflows = first(Harm::Delayed).filter(|_| !self.queue.has_room());
+            let dropped = first(Harm::Dropped);
+            self.overflow_count += u64::from(dropped.is_none() && overflows.is_some());
+            let late = (truth.t_ms + fate.delay_ms, report);
+            match (dropped.or(overflows), fate.backlog) {
+                // Nothing else happens to a report that is lost.
+                (Some(at), _) => harms.splice(.., [(at, Harm::Dropped)]).for_each(drop),
+                (None, Some(order)) => self.queue.hold(late, order),
+                (None, None) if fate.delay_ms > 0 => self.queue.delay(late),
+                (None, None) => out.push(report),
+            }
+            if let Some(injuries) = &mut injuries {
+                let own = |&(at, harm): &(usize, _)| injury(acting[at], vec![report.drone], harm);
+                injuries.extend(harms.iter().map(own));
+            }
+        }
+        for (fault, drones) in acting.iter_mut().zip(steady_victims) {
+            fault.is_announced |= !drones.is_empty();
+            if let Some(injuries) = injuries.as_mut().filter(|_| !drones.is_empty()) {
+                injuries.push(injury(fault, drones, Harm::Corrupted));
+            }
+        }
+        if is_last {
+            self.queue.release(u64::MAX, |_| false, &mut out);
+        }
+        Some(deliver(truth, &out))
+    }
+
+    /// Says so if reports were lost that no fault was asked to lose.
+    pub fn warning(&self) -> Option<String> {
+        (self.overflow_count > 0).then(|| {
+            format!(
+                "{} late reports were dropped, since {MAX_WAITING} were already waiting; \
+                 shorten the delays and blackouts, or select fewer drones",
+                self.overflow_count
+            )
+        })
+    }
+}
+
+/// A hash of each row's name. Unlike an id, it stays the same when the mission gains a flock.
+#[derive(Debug, Default)]
+struct NameKeys {
+    drones: Arc<[DroneId]>,
+    keys: Vec<u64>,
+}
+
+impl NameKeys {
+    fn of(&mut self, sample: &Sample) -> &[u64] {
+        if !Arc::ptr_eq(&self.drones, &sample.drones) {
+            let mut name = String::new();
+            let key = |&drone| {
+                name.clear();
+                sample.roster.write_drone_name(drone, &mut name);
+                Dice::new(0).named(&name).unit().to_bits()
+            };
+            self.keys = sample.drones.iter().map(key).collect();
+            self.drones = Arc::clone(&sample.drones);
+        }
+        &self.keys
+    }
+}
