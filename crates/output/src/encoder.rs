@@ -134,6 +134,11 @@ impl<W: Write> Encoder<W> {
         if ends_window { sink.flush() } else { Ok(()) }
     }
 
+    /// Adds to the summary's warnings.
+    pub fn warn(&mut self, warnings: Vec<String>) {
+        self.census.summary.warnings.extend(warnings);
+    }
+
     /// Writes the rest. For a FeatureCollection of lines, that is nearly everything.
     pub fn finish(mut self, run: RunSummary) -> Result<Summary, Error> {
         let RunSummary { closest_m, guard_share } = run;

@@ -119,8 +119,9 @@ impl Frame {
         Ok(self.looks_table.as_deref().map_or(&[], Vec::as_slice))
     }
 
+    /// One row's height, not rounded.
     #[inline(always)]
-    pub(crate) fn height_m(&self, row: usize, altitude: Altitude) -> f64 {
+    pub fn height_m(&self, row: usize, altitude: Altitude) -> f64 {
         let placed = &self.placed;
         match altitude {
             Altitude::Ellipsoid => placed.height_m[row],

@@ -3,6 +3,7 @@
 //! The command line, the server and the library differ only in where their input comes from and
 //! where the bytes go. Whatever two of them need belongs here.
 
+mod commands;
 mod options;
 mod report;
 mod request;
@@ -10,7 +11,8 @@ mod run;
 mod schedule;
 mod write;
 
-pub use options::{OPTIONS, UNBUILT_FORMATS, read_fields, read_options};
+pub use commands::{LiveCommand, MissionFlown};
+pub use options::{OPTIONS, UNBUILT_FORMATS, read_fields, read_options, read_point_options};
 pub use report::{Report, mission_json};
 pub use request::{Pairs, both, read_plan, read_query};
 pub use run::{Progress, Run};

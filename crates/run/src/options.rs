@@ -36,9 +36,7 @@ fn read(given: &Object, default_format: Format) -> Options {
         window_s: given.number("window_s", Options::WINDOW_S).unwrap_or(defaults.window_s),
         tolerance_m: given.number("tolerance_m", Options::TOLERANCE_M),
         times: given.keyword("times", Times::KEYWORDS, &[]).unwrap_or(defaults.times),
-        altitude: given.keyword("altitude", Altitude::KEYWORDS, &[]).unwrap_or(defaults.altitude),
-        decimals: given.whole("decimals", Options::DECIMALS).unwrap_or(defaults.decimals),
-        fields: given.get("fields").and_then(|list| read_fields(&list)).unwrap_or_default(),
+        ..read_point_options(given)
     };
 
     let refuse_idle = |name, reason| {
@@ -65,6 +63,17 @@ fn read(given: &Object, default_format: Format) -> Options {
         }
     }
     options
+}
+
+/// Reads the options that live frames have too: `altitude`, `decimals` and `fields`.
+pub fn read_point_options(given: &Object) -> Options {
+    let defaults = Options::default();
+    Options {
+        altitude: given.keyword("altitude", Altitude::KEYWORDS, &[]).unwrap_or(defaults.altitude),
+        decimals: given.whole("decimals", Options::DECIMALS).unwrap_or(defaults.decimals),
+        fields: given.get("fields").and_then(|list| read_fields(&list)).unwrap_or_default(),
+        ..defaults
+    }
 }
 
 /// Reads the value of the option `fields`. A name that is repeated counts once.

@@ -1,16 +1,20 @@
 //! A plan in flight. It never sleeps or writes: its caller sets the pace.
 
-use swarmtrack_engine::{StartError, World};
-use swarmtrack_mission::{Error, Plan, Problem};
-use swarmtrack_model::Sample;
-use swarmtrack_output::RunSummary;
+use std::sync::Arc;
 
+use swarmtrack_engine::{StartError, Watch, World};
+use swarmtrack_mission::{Error, Plan, Problem};
+use swarmtrack_model::{Action, Command, Group, Roster, Sample, Scene, Thing};
+use swarmtrack_output::{Field, RunSummary};
+
+use crate::commands::{Agenda, scheduled};
 use crate::schedule::{Due, Schedule};
 
 /// A plan in flight. It computes on the ambient rayon pool.
 pub struct Run {
-    plan: Plan,
-    world: World,
+    pub(crate) plan: Plan,
+    pub(crate) world: World,
+    pub(crate) agenda: Agenda,
     schedule: Schedule,
     ticks_flown: u64,
 }
@@ -27,13 +31,30 @@ pub struct Progress {
 impl Run {
     /// Places the flocks. This is the last step that can refuse a mission.
     pub fn start(plan: Plan) -> Result<Self, Error> {
-        let world = on_pool(|| World::new(&plan.scenario)).map_err(
+        Self::start_for(plan, &[])
+    }
+
+    /// The same, for output with these fields. Groups are tracked only if something asks for them.
+    pub fn start_for(plan: Plan, fields: &[Field]) -> Result<Self, Error> {
+        let groups = fields.contains(&Field::Group) || selects_groups(&plan);
+        let details = fields.iter().any(|field| field.needs_details());
+        Self::watching(plan, Watch { groups, details, events: false })
+    }
+
+    /// The same, for a run whose readers and commands are not known yet.
+    pub fn start_live(plan: Plan) -> Result<Self, Error> {
+        Self::watching(plan, Watch { groups: true, details: true, events: false })
+    }
+
+    fn watching(plan: Plan, watch: Watch) -> Result<Self, Error> {
+        let world = on_pool(|| World::watching(&plan.scenario, watch)).map_err(
             |StartError { entry, field, message }| {
                 Error::Invalid(vec![Problem { path: format!("flocks[{entry}].{field}"), message }])
             },
         )?;
         let schedule = Schedule::new(plan.scenario.tick_hz, plan.sample_hz, plan.duration_s);
-        Ok(Self { plan, world, schedule, ticks_flown: 0 })
+        let agenda = Agenda::new(&plan);
+        Ok(Self { plan, world, agenda, schedule, ticks_flown: 0 })
     }
 
     /// What it flies.
@@ -48,6 +69,7 @@ impl Run {
         if tick == tick_count {
             return None;
         }
+        self.apply_scheduled();
         self.world.decide();
         let mut samples = Vec::new();
         while let Some(Due { seq, t_ms, offset_s }) = self.schedule.next_in(tick) {
@@ -59,6 +81,41 @@ impl Run {
             self.world.advance();
         }
         Some(samples)
+    }
+
+    /// [`Self::tick`], for a caller that is not on the pool.
+    pub fn tick_on_pool(&mut self) -> Option<Vec<Sample>> {
+        on_pool(|| self.tick())
+    }
+
+    /// Whether the last tick has been flown.
+    pub fn is_over(&self) -> bool {
+        Some(self.ticks_flown) == self.schedule.tick_count()
+    }
+
+    /// When a tick begins. One division gives the number that a user would write, such as 0.3.
+    pub fn tick_start_s(&self, tick: u64) -> f64 {
+        tick as f64 / f64::from(self.plan.scenario.tick_hz)
+    }
+
+    /// The names of all flocks and drones so far.
+    pub fn roster(&self) -> &Arc<Roster> {
+        self.world.roster()
+    }
+
+    /// What is in force now.
+    pub fn scene(&self) -> Scene {
+        self.world.scene()
+    }
+
+    /// Who flies with whom, if groups are tracked.
+    pub fn groups(&self) -> Vec<Group> {
+        self.world.groups()
+    }
+
+    /// What the flight so far adds to the plan's warnings.
+    pub fn warnings(&self) -> Vec<String> {
+        self.agenda.warnings().chain(self.world.warnings()).collect()
     }
 
     /// How far it has come.
@@ -74,6 +131,17 @@ impl Run {
         let stats = self.world.stats();
         RunSummary { closest_m: stats.closest_m, guard_share: stats.guard_share }
     }
+}
+
+fn selects_groups(plan: &Plan) -> bool {
+    let acts_on_groups =
+        |thing: &Thing| matches!(thing, Thing::Effector(it) if it.select.needs_groups());
+    let names_groups = |Command { select, action }: &Command| {
+        select.needs_groups()
+            || matches!(action, Action::Add(new) if new.iter().any(acts_on_groups))
+    };
+    plan.scenario.things.iter().any(acts_on_groups)
+        || scheduled(plan).iter().any(|(_, command)| names_groups(command))
 }
 
 /// Does `work` on a thread of the ambient pool, so that its serial parts count against the pool's

@@ -55,6 +55,7 @@ impl Run {
             }
         }
         let flight = self.summary();
+        encoder.warn(self.warnings());
         // The last window's text can have the engine's memory.
         drop(self);
         Ok(encoder.finish(flight)?)

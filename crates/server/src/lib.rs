@@ -6,6 +6,7 @@
 mod access;
 mod connections;
 mod limits;
+mod live;
 mod logs;
 mod measures;
 mod negotiate;
@@ -25,10 +26,13 @@ mod workers;
 use std::io;
 use std::net::SocketAddr;
 
+use swarmtrack_live::{LaunchError, Pace};
+use swarmtrack_run::Run;
 use tokio::net::TcpListener;
 
 use crate::access::Access;
 pub use crate::limits::Limits;
+pub use crate::live::plan as plan_simulation;
 use crate::logs::Log;
 pub use crate::openapi::openapi_json;
 pub use crate::settings::{Settings, Sources};
@@ -51,6 +55,9 @@ pub enum ServeError {
     /// The system refused threads or signal handlers.
     #[error("cannot start: {0}")]
     System(#[from] io::Error),
+    /// The simulation of `--mission` did not start.
+    #[error("cannot start the mission: {0}")]
+    Mission(#[from] LaunchError),
 }
 
 /// A server that holds its port, but does not answer yet.
@@ -58,7 +65,7 @@ pub enum ServeError {
 pub struct Server {
     listener: TcpListener,
     access: Access,
-    limits: Limits,
+    app: routes::App,
 }
 
 impl Server {
@@ -69,7 +76,7 @@ impl Server {
         let listener = TcpListener::bind(settings.listen)
             .await
             .map_err(|error| ServeError::Listen(settings.listen, error))?;
-        Ok(Self { listener, access, limits: settings.limits })
+        Ok(Self { listener, access, app: routes::App::new(settings.limits) })
     }
 
     /// Where it listens.
@@ -79,18 +86,22 @@ impl Server {
 
     /// Answers until `stop` is ready, and then for at most [`Limits::drain`]. All runs share rayon's global pool.
     pub async fn run_until(self, stop: impl Future<Output = ()>) {
-        let app = routes::App::new(self.limits);
-        let shutdown = app.shutdown.clone();
-        let router = routes::router(self.access, app);
+        let (limits, shutdown) = (self.app.limits, self.app.shutdown.clone());
+        let router = routes::router(self.access, self.app);
         tokio::select! {
-            () = connections::accept(self.listener, router, self.limits, shutdown, stop) => {}
+            () = connections::accept(self.listener, router, limits, shutdown, stop) => {}
             () = measures::keep_bounded() => {}
         }
     }
 }
 
 /// Serves until SIGTERM or SIGINT. It takes over the process's log, and puts `warnings` in it.
-pub fn serve(settings: &Settings, warnings: &[String]) -> Result<(), ServeError> {
+/// `mission` flies as the simulation `default`.
+pub fn serve(
+    settings: &Settings,
+    warnings: &[String],
+    mission: Option<Run>,
+) -> Result<(), ServeError> {
     let _log = Log::start(settings)?;
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(RUNTIME_THREADS)
@@ -107,6 +118,10 @@ pub fn serve(settings: &Settings, warnings: &[String]) -> Result<(), ServeError>
         warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
         if needs_token && settings.allow_anonymous {
             tracing::warn!("allow_anonymous has no effect, since there is a token");
+        }
+        if let Some(run) = mission {
+            run.plan().warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+            server.app.simulations.launch(run, Pace::default(), Some("default"))?;
         }
         server.run_until(stop).await;
         Ok(())

@@ -42,6 +42,22 @@ table! {
         body_timeout: Duration = Duration::from_secs(60),
         /// For a client to take any of the bytes that are ready for it.
         write_timeout: Duration = Duration::from_secs(60),
+        /// Running or paused at once. Eight times as many are kept, with those that have ended.
+        simulations: usize = 32,
+        /// In one simulation, spawns and resizes included.
+        simulation_drones: u64 = 250_000,
+        /// In the newest frames that a simulation keeps for readers that are behind or resume.
+        kept_positions: usize = 100_000,
+        /// Live commands that one simulation accepts. With its mission they must also fit `body_bytes`.
+        commands: usize = 50_000,
+        /// How long a simulation can be read after its end.
+        keep_finished: Duration = Duration::from_secs(600),
+        /// WebSockets open at once. Each is also one of the `connections`.
+        sockets: usize = 800,
+        /// In one message from a WebSocket's client.
+        message_bytes: usize = 1 << 20,
+        /// In all large encoded frames that wait for readers. Past it, further frames are late.
+        all_frames_bytes: usize = 512 << 20,
         /// For open responses to finish once the server is told to stop.
         drain: Duration = Duration::from_secs(5),
     }

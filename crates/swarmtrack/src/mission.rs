@@ -58,7 +58,7 @@ impl Mission {
     /// A flock that finds no room to start is refused before anything is written. An error from
     /// `out` ends the run.
     pub fn write_tracks(&self, options: &Options, mut out: impl Write) -> Result<Summary, Error> {
-        let run = Run::start(self.0.clone()).map_err(Error::refused)?;
+        let run = Run::start_for(self.0.clone(), &options.0.fields).map_err(Error::refused)?;
         let summary = run
             .write(&options.0, &mut out, |_| ControlFlow::Continue(()))
             .map_err(Error::failed)?;

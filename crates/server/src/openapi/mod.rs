@@ -7,8 +7,9 @@ mod tracks;
 
 use utoipa::OpenApi;
 
-pub use parameters::{MissionParameters, OutputParameters};
-pub use responses::{BodyRefusals, Refusals, Tracks};
+pub use parameters::{MissionParameters, OutputParameters, keywords, query, within};
+pub use responses::{BodyRefusals, Refusals, Tracks, problems};
+pub use tracks::Feature;
 
 use crate::problem::Problem;
 use crate::routes;
@@ -30,7 +31,7 @@ struct Api;
 
 /// The text of `/openapi.json`.
 pub fn openapi_json() -> String {
-    let mut api = Api::openapi();
+    let mut api = Api::openapi().merge_from(crate::live::openapi::LiveApi::openapi());
     // The derive makes an empty one from the manifest's authors.
     api.info.contact = None;
     security::describe(&mut api);

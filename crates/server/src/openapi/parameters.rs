@@ -92,7 +92,7 @@ impl IntoParams for OutputParameters {
     }
 }
 
-fn query(name: &str, schema: RefOr<Schema>) -> ParameterBuilder {
+pub fn query(name: &str, schema: RefOr<Schema>) -> ParameterBuilder {
     ParameterBuilder::new()
         .name(name)
         .parameter_in(ParameterIn::Query)
@@ -100,12 +100,12 @@ fn query(name: &str, schema: RefOr<Schema>) -> ParameterBuilder {
         .schema(Some(schema))
 }
 
-fn keywords<T>(choices: &[(&str, T)]) -> ObjectBuilder {
+pub fn keywords<T>(choices: &[(&str, T)]) -> ObjectBuilder {
     ObjectBuilder::new()
         .schema_type(Type::String)
         .enum_values(Some(choices.iter().map(|(word, _)| *word)))
 }
 
-fn within(kind: Type, range: RangeInclusive<f64>) -> ObjectBuilder {
+pub fn within(kind: Type, range: RangeInclusive<f64>) -> ObjectBuilder {
     ObjectBuilder::new().schema_type(kind).minimum(Some(*range.start())).maximum(Some(*range.end()))
 }

@@ -23,7 +23,7 @@ pub struct FeatureCollection {
 
 /// A drone's track, a part of it, or one position.
 #[derive(ToSchema)]
-struct Feature {
+pub struct Feature {
     #[schema(pattern = "^Feature$", example = "Feature")]
     r#type: String,
     /// The drone's id, or `<drone>#<part>` for a line's parts after the first.

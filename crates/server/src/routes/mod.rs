@@ -13,6 +13,7 @@ use axum::http::{Method, StatusCode, Uri};
 use axum::middleware;
 use axum::response::Redirect;
 use axum::routing::{get, post};
+use swarmtrack_live::Simulations;
 use tokio::sync::Semaphore;
 
 use crate::Limits;
@@ -24,7 +25,7 @@ use crate::temp_disk::TempDisk;
 use crate::workers::Workers;
 
 /// Reserved paths, with all below them.
-const NOT_BUILT: &[&str] = &["/v1/events", "/v1/jobs", "/v1/live", "/v1/simulations"];
+const NOT_BUILT: &[&str] = &["/v1/events", "/v1/jobs"];
 
 /// What handlers share.
 #[derive(Clone, Debug)]
@@ -38,6 +39,9 @@ pub struct App {
     /// A permit for each byte of request body that may be held.
     pub upload_memory: Arc<Semaphore>,
     pub shutdown: Shutdown,
+    pub simulations: Simulations,
+    /// A permit for each WebSocket that may be open.
+    pub sockets: Arc<Semaphore>,
 }
 
 impl App {
@@ -49,6 +53,8 @@ impl App {
             temp_disk: TempDisk::new(limits.temp_bytes),
             upload_memory: Arc::new(Semaphore::new(limits.all_bodies_bytes)),
             shutdown: Shutdown::default(),
+            simulations: Simulations::new(crate::live::bounds(&limits)),
+            sockets: Arc::new(Semaphore::new(limits.sockets)),
         }
     }
 }
@@ -66,6 +72,7 @@ pub fn router(access: Access, app: App) -> Router {
         .route("/docs/", get(Redirect::temporary("../docs")))
         .route("/docs/{file}", get(docs::asset))
         .route("/", get(Redirect::temporary("docs")))
+        .merge(crate::live::routes())
         .fallback(not_found)
         .method_not_allowed_fallback(wrong_method)
         .layer(middleware::from_fn_with_state(access, access::guard))

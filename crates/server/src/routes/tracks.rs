@@ -96,7 +96,7 @@ async fn answer(
 /// Replies once nothing more can be refused, and then fills the body.
 fn fly(plan: Plan, options: &Options, reply: Reply<stream::Body>) {
     let began = Instant::now();
-    let run = match Run::start(plan) {
+    let run = match Run::start_for(plan, &options.fields) {
         Ok(run) => run,
         Err(error) => return drop(reply.send(Err(error.into()))),
     };

@@ -10,7 +10,7 @@ use crate::failure::Failure;
 
 /// Reserved commands and flags.
 const NOT_BUILT: &[&str] =
-    &["feed", "worker", "--crs", "--events", "--feed", "--mission", "--sector", "--truth"];
+    &["feed", "worker", "--crs", "--events", "--feed", "--sector", "--truth"];
 
 const EXAMPLES: &str = "\
 Examples:
@@ -88,7 +88,7 @@ pub struct Generate {
     pub options: OutputOptions,
 }
 
-#[derive(Debug, Args)]
+#[derive(Debug, Default, Args)]
 #[command(next_help_heading = "Mission (each flag overrides the file)")]
 pub struct Source {
     /// A JSON or YAML file, or - for standard input; or give --lat and --lon
@@ -169,6 +169,9 @@ pub struct Serve {
     /// Serve anyone who can reach the address; beyond loopback, this or SWARMTRACK_TOKEN is needed
     #[arg(long)]
     pub allow_anonymous: bool,
+    /// Also fly this mission, as the simulation `default`
+    #[arg(long, value_name = "FILE")]
+    pub mission: Option<PathBuf>,
 }
 
 impl Cli {
@@ -192,6 +195,10 @@ impl Cli {
 }
 
 impl Source {
+    pub fn of_file(path: &Path) -> Self {
+        Self { mission: Some(path.into()), ..Self::default() }
+    }
+
     /// The mission's fields that were given as flags.
     pub fn pairs(&self) -> Vec<(String, String)> {
         given([

@@ -32,10 +32,12 @@ pub fn run(arguments: &Generate) -> Result<(), Failure> {
         read_options(&Value::from_pairs(with_format_of(file, flags.clone())), Format::GeoJson);
     let (plan, options) =
         both(source.plan()?, options).map_err(|error| source.refusal(error, &flags))?;
-    let run = Run::start(plan).map_err(|error| source.refusal(error, &flags))?;
+    let run =
+        Run::start_for(plan, &options.fields).map_err(|error| source.refusal(error, &flags))?;
     let mut destination = Destination::open(file)
         .map_err(|error| Failure::bad_input(format!("cannot write {name}: {error}")))?;
     run.plan().warnings.iter().for_each(|warning| say("warning", warning));
+    let said = run.plan().warnings.len();
 
     // A bar would be torn apart by tracks on the same terminal.
     let mut bar = Bar::new(file.is_some() || !io::stdout().is_terminal());
@@ -44,12 +46,13 @@ pub fn run(arguments: &Generate) -> Result<(), Failure> {
         ControlFlow::Continue(())
     });
     drop(bar);
-    written.map_err(|error| match error {
+    let summary = written.map_err(|error| match error {
         WriteError::Output(swarmtrack_output::Error::Write(error)) => {
             Failure::writing(&name, &error)
         }
         other => Failure::Failed(other.to_string()),
     })?;
+    summary.warnings[said..].iter().for_each(|warning| say("warning", warning));
     destination.commit().map_err(|error| Failure::writing(&name, &error))
 }
 

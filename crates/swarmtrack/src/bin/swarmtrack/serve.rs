@@ -1,11 +1,13 @@
 //! `swarmtrack serve`
 
 use std::env;
+use std::path::Path;
 
 use swarmtrack_mission::input::Reading;
-use swarmtrack_server::{ServeError, Settings, Sources};
+use swarmtrack_run::Run;
+use swarmtrack_server::{ServeError, Settings, Sources, plan_simulation};
 
-use crate::arguments::{Address, Serve, given};
+use crate::arguments::{Address, Serve, Source, given};
 use crate::failure::Failure;
 
 impl Address {
@@ -28,8 +30,18 @@ pub fn run(arguments: &Serve, threads: Option<u16>) -> Result<(), Failure> {
         ("threads", &threads.map(|count| count.to_string())),
     ]))?;
     crate::start_pool(settings.threads.0)?;
-    swarmtrack_server::serve(&settings, &warnings).map_err(|error| match error {
+    let mission = arguments.mission.as_deref().map(|path| start(path, &settings)).transpose()?;
+    swarmtrack_server::serve(&settings, &warnings, mission).map_err(|error| match error {
         ServeError::OpenToAll(_) => Failure::bad_input(error.to_string()),
-        ServeError::Listen(..) | ServeError::System(_) => Failure::Failed(error.to_string()),
+        _ => Failure::Failed(error.to_string()),
     })
+}
+
+/// A bad mission is refused before the port is taken.
+fn start(path: &Path, settings: &Settings) -> Result<Run, Failure> {
+    let source = Source::of_file(path);
+    let plan = source
+        .tree(path)?
+        .and_then(|tree| plan_simulation(&settings.limits, Some(tree), Vec::new()));
+    plan.and_then(Run::start_live).map_err(|error| source.refusal(error, &[]))
 }

@@ -26,11 +26,14 @@ impl Source {
             }
             return Ok(read_plan(None, flags));
         };
+        Ok(self.tree(path)?.and_then(|tree| read_plan(Some(tree), flags)))
+    }
+
+    /// The mission's file, parsed.
+    pub fn tree(&self, path: &Path) -> Result<Result<input::Value, Error>, Failure> {
         let bytes = read(path)
             .map_err(|error| Failure::bad_input(format!("cannot read {}: {error}", self.name())))?;
-        Ok(input::parse(&bytes, Syntax::of_path(path))
-            .map_err(Error::from)
-            .and_then(|tree| read_plan(Some(tree), flags)))
+        Ok(input::parse(&bytes, Syntax::of_path(path)).map_err(Error::from))
     }
 
     /// A field that came from a flag, be it one of the mission's or of `other_flags`, is called by that flag.

@@ -1,0 +1,159 @@
+//! Encodes each frame once for all readers of a view, away from both the tick and the sockets.
+
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::thread::available_parallelism;
+use std::time::Instant;
+
+use metrics::counter;
+use tokio::sync::{OnceCell, Semaphore};
+use tokio::task::spawn_blocking;
+
+use crate::wire::{self, EncodeError, Encoded, Stamp};
+use crate::{Clock, Shot, View, meters};
+
+/// A frame up to this size is encoded on the spot, which is quicker than handing it over. It is
+/// kept until the next one, and not counted as memory: there is at most one for each reader.
+const SMALL_BYTES: usize = 128 * 1024;
+
+/// What all encoding shares.
+#[derive(Debug)]
+pub(crate) struct Workshop {
+    /// A permit for each large frame that may be being encoded.
+    benches: Semaphore,
+    /// A permit for each KiB of large frames that readers may hold. Past it, encoding waits, at
+    /// worst until a stalled reader is cut off, and the wait shows as lag.
+    memory: Arc<Semaphore>,
+    memory_kib: u32,
+}
+
+impl Workshop {
+    pub fn new(memory_bytes: usize) -> Self {
+        let memory_kib = u32::try_from(memory_bytes / 1024).unwrap_or(u32::MAX);
+        Self {
+            benches: Semaphore::new(available_parallelism().map_or(1, usize::from)),
+            memory: Semaphore::new(memory_kib as usize).into(),
+            memory_kib,
+        }
+    }
+}
+
+/// The views that one simulation is being read in.
+#[derive(Debug)]
+pub(crate) struct Channels {
+    simulation: Arc<str>,
+    start_unix_ms: i64,
+    workshop: Arc<Workshop>,
+    open: Vec<Weak<Channel>>,
+}
+
+impl Channels {
+    pub fn new(simulation: Arc<str>, start_unix_ms: i64, workshop: Arc<Workshop>) -> Self {
+        Self { simulation, start_unix_ms, workshop, open: Vec::new() }
+    }
+
+    pub fn of(&mut self, view: View) -> Arc<Channel> {
+        self.open.retain(|channel| channel.strong_count() > 0);
+        let shared = self.open.iter().filter_map(Weak::upgrade).find(|open| open.view == view);
+        shared.unwrap_or_else(|| {
+            let channel = Arc::new(Channel {
+                view,
+                simulation: self.simulation.clone(),
+                start_unix_ms: self.start_unix_ms,
+                workshop: self.workshop.clone(),
+                slots: Mutex::default(),
+            });
+            self.open.push(Arc::downgrade(&channel));
+            channel
+        })
+    }
+}
+
+/// One view of one simulation.
+#[derive(Debug)]
+pub struct Channel {
+    view: View,
+    simulation: Arc<str>,
+    start_unix_ms: i64,
+    workshop: Arc<Workshop>,
+    slots: Mutex<Slots>,
+}
+
+type Slot = OnceCell<Result<Encoded, EncodeError>>;
+
+#[derive(Debug, Default)]
+struct Slots {
+    /// The frames that some reader holds, by number.
+    held: Vec<(u64, Weak<Slot>)>,
+    /// One reader is done with a small frame before the next has woken, so this holds it for them.
+    small: Option<(u64, Arc<Slot>)>,
+}
+
+/// An encoded frame. While one reader holds it, others get the same bytes.
+#[derive(Debug)]
+pub struct Parcel(Arc<Slot>);
+
+impl std::ops::Deref for Parcel {
+    type Target = Encoded;
+
+    fn deref(&self) -> &Encoded {
+        self.0.get().and_then(|made| made.as_ref().ok()).expect("only a filled slot is handed out")
+    }
+}
+
+impl Channel {
+    /// What it shows.
+    pub fn view(&self) -> &View {
+        &self.view
+    }
+
+    /// The frame's messages.
+    pub async fn encode(self: &Arc<Self>, shot: &Arc<Shot>) -> Result<Parcel, EncodeError> {
+        let bytes = wire::estimate_bytes(&self.view, shot);
+        let slot = self.slot(shot.frame.seq, bytes <= SMALL_BYTES);
+        let made = slot.get_or_init(|| self.make(shot, bytes)).await;
+        made.as_ref().map_err(EncodeError::clone)?;
+        Ok(Parcel(slot))
+    }
+
+    fn slot(&self, frame: u64, is_small: bool) -> Arc<Slot> {
+        let mut slots = self.slots.lock().unwrap_or_else(PoisonError::into_inner);
+        slots.held.retain(|(_, slot)| slot.strong_count() > 0);
+        let held = slots.held.iter().find(|(number, _)| *number == frame);
+        held.and_then(|(_, slot)| slot.upgrade()).unwrap_or_else(|| {
+            let slot = Arc::new(Slot::new());
+            slots.held.push((frame, Arc::downgrade(&slot)));
+            if is_small && slots.small.as_ref().is_none_or(|(number, _)| *number < frame) {
+                slots.small = Some((frame, slot.clone()));
+            }
+            slot
+        })
+    }
+
+    async fn make(
+        self: &Arc<Self>,
+        shot: &Arc<Shot>,
+        bytes: usize,
+    ) -> Result<Encoded, EncodeError> {
+        let asked = Instant::now();
+        counter!(meters::FRAMES_ENCODED).increment(1);
+        if bytes <= SMALL_BYTES {
+            return self.write(shot, asked);
+        }
+        let Workshop { benches, memory, memory_kib } = &*self.workshop;
+        let kib = u32::try_from(bytes / 1024).unwrap_or(u32::MAX).min(*memory_kib);
+        let share = memory.clone().acquire_many_owned(kib).await.ok();
+        let _bench = benches.acquire().await;
+        let (channel, shot) = (self.clone(), shot.clone());
+        let written = spawn_blocking(move || channel.write(&shot, asked)).await;
+        let encoded = written.map_err(|error| EncodeError::Failed(error.to_string()))??;
+        Ok(encoded.charged_to(share))
+    }
+
+    fn write(&self, shot: &Shot, asked: Instant) -> Result<Encoded, EncodeError> {
+        let unix_ms = match self.view.clock {
+            Clock::Mission => self.start_unix_ms.saturating_add_unsigned(shot.frame.t_ms),
+            Clock::Wall => shot.due_unix_ms,
+        };
+        wire::encode(&self.view, shot, &Stamp { simulation: &self.simulation, unix_ms, asked })
+    }
+}

@@ -1,0 +1,78 @@
+//! The names behind the numbers of binary frames. The tables only grow, so each item is sent once.
+
+use serde_json::{Value, json};
+use swarmtrack_model::{Looks, RosterEntry};
+
+use super::EncodeError;
+use crate::Shot;
+
+/// How much of each table one reader has been sent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Names {
+    entries: usize,
+    looks: usize,
+}
+
+impl Names {
+    /// All that a reader of `shot` must know.
+    pub fn of(shot: &Shot) -> Self {
+        Self { entries: shot.frame.roster.entries().len(), looks: looks_table(shot).len() }
+    }
+
+    /// The messages that take a reader from these names to those of a later frame.
+    pub fn news(self, shot: &Shot, max_bytes: usize) -> Result<Vec<String>, EncodeError> {
+        let entries = &shot.frame.roster.entries()[self.entries..];
+        let ids = entries.iter().flat_map(|entry| {
+            let flock = entry.flocks.start;
+            let ids = entry.ids.iter().zip(1..);
+            ids.map(move |(id, number)| json!({"flock": flock, "number": number, "id": id}))
+        });
+        let looks = looks_table(shot).iter().enumerate().skip(self.looks).map(|(index, looks)| {
+            let Looks { shape, color, flockable } = looks;
+            json!({"index": index, "shape": shape, "color": color, "flockable": flockable})
+        });
+        let mut messages = Vec::new();
+        pack("flocks", entries.iter().map(|entry| flock(entry)), max_bytes, &mut messages)?;
+        pack("ids", ids, max_bytes, &mut messages)?;
+        pack("looks", looks, max_bytes, &mut messages)?;
+        Ok(messages)
+    }
+}
+
+fn looks_table(shot: &Shot) -> &[Looks] {
+    shot.details.as_ref().map_or(&[], |details| &details.looks_table)
+}
+
+fn flock(entry: &RosterEntry) -> Value {
+    let mut item =
+        json!({"flock": entry.flocks.start, "name": entry.name, "copies": entry.flocks.len()});
+    if let Some(user) = entry.properties_json.as_deref().and_then(|json| json.parse().ok()) {
+        item["user"] = user;
+    }
+    item
+}
+
+fn pack(
+    table: &str,
+    items: impl Iterator<Item = Value>,
+    max_bytes: usize,
+    messages: &mut Vec<String>,
+) -> Result<(), EncodeError> {
+    const TAIL: &str = "]}";
+    let first = messages.len();
+    for item in items.map(|item| item.to_string()) {
+        match messages[first..].last_mut() {
+            Some(open) if open.len() + 1 + item.len() <= max_bytes => {
+                open.insert_str(open.len() - TAIL.len(), &format!(",{item}"));
+            }
+            _ => {
+                let message = format!(r#"{{"type":"names","{table}":[{item}{TAIL}"#);
+                if message.len() > max_bytes {
+                    return Err(EncodeError::TooLarge { needed: message.len(), max_bytes });
+                }
+                messages.push(message);
+            }
+        }
+    }
+    Ok(())
+}

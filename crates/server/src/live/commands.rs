@@ -1,0 +1,81 @@
+//! Commands, over HTTP and on the socket.
+
+use axum::Json;
+use axum::extract::State;
+use serde::Serialize;
+use swarmtrack_live::{Ack, Order, Simulation};
+use swarmtrack_mission::input::{self, Error};
+use tokio::task::spawn_blocking;
+use tokio_tungstenite::tungstenite::Utf8Bytes;
+use utoipa::ToSchema;
+
+use super::openapi::{CommandBody, Id, Missing};
+use super::{Named, NoQuery};
+use crate::openapi::{BodyRefusals, Refusals};
+use crate::problem::Problem;
+use crate::request::Upload;
+use crate::routes::App;
+
+/// Send a command
+///
+/// It applies at the next tick, and is answered at once even while paused. A repeated `id` gets the
+/// first answer and is not applied again.
+#[utoipa::path(post, path = "/v1/simulations/{id}/commands", operation_id = "postCommand", tag = "simulations",
+    params(Id), request_body = CommandBody,
+    responses((status = 200, description = "It was applied.", body = Ack),
+        (status = 409, description = "The simulation has ended, or holds its limit of commands.", body = Problem,
+            content_type = "application/problem+json"),
+        Missing, Refusals, BodyRefusals))]
+pub async fn post(
+    State(app): State<App>,
+    Named(simulation): Named,
+    _: NoQuery,
+    upload: Upload,
+) -> Result<Json<Ack>, Problem> {
+    let order = app.readers.run(move || Ok(Order::new(upload.parse()?)?)).await?;
+    Ok(Json(simulation.command(order).await??))
+}
+
+/// A message on the socket was refused, and changed nothing.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct ErrorMessage {
+    #[schema(example = "error")]
+    r#type: &'static str,
+    /// The command's, if it had one that could be read.
+    #[schema(required)]
+    id: Option<String>,
+    /// What is wrong, and what to change.
+    detail: String,
+}
+
+/// An error message of at most `max_bytes`, unless its id alone is longer.
+pub(super) fn error(id: Option<String>, detail: impl ToString, max_bytes: usize) -> String {
+    let mut message = ErrorMessage { r#type: "error", id, detail: detail.to_string() };
+    loop {
+        let text = to_text(&message);
+        if text.len() <= max_bytes || message.detail.is_empty() {
+            return text;
+        }
+        message.detail.truncate(message.detail.floor_char_boundary(message.detail.len() * 3 / 4));
+    }
+}
+
+/// The reply to one text message.
+pub(super) async fn answer(simulation: &Simulation, text: Utf8Bytes, max_bytes: usize) -> String {
+    let read = move || -> Result<Order, Error> { Order::new(input::parse(text.as_bytes(), None)?) };
+    let order = match spawn_blocking(read).await {
+        Ok(Ok(order)) => order,
+        Ok(Err(refusal)) => return error(None, refusal, max_bytes),
+        Err(_) => return error(None, "the server failed: see its log", max_bytes),
+    };
+    let id = order.id.clone();
+    match simulation.command(order).await {
+        Ok(Ok(ack)) => to_text(&ack),
+        Ok(Err(refused)) => error(id, refused, max_bytes),
+        Err(unanswered) => error(id, unanswered, max_bytes),
+    }
+}
+
+fn to_text(message: &impl Serialize) -> String {
+    serde_json::to_string(message).expect("plain data always serializes")
+}

@@ -1,0 +1,127 @@
+//! Creates, lists, paces and deletes simulations.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::header::LOCATION;
+use axum::http::{StatusCode, Uri};
+use axum::response::IntoResponse;
+use serde::Serialize;
+use swarmtrack_live::parameters::{PACE, read_pace};
+use swarmtrack_live::{Pace, Simulation, Status};
+use swarmtrack_mission::input;
+use swarmtrack_run::both;
+use utoipa::ToSchema;
+
+use super::openapi::{Id, Missing, PaceBody, PaceParameters};
+use super::{Named, NoQuery, read_query};
+use crate::openapi::{BodyRefusals, Refusals};
+use crate::problem::Problem;
+use crate::request::{self, Upload};
+use crate::routes::App;
+
+/// How a simulation stands, and where its parts are.
+#[derive(Debug, Serialize, ToSchema)]
+#[schema(as = Simulation)]
+pub struct Described {
+    #[serde(flatten)]
+    #[schema(inline)]
+    status: Status,
+    #[schema(inline)]
+    links: Links,
+}
+
+/// Paths on this server.
+#[derive(Debug, Serialize, ToSchema)]
+struct Links {
+    #[serde(rename = "self")]
+    itself: String,
+    live: String,
+    positions: String,
+    groups: String,
+    scene: String,
+    mission: String,
+    commands: String,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct SimulationList {
+    /// Oldest first.
+    simulations: Vec<Described>,
+}
+
+fn describe(simulation: &Simulation) -> Described {
+    let itself = format!("/v1/simulations/{}", simulation.id());
+    let [live, positions, groups, scene, mission, commands] =
+        ["live", "positions", "groups", "scene", "mission", "commands"]
+            .map(|part| format!("{itself}/{part}"));
+    let links = Links { itself, live, positions, groups, scene, mission, commands };
+    Described { status: simulation.status(), links }
+}
+
+/// Start a simulation
+///
+/// It runs against the clock, and without `duration_s` until it is deleted.
+#[utoipa::path(post, path = "/v1/simulations", operation_id = "postSimulation", tag = "simulations",
+    params(PaceParameters),
+    request_body(content((swarmtrack_mission::Mission = "application/json"), (swarmtrack_mission::Mission = "application/yaml"))),
+    responses((status = 201, description = "It has started.", body = Described,
+        headers(("Location" = String, description = "Its path."))), Refusals, BodyRefusals))]
+pub async fn create(
+    State(app): State<App>,
+    uri: Uri,
+    upload: Upload,
+) -> Result<impl IntoResponse, Problem> {
+    let limits = app.limits;
+    let read = move || {
+        let plan = super::plan(&limits, Some(upload.parse()?), Vec::new());
+        Ok(both(plan, read_query(request::query(&uri), PACE, &["feed"], read_pace))?)
+    };
+    let (plan, pace) = app.readers.run(read).await?;
+    let described =
+        super::launch(&app, plan, pace.over(Pace::default()), |it| describe(&it)).await?;
+    Ok((StatusCode::CREATED, [(LOCATION, described.links.itself.clone())], Json(described)))
+}
+
+/// List the simulations
+#[utoipa::path(get, path = "/v1/simulations", operation_id = "listSimulations", tag = "simulations",
+    responses((status = 200, description = "All, with those that have lately ended.", body = SimulationList)))]
+pub async fn list(State(app): State<App>, _: NoQuery) -> Json<SimulationList> {
+    let simulations = app.simulations.list().iter().map(|it| describe(it)).collect();
+    Json(SimulationList { simulations })
+}
+
+/// See how a simulation stands
+#[utoipa::path(get, path = "/v1/simulations/{id}", operation_id = "getSimulation", tag = "simulations",
+    params(Id), responses((status = 200, description = "Its status.", body = Described), Missing))]
+pub async fn status(Named(simulation): Named, _: NoQuery) -> Json<Described> {
+    Json(describe(&simulation))
+}
+
+/// Pause, resume, or change the time scale
+///
+/// Neither changes the motion. A simulation that has ended stays as it is.
+#[utoipa::path(patch, path = "/v1/simulations/{id}", operation_id = "patchSimulation", tag = "simulations",
+    params(Id), request_body = PaceBody,
+    responses((status = 200, description = "Its status afterward.", body = Described), Missing, Refusals, BodyRefusals))]
+pub async fn change(
+    State(app): State<App>,
+    Named(simulation): Named,
+    _: NoQuery,
+    upload: Upload,
+) -> Result<Json<Described>, Problem> {
+    let read = move || {
+        Ok(input::read(&upload.parse()?, |root| Some(read_pace(&root.object(PACE, &[])?)))?.value)
+    };
+    simulation.change_pace(app.readers.run(read).await?).await?;
+    Ok(Json(describe(&simulation)))
+}
+
+/// Stop and forget a simulation
+///
+/// Its sockets are closed with 4000.
+#[utoipa::path(delete, path = "/v1/simulations/{id}", operation_id = "deleteSimulation", tag = "simulations",
+    params(Id), responses((status = 204, description = "It is gone."), Missing))]
+pub async fn delete(State(app): State<App>, Named(simulation): Named, _: NoQuery) -> StatusCode {
+    app.simulations.delete(simulation.id());
+    StatusCode::NO_CONTENT
+}

@@ -1,0 +1,122 @@
+//! What a simulation is like at this moment.
+
+use axum::body::{Body, Bytes};
+use axum::extract::State;
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
+use axum::http::{StatusCode, Uri};
+use axum::response::{IntoResponse, Response};
+use futures_util::stream;
+use serde::Serialize;
+use swarmtrack_live::parameters::{UNBUILT, VIEW, read_view};
+use swarmtrack_live::{GroupsCopy, GroupsJson, SceneCopy, SceneJson, Simulation, View};
+use swarmtrack_mission::input::{self, Error, Value};
+use swarmtrack_output::Format;
+
+use super::openapi::{FrameMessage, Id, Missing, ViewParameters};
+use super::{Named, NoQuery, read_query};
+use crate::openapi::Refusals;
+use crate::problem::Problem;
+use crate::request;
+use crate::routes::App;
+
+const JSON: &str = "application/json";
+
+/// The server takes this much of a large body at a time.
+const PIECE_BYTES: usize = 64 * 1024;
+
+/// Get the newest frame
+#[utoipa::path(get, path = "/v1/simulations/{id}/positions", operation_id = "getPositions", tag = "simulations",
+    params(Id, ViewParameters),
+    responses((status = 200, description = "The frame in one chunk.", body = FrameMessage, content_type = "application/geo+json"),
+        Missing, Refusals))]
+pub async fn positions(Named(simulation): Named, uri: Uri) -> Result<Response, Problem> {
+    let view = read_query(request::query(&uri), VIEW, UNBUILT, read_view)?;
+    check_flocks(&simulation, &view).await?;
+    let parcel = simulation.channel(view).encode(&simulation.newest()).await;
+    let parcel = parcel
+        .map_err(|error| Problem::new(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))?;
+    let whole: Bytes = parcel.chunks(0).next().unwrap_or_default();
+    let pieces = (0..whole.len()).step_by(PIECE_BYTES).map(move |start| {
+        // Until the last piece is taken, the frame counts against the memory that frames share.
+        let _held = &parcel;
+        Ok::<_, std::convert::Infallible>(whole.slice(start..whole.len().min(start + PIECE_BYTES)))
+    });
+    Ok(fresh(Format::GeoJson.media_type(), Body::from_stream(stream::iter(pieces))))
+}
+
+/// List the groups
+#[utoipa::path(get, path = "/v1/simulations/{id}/groups", operation_id = "getGroups", tag = "simulations",
+    params(Id), responses((status = 200, description = "Who flies with whom.", body = GroupsJson), Missing))]
+pub async fn groups(
+    State(app): State<App>,
+    Named(simulation): Named,
+    _: NoQuery,
+) -> Result<Response, Problem> {
+    let copy = simulation.inspect(GroupsCopy::take).await?;
+    write(&app, JSON, move || copy.to_json(&simulation)).await
+}
+
+/// Get what is in force
+///
+/// The airspace, zones, routes, patterns, effectors, pads and tethers, with the wind and each flock's rules.
+#[utoipa::path(get, path = "/v1/simulations/{id}/scene", operation_id = "getScene", tag = "simulations",
+    params(Id),
+    responses((status = 200, description = "The scene.", body = SceneJson, content_type = "application/geo+json"), Missing))]
+pub async fn scene(
+    State(app): State<App>,
+    Named(simulation): Named,
+    _: NoQuery,
+) -> Result<Response, Problem> {
+    let copy = simulation.inspect(SceneCopy::take).await?;
+    write(&app, Format::GeoJson.media_type(), move || copy.to_json(&simulation)).await
+}
+
+/// Get the mission as flown
+///
+/// It has every accepted command, and the time flown as `duration_s`. Posting it to `/v1/tracks` reproduces the flight.
+#[utoipa::path(get, path = "/v1/simulations/{id}/mission", operation_id = "getMission", tag = "simulations",
+    params(Id), responses((status = 200, description = "The resolved mission.", body = swarmtrack_mission::Mission), Missing))]
+pub async fn mission(
+    State(app): State<App>,
+    Named(simulation): Named,
+    _: NoQuery,
+) -> Result<Response, Problem> {
+    let flown = simulation.inspect(|run, t_s| run.mission_flown(t_s)).await?;
+    write(&app, JSON, move || flown.to_json()).await
+}
+
+pub async fn events(_: Named) -> Problem {
+    let detail = "a simulation's /events is not built yet: /docs lists the routes of this version";
+    Problem::new(StatusCode::NOT_FOUND, detail)
+}
+
+/// A misspelled name would otherwise look like an empty sky.
+pub(super) async fn check_flocks(simulation: &Simulation, view: &View) -> Result<(), Problem> {
+    let roster = simulation.newest().frame.roster.clone();
+    let mut names = view.flocks.clone();
+    names.retain(|name| roster.find_flocks(name).is_none());
+    if names.is_empty() {
+        return Ok(());
+    }
+    let unknown =
+        move |run: &swarmtrack_run::Run, _| names.into_iter().find(|name| !run.expects_flock(name));
+    let Some(name) = simulation.inspect(unknown).await? else { return Ok(()) };
+    let known: Vec<&str> = roster.entries().iter().take(10).map(|entry| &*entry.name).collect();
+    let message =
+        format!("there is no flock {}; name one such as {}", Value::Text(name), known.join(", "));
+    Err(Error::Invalid(vec![input::Problem { path: "flock".into(), message }]).into())
+}
+
+/// These can be megabytes long, so they are written on a worker.
+async fn write<T: Serialize>(
+    app: &App,
+    media_type: &'static str,
+    make: impl FnOnce() -> T + Send + 'static,
+) -> Result<Response, Problem> {
+    let text = move || Ok(serde_json::to_vec(&make()).expect("plain data always serializes"));
+    Ok(fresh(media_type, app.readers.run(text).await?.into()))
+}
+
+fn fresh(media_type: &'static str, body: Body) -> Response {
+    ([(CONTENT_TYPE, media_type), (CACHE_CONTROL, "no-store")], body).into_response()
+}
