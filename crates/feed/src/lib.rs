@@ -1,0 +1,1 @@
+//! Internal to swarmtrack, and free to change: pushes reports to a platform.
