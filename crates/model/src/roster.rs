@@ -31,6 +31,8 @@ pub struct RosterEntry {
     pub ids: Vec<String>,
     /// The user's own properties as compact JSON.
     pub properties_json: Option<String>,
+    /// Some formats name the kind of aircraft.
+    pub is_fixed_wing: bool,
 }
 
 /// The names of flocks and drones. It only grows, so a later roster reads every earlier sample.
@@ -55,6 +57,7 @@ impl Roster {
             flocks: flocks.clone(),
             ids: spec.ids.clone().unwrap_or_default(),
             properties_json: spec.properties_json.clone(),
+            is_fixed_wing: spec.airframe.wing.is_some(),
         }));
         flocks
     }
