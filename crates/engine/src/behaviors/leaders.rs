@@ -152,30 +152,39 @@ impl World {
         }
     }
 
-    /// A leader that is gone with no heir has despawned at the end of its route, and so do its followers.
+    /// A leader that is gone with no heir has despawned at the end of its route. That was its whole
+    /// flock's route, so those of its flock go too.
     pub(super) fn end_finished_bands(&mut self) {
-        let orphans = self.call_bands();
-        if !orphans.is_empty() {
-            self.despawn(&orphans);
+        let finished = self.call_bands();
+        if !finished.is_empty() {
+            self.despawn(&finished);
             self.call_bands();
         }
     }
 
-    /// Brings every member's slot up to date. It drops the bands without a leader, and returns their followers.
+    /// Brings every member's slot up to date. Where a leader is gone, it returns the followers of the
+    /// same flock, and the first of the others takes the lead.
     fn call_bands(&mut self) -> Vec<Slot> {
-        let (Bands { bands, layout }, mut orphans) = (&mut self.behaviors.bands, Vec::new());
-        if std::mem::replace(layout, self.fleet.layout) != self.fleet.layout && !bands.is_empty() {
-            self.rows.refresh(&self.fleet);
-            bands.retain_mut(|band| {
-                band.followers.retain_mut(|member| member.answers(&self.rows));
-                let is_led = band.leader.answers(&self.rows);
-                orphans.extend(
-                    band.followers.iter().take_while(|_| !is_led).map(|member| member.slot),
-                );
-                is_led
-            });
+        let (Bands { bands, layout }, mut finished) = (&mut self.behaviors.bands, Vec::new());
+        if std::mem::replace(layout, self.fleet.layout) == self.fleet.layout || bands.is_empty() {
+            return finished;
         }
-        orphans
+        self.rows.refresh(&self.fleet);
+        bands.retain_mut(|Band { leader, followers }| {
+            followers.retain_mut(|member| member.answers(&self.rows));
+            if leader.answers(&self.rows) {
+                return true;
+            }
+            let flockmates = followers.extract_if(.., |member| member.id.flock == leader.id.flock);
+            finished.extend(flockmates.map(|member| member.slot));
+            if followers.is_empty() {
+                return false;
+            }
+            let previous = Some(std::mem::replace(leader, followers.remove(0)).id);
+            self.log.record(EventKind::LeaderChanged { previous }, || vec![leader.id]);
+            true
+        });
+        finished
     }
 
     /// By rising id.

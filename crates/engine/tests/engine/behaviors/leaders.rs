@@ -73,3 +73,15 @@ fn followers_obey_their_own_orders_and_the_rest_end_with_their_leader() {
     assert_eq!(flight.last().drones.iter().map(|id| id.number).collect::<Vec<_>>(), [4]);
     assert!(farthest_m(flight.last(), at(-300.0, 0.0)) < 10.0 && handovers(&flight).is_empty());
 }
+
+#[test]
+fn followers_of_another_flock_outlive_a_leader_whose_route_ends() {
+    let scout = FlockSpec {
+        route: vec![at(200.0, 0.0)],
+        at_end: AtEnd::Despawn,
+        ..lone("scout", at(60.0, 0.0), 90.0)
+    };
+    let lead = (0, Selection::Everyone, Action::Lead("scout-1".into()));
+    let flight = commanded(&scenario(5000.0, vec![scout, routed(5, &[])]), 30, &[lead]);
+    assert_eq!((flight.last().drones.len(), leaders(flight.last())), (5, vec![0]));
+}
