@@ -114,6 +114,14 @@ impl<'a> Sway<'a> {
         (!air.is_still() || !cues.0.is_empty()).then_some(Self { air, cues: &cues.0 })
     }
 
+    /// Scales the wander in a drone's purpose. One that heeds no flockmates has none to steady it,
+    /// and those that follow it could not keep their places.
+    #[inline(always)]
+    pub fn temper<S: Simd>(&self, crew: &Crew<S>) -> F32s<S> {
+        let cues = self.cues.get(crew.at).unwrap_or(&BatchCues::NONE);
+        F32s::load_array_ref(crew.simd, &cues.social) * 0.75 + 0.25
+    }
+
     /// What becomes of `purpose + flocking`.
     #[inline(always)]
     pub fn blend<S: Simd>(

@@ -141,11 +141,16 @@ impl Steering<'_> {
     #[inline(always)]
     fn purpose<S: Simd>(&self, crew: &Crew<S>, seen: &Sums<S>, drift: Vec3s<S>) -> Vec3s<S> {
         let roams = U32s::load_array_ref(crew.simd, &crew.pilots.squad).simd_eq(ROAMING);
+        let temper = match &self.sway {
+            Some(sway) => sway.temper(crew),
+            None => splat(crew.simd, 1.0),
+        };
+        let drift = drift * temper;
         let mut purpose = Vec3s::zero(crew.simd);
         if roams.any_true() {
             purpose = crew.course * crew.tuning.cruise_mps
                 + drift
-                + wander::swell(crew, self.clock, &self.terms.walls)
+                + wander::swell(crew, self.clock, &self.terms.walls) * temper
                 + walls::turn_away(crew, &self.terms.walls, seen);
         }
         if roams.any_false() {

@@ -84,6 +84,7 @@ pub(super) fn gather(
             members,
             is_routed: matches!(bond, Bond::Route { .. }),
             axis: before.map_or(heading, |skein| skein.axis),
+            hand: before.map_or(1.0, |skein| skein.hand),
         });
     }
     (skeins, successions)

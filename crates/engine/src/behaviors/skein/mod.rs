@@ -28,6 +28,8 @@ struct Skein {
     is_routed: bool,
     /// The way that the V points.
     axis: Vec2,
+    /// -1 while its arms have changed sides, which each about-turn makes them do.
+    hand: f32,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -25,6 +25,9 @@ const SEEK_PER_S: f32 = 0.35;
 const MOST_SEEK: f32 = 0.6;
 const MOST_SWING: f32 = 0.5;
 
+/// The cosine of a turn that is too sharp to swing the arms through.
+const ABOUT_TURN: f32 = -0.5;
+
 /// Enough wander that the arms ripple.
 const UNREST: f32 = 0.35;
 
@@ -55,14 +58,19 @@ impl Skein {
             (position(0), Vec2::ZERO, view.fleet.index.body(front).velocity)
         };
         let reach_m =
-            self.places.iter().map(|place| place.offset.distance(pivot)).fold(1.0, f32::max)
-                * step_m;
+            (0..count).map(|at| position(at).distance(anchor) as f32).fold(step_m, f32::max);
         let (heading, speed_mps) = velocity.xy().normalize_and_length();
         let under_way = (speed_mps / cruise_mps * 8.0 - 0.5).clamp(0.0, 1.0);
+        if self.axis.dot(heading) < ABOUT_TURN {
+            // Each drone keeps its side of the track, so the V turns inside out and no paths cross.
+            (self.axis, self.hand) = (-self.axis, -self.hand);
+        }
         let turn_per_s =
             turn_toward(self.axis, heading, MOST_SWING * nimble_mps / reach_m) * under_way;
         self.axis = (self.axis + self.axis.perp() * (turn_per_s * view.dt)).normalize();
-        let laid_out = |offset: Vec2| self.axis.rotate(offset * step_m).extend(0.0);
+        let laid_out = |offset: Vec2| {
+            self.axis.rotate(offset * Vec2::new(step_m, step_m * self.hand)).extend(0.0)
+        };
 
         let mut lag_m = 0.0;
         for (at, (member, place)) in self.members.iter().zip(&self.places).enumerate() {

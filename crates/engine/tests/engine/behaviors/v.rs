@@ -58,7 +58,7 @@ fn roaming_led_and_fixed_wing_flocks_form_a_v_too() {
     assert_eq!(leaders(flight.last()), [0]);
 
     let mut roaming = geese(15, &[], 20.0);
-    roaming.flocks[0].rules.wander = 0.2;
+    roaming.flocks[0].heading_deg = Some(300.0);
     assert_v(fly(&roaming, 80).last(), "roaming");
 
     let mut planes = geese(11, &[at(-7000.0, 0.0)], 270.0);
@@ -90,6 +90,13 @@ fn the_v_survives_turns_and_the_loss_of_its_leader_and_gathers_at_its_goal() {
         assert!(least(flight.centers().map(|center| center.distance(waypoint))) < 30.0);
     }
     assert!(farthest_m(flight.last(), route[2]) < 55.0);
+}
+
+#[test]
+fn a_large_v_that_starts_the_wrong_way_round_does_not_have_to_wheel() {
+    let mut scenario = geese(60, &[at(7000.0, 0.0)], 90.0);
+    scenario.flocks[0].heading_deg = Some(270.0);
+    assert_v(fly(&scenario, 100).last(), "about-turn");
 }
 
 #[test]
