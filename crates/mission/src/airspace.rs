@@ -2,13 +2,11 @@
 
 use std::f64::consts::{PI, SQRT_2};
 
-use geo::CoordsIter;
-use glam::DVec2;
 use serde::Serialize;
-use swarmtrack_model::{self as model, FlockSpec, Footprint, Region, Scenario, Start, start_gap_m};
+use swarmtrack_model::{self as model, FlockSpec, Scenario};
 use utoipa::ToSchema;
 
-use crate::cost::drone_count;
+use crate::extent::Extent;
 use crate::input::{Field, Object};
 use crate::limits::{HEIGHTS_M, REACH_M};
 use crate::unbuilt;
@@ -18,7 +16,6 @@ const CEILING_M: f64 = 120.0;
 const MIN_BAND_M: f64 = model::Airspace::MIN_BAND_M;
 /// The room that a widened limit leaves beyond a stated height.
 const HEADROOM_M: f64 = 20.0;
-const LEAST_DEFAULT_RADIUS_M: f64 = 1000.0;
 /// Past this, a flat frame is stretched by more than 250 parts in a million.
 const FAR_M: f64 = 250_000.0;
 
@@ -106,8 +103,8 @@ impl<'a> AirspaceDraft<'a> {
     }
 
     /// Gives the scenario its radius if none was stated, and refuses one that cannot hold it.
-    pub fn fit(&self, scenario: &mut Scenario) {
-        let radius_m = self.radius_m.unwrap_or_else(|| default_radius_m(scenario));
+    pub fn fit(&self, scenario: &mut Scenario, extent: &Extent) {
+        let radius_m = self.radius_m.unwrap_or_else(|| extent.radius_m());
         scenario.airspace.radius_m = radius_m;
         if radius_m > FAR_M {
             self.field.warn(format_args!(
@@ -117,7 +114,8 @@ impl<'a> AirspaceDraft<'a> {
                 FAR_M / 1000.0
             ));
         }
-        let (drones, gap_m) = (drone_count(&scenario.flocks), scenario.min_separation_m);
+        let drones: u64 = scenario.flocks.iter().map(kept_apart_at_start).sum();
+        let gap_m = scenario.min_separation_m;
         let band_m = scenario.airspace.band_m();
         // Balls of the separation's diameter around the drones, in their densest packing.
         let padded_m = radius_m + gap_m / 2.0;
@@ -133,44 +131,10 @@ impl<'a> AirspaceDraft<'a> {
     }
 }
 
-/// The room that one copy of a flock takes when it appears.
-pub(crate) fn footprint(flock: &FlockSpec, scenario: &Scenario) -> Footprint {
-    let gap_m = start_gap_m(flock.rules.spacing_m, scenario.min_separation_m);
-    Footprint::of(flock.size, gap_m, scenario.airspace.band_m())
-}
-
-fn default_radius_m(scenario: &Scenario) -> f64 {
-    /// Around each flock.
-    const PADDING_M: f64 = 30.0;
-    /// The share of the disk that padded flocks may cover and still roam freely.
-    const COVER: f64 = 0.05;
-    const DETOURS: f64 = 1.25;
-    let padding_m = PADDING_M.max(scenario.min_separation_m);
-    let (mut farthest_m, mut covered_m2) = (0.0, 0.0);
-    for flock in &scenario.flocks {
-        let own_m = footprint(flock, scenario).radius_m;
-        let all_m2 = f64::from(flock.copies) * (own_m + padding_m) * (own_m + padding_m);
-        covered_m2 += all_m2;
-        let start_m = match &flock.start {
-            Start::Seeded => 0.0,
-            Start::At(point) => point.truncate().length(),
-            Start::Within(region) => farthest_in_m(region),
-        };
-        let route_m = flock.route.iter().map(|point| point.truncate().length());
-        // Copies that share a Place gather around it.
-        let spread_m = if flock.copies > 1 { (2.0 * all_m2).sqrt() } else { own_m };
-        farthest_m = f64::max(farthest_m, route_m.fold(start_m, f64::max) + spread_m);
+/// How many of a flock's drones must fit the airspace at once. Later ones wait for room.
+fn kept_apart_at_start(flock: &FlockSpec) -> u64 {
+    if flock.start_s > 0.0 || flock.ignores.drones || flock.ignores.airspace {
+        return 0;
     }
-    let radius_m = (DETOURS * farthest_m).max((covered_m2 / COVER).sqrt());
-    ((radius_m / 10.0).ceil() * 10.0).clamp(LEAST_DEFAULT_RADIUS_M, REACH_M)
-}
-
-/// How far from the origin a region reaches.
-pub(crate) fn farthest_in_m(region: &Region) -> f64 {
-    match region {
-        Region::Circle { center, radius_m } => center.length() + radius_m,
-        Region::Polygons(polygons) => {
-            polygons.coords_iter().map(|at| DVec2::new(at.x, at.y).length()).fold(0.0, f64::max)
-        }
-    }
+    u64::from(flock.size) * if flock.stagger_s > 0.0 { 1 } else { u64::from(flock.copies) }
 }

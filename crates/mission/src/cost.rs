@@ -4,13 +4,15 @@ use std::f64::consts::PI;
 
 use glam::DVec2;
 use serde::Serialize;
-use swarmtrack_model::{FlockSpec, Scenario, Start, start_gap_m};
+use swarmtrack_model::{Action, FlockSpec, Scenario, Start, start_gap_m};
 use utoipa::ToSchema;
+
+use crate::flight::Flight;
 
 /// The size of a run. Counts that grow with time are null for an endless one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
 pub struct Cost {
-    /// Drones in all flocks and their copies.
+    /// Drones in all flocks, copies and spawns, each flock at its greatest size.
     pub drones: u64,
     /// Steps of the physics.
     #[schema(required)]
@@ -26,10 +28,10 @@ pub struct Cost {
 }
 
 impl Cost {
-    pub(crate) fn of(scenario: &Scenario, duration_s: Option<f64>, sample_hz: f64) -> Self {
+    pub(crate) fn of(flight: &Flight, duration_s: Option<f64>, sample_hz: f64) -> Self {
         // Keeps 0.3 s at 10 Hz from counting as a little more, or less, than 3.
         const SLACK: f64 = 1e-6;
-        let drones = drone_count(&scenario.flocks);
+        let (scenario, drones) = (&flight.scenario, drone_count(&flight.everyone));
         let ticks = duration_s.map(|s| (s * f64::from(scenario.tick_hz) - SLACK).ceil() as u64);
         let samples = duration_s.map(|s| (s * sample_hz + SLACK) as u64 + 1);
         Self {
@@ -37,20 +39,41 @@ impl Cost {
             ticks,
             drone_ticks: ticks.map(|ticks| ticks.saturating_mul(drones)),
             positions: samples.map(|samples| samples.saturating_mul(drones)),
-            neighbors_per_drone: (mean_neighbors(scenario) * 10.0).round() / 10.0,
+            neighbors_per_drone: (mean_neighbors(scenario, &at_densest(flight)) * 10.0).round()
+                / 10.0,
         }
     }
 }
 
-pub(crate) fn drone_count(flocks: &[FlockSpec]) -> u64 {
+/// Everyone, with the longest sight and the tightest spacing that any command sets. Whom a
+/// command selects is not always known before the flight.
+fn at_densest(flight: &Flight) -> Vec<FlockSpec> {
+    let (mut radius_m, mut spacing_m, mut separation) = (0.0_f64, f64::MAX, f64::MAX);
+    for scheduled in &flight.commands {
+        if let Action::Set(changes) = &scheduled.command.action {
+            radius_m = radius_m.max(changes.rules.radius_m.unwrap_or(0.0));
+            spacing_m = spacing_m.min(changes.rules.spacing_m.unwrap_or(f64::MAX));
+            separation = separation.min(changes.rules.separation.unwrap_or(f64::MAX));
+        }
+    }
+    let mut everyone = flight.everyone.clone();
+    for FlockSpec { rules, .. } in &mut everyone {
+        rules.radius_m = rules.radius_m.max(radius_m);
+        rules.spacing_m = rules.spacing_m.min(spacing_m);
+        rules.separation = rules.separation.min(separation);
+    }
+    everyone
+}
+
+fn drone_count(flocks: &[FlockSpec]) -> u64 {
     let drones = flocks.iter().map(|flock| u64::from(flock.size) * u64::from(flock.copies));
     drones.fold(0, u64::saturating_add)
 }
 
 /// Each drone is charged for the densest crowd that it is in: its own flock with everyone else
 /// spread over the airspace, those who start in stated places, or those who end at a waypoint.
-fn mean_neighbors(scenario: &Scenario) -> f64 {
-    let Scenario { airspace, flocks, .. } = scenario;
+fn mean_neighbors(scenario: &Scenario, flocks: &[FlockSpec]) -> f64 {
+    let airspace = &scenario.airspace;
     let everywhere_m2 = PI * airspace.radius_m * airspace.radius_m;
     let everyone = drone_count(flocks) as f64;
     let gatherings = [Crowd::around(flocks, start_bounds), Crowd::around(flocks, goal_bounds)];

@@ -103,6 +103,15 @@ pub struct PolygonArea {
     polygon: Vec<Place>,
 }
 
+/// A part of the ground. GeoJSON here holds polygons.
+#[derive(Serialize, ToSchema)]
+#[serde(untagged)]
+pub enum Area {
+    Circle(CircleArea),
+    Polygon(PolygonArea),
+    Polygons(GeoJson),
+}
+
 /// A Place, or an Area: a circle, a polygon, or GeoJSON with polygons in it.
 #[derive(Serialize, ToSchema)]
 #[serde(untagged)]

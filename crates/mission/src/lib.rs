@@ -12,28 +12,40 @@
 //!
 //! A mission is read in two passes. The first reads each field into a draft. Then the airspace's
 //! band is settled around the heights that the drafts state, and the second pass puts their Places
-//! in it. Something added to a running mission takes the same two steps, in a band that is fixed.
+//! in it. A live command takes the same two steps in a [`Logbook`], whose airspace is fixed.
 
 mod airspace;
+mod command;
 mod cost;
+mod extent;
+mod flight;
 mod flock;
 mod forms;
 mod ground;
 pub mod input;
+mod ledger;
 pub mod limits;
 mod mission;
 mod origin;
 mod overrides;
 mod plan;
+mod select;
 mod start_time;
+mod thing;
 mod unbuilt;
+mod wind;
+mod wings;
 
 pub use airspace::Airspace;
+pub use command::{Command, LiveCommand, Logbook, Scheduled, Verb};
 pub use cost::Cost;
-pub use flock::{Airframe, AirframeKind, AtEnd, Flock, Rules, Start};
+pub use flock::{Airframe, AirframeKind, AtEnd, Flock, Ignored, RuleChanges, Rules, Start};
 pub use ground::{Area, Place, Spot};
 pub use input::{Error, Problem};
 pub use mission::{Index, Mission};
 pub use origin::{AltRef, Origin, Projection};
 pub use overrides::{OVERRIDES, is_override, overlay};
 pub use plan::{Defaults, Plan};
+pub use select::Select;
+pub use thing::{Effector, EffectorKind, LookChanges, ModifierPad, Tether};
+pub use wind::Wind;

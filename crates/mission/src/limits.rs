@@ -8,11 +8,20 @@ pub const MAX_DRONES: u32 = 20_000_000;
 /// The most entries in `flocks`. Each is held in full, unlike its copies.
 pub const MAX_FLOCK_ENTRIES: usize = 100_000;
 
+/// The most commands in a mission, those of a live flight included.
+pub const MAX_COMMANDS: usize = 100_000;
+
+/// The most entries in each list of things: zones, effectors, modifier pads and tethers.
+pub const MAX_THINGS: usize = 100_000;
+
 /// The farthest that anything may be from the origin.
 pub const REACH_M: f64 = 500_000.0;
 
 /// The longest mission that has an end: about thirty years.
 pub const MAX_DURATION_S: f64 = 1e9;
+
+/// Any time in a mission.
+pub const TIMES_S: RangeInclusive<f64> = 0.0..=MAX_DURATION_S;
 
 /// The fastest that a drone may be.
 pub const MAX_SPEED_MPS: f64 = 350.0;

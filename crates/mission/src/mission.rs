@@ -3,7 +3,7 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::{Airspace, Flock, Origin, forms};
+use crate::{Airspace, Command, Effector, Flock, ModifierPad, Origin, Tether, Wind, forms};
 
 /// Where, when and who flies. Only a position is required: `origin`, or `lat` and `lon`.
 ///
@@ -49,6 +49,14 @@ pub struct Mission {
     /// The guaranteed distance between drones. 0 gives classic boids, which may collide.
     #[schema(required = false, default = 5, minimum = 0, maximum = 1000)]
     pub min_separation_m: f64,
+    /// The one rate at which fixed wings circle when the guard stops them. Each must be able to turn
+    /// this fast. Left out: the least rate of the mission's wings and of the default one.
+    #[schema(required = false, minimum = 0.01, maximum = 90)]
+    pub turn_rate_deg_per_s: f64,
+    /// Left out, the air is still.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub wind: Option<Wind>,
     /// Where drones may be.
     #[schema(required = false)]
     pub airspace: Airspace,
@@ -62,6 +70,18 @@ pub struct Mission {
     /// Who flies. Without this or `drones`, one flock of 25.
     #[schema(required = false, max_items = 100000)]
     pub flocks: Vec<Flock>,
+    /// Pulls and pushes.
+    #[schema(required = false, max_items = 100000)]
+    pub effectors: Vec<Effector>,
+    /// Areas that change the drones that fly over them.
+    #[schema(required = false, max_items = 100000)]
+    pub modifier_pads: Vec<ModifierPad>,
+    /// Pairs of drones that keep their distance.
+    #[schema(required = false, max_items = 100000)]
+    pub tethers: Vec<Tether>,
+    /// What is asked for in flight, in any order. Those with one time apply in this order.
+    #[schema(required = false, max_items = 100000)]
+    pub commands: Vec<Command>,
 }
 
 /// The index that finds a drone's neighbors.
@@ -70,6 +90,17 @@ pub struct Mission {
 pub enum Index {
     /// Cells of equal size.
     Grid,
+    /// Cells that divide where drones are dense.
+    Octree,
+}
+
+impl From<Index> for swarmtrack_model::IndexKind {
+    fn from(index: Index) -> Self {
+        match index {
+            Index::Grid => Self::Grid,
+            Index::Octree => Self::Octree,
+        }
+    }
 }
 
 /// A field that users may send, so the schema lists it, but that resolves into another.

@@ -5,12 +5,12 @@ use std::time::SystemTime;
 use swarmtrack_geodesy::LocalFrame;
 use swarmtrack_model::Scenario;
 
-use crate::airspace::AirspaceDraft;
-use crate::ground::Site;
+use crate::flight::{FlightDraft, Resolved};
 use crate::input::{self, Error, Field, Object, Reading, Value};
 use crate::limits::MAX_DURATION_S;
 use crate::mission::Shorthand;
-use crate::{Cost, Index, Mission, Origin, flock, start_time, unbuilt};
+use crate::thing::Thing;
+use crate::{Cost, Index, Mission, Origin, Scheduled, start_time, unbuilt};
 
 const NAMES: &[&str] = &[
     "origin",
@@ -24,10 +24,16 @@ const NAMES: &[&str] = &[
     "tick_hz",
     "sample_hz",
     "min_separation_m",
+    "turn_rate_deg_per_s",
+    "wind",
     "airspace",
     "index",
     "drones",
     "flocks",
+    "effectors",
+    "modifier_pads",
+    "tethers",
+    "commands",
 ];
 
 /// The defaults that depend on who is asking.
@@ -56,6 +62,8 @@ pub struct Plan {
     pub mission: Mission,
     /// What the engine flies.
     pub scenario: Scenario,
+    /// What is asked of it in flight, in order of time, and else in the mission's order.
+    pub commands: Vec<Scheduled>,
     /// Ties the scenario's meters to the Earth.
     pub frame: LocalFrame,
     /// The start time, in milliseconds since 1970 UTC.
@@ -95,21 +103,17 @@ impl Plan {
         let duration_s = read_duration_s(&object, defaults);
         let tick_hz = object.whole("tick_hz", 5..=100).unwrap_or(10);
         let sample_hz = object.number("sample_hz", 0.01..=50.0).unwrap_or(1.0);
-        let min_separation_m = object.number("min_separation_m", 0.0..=1000.0).unwrap_or(5.0);
-        let index = object.keyword("index", &[("grid", Index::Grid)], unbuilt::INDEX);
-        let limits = AirspaceDraft::read(&object);
-        let drafts = flock::read_list(&object, min_separation_m);
+        let indexes = [("grid", Index::Grid), ("octree", Index::Octree)];
+        let index = object.keyword("index", &indexes, &[]).unwrap_or(Index::Grid);
+        let draft = FlightDraft::read(&object, duration_s);
 
         let origin = origin?;
         let frame = origin.frame();
-        let airspace = limits.band(drafts.iter().flat_map(|draft| draft.stated_heights_m()));
-        let site = Site { frame: &frame, airspace: &airspace };
-        let (flocks, specs) = drafts.into_iter().map(|draft| draft.settle(site)).unzip();
-        let mut scenario =
-            Scenario { seed, tick_hz, min_separation_m, ..Scenario::new(airspace, specs) };
-        limits.fit(&mut scenario);
+        let (Resolved { airspace, wind, flocks, things, commands }, mut flight) =
+            draft.settle(&frame);
+        flight.scenario = Scenario { seed, tick_hz, index: index.into(), ..flight.scenario };
 
-        let mission = Mission {
+        let mut mission = Mission {
             version: 1,
             origin,
             lat: Shorthand,
@@ -120,16 +124,30 @@ impl Plan {
             duration_s,
             tick_hz,
             sample_hz,
-            min_separation_m,
-            airspace: (&scenario.airspace).into(),
-            index: index.unwrap_or(Index::Grid),
+            min_separation_m: flight.scenario.min_separation_m,
+            turn_rate_deg_per_s: flight.scenario.turn_rate_deg_per_s,
+            wind,
+            airspace,
+            index,
             drones: Shorthand,
             flocks,
+            effectors: Vec::new(),
+            modifier_pads: Vec::new(),
+            tethers: Vec::new(),
+            commands,
         };
+        for thing in things {
+            match thing {
+                Thing::Effector(effector) => mission.effectors.push(effector),
+                Thing::Pad(pad) => mission.modifier_pads.push(pad),
+                Thing::Tether(tether) => mission.tethers.push(tether),
+            }
+        }
         Some(Self {
             mission,
-            cost: Cost::of(&scenario, duration_s, sample_hz),
-            scenario,
+            cost: Cost::of(&flight, duration_s, sample_hz),
+            scenario: flight.scenario,
+            commands: flight.commands,
             frame,
             start_unix_ms: start.as_millisecond(),
             duration_s,

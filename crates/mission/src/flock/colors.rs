@@ -2,25 +2,33 @@
 
 use std::collections::HashSet;
 
-use super::draft::FlockDraft;
-
 /// All are CSS colors, with the most distinct first.
 const WORDS: &[&str] = &[
     "blue", "orange", "green", "red", "purple", "brown", "pink", "gray", "olive", "cyan", "gold",
     "navy", "teal", "maroon", "lime", "magenta", "coral", "indigo", "salmon", "violet",
 ];
 
-pub(super) fn fill(drafts: &mut [FlockDraft]) {
-    let stated: HashSet<String> = drafts.iter().map(|draft| draft.flock.color.clone()).collect();
-    let free = (0..).map(nth_color).filter(|color| !stated.contains(color));
-    let unstated = drafts.iter_mut().filter(|draft| draft.flock.color.is_empty());
-    unstated.zip(free).for_each(|(draft, color)| draft.flock.color = color);
+/// The colors that entries have.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Palette {
+    used: HashSet<String>,
+    /// Every color before this one is used.
+    first_free: usize,
 }
 
-/// When the words run out they come again as `blue2`, `orange2` and so on.
-fn nth_color(index: usize) -> String {
-    match (WORDS[index % WORDS.len()], index / WORDS.len()) {
-        (word, 0) => word.into(),
-        (word, round) => format!("{word}{}", round + 1),
+impl Palette {
+    pub fn take(&mut self, color: &str) {
+        self.used.insert(color.into());
+        while self.used.contains(&self.free()) {
+            self.first_free += 1;
+        }
+    }
+
+    /// When the words run out they come again as `blue2`, `orange2` and so on.
+    pub fn free(&self) -> String {
+        match (WORDS[self.first_free % WORDS.len()], self.first_free / WORDS.len()) {
+            (word, 0) => word.into(),
+            (word, round) => format!("{word}{}", round + 1),
+        }
     }
 }

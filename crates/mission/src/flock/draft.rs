@@ -1,13 +1,14 @@
 //! Reads one flock, and settles it in an airspace.
 
 use glam::DVec2;
-use swarmtrack_model::{self as model, FlockSpec};
+use swarmtrack_model::{self as model, FlockSpec, Ignores};
 
+use super::airframe::AirframeDraft;
 use super::start::StartDraft;
-use super::{AtEnd, Flock, Rules, airframe, names, properties};
+use super::{AtEnd, Flock, Ignored, Speeds, names, properties, rules};
 use crate::ground::{PlaceDraft, Site, Walk, read_route};
-use crate::input::{Field, Object};
-use crate::limits::MAX_DRONES;
+use crate::input::{Field, Object, Value};
+use crate::limits::{MAX_DRONES, TIMES_S};
 use crate::unbuilt;
 
 const NAMES: &[&str] = &[
@@ -22,10 +23,15 @@ const NAMES: &[&str] = &[
     "airframe",
     "route",
     "at_end",
+    "start_s",
+    "end_s",
+    "stagger_s",
     "rules",
     "shape",
     "color",
     "flockable",
+    "leader",
+    "ignores",
 ];
 
 pub(super) const DEFAULT_SIZE: u32 = 25;
@@ -33,42 +39,47 @@ pub(super) const DEFAULT_SIZE: u32 = 25;
 /// A flock whose Places are still as they were written.
 #[derive(Debug)]
 pub(crate) struct FlockDraft<'a> {
-    pub(super) object: Object<'a>,
-    /// With no start or route yet, and an empty color if it states none.
-    pub(super) flock: Flock,
+    pub object: Object<'a>,
+    /// With no Places or speeds yet, a true heading, and an empty name or color if it states none.
+    pub spec: FlockSpec,
+    properties: Option<serde_json::Value>,
+    airframe: AirframeDraft,
     start: Option<StartDraft<'a>>,
     route: Vec<PlaceDraft<'a>>,
 }
 
 impl<'a> FlockDraft<'a> {
-    pub fn read(field: &Field<'a>, default_name: String, min_separation_m: f64) -> Option<Self> {
+    pub fn read(field: &Field<'a>, min_separation_m: f64) -> Option<Self> {
         let object = field.object(NAMES, unbuilt::FLOCK)?;
-        let name = object.get("name").and_then(|it| names::read_name(&it));
+        let name = object.get("name").and_then(|it| names::read_name(&it)).unwrap_or_default();
         let size = object.whole("size", 1..=MAX_DRONES);
         let copies = object.whole("copies", 1..=MAX_DRONES).unwrap_or(1);
         let ids = object.get("ids").and_then(|it| names::read_ids(&it, size, copies));
+        let size = size.or(ids.as_ref().map(|ids| ids.len() as u32)).unwrap_or(DEFAULT_SIZE);
         let start = object.get("start").and_then(StartDraft::read);
         let route = object.get("route").and_then(|it| read_route(&it)).unwrap_or_default();
-        let (speed_mps, airframe) = airframe::read(&object);
+        let airframe = AirframeDraft::read(&object);
+        let properties = object.get("properties").and_then(|it| properties::read(&it));
         let word = |name| names::read_word(&object.get(name)?);
-        let flock = Flock {
-            name: name.unwrap_or(default_name),
-            size: size.or(ids.as_ref().map(|ids| ids.len() as u32)).unwrap_or(DEFAULT_SIZE),
+        let spec = FlockSpec {
             ids,
-            properties: object.get("properties").and_then(|it| properties::read(&it)),
+            properties_json: properties.as_ref().map(ToString::to_string),
             copies,
-            start: None,
             heading_deg: object.number("heading_deg", 0.0..=360.0).map(|deg| deg % 360.0),
-            speed_mps,
-            airframe,
-            route: Vec::new(),
-            at_end: object.keyword("at_end", AtEnd::KEYWORDS, &[]).unwrap_or(AtEnd::Hold),
-            rules: Rules::read(object.get("rules"), min_separation_m),
+            at_end: AtEnd::read(&object).into(),
+            start_s: object.number("start_s", TIMES_S).unwrap_or(0.0),
+            end_s: object.number("end_s", TIMES_S),
+            stagger_s: object.number("stagger_s", TIMES_S).unwrap_or(0.0),
+            rules: rules::read(object.get("rules"), airframe.is_wing(), min_separation_m),
             shape: word("shape").unwrap_or_else(|| "chevron".into()),
             color: word("color").unwrap_or_default(),
             flockable: object.boolean("flockable").unwrap_or(true),
+            leader: object.boolean("leader").unwrap_or(false),
+            ignores: object.get("ignores").and_then(|it| read_ignores(&it)).unwrap_or_default(),
+            ..FlockSpec::new(&name, size)
         };
-        Some(Self { object, flock, start, route })
+        check_times(&object, &spec);
+        Some(Self { object, spec, properties, airframe, start, route })
     }
 
     /// The heights that the airspace must hold.
@@ -77,43 +88,83 @@ impl<'a> FlockDraft<'a> {
         start.into_iter().chain(&self.route).filter_map(PlaceDraft::stated_up_m)
     }
 
+    /// Fixes the cruise speed and the airframe, given the speeds that commands set `later`.
+    pub fn settle_speeds(&mut self, later: Speeds) {
+        (self.spec.speed_mps, self.spec.airframe) = self.airframe.settle(&self.object, later);
+    }
+
     /// The flock for the resolved mission and for the engine. A Place that is refused is left out.
     pub fn settle(self, site: Site) -> (Flock, FlockSpec) {
+        let Self { spec, properties, .. } = self;
+        let site = Site { ignores: spec.ignores, ..site };
         let mut walk = Walk::new(site);
         let (start, local_start) = self.start.and_then(|it| it.settle(site, &mut walk)).unzip();
         let (route, local_route) = self.route.iter().filter_map(|it| walk.settle(it)).unzip();
-        let flock = Flock { start, route, ..self.flock };
-        let start = local_start.unwrap_or(model::Start::Seeded);
-        let spec = FlockSpec {
-            ids: flock.ids.clone(),
-            properties_json: flock.properties.as_ref().map(ToString::to_string),
-            copies: flock.copies,
-            heading_deg: flock.heading_deg.map(|true_deg| in_frame_deg(true_deg, &start, site)),
+        let flock = Flock {
+            name: spec.name.clone(),
+            size: spec.size,
+            ids: spec.ids.clone(),
+            properties,
+            copies: spec.copies,
             start,
-            speed_mps: flock.speed_mps,
-            airframe: flock.airframe.into(),
-            route: local_route,
-            at_end: flock.at_end.into(),
-            rules: flock.rules.into(),
-            shape: flock.shape.clone(),
-            color: flock.color.clone(),
-            flockable: flock.flockable,
-            ..FlockSpec::new(&flock.name, flock.size)
+            heading_deg: spec.heading_deg,
+            speed_mps: spec.speed_mps,
+            airframe: spec.airframe.into(),
+            route,
+            at_end: spec.at_end.into(),
+            start_s: spec.start_s,
+            end_s: spec.end_s,
+            stagger_s: spec.stagger_s,
+            rules: spec.rules.into(),
+            shape: spec.shape.clone(),
+            color: spec.color.clone(),
+            flockable: spec.flockable,
+            leader: spec.leader,
+            ignores: Ignored::list(spec.ignores),
         };
-        (flock, spec)
+        let start = local_start.unwrap_or(model::Start::Seeded);
+        let heading_deg = spec.heading_deg.map(|deg| site.in_frame_deg(deg, center(&start)));
+        (flock, FlockSpec { heading_deg, start, route: local_route, ..spec })
     }
 }
 
-/// Away from the origin's meridian, the frame's north is not true north.
-fn in_frame_deg(true_deg: f64, start: &model::Start, site: Site) -> f64 {
-    let center = match start {
+fn center(start: &model::Start) -> DVec2 {
+    match start {
         model::Start::Seeded => DVec2::ZERO,
         model::Start::At(point) => point.truncate(),
         model::Start::Within(region) => region.bounds().0.midpoint(region.bounds().1),
-    };
-    if center == DVec2::ZERO {
-        return true_deg;
     }
-    let frame_north_deg = site.frame.true_course_deg(center.extend(0.0), DVec2::Y);
-    (true_deg - frame_north_deg + 360.0) % 360.0
+}
+
+/// A list of words, or one alone.
+fn read_ignores(field: &Field) -> Option<Ignores> {
+    let word = |field: Field| field.keyword(Ignored::KEYWORDS, &[]);
+    let listed = match field.value() {
+        Value::List(_) => field.each(word)?,
+        _ => vec![word(field.clone())?],
+    };
+    Some(Ignores {
+        drones: listed.contains(&Ignored::Drones),
+        zones: listed.contains(&Ignored::Zones),
+        airspace: listed.contains(&Ignored::Airspace),
+    })
+}
+
+fn check_times(flock: &Object, spec: &FlockSpec) {
+    let FlockSpec { start_s, stagger_s, copies, .. } = *spec;
+    if stagger_s > 0.0 && copies == 1 {
+        flock
+            .at("stagger_s")
+            .warn("delays each copy after the first, so without copies it has no effect");
+    }
+    let last_s = start_s + stagger_s * f64::from(copies - 1);
+    match spec.end_s {
+        Some(end_s) if end_s <= start_s => flock
+            .at("end_s")
+            .refuse(format_args!("must be after start_s, which is {start_s}, not {end_s}")),
+        Some(end_s) if end_s <= last_s => flock.at("end_s").warn(format_args!(
+            "is {end_s}, but the last copy is due at {last_s} s, so some copies never appear"
+        )),
+        _ => {}
+    }
 }

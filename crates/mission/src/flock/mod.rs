@@ -1,6 +1,7 @@
 //! Drones that are declared together.
 
 mod airframe;
+mod cast;
 mod colors;
 mod draft;
 mod list;
@@ -10,14 +11,22 @@ mod rules;
 mod start;
 
 use serde::Serialize;
+use swarmtrack_model as model;
 use utoipa::ToSchema;
 
 pub use airframe::{Airframe, AirframeKind};
-pub use rules::Rules;
+pub use rules::{RuleChanges, Rules};
 pub use start::Start;
 
+pub(crate) use airframe::{Speeds, refuse_speed};
+pub(crate) use cast::{Cast, Member};
+pub(crate) use colors::Palette;
+pub(crate) use draft::FlockDraft;
 pub(crate) use list::read_list;
+pub(crate) use names::{read_id, read_label, read_word};
+pub(crate) use rules::read_changes as read_rule_changes;
 
+use crate::input::Object;
 use crate::{Place, forms};
 
 /// Drones that are declared together.
@@ -51,7 +60,7 @@ pub struct Flock {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false, minimum = 0, maximum = 360)]
     pub heading_deg: Option<f64>,
-    /// Cruise speed.
+    /// Cruise speed; 18 for a fixed wing.
     #[schema(required = false, default = 12, minimum = 0, maximum = 350)]
     pub speed_mps: f64,
     /// The limits on its motion.
@@ -63,6 +72,16 @@ pub struct Flock {
     /// What follows the last waypoint.
     #[schema(required = false, default = "hold")]
     pub at_end: AtEnd,
+    /// When it appears, or as soon after as there is room.
+    #[schema(required = false, default = 0, minimum = 0, maximum = 1000000000)]
+    pub start_s: f64,
+    /// When it disappears, with all its copies. Left out: never.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false, minimum = 0, maximum = 1000000000)]
+    pub end_s: Option<f64>,
+    /// Each copy appears this long after the one before.
+    #[schema(required = false, default = 0, minimum = 0, maximum = 1000000000)]
+    pub stagger_s: f64,
     /// How its drones steer by their neighbors.
     #[schema(required = false)]
     pub rules: Rules,
@@ -75,6 +94,34 @@ pub struct Flock {
     /// Both drones must have this to flock.
     #[schema(required = false, default = true)]
     pub flockable: bool,
+    /// Whether drone 1 leads: only it follows the route, and the others follow it.
+    #[schema(required = false, default = false)]
+    pub leader: bool,
+    /// What its drones do not plan, steer or brake for, so as to stage an alert.
+    #[schema(required = false)]
+    pub ignores: Vec<Ignored>,
+}
+
+/// What a drone can be exempt from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Ignored {
+    /// Other drones.
+    Drones,
+    /// No-fly zones.
+    Zones,
+    /// The floor, the ceiling, and the radius or boundary.
+    Airspace,
+}
+
+impl Ignored {
+    const KEYWORDS: &[(&str, Self)] =
+        &[("drones", Self::Drones), ("zones", Self::Zones), ("airspace", Self::Airspace)];
+
+    fn list(model::Ignores { drones, zones, airspace }: model::Ignores) -> Vec<Self> {
+        let all = [(drones, Self::Drones), (zones, Self::Zones), (airspace, Self::Airspace)];
+        all.into_iter().filter_map(|(is_ignored, word)| is_ignored.then_some(word)).collect()
+    }
 }
 
 /// What a flock does after its last waypoint.
@@ -92,15 +139,31 @@ pub enum AtEnd {
 }
 
 impl AtEnd {
-    pub(crate) const KEYWORDS: &[(&str, Self)] = &[
+    const KEYWORDS: &[(&str, Self)] = &[
         ("hold", Self::Hold),
         ("loop", Self::Loop),
         ("roam", Self::Roam),
         ("despawn", Self::Despawn),
     ];
+
+    /// Reads an object's `at_end`.
+    pub(crate) fn read(object: &Object) -> Self {
+        object.keyword("at_end", Self::KEYWORDS, &[]).unwrap_or(Self::Hold)
+    }
 }
 
-impl From<AtEnd> for swarmtrack_model::AtEnd {
+impl From<model::AtEnd> for AtEnd {
+    fn from(at_end: model::AtEnd) -> Self {
+        match at_end {
+            model::AtEnd::Hold => Self::Hold,
+            model::AtEnd::Loop => Self::Loop,
+            model::AtEnd::Roam => Self::Roam,
+            model::AtEnd::Despawn => Self::Despawn,
+        }
+    }
+}
+
+impl From<AtEnd> for model::AtEnd {
     fn from(at_end: AtEnd) -> Self {
         match at_end {
             AtEnd::Hold => Self::Hold,

@@ -5,7 +5,7 @@ use glam::DVec2;
 use serde::Serialize;
 use swarmtrack_model::{self as model, Region};
 
-use crate::airspace::farthest_in_m;
+use crate::extent::farthest_in_m;
 use crate::ground::geojson::{self, Shapes};
 use crate::ground::{AreaDraft, PlaceDraft, Site, Walk};
 use crate::input::Field;
@@ -61,7 +61,7 @@ impl<'a> StartDraft<'a> {
             Self::Within(draft) => draft,
         };
         let (area, region) = draft.settle(site)?;
-        let (nearest_m, radius_m) = (nearest_in_m(&region), site.airspace.radius_m);
+        let (nearest_m, radius_m) = (nearest_in_m(&region), site.radius_m());
         if nearest_m >= radius_m {
             return draft.field.fail(format_args!(
                 "is {} m from the origin at its nearest, but airspace.radius_m is {radius_m}",

@@ -57,6 +57,18 @@ impl<'a> AreaDraft<'a> {
         NAMES.iter().chain(unbuilt::SOURCE).any(|name| field.value().member(name).is_some())
     }
 
+    /// Reads an Area in any form.
+    pub fn read(field: Field<'a>) -> Option<Self> {
+        if !geojson::is_geojson(&field) {
+            return Self::read_figure(field);
+        }
+        let shapes = Shapes::read(&field)?;
+        if shapes.polygons.is_empty() {
+            return shapes.mismatch(&field, "polygons");
+        }
+        Self::read_polygons(field, &shapes)
+    }
+
     /// Reads a circle or a polygon of Places.
     pub fn read_figure(field: Field<'a>) -> Option<Self> {
         let object = field.object(NAMES, unbuilt::SOURCE)?;

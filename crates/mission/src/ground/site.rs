@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 use swarmtrack_geodesy::{Geodetic, LocalFrame, Projection};
-use swarmtrack_model::Airspace;
+use swarmtrack_model::{Airspace, Ignores};
 
 use super::place::Height;
 use super::{Place, PlaceDraft, Spot};
@@ -15,9 +15,30 @@ pub(crate) struct Site<'s> {
     pub frame: &'s LocalFrame,
     /// While a default radius is still to be chosen, this has the greatest.
     pub airspace: &'s Airspace,
+    pub min_separation_m: f64,
+    /// What does not bind those whose Places these are.
+    pub ignores: Ignores,
 }
 
-impl Site<'_> {
+impl<'s> Site<'s> {
+    pub fn new(frame: &'s LocalFrame, airspace: &'s Airspace, min_separation_m: f64) -> Self {
+        Self { frame, airspace, min_separation_m, ignores: Ignores::default() }
+    }
+
+    /// How far from the origin a Place may be.
+    pub fn radius_m(&self) -> f64 {
+        if self.ignores.airspace { REACH_M } else { self.airspace.radius_m }
+    }
+
+    /// A true bearing at a point. Away from the origin's meridian, the frame's north is not true north.
+    pub fn in_frame_deg(&self, true_deg: f64, point: DVec2) -> f64 {
+        if point == DVec2::ZERO {
+            return true_deg;
+        }
+        let frame_north_deg = self.frame.true_course_deg(point.extend(0.0), DVec2::Y);
+        (true_deg - frame_north_deg + 360.0) % 360.0
+    }
+
     /// East and north of a spot that is within reach, whether or not it is in the airspace.
     pub fn locate(&self, field: &Field, spot: Spot, up_m: f64) -> Option<DVec2> {
         self.within(spot, up_m, REACH_M).or_else(|| {
@@ -75,7 +96,7 @@ impl<'s> Walk<'s> {
     /// The next Place, which must be inside the airspace, and its local point.
     pub fn settle(&mut self, draft: &PlaceDraft) -> Option<(Place, DVec3)> {
         let PlaceDraft { ref field, spot, height } = *draft;
-        let radius_m = self.site.airspace.radius_m;
+        let radius_m = self.site.radius_m();
         let up_m = match (height, spot) {
             (Height::Up(up_m), _) => self.stated(field, up_m),
             (Height::Ellipsoidal(height_m), Spot::Geographic { lat, lon }) => {
@@ -98,7 +119,9 @@ impl<'s> Walk<'s> {
     fn stated(&self, place: &Field, up_m: f64) -> Option<f64> {
         let Airspace { floor_m, ceiling_m, .. } = *self.site.airspace;
         let field = || place.child("up_m", place.value());
-        if up_m < floor_m {
+        if self.site.ignores.airspace {
+            Some(up_m)
+        } else if up_m < floor_m {
             field().fail(format_args!("{up_m} is below airspace.floor_m, which is {floor_m}"))
         } else if up_m > ceiling_m {
             field().fail(format_args!("{up_m} is above airspace.ceiling_m, which is {ceiling_m}"))

@@ -65,6 +65,11 @@ impl<'a> Field<'a> {
         self.fail(format_args!("{what} {UNBUILT}"))
     }
 
+    /// How many problems the whole reading has found so far.
+    pub(crate) fn problem_count(&self) -> usize {
+        self.report.problems.count()
+    }
+
     /// Records a warning about this field.
     pub fn warn(&self, message: impl Display) {
         self.report.warnings.add(|| Problem { path: self.path(), message: message.to_string() });

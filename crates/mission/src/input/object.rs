@@ -84,6 +84,21 @@ impl<'a> Object<'a> {
         self.get(name).or_else(|| self.at(name).fail("is required"))
     }
 
+    /// The items of a list that may be left out. One of more than `most` is refused, with `hint`.
+    pub(crate) fn entries(
+        &self,
+        name: &str,
+        most: usize,
+        hint: &str,
+    ) -> impl Iterator<Item = Field<'a>> + use<'a> {
+        let items = self.get(name).and_then(|field| match field.list()? {
+            items if items.len() > most => field
+                .fail(format_args!("has {} entries, but the most is {most}{hint}", items.len())),
+            items => Some(items),
+        });
+        items.into_iter().flatten()
+    }
+
     /// See [`Field::number`].
     pub fn number(&self, name: &str, range: RangeInclusive<f64>) -> Option<f64> {
         self.get(name)?.number(range)

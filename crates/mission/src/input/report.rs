@@ -61,6 +61,10 @@ impl Findings {
         }
     }
 
+    pub fn count(&self) -> usize {
+        self.listed.borrow().len() + self.unlisted.get()
+    }
+
     fn finish(self, noun: &str) -> Vec<Problem> {
         let mut listed = self.listed.into_inner();
         if let unlisted @ 1.. = self.unlisted.get() {

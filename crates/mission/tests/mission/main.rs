@@ -1,5 +1,6 @@
 //! The mission reader, as its callers use it.
 
+mod commands;
 mod cost;
 mod defaults;
 mod examples;
@@ -8,9 +9,12 @@ mod leniency;
 mod names;
 mod overrides;
 mod refusals;
+mod replay;
 mod round_trip;
 mod schema;
 mod syntax;
+mod things;
+mod wings;
 
 use std::time::{Duration, UNIX_EPOCH};
 
@@ -57,6 +61,25 @@ fn assert_text_refused(text: &str, path: &str, words: &str) {
 #[track_caller]
 fn assert_refused(fields: Json, path: &str, words: &str) {
     assert_text_refused(&mission(fields), path, words);
+}
+
+/// A mission's only command, at 1 s.
+fn one_command(mut fields: Json) -> Json {
+    fields["at_s"] = json!(1);
+    json!({"commands": [fields]})
+}
+
+/// Both objects' members.
+fn with(mut fields: Json, more: Json) -> Json {
+    fields.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    fields
+}
+
+#[track_caller]
+fn assert_warned(fields: Json, path: &str, words: &str) {
+    let warnings = plan(fields).warnings;
+    let is_it = |it: &String| it.starts_with(&format!("{path}: ")) && it.contains(words);
+    assert!(warnings.len() == 1 && is_it(&warnings[0]), "{warnings:?}");
 }
 
 fn one_flock(fields: Json) -> Json {

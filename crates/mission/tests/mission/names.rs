@@ -28,8 +28,8 @@ fn a_collision_among_millions_names_both_sides() {
         json!([{"ids": ["x", "a-999999-10"]}, {"name": "a", "size": 10, "copies": 1_000_000}]);
     assert_refused(
         json!({"flocks": flocks, "min_separation_m": 0}),
-        "flocks[0].ids[1]",
-        "a drone of flocks[1]",
+        "flocks[1].name",
+        r#""a-999999-10", which is already a drone of flocks[0]"#,
     );
 }
 

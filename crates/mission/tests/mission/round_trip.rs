@@ -8,21 +8,21 @@ pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
-type Any = BoxedStrategy<Json>;
+pub type Any = BoxedStrategy<Json>;
 
 /// The ends of the range, anything in it, and most often something near `usual`.
-fn number(least: f64, usual: f64, most: f64) -> Any {
+pub fn number(least: f64, usual: f64, most: f64) -> Any {
     prop_oneof![1 => Just(least), 1 => Just(most), 2 => least..most, 16 => usual / 2.0..usual * 1.5]
         .prop_map(Json::from)
         .boxed()
 }
 
-fn one_of(choices: Json) -> Any {
+pub fn one_of(choices: Json) -> Any {
     select(choices.as_array().unwrap().clone()).boxed()
 }
 
 /// An object with all of `required` and some of `optional`.
-fn object(required: Vec<(&'static str, Any)>, optional: Vec<(&'static str, Any)>) -> Any {
+pub fn object(required: Vec<(&'static str, Any)>, optional: Vec<(&'static str, Any)>) -> Any {
     let always = required.into_iter().map(|(key, it)| (Just(key), it.prop_map(Some).boxed()));
     let sometimes =
         optional.into_iter().map(|(key, it)| (Just(key), prop::option::weighted(0.4, it).boxed()));
@@ -32,7 +32,7 @@ fn object(required: Vec<(&'static str, Any)>, optional: Vec<(&'static str, Any)>
         .boxed()
 }
 
-fn list(item: Any, sizes: std::ops::Range<usize>) -> Any {
+pub fn list(item: Any, sizes: std::ops::Range<usize>) -> Any {
     prop::collection::vec(item, sizes).prop_map(Json::from).boxed()
 }
 

@@ -1,0 +1,96 @@
+//! How much of the ground a mission needs, which is the radius of an airspace that states none.
+
+use geo::CoordsIter;
+use glam::{DVec2, DVec3};
+use swarmtrack_model::{self as model, Action, Footprint, Region, Start, start_gap_m};
+
+use crate::flight::Flight;
+use crate::limits::REACH_M;
+use crate::wings;
+
+const LEAST_RADIUS_M: f64 = 1000.0;
+/// Around each flock.
+const PADDING_M: f64 = 30.0;
+/// The share of the disk that padded flocks may cover and still roam freely.
+const COVER: f64 = 0.05;
+const DETOURS: f64 = 1.25;
+
+#[derive(Debug, Default)]
+pub(crate) struct Extent {
+    farthest_m: f64,
+    /// Over pi.
+    covered_m2: f64,
+    widest_circle_m: f64,
+}
+
+impl Extent {
+    pub fn of(flight: &Flight) -> Self {
+        let scenario = &flight.scenario;
+        let padding_m = PADDING_M.max(scenario.min_separation_m);
+        let mut extent = Self::default();
+        // A command may send any flock to its Places.
+        let mut widest_m: f64 = 0.0;
+        for flock in &flight.everyone {
+            let gap_m = start_gap_m(flock.rules.spacing_m, scenario.min_separation_m);
+            let own_m = Footprint::of(flock.size, gap_m, scenario.airspace.band_m()).radius_m;
+            let circle_m = wings::circle_m(&flock.airframe, scenario.turn_rate_deg_per_s);
+            let padded_m = own_m + padding_m.max(circle_m);
+            let all_m2 = f64::from(flock.copies) * padded_m * padded_m;
+            // Copies that share a Place gather around it, and a wing turns around beyond it.
+            let spread_m =
+                2.0 * circle_m + if flock.copies > 1 { (2.0 * all_m2).sqrt() } else { own_m };
+            let start_m = match &flock.start {
+                Start::Seeded => 0.0,
+                Start::At(point) => point.truncate().length(),
+                Start::Within(region) => farthest_in_m(region),
+            };
+            extent.reach(start_m.max(farthest_of_m(&flock.route)) + spread_m);
+            extent.covered_m2 += all_m2;
+            extent.widest_circle_m = extent.widest_circle_m.max(circle_m);
+            widest_m = widest_m.max(spread_m);
+        }
+        extent.hold(&scenario.things, widest_m);
+        for scheduled in &flight.commands {
+            match &scheduled.command.action {
+                Action::Route { route, .. } => extent.reach(farthest_of_m(route) + widest_m),
+                Action::Add(things) => extent.hold(things, widest_m),
+                _ => {}
+            }
+        }
+        extent
+    }
+
+    fn reach(&mut self, distance_m: f64) {
+        self.farthest_m = self.farthest_m.max(distance_m);
+    }
+
+    fn hold(&mut self, things: &[model::Thing], spread_m: f64) {
+        for thing in things {
+            if let model::Thing::Effector(model::Effector { at: Some(point), .. }) = thing {
+                self.reach(point.truncate().length() + spread_m);
+            }
+        }
+    }
+
+    pub fn radius_m(&self) -> f64 {
+        /// A roaming wing flies straight for a while between its turns.
+        const CIRCLES: f64 = 6.0;
+        let roaming_m = (self.covered_m2 / COVER).sqrt().max(CIRCLES * self.widest_circle_m);
+        let radius_m = (DETOURS * self.farthest_m).max(roaming_m);
+        ((radius_m / 10.0).ceil() * 10.0).clamp(LEAST_RADIUS_M, REACH_M)
+    }
+}
+
+fn farthest_of_m(points: &[DVec3]) -> f64 {
+    points.iter().map(|point| point.truncate().length()).fold(0.0, f64::max)
+}
+
+/// How far from the origin a region reaches.
+pub(crate) fn farthest_in_m(region: &Region) -> f64 {
+    match region {
+        Region::Circle { center, radius_m } => center.length() + radius_m,
+        Region::Polygons(polygons) => {
+            polygons.coords_iter().map(|at| DVec2::new(at.x, at.y).length()).fold(0.0, f64::max)
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! Things in the airspace: from the start, or added by a command.
+
+mod effector;
+mod names;
+mod pad;
+mod tether;
+
+use swarmtrack_model as model;
+
+pub use effector::{Effector, EffectorKind};
+pub use pad::{LookChanges, ModifierPad};
+pub use tether::Tether;
+
+pub(crate) use names::Names;
+pub(crate) use pad::read_looks;
+
+use crate::flock::Cast;
+use crate::ground::Site;
+use crate::input::{Field, Object};
+use crate::limits::MAX_THINGS;
+
+/// The sorts of thing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Effector,
+    Pad,
+    Tether,
+}
+
+impl Kind {
+    pub const ALL: [Self; 3] = [Self::Effector, Self::Pad, Self::Tether];
+
+    /// Its field in an `add`, and the stem of its default names.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Effector => "effector",
+            Self::Pad => "modifier_pad",
+            Self::Tether => "tether",
+        }
+    }
+}
+
+/// A thing, as the resolved mission has it.
+#[derive(Debug)]
+pub(crate) enum Thing {
+    Effector(Effector),
+    Pad(ModifierPad),
+    Tether(Tether),
+}
+
+/// A thing whose Places are still as they were written.
+#[derive(Debug)]
+pub(crate) struct ThingDraft<'a> {
+    kind: Kind,
+    object: Object<'a>,
+    /// Empty until it is given one, if it states none.
+    name: String,
+    body: Body<'a>,
+}
+
+#[derive(Debug)]
+enum Body<'a> {
+    Effector(effector::Draft<'a>),
+    Pad(pad::Draft<'a>),
+    Tether(tether::Draft),
+}
+
+impl<'a> ThingDraft<'a> {
+    /// Reads each of the mission's lists of things.
+    pub fn read_lists(mission: &Object<'a>) -> Vec<Self> {
+        let list = |kind: Kind| {
+            let entries = mission.entries(&format!("{}s", kind.word()), MAX_THINGS, "");
+            entries.filter_map(move |entry| Self::read(kind, &entry))
+        };
+        Kind::ALL.into_iter().flat_map(list).collect()
+    }
+
+    pub fn read(kind: Kind, field: &Field<'a>) -> Option<Self> {
+        let names = match kind {
+            Kind::Effector => effector::NAMES,
+            Kind::Pad => pad::NAMES,
+            Kind::Tether => tether::NAMES,
+        };
+        let object = field.object(names, &[])?;
+        let name = object.get("name").and_then(|it| names::read(&it)).unwrap_or_default();
+        let body = match kind {
+            Kind::Effector => Body::Effector(effector::Draft::read(&object)?),
+            Kind::Pad => Body::Pad(pad::Draft::read(&object)?),
+            Kind::Tether => Body::Tether(tether::Draft::read(&object)?),
+        };
+        Some(Self { kind, object, name, body })
+    }
+
+    /// The height that the airspace must hold.
+    pub fn stated_up_m(&self) -> Option<f64> {
+        match &self.body {
+            Body::Effector(effector) => effector.stated_up_m(),
+            _ => None,
+        }
+    }
+
+    /// The thing for the resolved mission, and what it puts in the engine's airspace.
+    pub fn settle(self, site: Site, cast: &Cast) -> Option<(Thing, Vec<model::Thing>)> {
+        let Self { object, name, .. } = self;
+        Some(match self.body {
+            Body::Effector(draft) => {
+                let (effector, local) = draft.settle(name, &object, site, cast)?;
+                (Thing::Effector(effector), vec![model::Thing::Effector(local)])
+            }
+            Body::Pad(draft) => {
+                let (pad, local) = draft.settle(name, site)?;
+                (Thing::Pad(pad), vec![model::Thing::Pad(local)])
+            }
+            Body::Tether(draft) => {
+                let (tether, local) = draft.settle(name, &object, site, cast);
+                (Thing::Tether(tether), vec![model::Thing::Tether(local)])
+            }
+        })
+    }
+}
