@@ -5,6 +5,7 @@ mod access;
 mod command_line;
 mod files;
 mod http;
+mod live;
 mod one_path;
 mod operations;
 mod product;

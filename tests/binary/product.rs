@@ -186,7 +186,7 @@ impl Server {
         let request =
             headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
         let response = match method {
-            "POST" => agent.run(request.body(body).unwrap()),
+            "POST" | "PATCH" => agent.run(request.body(body).unwrap()),
             _ => agent.run(request.body(()).unwrap()),
         };
         let (head, body) = response.unwrap().into_parts();

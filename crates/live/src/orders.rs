@@ -4,44 +4,39 @@ use std::collections::{HashMap, VecDeque};
 
 use metrics::counter;
 use serde::Serialize;
-use swarmtrack_mission::input::{self, Error, Value, spells};
-use swarmtrack_run::{Run, mission_json};
+use swarmtrack_mission::input::{Error, Problem, Value};
+use swarmtrack_model::Command;
+use swarmtrack_run::{Applied, Run, mission_json};
 use utoipa::ToSchema;
 
 use crate::{Bounds, meters};
 
-const MAX_ID_BYTES: usize = 200;
+/// As the command reader has it. A longer id is refused there, and is neither echoed nor kept.
+const MAX_ID_CHARS: usize = 128;
 
 /// Refusals that are remembered by id. One that is forgotten is judged anew, which is safe, since
 /// it was never applied.
 const KEPT_REFUSALS: usize = 1000;
+
+/// Room in the mission for the digits of a command's `at_s`, and a comma.
+const TIME_BYTES: usize = 24;
 
 /// A command as a caller sent it.
 #[derive(Clone, Debug)]
 pub struct Order {
     /// The caller's name for it.
     pub id: Option<String>,
-    /// The rest.
     tree: Value,
 }
 
 impl Order {
-    /// Takes the `id` out of a message. The rest is read when its turn comes.
-    pub fn new(mut tree: Value) -> Result<Self, Error> {
-        let ids = match &mut tree {
-            Value::Object(members) => {
-                members.extract_if(.., |(key, _)| spells(key, "id")).collect()
-            }
-            _ => Vec::new(),
+    /// Only the `id` is read now, so that even a refusal can name it.
+    pub fn new(tree: Value) -> Self {
+        let id = match tree.member("id") {
+            Some(Value::Text(id) | Value::Number(id)) => Some(id),
+            _ => None,
         };
-        let id = input::read(&Value::Object(ids), |root| {
-            let Some(id) = root.object(&["id"], &[])?.get("id") else { return Some(None) };
-            match id.text()? {
-                text if text.len() <= MAX_ID_BYTES => Some(Some(text.to_owned())),
-                _ => id.expected(format_args!("at most {MAX_ID_BYTES} bytes long")),
-            }
-        })?;
-        Ok(Self { id: id.value, tree })
+        Self { id: id.filter(|id| (1..=MAX_ID_CHARS).contains(&id.chars().count())).cloned(), tree }
     }
 }
 
@@ -122,16 +117,29 @@ impl Orders {
             ))
         };
         if self.accepted >= self.bounds.commands {
-            return Err(full(format!("{} commands", self.bounds.commands)));
+            return Err(full(format!("{} commands (limits.commands)", self.bounds.commands)));
         }
         let command = run.read_command(&order.tree)?;
-        let mission_bytes = self.mission_bytes + command.json_bytes();
+        let json = serde_json::to_vec(&command.resolved).expect("plain data always serializes");
+        let mission_bytes = self.mission_bytes + json.len() + TIME_BYTES;
         if mission_bytes > self.bounds.mission_bytes {
-            return Err(full(format!("{} bytes in a mission", self.bounds.mission_bytes)));
+            return Err(full(format!(
+                "{} bytes in a mission (limits.body_bytes)",
+                self.bounds.mission_bytes
+            )));
         }
-        let (at_s, warnings) = (command.at_s(), command.warnings().to_vec());
-        let drone_count = run.apply(command)?;
+        self.admit(&command.command, run)?;
+        let warnings = command.warnings.clone();
+        let Applied { at_s, drone_count } = run.apply(command)?;
         (self.accepted, self.mission_bytes) = (self.accepted + 1, mission_bytes);
         Ok(Ack { r#type: "ack", id: order.id.clone(), at_s, drone_count, warnings })
+    }
+
+    fn admit(&self, command: &Command, run: &Run) -> Result<(), Error> {
+        let Some((path, cost)) = run.cost_with(command) else { return Ok(()) };
+        self.bounds.admit(cost).map_err(|excess| {
+            let message = format!("the simulation would have {excess}");
+            Error::Invalid(vec![Problem { path: path.into(), message }])
+        })
     }
 }

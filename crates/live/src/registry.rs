@@ -45,14 +45,15 @@ impl Bounds {
     /// completes "the simulation has".
     pub fn admit(&self, cost: Cost) -> Result<(), String> {
         let pairs = (cost.drones as f64 * cost.neighbors_per_drone) as u64;
-        let spread = "lower rules.radius_m, or spread the drones out";
-        for (unit, asked, limit, remedy) in [
-            ("drones", cost.drones, self.drones, "fly fewer drones"),
-            ("pairs of neighbors per tick", pairs, self.pairs_per_tick, spread),
+        let spread = "lower rules.radius_m, spread the drones out";
+        for (unit, asked, limit, remedy, key) in [
+            ("drones", cost.drones, self.drones, "fly fewer drones", "simulation_drones"),
+            ("pairs of neighbors per tick", pairs, self.pairs_per_tick, spread, "pairs_per_tick"),
         ] {
             if asked > limit {
                 return Err(format!(
-                    "{asked} {unit}, and this server's limit is {limit}; {remedy}"
+                    "{asked} {unit}, and this server's limit is {limit}; {remedy}, \
+                     or raise the setting limits.{key}"
                 ));
             }
         }
@@ -64,7 +65,9 @@ impl Bounds {
 #[derive(Debug, thiserror::Error)]
 pub enum LaunchError {
     /// See [`Bounds::simulations`].
-    #[error("the server is busy with its limit of {0} simulations: delete one, or try again later")]
+    #[error(
+        "the server is busy with its limit of {0} simulations: delete one, or raise the setting limits.simulations"
+    )]
     Full(usize),
     /// Too many have ended lately.
     #[error("the server keeps its limit of {0} simulations: delete some that have finished")]

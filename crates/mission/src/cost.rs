@@ -28,6 +28,12 @@ pub struct Cost {
 }
 
 impl Cost {
+    /// Of an endless flight of these flocks, in the scenario's airspace.
+    pub fn of_tick(scenario: &Scenario, flocks: &[FlockSpec]) -> Self {
+        let (drones, neighbors_per_drone) = (drone_count(flocks), mean_neighbors(scenario, flocks));
+        Self { drones, ticks: None, drone_ticks: None, positions: None, neighbors_per_drone }
+    }
+
     pub(crate) fn of(flight: &Flight, duration_s: Option<f64>, sample_hz: f64) -> Self {
         // Keeps 0.3 s at 10 Hz from counting as a little more, or less, than 3.
         const SLACK: f64 = 1e-6;

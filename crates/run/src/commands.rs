@@ -4,10 +4,9 @@
 //! `at_s`, then of the mission's list, and live ones last. A live command is recorded at the end of
 //! the list with its tick's own time, so a replay meets them all in the same order.
 
-use serde_json::Value as Json;
-use swarmtrack_mission::Plan;
 use swarmtrack_mission::input::{Error, Problem, Value};
-use swarmtrack_model::{Action, Command, Refusal};
+use swarmtrack_mission::{Cost, LiveCommand, Logbook, Mission, Scheduled};
+use swarmtrack_model::{Action, Command, Refusal, Roster};
 
 use crate::Run;
 use crate::run::on_pool;
@@ -15,58 +14,18 @@ use crate::run::on_pool;
 /// Refused scheduled commands past this many are only counted.
 const LISTED_REFUSALS: usize = 100;
 
-/// A command that has been read for the coming tick of one run.
-#[derive(Clone, Debug)]
-pub struct LiveCommand {
-    at_s: f64,
-    command: Command,
-    /// Resolved, as a mission's `commands` holds it.
-    json: String,
-    warnings: Vec<String>,
-}
-
-impl LiveCommand {
-    /// When it applies.
-    pub fn at_s(&self) -> f64 {
-        self.at_s
-    }
-
-    /// What it adds to the size of the mission.
-    pub fn json_bytes(&self) -> usize {
-        self.json.len() + 1
-    }
-
-    /// What its caller should know.
-    pub fn warnings(&self) -> &[String] {
-        &self.warnings
-    }
-}
-
-/// A run's commands: those to come, and what became of the others.
-#[derive(Debug)]
+/// What has become of a run's commands.
+#[derive(Debug, Default)]
 pub(crate) struct Agenda {
-    /// Positions in the mission's list, the next to apply last.
-    waiting: Vec<usize>,
-    /// The accepted live commands.
-    live_json: Vec<String>,
+    /// How many of the plan's have had their turn.
+    done: usize,
     refusals: Vec<String>,
     unlisted_refusals: usize,
-}
-
-/// Each of the mission's commands with its `at_s`, in the mission's order.
-pub(crate) fn scheduled(_: &Plan) -> &[(f64, Command)] {
-    &[]
+    /// It copies the mission, so it is opened only for the first live command.
+    logbook: Option<Box<Logbook>>,
 }
 
 impl Agenda {
-    pub fn new(plan: &Plan) -> Self {
-        let commands = scheduled(plan);
-        let mut waiting: Vec<usize> = (0..commands.len()).collect();
-        waiting.sort_by(|&one, &other| commands[one].0.total_cmp(&commands[other].0));
-        waiting.reverse();
-        Self { waiting, live_json: Vec::new(), refusals: Vec::new(), unlisted_refusals: 0 }
-    }
-
     pub fn warnings(&self) -> impl Iterator<Item = String> {
         let unlisted = self.unlisted_refusals;
         let rest = (unlisted > 0).then(|| format!("{unlisted} more commands did not apply"));
@@ -74,36 +33,23 @@ impl Agenda {
     }
 }
 
-/// The mission as it has been flown. It is written apart from the run, since it can be long.
-#[derive(Clone, Debug)]
-pub struct MissionFlown {
-    mission: swarmtrack_mission::Mission,
-    live_json: Vec<String>,
-}
-
-impl MissionFlown {
-    /// A valid mission, which gives the same flight.
-    pub fn to_json(&self) -> Json {
-        let mut mission = serde_json::to_value(&self.mission).expect("it is plain data");
-        let live = self.live_json.iter().map(|json| json.parse().expect("it was written as JSON"));
-        if !self.live_json.is_empty() {
-            let mut commands = mission["commands"].as_array().cloned().unwrap_or_default();
-            commands.extend(live);
-            mission["commands"] = commands.into();
-        }
-        mission
-    }
+/// What a live command did.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Applied {
+    /// The start of the tick where it applied.
+    pub at_s: f64,
+    /// How many drones it was for.
+    pub drone_count: usize,
 }
 
 impl Run {
-    /// Reads a command for the coming tick. It is good until the run ticks or applies another.
-    pub fn read_command(&self, _: &Value) -> Result<LiveCommand, Error> {
-        let message = "commands are not built in this version of swarmtrack".into();
-        Err(Error::Invalid(vec![Problem { path: "do".into(), message }]))
+    /// Reads a live command. Apply or drop it before the next is read.
+    pub fn read_command(&mut self, tree: &Value) -> Result<LiveCommand, Error> {
+        self.logbook().read(tree)
     }
 
-    /// Applies a live command, and says how many drones it was for. A refusal changes nothing.
-    pub fn apply(&mut self, live: LiveCommand) -> Result<usize, Error> {
+    /// Applies a live command before the coming tick, and records it. A refusal changes nothing.
+    pub fn apply(&mut self, live: LiveCommand) -> Result<Applied, Error> {
         let applied = on_pool(|| {
             self.apply_scheduled();
             self.carry_out(&live.command)
@@ -111,8 +57,23 @@ impl Run {
         let drone_count = applied.map_err(|Refusal { field, message }| {
             Error::Invalid(vec![Problem { path: field.into(), message }])
         })?;
-        self.agenda.live_json.push(live.json);
-        Ok(drone_count)
+        let at_s = self.tick_start_s(self.progress().ticks_flown);
+        self.logbook().accept(live, at_s);
+        Ok(Applied { at_s, drone_count })
+    }
+
+    /// If the command can make ticks costlier: the field that does it, and their cost afterward,
+    /// with whatever is still scheduled.
+    pub fn cost_with(&self, command: &Command) -> Option<(&'static str, Cost)> {
+        let field = match &command.action {
+            Action::Spawn(_) => "flock",
+            Action::Resize(_) => "size",
+            Action::Set(changes) if changes.rules != Default::default() => "rules",
+            _ => return None,
+        };
+        let spawns = self.to_come().filter(|command| matches!(command.action, Action::Spawn(_)));
+        let commands = [command].into_iter().chain(spawns);
+        Some((field, self.load.cost_with(commands, &self.world, &self.plan)))
     }
 
     /// A warning for each scheduled command that could not apply, up to a bound.
@@ -122,33 +83,35 @@ impl Run {
 
     /// Whether this names a flock that has been enrolled, or that a scheduled command will spawn.
     pub fn expects_flock(&self, name: &str) -> bool {
-        let mut roster = swarmtrack_model::Roster::clone(self.roster());
-        for &position in &self.agenda.waiting {
-            if let Action::Spawn(spec) = &scheduled(&self.plan)[position].1.action {
-                roster.enroll(spec);
+        let mut later = Roster::default();
+        for command in self.to_come() {
+            if let Action::Spawn(spec) = &command.action {
+                later.enroll(spec);
             }
         }
-        roster.find_flocks(name).is_some()
+        [self.roster(), &later].iter().any(|roster| roster.find_flocks(name).is_some())
     }
 
-    /// The mission with every accepted live command, ending at `t_s`.
-    pub fn mission_flown(&self, t_s: f64) -> MissionFlown {
-        let mut mission = self.plan.mission.clone();
-        mission.duration_s = Some(t_s);
-        MissionFlown { mission, live_json: self.agenda.live_json.clone() }
+    /// The mission with every accepted live command, ending at `t_s`. It gives the same flight.
+    pub fn mission_flown(&self, t_s: f64) -> Mission {
+        match &self.agenda.logbook {
+            Some(logbook) => logbook.mission(t_s),
+            None => Logbook::new(&self.plan).mission(t_s),
+        }
     }
 
     /// Applies the scheduled commands of the coming tick, unless that has been done.
     pub(crate) fn apply_scheduled(&mut self) {
         let now_s = self.tick_start_s(self.progress().ticks_flown);
-        while let Some(position) =
-            self.agenda.waiting.pop_if(|position| scheduled(&self.plan)[*position].0 <= now_s)
+        while let Some(next) = self.plan.commands.get(self.agenda.done)
+            && next.at_s <= now_s
         {
-            let (at_s, command) = scheduled(&self.plan)[position].clone();
+            let Scheduled { at_s, index, command } = next.clone();
+            self.agenda.done += 1;
             let Err(Refusal { field, message }) = self.carry_out(&command) else { continue };
             if self.agenda.refusals.len() < LISTED_REFUSALS {
                 self.agenda.refusals.push(format!(
-                    "commands[{position}].{field}: {message}; so the command at {at_s} s changed nothing"
+                    "commands[{index}].{field}: {message}; so the command at {at_s} s changed nothing"
                 ));
             } else {
                 self.agenda.unlisted_refusals += 1;
@@ -157,6 +120,16 @@ impl Run {
     }
 
     fn carry_out(&mut self, command: &Command) -> Result<usize, Refusal> {
-        self.world.apply(command)
+        let drone_count = self.world.apply(command)?;
+        self.load.note(command, self.world.roster());
+        Ok(drone_count)
+    }
+
+    fn to_come(&self) -> impl Iterator<Item = &Command> {
+        self.plan.commands[self.agenda.done..].iter().map(|scheduled| &scheduled.command)
+    }
+
+    fn logbook(&mut self) -> &mut Logbook {
+        self.agenda.logbook.get_or_insert_with(|| Logbook::new(&self.plan).into())
     }
 }

@@ -4,6 +4,7 @@
 //! where the bytes go. Whatever two of them need belongs here.
 
 mod commands;
+mod load;
 mod options;
 mod report;
 mod request;
@@ -11,7 +12,7 @@ mod run;
 mod schedule;
 mod write;
 
-pub use commands::{LiveCommand, MissionFlown};
+pub use commands::Applied;
 pub use options::{OPTIONS, UNBUILT_FORMATS, read_fields, read_options, read_point_options};
 pub use report::{Report, mission_json};
 pub use request::{Pairs, both, read_plan, read_query};

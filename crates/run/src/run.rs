@@ -7,7 +7,8 @@ use swarmtrack_mission::{Error, Plan, Problem};
 use swarmtrack_model::{Action, Command, Group, Roster, Sample, Scene, Thing};
 use swarmtrack_output::{Field, RunSummary};
 
-use crate::commands::{Agenda, scheduled};
+use crate::commands::Agenda;
+use crate::load::Load;
 use crate::schedule::{Due, Schedule};
 
 /// A plan in flight. It computes on the ambient rayon pool.
@@ -15,6 +16,7 @@ pub struct Run {
     pub(crate) plan: Plan,
     pub(crate) world: World,
     pub(crate) agenda: Agenda,
+    pub(crate) load: Load,
     schedule: Schedule,
     ticks_flown: u64,
 }
@@ -53,8 +55,8 @@ impl Run {
             },
         )?;
         let schedule = Schedule::new(plan.scenario.tick_hz, plan.sample_hz, plan.duration_s);
-        let agenda = Agenda::new(&plan);
-        Ok(Self { plan, world, agenda, schedule, ticks_flown: 0 })
+        let (agenda, load) = (Agenda::default(), Load::new(&plan.scenario));
+        Ok(Self { plan, world, agenda, load, schedule, ticks_flown: 0 })
     }
 
     /// What it flies.
@@ -141,7 +143,7 @@ fn selects_groups(plan: &Plan) -> bool {
             || matches!(action, Action::Add(new) if new.iter().any(acts_on_groups))
     };
     plan.scenario.things.iter().any(acts_on_groups)
-        || scheduled(plan).iter().any(|(_, command)| names_groups(command))
+        || plan.commands.iter().any(|scheduled| names_groups(&scheduled.command))
 }
 
 /// Does `work` on a thread of the ambient pool, so that its serial parts count against the pool's

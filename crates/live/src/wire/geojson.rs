@@ -8,7 +8,7 @@ use super::{EncodeError, Stamp};
 use crate::{Shot, View};
 
 /// Room before each chunk's Features. The head holds `chunks` and `lag_ms`, so it is written last.
-/// The longest has 212 bytes and the simulation's id.
+/// With every number at its longest, `skipped` included, it has 230 bytes.
 const HEAD_BYTES: usize = 240;
 
 const TAIL: &[u8] = b"]}";

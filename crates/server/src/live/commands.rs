@@ -4,12 +4,12 @@ use axum::Json;
 use axum::extract::State;
 use serde::Serialize;
 use swarmtrack_live::{Ack, Order, Simulation};
-use swarmtrack_mission::input::{self, Error};
+use swarmtrack_mission::input;
 use tokio::task::spawn_blocking;
 use tokio_tungstenite::tungstenite::Utf8Bytes;
 use utoipa::ToSchema;
 
-use super::openapi::{CommandBody, Id, Missing};
+use super::openapi::{Id, Missing};
 use super::{Named, NoQuery};
 use crate::openapi::{BodyRefusals, Refusals};
 use crate::problem::Problem;
@@ -21,7 +21,7 @@ use crate::routes::App;
 /// It applies at the next tick, and is answered at once even while paused. A repeated `id` gets the
 /// first answer and is not applied again.
 #[utoipa::path(post, path = "/v1/simulations/{id}/commands", operation_id = "postCommand", tag = "simulations",
-    params(Id), request_body = CommandBody,
+    params(Id), request_body = swarmtrack_mission::Command,
     responses((status = 200, description = "It was applied.", body = Ack),
         (status = 409, description = "The simulation has ended, or holds its limit of commands.", body = Problem,
             content_type = "application/problem+json"),
@@ -32,7 +32,7 @@ pub async fn post(
     _: NoQuery,
     upload: Upload,
 ) -> Result<Json<Ack>, Problem> {
-    let order = app.readers.run(move || Ok(Order::new(upload.parse()?)?)).await?;
+    let order = app.readers.run(move || Ok(Order::new(upload.parse()?))).await?;
     Ok(Json(simulation.command(order).await??))
 }
 
@@ -62,7 +62,7 @@ pub(super) fn error(id: Option<String>, detail: impl ToString, max_bytes: usize)
 
 /// The reply to one text message.
 pub(super) async fn answer(simulation: &Simulation, text: Utf8Bytes, max_bytes: usize) -> String {
-    let read = move || -> Result<Order, Error> { Order::new(input::parse(text.as_bytes(), None)?) };
+    let read = move || input::parse(text.as_bytes(), None).map(Order::new);
     let order = match spawn_blocking(read).await {
         Ok(Ok(order)) => order,
         Ok(Err(refusal)) => return error(None, refusal, max_bytes),

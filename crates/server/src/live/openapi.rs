@@ -79,18 +79,6 @@ pub struct PaceBody {
     time_scale: Option<f64>,
 }
 
-/// A command as in a mission's `commands`, without `at_s`.
-#[derive(ToSchema)]
-#[schema(as = LiveCommand, examples(json!({"id": "go", "do": "goto", "to": {"east_m": 300, "north_m": 0}})))]
-#[expect(dead_code, reason = "it only describes what is read")]
-pub struct CommandBody {
-    /// Any text of up to 200 bytes. A repeated one gets the first answer.
-    #[schema(nullable = false)]
-    id: Option<String>,
-    /// What to do. Each action has further fields.
-    r#do: String,
-}
-
 macro_rules! parameters {
     ($($name:ident => $list:expr;)*) => {$(
         pub struct $name;
@@ -171,7 +159,7 @@ impl IntoResponses for Messages {
             .map(Ref::from_schema_name)
             .fold(OneOfBuilder::new(), |any, it| any.item(it));
         let open = ResponseBuilder::new()
-            .description("The socket is open. Each text message is one of these; ignore other types. Send `LiveCommand`s.")
+            .description("The socket is open. Each text message is one of these; ignore other types. Send `Command`s.")
             .content("application/json", Content::new(Some(any)));
         let mut responses = problems(&[
             ("410", "`from_frame` is no longer kept."),

@@ -82,7 +82,7 @@ pub async fn mission(
     _: NoQuery,
 ) -> Result<Response, Problem> {
     let flown = simulation.inspect(|run, t_s| run.mission_flown(t_s)).await?;
-    write(&app, JSON, move || flown.to_json()).await
+    write(&app, JSON, move || flown).await
 }
 
 pub async fn events(_: Named) -> Problem {

@@ -131,8 +131,9 @@ impl FromRequestParts<App> for Handshake {
         }
         let place = app.sockets.clone().try_acquire_owned().map_err(|_| {
             let detail = format!(
-                "the server is busy with its limit of {} sockets: try again shortly",
-                app.limits.sockets
+                "the server is busy with its limit of {} sockets: try again shortly, or {}",
+                app.limits.sockets,
+                crate::limits::raise("sockets")
             );
             Problem::new(StatusCode::SERVICE_UNAVAILABLE, detail).into_response()
         })?;

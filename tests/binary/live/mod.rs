@@ -1,0 +1,9 @@
+//! Simulations, through real WebSockets.
+
+mod binary;
+mod client;
+mod commands;
+mod documented;
+mod frames;
+mod readers;
+mod simulations;
