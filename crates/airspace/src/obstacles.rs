@@ -1,0 +1,161 @@
+//! All the obstacles of a run, in a spatial index.
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3};
+use rstar::primitives::{GeomWithData, Rectangle};
+use rstar::{AABB, RTree};
+use swarmtrack_model::{Ignores, Region, Zone, ZoneKind};
+
+use crate::{Obstacle, ObstacleId};
+
+#[derive(Clone, Debug)]
+struct Shared(Arc<Obstacle>);
+
+impl PartialEq for Shared {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.id == other.0.id
+    }
+}
+
+type Entry = GeomWithData<Rectangle<[f64; 2]>, Shared>;
+
+/// The no-fly zones and the boundary. A clone shares their outlines.
+#[derive(Clone, Debug, Default)]
+pub struct Obstacles {
+    boundary: Option<Arc<Obstacle>>,
+    zones: RTree<Entry>,
+    /// Rises with every change. An obstacle's id is the revision that brought it.
+    revision: u64,
+}
+
+/// Which obstacles count for a drone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Heed {
+    /// No-fly zones.
+    pub zones: bool,
+    /// The boundary.
+    pub boundary: bool,
+}
+
+impl Heed {
+    /// Every obstacle.
+    pub const ALL: Self = Self { zones: true, boundary: true };
+
+    /// All that is not ignored.
+    pub fn of(ignores: Ignores) -> Self {
+        Self { zones: !ignores.zones, boundary: !ignores.airspace }
+    }
+}
+
+impl Obstacles {
+    /// A boundary, and those of these zones that keep drones out.
+    pub fn new<'a>(
+        boundary: Option<&Region>,
+        zones: impl IntoIterator<Item = &'a Arc<Zone>>,
+    ) -> Self {
+        let boundary = boundary.map(|region| Arc::new(Obstacle::new(ObstacleId(0), region, None)));
+        let mut obstacles = Self { boundary, ..Self::default() };
+        let entries = zones.into_iter().filter_map(|zone| obstacles.entry(zone)).collect();
+        obstacles.zones = RTree::bulk_load(entries);
+        obstacles
+    }
+
+    fn entry(&mut self, zone: &Arc<Zone>) -> Option<Entry> {
+        (zone.kind == ZoneKind::NoFly).then(|| {
+            self.revision += 1;
+            let obstacle = Obstacle::new(self.newest(), &zone.region, Some(zone));
+            let (low, high) = zone.region.bounds();
+            Entry::new(Rectangle::from_corners(low.into(), high.into()), Shared(Arc::new(obstacle)))
+        })
+    }
+
+    /// Adds a zone, if it keeps drones out.
+    pub fn add(&mut self, zone: &Arc<Zone>) {
+        if let Some(entry) = self.entry(zone) {
+            self.zones.insert(entry);
+        }
+    }
+
+    /// Takes away the obstacle that was made from this very zone.
+    pub fn remove(&mut self, zone: &Arc<Zone>) {
+        let (low, high) = zone.region.bounds();
+        let mut entries =
+            self.zones.locate_in_envelope(AABB::from_corners(low.into(), high.into()));
+        let is_it =
+            |entry: &&Entry| entry.data.0.zone.as_ref().is_some_and(|own| Arc::ptr_eq(own, zone));
+        let entry = entries.find(is_it).cloned();
+        drop(entries);
+        if let Some(entry) = entry {
+            self.zones.remove(&entry);
+            self.revision += 1;
+        }
+    }
+
+    /// No obstacle so far has a greater id. It changes whenever one comes or goes.
+    pub fn newest(&self) -> ObstacleId {
+        ObstacleId(self.revision)
+    }
+
+    /// Whether there is neither a zone nor a boundary.
+    pub fn is_empty(&self) -> bool {
+        self.boundary.is_none() && self.zones.size() == 0
+    }
+
+    /// The obstacles that count for one drone.
+    pub fn view(&self, heed: Heed) -> View<'_> {
+        View { obstacles: self, heed }
+    }
+}
+
+/// Some of the [`Obstacles`], to ask questions of.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub(crate) obstacles: &'a Obstacles,
+    pub(crate) heed: Heed,
+}
+
+impl<'a> View<'a> {
+    /// Every obstacle that may come within `range_m` of the box with these opposite corners.
+    pub fn near(
+        self,
+        one: DVec2,
+        other: DVec2,
+        range_m: f64,
+    ) -> impl Iterator<Item = &'a Arc<Obstacle>> {
+        let Obstacles { boundary, zones, .. } = self.obstacles;
+        let (low, high) = (one.min(other) - range_m, one.max(other) + range_m);
+        let zones =
+            zones.locate_in_envelope_intersecting(AABB::from_corners(low.into(), high.into()));
+        let zones = zones.take_while(move |_| self.heed.zones).map(|entry| &entry.data.0);
+        zones.chain(boundary.iter().filter(move |_| self.heed.boundary))
+    }
+
+    /// Every obstacle that a point is inside of.
+    pub fn containing(self, point: DVec3) -> impl Iterator<Item = &'a Arc<Obstacle>> {
+        self.near(point.truncate(), point.truncate(), 0.0)
+            .filter(move |obstacle| obstacle.contains(point))
+    }
+
+    /// Every obstacle that a segment touches. See [`Obstacle::touches`].
+    pub fn touching(
+        self,
+        from: DVec3,
+        to: DVec3,
+        margin_m: f64,
+    ) -> impl Iterator<Item = &'a Arc<Obstacle>> {
+        self.near(from.truncate(), to.truncate(), margin_m)
+            .filter(move |obstacle| obstacle.touches(from, to, margin_m))
+    }
+
+    /// Whether a segment touches no obstacle.
+    pub fn is_clear(self, from: DVec3, to: DVec3, margin_m: f64) -> bool {
+        self.touching(from, to, margin_m).next().is_none()
+    }
+
+    /// How far a point is from any obstacle, or `most_m` if that is less.
+    pub fn clearance_m(self, point: DVec3, most_m: f64) -> f64 {
+        self.near(point.truncate(), point.truncate(), most_m)
+            .fold(most_m, |least_m, obstacle| obstacle.clearance_m(point, least_m))
+    }
+}
