@@ -184,6 +184,26 @@ impl Obstacle {
         }
     }
 
+    /// The same, and the first from `from`. A ring behind another, such as a hole, offers no way around.
+    pub(crate) fn first_ring_near(
+        &self,
+        mut from: DVec2,
+        mut to: DVec2,
+        margin_m: f64,
+    ) -> Option<u32> {
+        let mut ring = self.ring_near(from, to, margin_m)?;
+        let has_others =
+            matches!(&self.shape, Shape::Polygons(outline) if outline.ring_count() > 1);
+        while has_others && from.distance(to) > 0.5 {
+            let middle = from.midpoint(to);
+            match self.ring_near(from, middle, margin_m) {
+                Some(earlier) => (ring, to) = (earlier, middle),
+                None => from = middle,
+            }
+        }
+        self.ring_near(from, to, margin_m).or(Some(ring))
+    }
+
     /// See [`Outline::walk`].
     #[inline]
     pub(crate) fn walk(&self, ring: Option<u32>, mut visit: impl FnMut(&Node) -> Step) {

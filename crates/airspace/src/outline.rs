@@ -109,6 +109,10 @@ impl Outline {
         self.nodes.len() - 1
     }
 
+    pub fn ring_count(&self) -> usize {
+        self.rings.len()
+    }
+
     /// Visits the walls of one ring, or of all, in order. Returns the one at which it was stopped.
     #[inline]
     pub fn walk(&self, ring: Option<u32>, mut visit: impl FnMut(&Node) -> Step) -> Option<&Node> {

@@ -82,17 +82,18 @@ impl<'a> View<'a> {
         usable(shortest).chain(others.flatten())
     }
 
-    /// The first of the [`Self::exits`] that a straight line reaches through no further obstacle.
+    /// The first of the [`Self::exits`] that a straight line reaches with `berth_m` from every
+    /// further obstacle, or as much as the point itself has.
     pub fn way_out(
         self,
         point: DVec3,
-        margin_m: f64,
+        (margin_m, berth_m): (f64, f64),
         limits: Limits,
         steepness: f64,
     ) -> Option<DVec3> {
         self.exits(point, margin_m, limits, steepness).find(|&exit| {
-            self.near(point.truncate(), exit.truncate(), 1.0).all(|obstacle| {
-                let room_m = 0.9 * obstacle.clearance_m(point, 1.0);
+            self.near(point.truncate(), exit.truncate(), berth_m).all(|obstacle| {
+                let room_m = 0.9 * obstacle.clearance_m(point, berth_m);
                 room_m == 0.0 || !obstacle.touches(point, exit, room_m)
             })
         })

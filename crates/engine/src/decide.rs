@@ -12,6 +12,7 @@ use crate::fleet::{BLOCKS_PER_TASK, Fleet};
 use crate::guard::Guard;
 use crate::pilots::Pilots;
 use crate::profile::{Profiles, Tunings};
+use crate::zoning::{Outlook, look_out};
 
 /// The previous tick, as every drone sees it.
 #[derive(Clone, Copy)]
@@ -33,6 +34,8 @@ pub(crate) struct Crew<'a, S: Simd> {
     pub velocity: Vec3s<S>,
     /// A level unit vector.
     pub course: Vec3s<S>,
+    /// None if no zone or boundary is near.
+    pub outlook: Option<&'a Outlook>,
 }
 
 impl<S: Simd> Crew<'_, S> {
@@ -92,6 +95,8 @@ pub(crate) fn wish_and_limit<H: Helm>(
     profiles: &Profiles,
     guard: &mut Guard,
 ) -> Tally {
+    look_out(fleet, profiles, &guard.zoning, &guard.terms);
+    let outlooks = &fleet.outlooks;
     let sky = Sky { index: &fleet.index, motions: &fleet.motions };
     let (rules, desks) = guard.desks(fleet.pilots.len());
     (fleet.pilots.par_chunks_mut(LANES), desks)
@@ -109,7 +114,9 @@ pub(crate) fn wish_and_limit<H: Helm>(
                     let position = batch.offset.load(simd) + batch.anchor;
                     let velocity = batch.velocity.load(simd);
                     let course = pilots.follow_course(simd, velocity, tuning.hover_mps);
-                    let crew = Crew { simd, at, batch, pilots, tuning, position, velocity, course };
+                    let outlook = outlooks.get(at).filter(|outlook| !outlook.sighted.is_empty());
+                    let crew =
+                        Crew { simd, at, batch, pilots, tuning, position, velocity, course, outlook };
 
                     let wish = helm.wish(sky, &crew, scratch, &mut tally);
                     let accel = airframe::limit(&crew, wish, rules.dt);

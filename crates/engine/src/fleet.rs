@@ -9,6 +9,7 @@ use swarmtrack_kernel::{
 use swarmtrack_model::{DroneId, IndexKind};
 
 use crate::pilots::{Pilot, Pilots};
+use crate::zoning::Outlook;
 
 /// Fewer blocks than this are not worth waking another thread for.
 pub(crate) const BLOCKS_PER_TASK: usize = 2;
@@ -19,6 +20,8 @@ pub(crate) struct Fleet {
     pub pilots: Vec<Pilots>,
     /// The box around each batch's velocities, which says whom it could soon meet.
     pub motions: Vec<Boxes>,
+    /// The walls around each batch. There are none while there is no zone or boundary.
+    pub outlooks: Vec<Outlook>,
     /// Rises whenever a drone's slot changes.
     pub layout: u64,
 }
@@ -33,6 +36,7 @@ impl Fleet {
             index: Index::new(level, partition),
             pilots: Vec::new(),
             motions: Vec::new(),
+            outlooks: Vec::new(),
             layout: 0,
         }
     }

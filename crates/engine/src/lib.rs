@@ -26,6 +26,7 @@ mod scene;
 mod squad;
 mod steering;
 mod world;
+mod zoning;
 
 pub use launch::StartError;
 pub use world::{Stats, Watch, World};

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use fearless_simd::Level;
-use swarmtrack_model::{Event, Motion, Roster, Sample, Scenario};
+use swarmtrack_airspace::Planner;
+use swarmtrack_model::{Event, Motion, Refusal, Roster, Sample, Scenario};
 
 use crate::behaviors::Behaviors;
 use crate::decide::{Tally, wish_and_limit};
@@ -95,7 +96,13 @@ impl World {
             drone_ticks: 0,
             overrides: 0,
         };
-        scenario.flocks.iter().for_each(|spec| world.enroll(spec));
+        let mut planner = Planner::default();
+        for (entry, spec) in scenario.flocks.iter().enumerate() {
+            world
+                .check_zoning(spec, &mut planner)
+                .map_err(|Refusal { field, message }| StartError { entry, field, message })?;
+            world.enroll(spec);
+        }
         world.launch_first()?;
         world.start_behaviors(scenario);
         Ok(world)
@@ -109,7 +116,7 @@ impl World {
         self.squads.navigate(
             &mut self.fleet,
             &self.profiles,
-            &terms,
+            &self.guard,
             is_whole_second,
             &mut self.log,
         );
@@ -121,6 +128,7 @@ impl World {
             terms,
             profiles: &self.profiles,
             orders: self.squads.orders(),
+            aims: self.squads.aims(),
             has_scripts: self.squads.has_scripts(),
             sway: self.behaviors.sway(),
             clock: Clock::at(self.tick as f64 / f64::from(self.tick_hz)),

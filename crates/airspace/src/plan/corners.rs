@@ -64,8 +64,8 @@ fn find(obstacle: &Obstacle, ring: u32, margin_m: f64) -> Vec<Corner> {
     for (before, after) in walls.iter().zip(walls.iter().cycle().skip(1)) {
         let (first, last) = (before.outward(), after.outward());
         let turn = libm::atan2(first.perp_dot(last), first.dot(last));
-        // A ring that has shrunk to a line turns right around.
-        let turn = if turn < 1e-6 - PI { PI } else { turn };
+        // Simplifying can turn a thin spike inside out. If this is a real crack, no path uses these.
+        let turn = if turn < -0.99 * PI { turn + 2.0 * PI } else { turn };
         // The corners of a polygon around the arc that the margin makes here.
         let count = (turn / FRAC_PI_3).ceil().max(0.0);
         let (sine, cosine) = libm::sincos(turn / count / 2.0);

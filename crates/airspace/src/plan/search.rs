@@ -45,8 +45,8 @@ impl<'a> Maze<'a> {
         loop {
             let next = at.move_towards(to, piece_m);
             let hit = self.view.near(at, next, self.margin_m).find_map(|obstacle| {
-                let ring =
-                    (self.is_solid)(obstacle).then(|| obstacle.ring_near(at, next, self.margin_m));
+                let ring = (self.is_solid)(obstacle)
+                    .then(|| obstacle.first_ring_near(at, next, self.margin_m));
                 Some((obstacle, ring??))
             });
             if hit.is_some() || next == to || !next.is_finite() {
@@ -98,10 +98,10 @@ struct Search<'a> {
     rings: Vec<Range<usize>>,
     ring_numbers: HashMap<(ObstacleId, u32), usize>,
     /// Which corner has been linked to which ring.
-    linked: HashSet<(usize, usize, bool)>,
+    linked: HashSet<(usize, usize)>,
     /// By the bits of the estimated length, which sort as the number does.
     links: BinaryHeap<Reverse<(u64, u32, u32)>>,
-    /// How often each obstacle stood between a corner and the goal.
+    /// How often each obstacle stood between a corner and the goal. The straight line counts most.
     blame: BTreeMap<ObstacleId, (u32, &'a Arc<Obstacle>)>,
     work: u64,
 }
@@ -144,11 +144,12 @@ impl<'a> Search<'a> {
                 .flatten();
             self.is_buried[to] = Some(burier.is_some());
             if let Some((obstacle, ring)) = burier.or_else(|| self.maze.blocker(start, end)) {
-                self.blame.entry(obstacle.id).or_insert((0, obstacle)).0 += u32::from(to == GOAL);
+                self.blame.entry(obstacle.id).or_insert((0, obstacle)).0 +=
+                    u32::from(to == GOAL) * if from == START { 3 } else { 1 };
                 let ring = self.ring_number(obstacle, ring, known);
-                self.link(from, ring, false);
+                self.link(from, ring);
                 // The way past the new ring may not need the corner from which it was found.
-                self.link(parent, ring, false);
+                self.link(parent, ring);
             } else if to == GOAL || end.length() < self.maze.radius_m {
                 self.reached[to] = Some((from, so_far_m + start.distance(end)));
                 if to == GOAL {
@@ -171,21 +172,19 @@ impl<'a> Search<'a> {
         })
     }
 
-    /// A shortest path never doubles back at a corner, so such links are only a last resort.
-    fn link(&mut self, from: usize, ring: usize, is_backward: bool) {
+    fn link(&mut self, from: usize, ring: usize) {
         self.work += 4;
-        if !self.linked.insert((from, ring, is_backward)) {
+        if !self.linked.insert((from, ring)) {
             return;
         }
         let own = self.corners[from];
         // The start may be closer to a ring than its corners are, and then grazes none of the nearest.
         let nearby_m = if from == START { 8.0 * self.maze.margin_m } else { 0.0 };
-        let arrival = own.at - self.corners[self.reached[from].unwrap_or_default().0].at;
+
         self.work += self.rings[ring].len() as u64;
         for to in self.rings[ring].clone() {
             let link = self.corners[to].at - own.at;
             if own.is_grazed_by(link)
-                && (link.dot(arrival) >= 0.0) != is_backward
                 && (self.corners[to].is_grazed_by(link)
                     || link.length_squared() < nearby_m * nearby_m)
                 && self.reached[to].is_none()
@@ -201,10 +200,7 @@ impl<'a> Search<'a> {
     fn link_everything(&mut self, most_work: u64) -> bool {
         for from in 0..self.corners.len() {
             if self.reached[from].is_some() && self.work < most_work {
-                for ring in 0..self.rings.len() {
-                    self.link(from, ring, false);
-                    self.link(from, ring, true);
-                }
+                (0..self.rings.len()).for_each(|ring| self.link(from, ring));
             }
         }
         !self.links.is_empty() || self.work >= most_work

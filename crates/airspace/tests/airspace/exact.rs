@@ -116,7 +116,7 @@ fn the_way_out_is_the_shortest_that_is_not_barred() {
     let way_out = |zones: &[_]| {
         Obstacles::new(None, zones).view(Heed::ALL).way_out(
             DVec3::new(80.0, 0.0, 75.0),
-            4.0,
+            (4.0, 1.0),
             LIMITS,
             3.0,
         )

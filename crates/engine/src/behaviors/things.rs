@@ -6,7 +6,7 @@ use super::Air;
 use super::effector::Source;
 use crate::World;
 
-/// Commands add no more effectors, pads and tethers than this, so that an endless run stays bounded.
+/// Commands add no more things than this, so that an endless run stays bounded.
 const MOST_THINGS: usize = 10_000;
 
 impl World {
@@ -45,6 +45,7 @@ impl World {
             return Err(Refusal { field: "do", message });
         }
         things.iter().for_each(|thing| self.place_thing(thing));
+        self.guard.zoning.add(things);
         self.tie_tethers();
         Ok(concerned)
     }
@@ -59,6 +60,7 @@ impl World {
         }
         self.behaviors.effectors.remove(name);
         self.behaviors.pads.remove(name);
+        self.guard.zoning.remove(name);
         self.behaviors.tethers.remove(name);
         Ok(0)
     }
@@ -83,7 +85,7 @@ impl World {
                     refuse("tether.drones", "both ends are the same drone; name two different ones")
                 }
             },
-            Thing::Zone(_) => refuse("zone", "zones are not built in this version"),
+            Thing::Zone(_) => Ok(0),
         }
     }
 
@@ -107,11 +109,13 @@ impl World {
         (behaviors.effectors.all().map(|effector| &effector.name))
             .chain(behaviors.pads.all().iter().map(|pad| &pad.name))
             .chain(behaviors.tethers.all().map(|tether| &tether.name))
+            .chain(self.zones().iter().map(|zone| &zone.name))
     }
 
-    /// Adds the wind, the effectors, the pads and the unbroken tethers to a scene.
+    /// Adds the wind, the zones, the effectors, the pads and the unbroken tethers to a scene.
     pub(crate) fn with_behaviors(&self, mut scene: Scene) -> Scene {
         let behaviors = &self.behaviors;
+        scene.things.extend(self.zones().iter().cloned().map(Thing::Zone));
         scene.things.extend(behaviors.effectors.all().cloned().map(Thing::Effector));
         scene.things.extend(behaviors.pads.all().iter().cloned().map(Thing::Pad));
         scene.things.extend(behaviors.tethers.tied().cloned().map(Thing::Tether));

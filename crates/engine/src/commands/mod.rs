@@ -8,6 +8,7 @@ mod select;
 use std::sync::Arc;
 
 use glam::DVec3;
+use swarmtrack_airspace::Planner;
 use swarmtrack_kernel::Slot;
 use swarmtrack_model::{Action, AtEnd, Changes, Command, EventKind, FlockSpec, Refusal};
 
@@ -32,7 +33,7 @@ impl World {
             self.release_followers(&slots);
         }
         match action {
-            Action::Route { route, at_end } => self.send(&slots, route, *at_end),
+            Action::Route { route, at_end } => self.send(&slots, route, *at_end)?,
             Action::Hold => self.hold(&slots),
             Action::Roam => self.fleet.enlist(&slots, ROAMING),
             Action::Set(changes) => self.set(&slots, changes)?,
@@ -41,12 +42,15 @@ impl World {
         Ok(slots.len())
     }
 
-    fn send(&mut self, slots: &[Slot], route: &[DVec3], at_end: AtEnd) {
+    fn send(&mut self, slots: &[Slot], route: &[DVec3], at_end: AtEnd) -> Result<(), Refusal> {
+        let parts = parts::flying_together(&self.fleet, slots);
+        self.check_route(&parts, route, at_end)?;
         let route: Arc<[DVec3]> = route.into();
-        for part in parts::flying_together(&self.fleet, slots) {
+        for part in parts {
             let squad = self.squads.form(&route, at_end);
             self.fleet.enlist(&part, squad);
         }
+        Ok(())
     }
 
     fn hold(&mut self, slots: &[Slot]) {
@@ -108,6 +112,14 @@ impl World {
             );
             return Err(Refusal { field: "flock.name", message });
         }
+        self.check_zoning(spec, &mut Planner::default()).map_err(|refusal| {
+            let field = match refusal.field {
+                "start" => "flock.start",
+                "route" => "flock.route",
+                _ => "flock.pattern",
+            };
+            Refusal { field, ..refusal }
+        })?;
         self.enroll(spec);
         self.launch_due();
         Ok(spec.size as usize * spec.copies as usize)

@@ -1,8 +1,9 @@
 //! The guard: the part that makes separation and the airspace a guarantee.
 //!
 //! **The invariant:** if every drone flew its fallback from now on, each would stay inside the
-//! airspace and every pair would stay apart, at every instant. A multirotor's fallback is to brake
-//! in a straight line, and a fixed wing's to level off and circle to the right.
+//! airspace and outside every no-fly zone, and every pair would stay apart, at every instant. A
+//! multirotor's fallback is to brake in a straight line, and a fixed wing's to level off and circle
+//! to the right.
 //!
 //! Each tick a drone has two plans: *fall back now*, or *wish*, which is one tick of its limited
 //! wish and then its fallback. It may fly its wish only if that plan is clear of the walls and of
@@ -17,6 +18,7 @@ mod screen;
 #[cfg(test)]
 mod tests;
 mod walls;
+mod zones;
 
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
@@ -28,10 +30,12 @@ pub(crate) use self::path::{Path, fallbacks_are_clear, stay_apart};
 use self::plans::{LanePlans, Plans};
 use self::rings::Rings;
 pub(crate) use self::walls::Walls;
+pub(crate) use self::zones::{in_the_way, is_caught};
 use crate::decide::Crew;
 use crate::fleet::{BLOCKS_PER_TASK, Fleet};
 use crate::pilots::Pilots;
 use crate::profile::Profiles;
+use crate::zoning::Zoning;
 
 /// What the guard enforces.
 #[derive(Clone, Copy, Debug)]
@@ -57,6 +61,7 @@ impl Terms {
 #[derive(Clone, Debug)]
 pub(crate) struct Guard {
     pub terms: Terms,
+    pub zoning: Zoning,
     /// Empty if drones are not kept apart.
     plans: Vec<Plans>,
     /// Empty if there are no wings.
@@ -104,6 +109,9 @@ impl Desk<'_> {
             );
             denied |= u16::from(!terms.walls.admit(path, terms.dt)) << lane;
         }
+        if let Some(outlook) = crew.outlook {
+            denied |= zones::deny(outlook, terms, profiles, crew, (&plans, accel));
+        }
         self.denied[place] = denied;
 
         if terms.separates() {
@@ -132,6 +140,7 @@ impl Guard {
         };
         Self {
             terms,
+            zoning: Zoning::new(scenario),
             plans: Vec::new(),
             rings: Vec::new(),
             sweeps: BoxTree::new(0),

@@ -37,6 +37,12 @@ impl Path {
         Self { wish: None, ..self }
     }
 
+    /// Where it is at the end of this tick.
+    pub fn after_a_tick(mut self, dt: f32) -> DVec3 {
+        self.step(dt);
+        self.position
+    }
+
     /// From where it has stopped, or leveled off.
     pub fn settled(mut self, dt: f32) -> Self {
         for _ in 0..MOST_TICKS {

@@ -92,6 +92,16 @@ fn fight(scenario: &Scenario, ignores_fallbacks: bool) -> Result<(f64, f64), Str
     world.guard.terms.ignores_fallbacks = ignores_fallbacks;
     let mut checker = Checker::new(scenario);
     for tick in 0..40 * u64::from(scenario.tick_hz) {
+        if !scenario.things.is_empty() && tick % 70 == 69 {
+            let name = format!("late{}", tick / 70 % 2);
+            world.guard.zoning.remove(&name);
+            world.guard.zoning.add(&[scenes::any_zone(
+                &name,
+                &mut Rng::with_seed(scenario.seed ^ tick),
+                0.7 * scenario.airspace.radius_m,
+            )]);
+        }
+        checker.note_zones(world.zones());
         let rammer = Rammer { seed: scenario.seed, tick };
         let tally = wish_and_limit(&rammer, &mut world.fleet, &world.profiles, &mut world.guard);
         world.enforce(tally);
@@ -149,6 +159,28 @@ fn no_wish_breaks_the_guarantee_in_a_mixed_fleet() {
         near_misses += usize::from(closest_m < scenario.min_separation_m + 0.5);
     }
     assert!(near_misses >= 18, "{near_misses}");
+}
+
+#[test]
+fn no_wish_enters_a_zone_or_leaves_the_boundary() {
+    for seed in 0..30 {
+        let (mut scenario, mut rng) = (brawl(seed), Rng::with_seed(seed));
+        if seed % 2 == 0 {
+            scenario.flocks[0] = scenes::wings("wings", 6);
+        }
+        let radius_m = scenario.airspace.radius_m + if seed % 2 == 0 { 350.0 } else { 60.0 };
+        scenario.airspace.radius_m = radius_m;
+        scenario.airspace.boundary =
+            (seed % 5 < 3).then(|| scenes::star(&mut rng, glam::DVec2::ZERO, 0.95 * radius_m));
+        scenario.things =
+            (0..8).map(|at| scenes::any_zone(&format!("zone{at}"), &mut rng, radius_m)).collect();
+        let (_, guard_share) =
+            fight(&scenario, false).unwrap_or_else(|why| panic!("seed {seed}: {why}"));
+        assert!(
+            (0.01..0.9).contains(&guard_share),
+            "seed {seed}: the guard's share is {guard_share}"
+        );
+    }
 }
 
 #[test]

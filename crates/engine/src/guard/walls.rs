@@ -6,8 +6,9 @@
 
 use fearless_simd::prelude::*;
 use glam::DVec3;
+use swarmtrack_airspace::Limits;
 use swarmtrack_kernel::{LaneBounds, Mask, Vec3s};
-use swarmtrack_model::Airspace;
+use swarmtrack_model::{Airspace, Ignores};
 
 use super::Path;
 use super::plans::LanePlans;
@@ -29,6 +30,16 @@ impl Walls {
             floor_m: airspace.floor_m,
             ceiling_m: airspace.ceiling_m,
             radius_m: airspace.radius_m,
+        }
+    }
+
+    /// The same for the planner, for drones that ignore this much.
+    pub fn limits(&self, ignores: Ignores) -> Limits {
+        let Self { floor_m, ceiling_m, radius_m } = *self;
+        if ignores.airspace {
+            Limits { floor_m: f64::MIN, ceiling_m: f64::MAX, radius_m: f64::MAX }
+        } else {
+            Limits { floor_m, ceiling_m, radius_m }
         }
     }
 

@@ -5,6 +5,7 @@ use std::fmt;
 use super::{Launch, Waiting};
 use crate::World;
 use crate::placement::NoRoom;
+use crate::zoning::why_blocked;
 
 /// Why a mission cannot start.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,6 +44,13 @@ impl World {
                     "{name} could not stay inside the airspace from there; move it, or enlarge the airspace"
                 ),
             ),
+            NoRoom::Zoned(refusal) => (refusal.field, refusal.message.clone()),
+            NoRoom::TooClose(obstacle) => (
+                "start",
+                format!(
+                    "{name} would start too near {obstacle} to keep clear of it; move it or turn it"
+                ),
+            ),
             NoRoom::Full => (
                 "size",
                 format!(
@@ -58,11 +66,16 @@ impl World {
     /// What a user should know about the flight so far.
     pub fn warnings(&self) -> Vec<String> {
         let crowded_out: Vec<_> = self.launches.crowded_out().collect();
+        let cut_off = self.squads.cut_off.iter().map(|(flock, waypoint, why)| {
+            let why = why_blocked(&self.roster.flock_name(*flock), *waypoint, why).message;
+            format!("drones had to wait for the zones to change: {why}")
+        });
         self.warnings
             .iter()
             .cloned()
             .chain(self.crowding_warning(&crowded_out))
             .chain(self.tether_warning())
+            .chain(cut_off)
             .collect()
     }
 

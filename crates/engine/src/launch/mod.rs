@@ -18,6 +18,7 @@ use crate::World;
 use crate::pilots::Pilot;
 use crate::placement::{Flying, Ground, NoRoom, Packing, Request, Takeoff};
 use crate::profile::Profile;
+use crate::squad::Traveler;
 
 /// A flock that finds no room tries again after a second, and then ever more rarely, up to this.
 const LONGEST_WAIT_S: u64 = 8;
@@ -50,7 +51,7 @@ impl World {
         let place = |packing| {
             let drone_count: usize =
                 launches.iter().map(|launch| launch.request.spec.size as usize).sum();
-            let mut ground = Ground::new(self.guard.terms, packing, None);
+            let mut ground = Ground::new(&self.guard, packing, None);
             ground.allow(500_000, drone_count);
             for launch in &launches {
                 ground.place(&launch.request).map_err(|why| (launch, why))?;
@@ -83,7 +84,7 @@ impl World {
             Packing::Easy
         };
         let flying = Flying { fleet: &self.fleet, profiles: &self.profiles };
-        let mut ground = Ground::new(self.guard.terms, packing, Some(flying));
+        let mut ground = Ground::new(&self.guard, packing, Some(flying));
         let (mut unlucky, mut full_entry) = (Vec::new(), None);
         launches.retain(|launch| {
             ground.allow(2000, launch.request.spec.size as usize);
@@ -159,6 +160,13 @@ impl World {
                 attempt: waiting.failures,
                 fallback: self.profiles.fallback(profile),
                 is_only,
+                is_growth: squad.is_some(),
+                traveler: Traveler::of(
+                    &self.profiles,
+                    self.profiles.get(profile),
+                    spec.size,
+                    &self.guard.terms,
+                ),
                 spec,
             };
             Some(Launch { waiting, entry, profile, squad, request })

@@ -21,10 +21,18 @@ pub(super) struct Choice {
     pub is_fixed: bool,
 }
 
+/// Where the seed may put a flock.
+#[derive(Clone, Copy)]
+pub(super) struct Leave<'a> {
+    /// Whether the origin has yet to be tried.
+    pub origin: bool,
+    pub boundary: Option<&'a Region>,
+}
+
 /// `radius_m` is the room that the flock would like. `spiral` counts the places that its entry has tried.
 pub(super) fn propose(
     request: &Request,
-    walls: &Walls,
+    (walls, leave): (&Walls, Leave),
     formation: &Formation,
     radius_m: f64,
     spiral: &mut u32,
@@ -34,7 +42,7 @@ pub(super) fn propose(
     let leeway_m = (0.8 * (walls.ceiling_m - middle_m) - formation.half_height_m).max(0.0);
     let inner_m = (walls.radius_m - radius_m).max(0.5 * walls.radius_m);
     let level = match &request.spec.start {
-        Start::Seeded if request.is_only => {
+        Start::Seeded if request.is_only && leave.origin => {
             return Ok(Choice { center: DVec3::Z * middle_m, is_fixed: true });
         }
         Start::At(place) if request.copy == 0 => {
@@ -49,7 +57,10 @@ pub(super) fn propose(
                 if level.length() <= walls.radius_m { level } else { dice.in_disk() * inner_m };
             return Ok(Choice { center: level.extend(place.z), is_fixed: false });
         }
-        Start::Seeded => dice.in_disk() * inner_m,
+        Start::Seeded => match leave.boundary {
+            Some(region) => scatter(region, walls.radius_m, dice).ok_or(NoRoom::Outside)?,
+            None => dice.in_disk() * inner_m,
+        },
         Start::Within(region) => scatter(region, walls.radius_m, dice).ok_or(NoRoom::Outside)?,
     };
     Ok(Choice { center: level.extend(middle_m + leeway_m * dice.signed()), is_fixed: false })

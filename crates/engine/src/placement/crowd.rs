@@ -123,7 +123,7 @@ impl Crowd {
 }
 
 /// Takes a step off a drone's speed. Returns false if it already stands still, or is a wing.
-fn slow(drone: &mut Placed) -> bool {
+pub(super) fn slow(drone: &mut Placed) -> bool {
     if drone.fallback.turn.is_some() {
         return false;
     }

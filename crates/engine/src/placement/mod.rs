@@ -7,6 +7,7 @@ mod center;
 mod crowd;
 mod file;
 mod formation;
+mod zones;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -15,16 +16,19 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, Vec2, Vec3};
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
-use swarmtrack_model::{FlockSpec, Ignores, Pattern, Start};
+use swarmtrack_airspace::Planner;
+use swarmtrack_model::{FlockSpec, Ignores, Pattern, Refusal, Start};
 
 use self::crowd::Crowd;
 use self::formation::Formation;
 pub(crate) use self::formation::Packing;
 use crate::fleet::Fleet;
-use crate::guard::{Fallback, Path, Terms, Walls};
+use crate::guard::{Fallback, Guard, Path, Terms, Walls};
 use crate::pattern::{Script, Track};
 use crate::profile::Profiles;
 use crate::random::Dice;
+use crate::squad::Traveler;
+use crate::zoning::Zoning;
 
 /// How many centers a flock tries before it settles for one among other flocks.
 const CENTER_TRIES: usize = 24;
@@ -42,6 +46,9 @@ pub(crate) struct Request<'a> {
     pub is_only: bool,
     /// Whether it is one drone that starts exactly at its place.
     pub is_pinned: bool,
+    /// Whether its drones join a flock that is in the air.
+    pub is_growth: bool,
+    pub traveler: Traveler,
 }
 
 /// The drones that are already in the air.
@@ -67,8 +74,12 @@ impl Flying<'_> {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum NoRoom {
+    /// By a zone or the boundary.
+    Zoned(Refusal),
+    /// To the obstacle with this name.
+    TooClose(String),
     SpotTaken,
     Outside,
     Full,
@@ -140,6 +151,8 @@ impl Claim {
 pub(crate) struct Ground<'a> {
     flying: Option<Flying<'a>>,
     terms: Terms,
+    zoning: &'a Zoning,
+    planner: Planner,
     packing: Packing,
     drones: Vec<Placed>,
     /// The drones of flocks that fitted only in part. Others may refer to them, so they go last.
@@ -159,7 +172,8 @@ pub(crate) struct Ground<'a> {
 }
 
 impl<'a> Ground<'a> {
-    pub fn new(terms: Terms, packing: Packing, flying: Option<Flying<'a>>) -> Self {
+    pub fn new(guard: &'a Guard, packing: Packing, flying: Option<Flying<'a>>) -> Self {
+        let terms = guard.terms;
         let claim = |flying: Flying, batch: usize| {
             let center = flying.paths(batch).next()?.position.truncate();
             let reach_m = flying
@@ -175,6 +189,8 @@ impl<'a> Ground<'a> {
         Self {
             flying,
             terms,
+            zoning: &guard.zoning,
+            planner: Planner::default(),
             packing,
             drones: Vec::new(),
             abandoned: Vec::new(),
@@ -243,7 +259,7 @@ impl<'a> Ground<'a> {
         let is_slowed = self.drones[first..]
             .iter_mut()
             .fold(false, |any, drone| self.crowd.slow_for_walls(drone) | any);
-        if is_contested || is_slowed {
+        if self.slow_for_zones(first) || is_contested || is_slowed {
             self.list_claim(self.claims.len() - 1);
         }
     }
@@ -270,14 +286,7 @@ impl<'a> Ground<'a> {
         }
         let mut center = DVec3::ZERO;
         for _ in 0..CENTER_TRIES {
-            let choice = center::propose(
-                request,
-                &self.terms.walls,
-                formation,
-                radius_m,
-                &mut self.spiral.1,
-                dice,
-            )?;
+            let choice = self.propose_free(request, formation, radius_m, dice)?;
             center = choice.center;
             if self.claims_near(center.truncate(), radius_m).next().is_none() {
                 return Ok((center, true));
@@ -294,6 +303,7 @@ impl<'a> Ground<'a> {
         if !drone.fits(&self.terms, -1e-3) {
             return Err(NoRoom::Outside);
         }
+        self.check_zones(&drone)?;
         self.list_claims_near(drone.position.truncate(), padding_m);
         if !self.crowd.has_room(&self.drones, &drone, self.terms.min_separation_m - 1e-6) {
             return Err(NoRoom::SpotTaken);
@@ -320,6 +330,12 @@ impl<'a> Ground<'a> {
         );
         let center = model.position.truncate();
         let wanted = self.drones.len() + size;
+        let open_m = self
+            .zoning
+            .view(model.ignores)
+            .clearance_m(model.position, 2.0 * (formation.radius_m + padding_m));
+        // Where little is in sight of the center, the flock spills around the corners.
+        let in_sight = if open_m > 0.0 { 8 * size + 300 } else { 0 };
         let mut listed_m = if is_clear { formation.radius_m } else { -1.0 };
         for number in 0.. {
             if self.drones.len() == wanted {
@@ -332,6 +348,12 @@ impl<'a> Ground<'a> {
                 continue;
             }
             let range_m = position.truncate().distance(center);
+            if !self.zoning.obstacles.is_empty()
+                && position.distance(model.position) + padding_m + 2.0 > open_m
+                && !self.is_free(&drone, (number < in_sight).then_some(model.position))
+            {
+                continue;
+            }
             if range_m > listed_m {
                 listed_m = 1.5 * range_m.max(formation.radius_m);
                 self.list_claims_near(center, listed_m + padding_m);

@@ -1,5 +1,7 @@
 //! Squads: drones that fly one route together. The squad's center follows the waypoints.
 
+mod detour;
+mod guide;
 mod route;
 mod scripts;
 mod traffic;
@@ -9,12 +11,16 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::DVec3;
+use swarmtrack_airspace::{Blocked, Planner};
 use swarmtrack_kernel::Slot;
 use swarmtrack_model::{AtEnd, EventKind, FlockId, Ignores, RouteState};
 
+pub(crate) use self::detour::Traveler;
+pub(crate) use self::guide::Aims;
+use self::guide::Guide;
 use self::route::{Camp, Destination, Ending, Progress, Squad};
 use crate::fleet::Fleet;
-use crate::guard::Terms;
+use crate::guard::Guard;
 use crate::log::Log;
 use crate::pattern::Script;
 use crate::profile::Profiles;
@@ -29,6 +35,9 @@ struct Muster {
     count: u32,
     position_sum: DVec3,
     velocity_sum: DVec3,
+    /// Where one of its drones is.
+    member: DVec3,
+    flock: FlockId,
     /// The squad goes at the pace of its slowest.
     cruise_mps: f32,
     accel_mps2: f32,
@@ -45,6 +54,8 @@ impl Muster {
         count: 0,
         position_sum: DVec3::ZERO,
         velocity_sum: DVec3::ZERO,
+        member: DVec3::ZERO,
+        flock: FlockId(0),
         cruise_mps: f32::MAX,
         accel_mps2: f32::MAX,
         climb_mps: f32::MAX,
@@ -75,6 +86,10 @@ pub(crate) struct Squads {
     scripts: BTreeMap<u32, Script>,
     orders: Vec<Order>,
     free: Vec<u32>,
+    planner: Planner,
+    guide: Guide,
+    /// The first flock that zones have cut off from a waypoint in flight, that waypoint, and how.
+    pub cut_off: Option<(FlockId, usize, Blocked)>,
 }
 
 impl Squads {
@@ -84,11 +99,18 @@ impl Squads {
             scripts: BTreeMap::new(),
             orders: vec![Order::default()],
             free: Vec::new(),
+            planner: Planner::default(),
+            guide: Guide::default(),
+            cut_off: None,
         }
     }
 
     pub fn orders(&self) -> &[Order] {
         &self.orders
+    }
+
+    pub fn aims(&self) -> &[Aims] {
+        &self.guide.aims
     }
 
     /// The number of a new squad for this route, or [`ROAMING`] for an empty one.
@@ -166,7 +188,7 @@ impl Squads {
         &mut self,
         fleet: &mut Fleet,
         profiles: &Profiles,
-        terms: &Terms,
+        Guard { terms, zoning, .. }: &Guard,
         is_whole_second: bool,
         log: &mut Log,
     ) {
@@ -185,6 +207,11 @@ impl Squads {
             let Some(squad) = &mut self.squads[number as usize] else { continue };
             if muster.count > 0 {
                 let footprint = squad.footprint(muster, profiles);
+                if let Some((waypoint, why)) =
+                    squad.find_way(muster, footprint, (zoning, terms), &mut self.planner)
+                {
+                    self.cut_off.get_or_insert((muster.flock, waypoint, why));
+                }
                 let camp = squad
                     .destination()
                     .and_then(|place| camps.get(&place))
@@ -208,6 +235,11 @@ impl Squads {
         }
         if !news.is_empty() {
             announce(&news, fleet, log);
+        }
+        if zoning.obstacles.is_empty() {
+            self.guide.aims.clear();
+        } else {
+            self.guide(fleet, &musters, zoning, terms);
         }
     }
 
@@ -246,6 +278,7 @@ impl Squads {
                     muster.turn_mps2 = muster.turn_mps2.min(tuning.max_turn_mps2);
                     muster.ring_m = muster.ring_m.max(tuning.ring_m);
                     muster.profile = pilots.profile[lane];
+                    (muster.member, muster.flock) = (batch.position(lane), pilots.id[lane].flock);
                     let (all, own) = (muster.ignores, profiles.get(muster.profile).ignores);
                     muster.ignores = Ignores {
                         drones: all.drones && own.drones,

@@ -3,14 +3,17 @@
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
+use swarmtrack_airspace::{Blocked, Planner};
 use swarmtrack_model::{AtEnd, Footprint};
 
+use super::detour::Detour;
 use super::traffic::Intent;
 use super::{Muster, ROAMING, wings};
 use crate::airframe::RESPONSE_S;
-use crate::guard::Walls;
+use crate::guard::{Terms, Walls};
 use crate::profile::Profiles;
 use crate::steering::Order;
+use crate::zoning::Zoning;
 
 /// A squad plans its turns and stops at this share of its airframe's limit. The rest is the rules'.
 const EFFORT: f64 = 0.6;
@@ -54,6 +57,8 @@ pub(super) struct Squad {
     /// The waypoint ahead.
     next: usize,
     pub is_holding: bool,
+    /// Whether the place that it chose to stop at has yet to be held against the zones.
+    is_unplaced: bool,
     /// Eased toward the waypoint. It starts as the drones' own mean velocity.
     velocity: Option<DVec3>,
     nearest_m: f64,
@@ -64,6 +69,8 @@ pub(super) struct Squad {
     pub swerve: DVec2,
     /// The footprint for this many drones with this profile.
     room: Option<(u32, u32, Footprint)>,
+    /// None while there is no zone or boundary.
+    pub detour: Option<Box<Detour>>,
 }
 
 impl Squad {
@@ -73,13 +80,59 @@ impl Squad {
             at_end,
             next: 0,
             is_holding: false,
+            is_unplaced: false,
             velocity: None,
             nearest_m: f64::MAX,
             stalled_s: 0.0,
             intent: Intent::default(),
             swerve: DVec2::ZERO,
             room: None,
+            detour: None,
         }
+    }
+
+    /// A squad for some of its drones, which goes on from the same waypoint.
+    pub fn offshoot(&self) -> Self {
+        Self {
+            next: self.next,
+            is_holding: self.is_holding,
+            ..Self::new(Arc::clone(&self.route), self.at_end)
+        }
+    }
+
+    /// Plans its way to the waypoint ahead, if it has none that is still good. Returns that waypoint
+    /// and what is in the way, if it is cut off.
+    pub fn find_way(
+        &mut self,
+        muster: &Muster,
+        footprint: Footprint,
+        (zoning, terms): (&Zoning, &Terms),
+        planner: &mut Planner,
+    ) -> Option<(usize, Blocked)> {
+        if std::mem::take(&mut self.is_unplaced)
+            && !zoning.view(muster.ignores).is_clear(muster.member, self.route[0], 0.01)
+        {
+            // It was told to stop, not to fly around a wall.
+            self.route = Arc::new([muster.member]);
+        }
+        self.detour.take_if(|detour| detour.is_stale(zoning, terms.dt.into()));
+        if self.detour.is_some() || self.route.is_empty() || zoning.obstacles.is_empty() {
+            return None;
+        }
+        let goal = self.goal(muster, footprint, &terms.walls);
+        let (detour, why) = Detour::plan(goal, (muster, footprint), zoning, &terms.walls, planner);
+        self.detour = Some(Box::new(detour));
+        (self.nearest_m, self.stalled_s) = (f64::MAX, 0.0);
+        why.map(|why| (self.next, why))
+    }
+
+    fn is_cut_off(&self) -> bool {
+        self.detour.as_ref().is_some_and(|detour| detour.waiting_s.is_some())
+    }
+
+    /// From its center along its way, and as long as what is left, unless it can fly straight.
+    fn onward(&self, muster: &Muster) -> Option<DVec3> {
+        self.detour.as_ref()?.onward(muster.center())
     }
 
     pub fn footprint(&mut self, muster: &Muster, profiles: &Profiles) -> Footprint {
@@ -97,8 +150,10 @@ impl Squad {
 
     /// The place where it holds or is about to.
     pub fn destination(&self) -> Option<Destination> {
-        let place =
-            self.route.get(self.next).filter(|_| self.following().is_none() && self.stops())?;
+        let place = self
+            .route
+            .get(self.next)
+            .filter(|_| self.following().is_none() && self.stops() && !self.is_cut_off())?;
         Some(place.to_array().map(f64::to_bits))
     }
 
@@ -112,6 +167,7 @@ impl Squad {
         dt: f64,
     ) -> Progress {
         if self.route.is_empty() {
+            self.is_unplaced = true;
             let braking_s =
                 muster.velocity().length() / (1.6 * EFFORT * f64::from(muster.accel_mps2));
             let stop =
@@ -124,7 +180,13 @@ impl Squad {
                 stop
             }]);
         }
-        let distance_m = self.goal(muster, footprint, walls).distance(muster.center());
+        if self.is_cut_off() {
+            return Progress::default();
+        }
+        let distance_m = self
+            .goal(muster, footprint, walls)
+            .distance(muster.center())
+            .max(self.onward(muster).map_or(0.0, DVec3::length));
         // Near enough that the flocks touch, which is as near as they can get without pushing.
         let camp =
             camp.filter(|camp| distance_m < camp.radius_m + 0.5 * footprint.radius_m + CAPTURE_M);
@@ -138,7 +200,7 @@ impl Squad {
         (self.nearest_m, self.stalled_s) = (f64::MAX, 0.0);
         let reached = Some(self.next);
         if let Some(next) = self.following() {
-            self.next = next;
+            (self.next, self.detour) = (next, None);
             return Progress { reached, ..Progress::default() };
         }
         self.is_holding = true;
@@ -161,10 +223,13 @@ impl Squad {
         let (center, mean_velocity) = (muster.center(), muster.velocity());
         let goal = self.goal(muster, footprint, walls);
         let effort_mps2 = EFFORT * f64::from(muster.accel_mps2);
+        let onward = self.onward(muster);
+        let to_goal = onward.unwrap_or(goal - center);
         let wished = if muster.has_wings() {
-            wings::wished_velocity(goal - center, muster, self.is_holding)
+            let circles = (self.is_holding && onward.is_none()) || self.is_cut_off();
+            wings::wished_velocity(to_goal, muster, circles)
         } else {
-            self.wished_velocity(goal - center, mean_velocity, muster)
+            self.wished_velocity(to_goal, mean_velocity, muster)
         };
         self.intent = Intent {
             center,
@@ -245,7 +310,7 @@ impl Squad {
         let ahead_m =
             (distance_m - mean_velocity.dot(direction).max(0.0) * f64::from(RESPONSE_S)).max(0.0);
         let braking_mps2 = 0.8 * effort_mps2;
-        let allowed_mps = match self.following() {
+        let allowed_mps = match self.following().filter(|_| !self.is_cut_off()) {
             Some(following) => {
                 let corner_mps = corner_mps(
                     direction,
@@ -254,7 +319,9 @@ impl Squad {
                 );
                 (corner_mps * corner_mps + 2.0 * braking_mps2 * ahead_m).sqrt()
             }
-            None if self.stops() => (2.0 * braking_mps2 * ahead_m).sqrt().min(0.5 * ahead_m),
+            None if self.stops() || self.is_cut_off() => {
+                (2.0 * braking_mps2 * ahead_m).sqrt().min(0.5 * ahead_m)
+            }
             None => cruise_mps,
         };
         // A steep leg is flown slower, so that it stays straight.
@@ -264,6 +331,9 @@ impl Squad {
 
     /// The nearest place to the waypoint ahead where the squad's center fits between the walls.
     fn goal(&self, muster: &Muster, footprint: Footprint, walls: &Walls) -> DVec3 {
+        if let Some(detour) = &self.detour {
+            return detour.way.end();
+        }
         let waypoint = self.route[self.next];
         if muster.ignores.airspace {
             return waypoint;

@@ -1,10 +1,11 @@
 //! The migratory urge (Reynolds 1987): a squad shares one velocity, so it turns at a waypoint together.
 
 use fearless_simd::prelude::*;
-use swarmtrack_kernel::Vec3s;
+use swarmtrack_kernel::{Mask, Vec3s};
 
 use crate::decide::Crew;
 use crate::lane_table::lane_table;
+use crate::squad::Aims;
 
 /// Meters per second toward the squad, for each meter that a drone has strayed from it.
 const RECALL_PER_S: f32 = 0.15;
@@ -29,7 +30,12 @@ lane_table! {
 }
 
 #[inline(always)]
-pub(super) fn migration<S: Simd>(crew: &Crew<S>, orders: &[Order], drift: Vec3s<S>) -> Vec3s<S> {
+pub(super) fn migration<S: Simd>(
+    crew: &Crew<S>,
+    orders: &[Order],
+    aims: Option<&Aims>,
+    drift: Vec3s<S>,
+) -> Vec3s<S> {
     let order = Orders::load(crew.simd, orders, &crew.pilots.squad);
     let home = Vec3s { x: order.center_east_m, y: order.center_north_m, z: order.center_up_m }
         - crew.position;
@@ -39,14 +45,17 @@ pub(super) fn migration<S: Simd>(crew: &Crew<S>, orders: &[Order], drift: Vec3s<
     let recall =
         Vec3s { x: home.x * strayed, y: home.y * strayed, z: above_or_below_m } * RECALL_PER_S;
 
-    Vec3s { x: order.east_mps, y: order.north_mps, z: order.up_mps }
-        + recall.capped(crew.tuning.cruise_mps)
-        + drift * order.unrest
+    let mut velocity = Vec3s { x: order.east_mps, y: order.north_mps, z: order.up_mps }
+        + recall.capped(crew.tuning.cruise_mps);
+    if let Some(aims) = aims {
+        let is_guided = Mask::from_bitmask(crew.simd, aims.lanes.into());
+        velocity = Vec3s::select(is_guided, aims.velocity.load(crew.simd), velocity);
+    }
+    velocity + drift * order.unrest
 }
 
-/// `accel`, except for the drones that fly a pattern. Their squad has left theirs with the pilot.
+/// The drones that fly a pattern.
 #[inline(always)]
-pub(super) fn scripted<S: Simd>(crew: &Crew<S>, orders: &[Order], accel: Vec3s<S>) -> Vec3s<S> {
-    let is_scripted = Orders::load(crew.simd, orders, &crew.pilots.squad).is_scripted.simd_gt(0.0);
-    Vec3s::select(is_scripted, crew.pilots.accel.load(crew.simd), accel)
+pub(super) fn is_scripted<S: Simd>(crew: &Crew<S>, orders: &[Order]) -> Mask<S> {
+    Orders::load(crew.simd, orders, &crew.pilots.squad).is_scripted.simd_gt(0.0)
 }

@@ -9,6 +9,7 @@ mod noise;
 mod separation;
 mod walls;
 mod wander;
+mod zones;
 
 use fearless_simd::prelude::*;
 use swarmtrack_kernel::{Nearby, Sight, Sums, U32s, Vec3s, neighbor_sums, splat};
@@ -21,13 +22,15 @@ use crate::decide::{Crew, Helm, Sky, Tally};
 use crate::guard::Terms;
 use crate::pilots::Pilots;
 use crate::profile::Profiles;
-use crate::squad::ROAMING;
+use crate::squad::{Aims, ROAMING};
 
 /// Everything that the rules read, apart from the drones.
 pub(crate) struct Steering<'a> {
     pub terms: Terms,
     pub profiles: &'a Profiles,
     pub orders: &'a [Order],
+    /// For each batch, or none at all.
+    pub aims: &'a [Aims],
     /// Whether any squad flies a pattern.
     pub has_scripts: bool,
     pub sway: Option<Sway<'a>>,
@@ -82,13 +85,33 @@ impl Helm for Steering<'_> {
             Some(sway) => sway.blend(crew, purpose, flocking, drift),
             None => purpose + flocking,
         } + separation::separation(crew, &seen);
+
+        let escaping = zones::escaping(crew);
+        if let Some((lanes, outward)) = escaping {
+            wished = Vec3s::select(lanes, outward + separation::separation(crew, &seen), wished);
+        }
         if let Some(lookahead) = &self.lookahead {
             lookahead.gather(sky, crew, &scratch.blocks, &mut scratch.nearby);
             wished += lookahead.avoidance(sky, crew, &scratch.nearby);
         }
+        if let Some(outlook) = crew.outlook {
+            wished = zones::slow_down(crew, outlook, wished);
+        }
         let wished = walls::slow_down(crew, &self.terms.walls, wished);
         let accel = airframe::pursue(crew, wished, self.terms.dt);
-        if self.has_scripts { migration::scripted(crew, self.orders, accel) } else { accel }
+        if !self.has_scripts {
+            return accel;
+        }
+        // A squad that flies a pattern has left each drone's acceleration with its pilot.
+        let mut scripted = crew.pilots.accel.load(crew.simd);
+        if let Some((lanes, _)) = escaping {
+            scripted = Vec3s::select(
+                lanes,
+                (wished - crew.velocity) * (1.0 / airframe::RESPONSE_S),
+                scripted,
+            );
+        }
+        Vec3s::select(migration::is_scripted(crew, self.orders), scripted, accel)
     }
 }
 
@@ -148,13 +171,21 @@ impl Steering<'_> {
         let drift = drift * temper;
         let mut purpose = Vec3s::zero(crew.simd);
         if roams.any_true() {
+            let mut turn = walls::turn_away(crew, &self.terms.walls, seen);
+            if let Some(outlook) = crew.outlook {
+                turn = zones::turn_away(crew, outlook, &self.terms.walls, seen, turn);
+            }
             purpose = crew.course * crew.tuning.cruise_mps
                 + drift
                 + wander::swell(crew, self.clock, &self.terms.walls) * temper
-                + walls::turn_away(crew, &self.terms.walls, seen);
+                + turn;
         }
         if roams.any_false() {
-            purpose = Vec3s::select(roams, purpose, migration::migration(crew, self.orders, drift));
+            purpose = Vec3s::select(
+                roams,
+                purpose,
+                migration::migration(crew, self.orders, self.aims.get(crew.at), drift),
+            );
         }
         purpose
     }

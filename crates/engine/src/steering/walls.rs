@@ -66,7 +66,11 @@ fn edge<S: Simd>(crew: &Crew<S>, walls: &Walls) -> (Vec3s<S>, F32s<S>) {
 
 /// A braking curve at 40% of the airframe's limit, which ends in a gentle glide.
 #[inline(always)]
-fn approach_mps<S: Simd>(crew: &Crew<S>, room_m: F32s<S>, speed_mps: F32s<S>) -> F32s<S> {
+pub(super) fn approach_mps<S: Simd>(
+    crew: &Crew<S>,
+    room_m: F32s<S>,
+    speed_mps: F32s<S>,
+) -> F32s<S> {
     let room_m = (room_m - STANDOFF_M - speed_mps.max(0.0) * (1.25 * RESPONSE_S)).max(0.0);
     (room_m * crew.tuning.max_accel_mps2 * 0.8).sqrt().min(room_m * 0.7)
 }

@@ -1,7 +1,10 @@
 //! Checks the guarantee from samples alone. It shares no code with the guard.
 
+use std::sync::Arc;
+
+use geo::{Intersects, Line};
 use glam::DVec3;
-use swarmtrack_model::{FlockSpec, Sample, Scenario};
+use swarmtrack_model::{DroneId, FlockSpec, Region, Sample, Scenario, Zone, ZoneKind};
 
 /// Instants looked at in each tick.
 pub const LOOKS: usize = 4;
@@ -20,11 +23,90 @@ pub struct Checker<'a> {
     /// The two samples before this one.
     history: Vec<Sample>,
     pub closest_m: f64,
+    /// Each no-fly zone in force, and the drones that it may have caught as it came.
+    zones: Vec<(Arc<Zone>, Vec<DroneId>)>,
+}
+
+/// Whether a region holds `to`, and whether the line from `from` meets its outline.
+fn meets(region: &Region, from: DVec3, to: DVec3) -> (bool, bool) {
+    let (low, high) = region.bounds();
+    if (from.min(to).truncate().cmpgt(high) | from.max(to).truncate().cmplt(low)).any() {
+        return (false, false);
+    }
+    let line = Line::new((from.x, from.y), (to.x, to.y));
+    let crosses = match region {
+        Region::Circle { .. } => false,
+        Region::Polygons(polygons) => polygons
+            .iter()
+            .flat_map(|it| it.interiors().iter().chain([it.exterior()]))
+            .any(|ring| ring.intersects(&line)),
+    };
+    (region.contains(to.truncate()), crosses)
 }
 
 impl<'a> Checker<'a> {
     pub fn new(scenario: &'a Scenario) -> Self {
-        Self { scenario, history: Vec::new(), closest_m: f64::MAX }
+        Self { scenario, history: Vec::new(), closest_m: f64::MAX, zones: Vec::new() }
+    }
+
+    /// Takes the zones that are in force from the next sample on.
+    pub fn note_zones(&mut self, zones: &[Arc<Zone>]) {
+        self.zones.retain(|(known, _)| zones.iter().any(|zone| Arc::ptr_eq(zone, known)));
+        for zone in zones.iter().filter(|zone| zone.kind == ZoneKind::NoFly) {
+            if !self.zones.iter().any(|(known, _)| Arc::ptr_eq(zone, known)) {
+                let near = self.history.last().into_iter().flat_map(|last| {
+                    (0..last.drones.len())
+                        .filter(|&row| self.is_near(zone, last, row))
+                        .map(|row| last.drones[row])
+                });
+                self.zones.push((Arc::clone(zone), near.collect()));
+            }
+        }
+    }
+
+    /// Whether a drone is so near a zone's box that it might not be able to keep out.
+    fn is_near(&self, zone: &Zone, sample: &Sample, row: usize) -> bool {
+        let (airframe, speed_mps) =
+            (self.spec_of(sample, row).airframe, velocity(sample, row).length() + 1.0);
+        let reach_m = match airframe.wing {
+            Some(_) => 2.0 * speed_mps / self.scenario.turn_rate_deg_per_s.to_radians(),
+            None => speed_mps * speed_mps / (2.0 * airframe.max_accel_mps2),
+        };
+        let ((low, high), at) = (zone.region.bounds(), position(sample, row).truncate());
+        at.distance(at.clamp(low, high)) < reach_m + 3.0
+    }
+
+    fn check_zones(&mut self, sample: &Sample) -> Result<(), String> {
+        let mut zones = std::mem::take(&mut self.zones);
+        for (row, drone) in sample.drones.iter().enumerate() {
+            let (at, ignores) = (position(sample, row), self.spec_of(sample, row).ignores);
+            let before = self
+                .history
+                .last()
+                .and_then(|last| Some(position(last, last.drones.binary_search(drone).ok()?)))
+                .unwrap_or(at);
+            let complain =
+                |what: &str| Err(format!("{}: {what} at {at}", sample.roster.drone_name(*drone)));
+            if let Some(boundary) =
+                self.scenario.airspace.boundary.as_ref().filter(|_| !ignores.airspace)
+                && meets(boundary, before, at) != (true, false)
+            {
+                return complain("outside the boundary");
+            }
+            for (zone, caught) in zones.iter_mut().filter(|_| !ignores.zones) {
+                caught.retain(|other| other != drone || self.is_near(zone, sample, row));
+                let is_level =
+                    [before.z, at.z].iter().all(|z| (zone.floor_m..=zone.ceiling_m).contains(z));
+                if is_level
+                    && !caught.contains(drone)
+                    && meets(&zone.region, before, at) != (false, false)
+                {
+                    return complain(&format!("inside {}", zone.name));
+                }
+            }
+        }
+        self.zones = zones;
+        Ok(())
     }
 
     /// A flock that a command has spawned counts as one like the first.
@@ -39,6 +121,7 @@ impl<'a> Checker<'a> {
     pub fn look(&mut self, sample: Sample) -> Result<(), String> {
         let step_s = 1.0 / (f64::from(self.scenario.tick_hz) * LOOKS as f64);
         let airspace = &self.scenario.airspace;
+        self.check_zones(&sample)?;
         for (row, &drone) in sample.drones.iter().enumerate() {
             let at = position(&sample, row);
             let complain = |what: &str, value: f64| {

@@ -52,6 +52,21 @@ fn hash(scenario: &Scenario, level: Level, threads: usize) -> u64 {
 }
 
 #[test]
+fn zones_and_the_ways_around_them_give_the_same_bits_too() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    let mut scenario = busy_sky(1);
+    scenario.flocks[0].size = 300;
+    scenario.things = vec![
+        zone("wall", rectangle(-150.0, -200.0, -149.0, 200.0)),
+        zone("star", star(&mut rng, (150.0, -200.0).into(), 90.0)),
+    ];
+    let expected = hash(&scenario, Level::new(), 1);
+    for level in available_levels() {
+        assert_eq!(hash(&scenario, level, 3), expected, "{level:?}");
+    }
+}
+
+#[test]
 fn every_thread_count_and_vector_level_gives_the_same_bits() {
     let expected = hash(&busy_sky(1), Level::new(), 1);
     for threads in [2, 7] {

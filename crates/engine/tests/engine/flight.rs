@@ -27,6 +27,7 @@ pub fn fly_with(scenario: &Scenario, seconds: u32, mut command: impl FnMut(&mut 
     let (mut checker, mut samples) = (Checker::new(scenario), Vec::new());
     for tick in 0..=seconds * scenario.tick_hz {
         command(&mut world);
+        checker.note_zones(world.zones());
         world.decide();
         for look in 0..LOOKS {
             let sample = world.sample(look as f64 / (LOOKS as f64 * f64::from(scenario.tick_hz)));

@@ -11,3 +11,4 @@ mod routes;
 mod rules;
 mod scenes;
 mod starts;
+mod zones;

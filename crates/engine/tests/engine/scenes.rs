@@ -37,3 +37,51 @@ pub fn lone(name: &str, start: DVec3, heading_deg: f64) -> FlockSpec {
 pub fn scenario(radius_m: f64, flocks: Vec<FlockSpec>) -> Scenario {
     Scenario::new(Airspace::cylinder(30.0, 120.0, radius_m), flocks)
 }
+
+pub fn polygon(corners: &[(f64, f64)]) -> Region {
+    Region::Polygons(geo::Polygon::new(corners.to_vec().into(), Vec::new()).into())
+}
+
+pub fn rectangle(west: f64, south: f64, east: f64, north: f64) -> Region {
+    polygon(&[(west, south), (east, south), (east, north), (west, north)])
+}
+
+pub fn layer(name: &str, region: Region, floor_m: f64, ceiling_m: f64) -> Thing {
+    Thing::Zone(
+        Zone { name: name.into(), kind: ZoneKind::NoFly, region, floor_m, ceiling_m }.into(),
+    )
+}
+
+pub fn zone(name: &str, region: Region) -> Thing {
+    layer(name, region, f64::NEG_INFINITY, f64::INFINITY)
+}
+
+/// A circle, a wall 1 m thick or a star, perhaps with a floor or a ceiling, within `reach_m`.
+pub fn any_zone(name: &str, rng: &mut fastrand::Rng, reach_m: f64) -> Thing {
+    let (center, size_m) =
+        (ray(rng.f64()) * reach_m * rng.f64().sqrt(), 10.0 + 0.2 * reach_m * rng.f64());
+    let along = ray(rng.f64());
+    let region = match rng.u8(..3) {
+        0 => Region::Circle { center, radius_m: size_m },
+        1 => polygon(
+            &[(-size_m, 0.0), (size_m, 0.0), (size_m, 1.0), (-size_m, 1.0)]
+                .map(|corner| (center + along.rotate(corner.into())).into()),
+        ),
+        _ => star(rng, center, size_m),
+    };
+    let (floor_m, ceiling_m) =
+        [(-1e3, 1e3), (-1e3, 1e3), (-1e3, 50.0), (55.0, 1e3), (45.0, 46.0)][rng.usize(..5)];
+    layer(name, region, floor_m, ceiling_m)
+}
+
+pub fn star(rng: &mut fastrand::Rng, center: glam::DVec2, radius_m: f64) -> Region {
+    let count = rng.u32(5..30);
+    let corner = |at: u32| {
+        (center + ray(f64::from(at) / f64::from(count)) * radius_m * (1.0 - 0.4 * rng.f64())).into()
+    };
+    polygon(&(0..count).map(corner).collect::<Vec<_>>())
+}
+
+fn ray(turns: f64) -> glam::DVec2 {
+    glam::DVec2::from_angle(std::f64::consts::TAU * turns)
+}

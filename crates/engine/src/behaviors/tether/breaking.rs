@@ -20,7 +20,7 @@ impl World {
         if one.position.distance(other.position) >= MOST_STRETCH * tie.length_m.max(CUT_M) {
             return Some("stretched");
         }
-        if self.is_zone_between(one.position, other.position) {
+        if self.guard.zoning.comes_between(one.position, other.position) {
             return Some("zone");
         }
         let (index, dt) = (&self.fleet.index, self.guard.terms.dt);
@@ -33,11 +33,6 @@ impl World {
         };
         let mut others = near.iter().flat_map(lanes).filter(|slot| !slots.contains(slot));
         others.any(|slot| has_cut(index.body(slot), one, other, dt.into())).then_some("drone")
-    }
-
-    /// Whether the straight line between two points passes through a no-fly zone.
-    fn is_zone_between(&self, _from: DVec3, _to: DVec3) -> bool {
-        false
     }
 }
 
