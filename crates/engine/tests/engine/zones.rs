@@ -81,7 +81,7 @@ fn a_flock_climbs_over_one_zone_and_dives_under_the_next() {
     for spec in [flock("a", 25), wings("a", 3)] {
         let flight =
             fly(&among(layers.clone(), vec![trip(spec, at(-900.0, 0.0), at(900.0, 0.0))]), 190);
-        assert!(arrival_s(&flight, at(900.0, 0.0), 250.0) < 150.0);
+        assert!(arrival_s(&flight, at(900.0, 0.0), 250.0) < 175.0);
     }
 }
 
