@@ -1,14 +1,23 @@
 # From the repository's root: docker build --file docker/Dockerfile --tag swarmtrack .
 
+FROM node:22.16.0-bookworm-slim AS viewer
+WORKDIR /viewer
+COPY viewer/package.json viewer/package-lock.json ./
+RUN npm ci --omit=dev --ignore-scripts --no-audit --no-fund
+COPY viewer .
+RUN npm run build
+
 FROM rust:1.95.0-slim-bookworm AS build
 WORKDIR /src
 # .dockerignore lists what this copies.
 COPY . .
+COPY --from=viewer /viewer/dist viewer/dist
+ENV VIEWER_BUNDLE=/src/viewer/dist
 # The mounts keep dependencies, fetched and compiled, between builds. Cargo judges by file times,
 # so without the touch, sources older than the cache would be taken for built.
 RUN --mount=type=cache,target=/usr/local/cargo/registry,sharing=locked \
     --mount=type=cache,target=/src/target,sharing=locked \
-    find crates -type f -exec touch {} + \
+    find crates config viewer/dist -type f -exec touch {} + \
     && cargo build --release --locked --package swarmtrack \
     && install -D --strip target/release/swarmtrack /out/swarmtrack
 

@@ -94,7 +94,7 @@ fn every_error_is_a_problem_that_says_why() {
 #[test]
 fn the_docs_page_needs_only_this_server() {
     let server = Server::start();
-    let page = server.get("/").text;
+    let page = server.get("/docs").text;
     let links: Vec<_> =
         page.split('"').filter(|word| word.ends_with(".js") || word.ends_with(".css")).collect();
     assert_eq!(links.len(), 4, "{page}");

@@ -10,3 +10,4 @@ mod one_path;
 mod operations;
 mod product;
 mod settings;
+mod viewer;

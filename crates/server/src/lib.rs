@@ -35,6 +35,7 @@ pub use crate::limits::Limits;
 pub use crate::live::plan as plan_simulation;
 use crate::logs::Log;
 pub use crate::openapi::openapi_json;
+use crate::routes::viewer::Viewer;
 pub use crate::settings::{Settings, Sources};
 
 /// Runtime threads only move bytes, so a large machine needs no more of them.
@@ -76,7 +77,9 @@ impl Server {
         let listener = TcpListener::bind(settings.listen)
             .await
             .map_err(|error| ServeError::Listen(settings.listen, error))?;
-        Ok(Self { listener, access, app: routes::App::new(settings.limits) })
+        let viewer = Viewer::new(settings);
+        let app = routes::App { viewer, ..routes::App::new(settings.limits) };
+        Ok(Self { listener, access, app })
     }
 
     /// Where it listens.

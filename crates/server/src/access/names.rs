@@ -13,7 +13,7 @@ use crate::settings::Kind;
 pub struct Origin(String);
 
 impl Origin {
-    pub(super) fn parse(text: &str) -> Option<Self> {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
         let text = text.trim().to_ascii_lowercase();
         let (scheme, site) = text.split_once("://")?;
         let site = site.strip_suffix('/').unwrap_or(site);

@@ -27,7 +27,7 @@ pub struct Info {
     limits: serde_json::Value,
     /// The names of the feeds that a simulation can push to. This version has none.
     feeds: Vec<String>,
-    /// The address of the viewer's map style. This version has none.
+    /// The address of the viewer's map style, unless the config turns it off.
     #[schema(required)]
     map_style: Option<String>,
 }
@@ -41,7 +41,7 @@ pub async fn info(State(app): State<App>) -> Json<Info> {
         features: FEATURES,
         limits: app.limits.listing(),
         feeds: Vec::new(),
-        map_style: None,
+        map_style: app.viewer.map_style.as_deref().map(String::from),
     })
 }
 

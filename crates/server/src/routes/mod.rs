@@ -5,6 +5,7 @@ pub mod check;
 pub mod docs;
 pub mod health;
 pub mod tracks;
+pub mod viewer;
 
 use std::sync::Arc;
 
@@ -39,6 +40,7 @@ pub struct App {
     /// A permit for each byte of request body that may be held.
     pub upload_memory: Arc<Semaphore>,
     pub shutdown: Shutdown,
+    pub viewer: viewer::Viewer,
     pub simulations: Simulations,
     /// A permit for each WebSocket that may be open.
     pub sockets: Arc<Semaphore>,
@@ -53,6 +55,7 @@ impl App {
             temp_disk: TempDisk::new(limits.temp_bytes),
             upload_memory: Arc::new(Semaphore::new(limits.all_bodies_bytes)),
             shutdown: Shutdown::default(),
+            viewer: viewer::Viewer::default(),
             simulations: Simulations::new(crate::live::bounds(&limits)),
             sockets: Arc::new(Semaphore::new(limits.sockets)),
         }
@@ -71,7 +74,9 @@ pub fn router(access: Access, app: App) -> Router {
         .route("/docs", get(docs::page))
         .route("/docs/", get(Redirect::temporary("../docs")))
         .route("/docs/{file}", get(docs::asset))
-        .route("/", get(Redirect::temporary("docs")))
+        .route("/", get(viewer::page))
+        .route("/viewer/missions.json", get(viewer::gallery))
+        .route("/viewer/{file}", get(viewer::asset))
         .merge(crate::live::routes())
         .fallback(not_found)
         .method_not_allowed_fallback(wrong_method)

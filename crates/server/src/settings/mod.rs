@@ -1,6 +1,7 @@
 //! What the operator decides: by flags, then `SWARMTRACK_*` variables, then the config file.
 
 mod kinds;
+mod map_style;
 mod sources;
 mod table;
 mod toml;
@@ -9,6 +10,7 @@ mod variables;
 use std::net::{Ipv4Addr, SocketAddr};
 
 pub use kinds::{LogFormat, Threads};
+pub use map_style::MapStyle;
 pub use sources::Sources;
 pub(crate) use table::{Kind, Setting, table};
 use tracing::Level;
@@ -17,7 +19,7 @@ use crate::Limits;
 use crate::access::{HostName, Origin, Token};
 
 /// Keys that a later version will have.
-const UNBUILT: &[&str] = &["feeds", "map_style"];
+const UNBUILT: &[&str] = &["feeds"];
 
 // Each line is a setting, and config/swarmtrack.toml lists it.
 table! {
@@ -34,6 +36,10 @@ table! {
         allowed_origins: Vec<Origin> = Vec::new(),
         /// If there are any, the only names besides `localhost` that the server answers to.
         allowed_hosts: Vec<HostName> = Vec::new(),
+        /// The street map that the viewer offers, if any.
+        map_style: Option<MapStyle> = MapStyle::open(),
+        /// Sites besides the style's own that its tiles, fonts and sprites come from.
+        map_origins: Vec<Origin> = Vec::new(),
         /// To compute on.
         threads: Threads = Threads(0),
         /// Of the lines on standard error.

@@ -1,0 +1,44 @@
+/** The names behind the numbers in binary frames. */
+
+export interface Entry {
+  /** The number of its first copy. */
+  flock: number;
+  name: string;
+  copies: number;
+  user?: unknown;
+}
+
+export interface Looks {
+  shape: string;
+  color: string;
+}
+
+export interface NamesMessage {
+  flocks?: Entry[];
+  ids?: { flock: number; number: number; id: string }[];
+  looks?: (Looks & { index: number })[];
+}
+
+export class Names {
+  readonly looks: Looks[] = [];
+  /** By flock number: copies share their entry. */
+  readonly entries: Entry[] = [];
+  private readonly ids = new Map<string, string>();
+
+  learn({ flocks = [], ids = [], looks = [] }: NamesMessage): void {
+    for (const entry of flocks) {
+      for (let copy = 0; copy < entry.copies; copy++) this.entries[entry.flock + copy] = entry;
+    }
+    for (const { flock, number, id } of ids) this.ids.set(`${flock}/${number}`, id);
+    for (const item of looks) this.looks[item.index] = item;
+  }
+
+  flock(flock: number): string {
+    const entry = this.entries[flock];
+    return entry.copies > 1 ? `${entry.name}-${flock - entry.flock + 1}` : entry.name;
+  }
+
+  drone(flock: number, number: number): string {
+    return this.ids.get(`${flock}/${number}`) ?? `${this.flock(flock)}-${number}`;
+  }
+}

@@ -1,0 +1,27 @@
+/** Shortcuts. deck.gl itself moves the camera by the arrows, + and -. */
+
+import type { Stage } from "../draw/stage";
+import { byId } from "./dom";
+import type { Tools } from "./tools";
+
+export function setUpKeys(stage: Stage, tools: Tools): void {
+  addEventListener("keydown", (event) => {
+    const { key, target } = event;
+    const isOn = (selector: string): boolean =>
+      target instanceof Element && target.matches(selector);
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (isOn("textarea, select, input:not([type=range])")) return;
+    if (key === " " && isOn("button, summary")) return;
+    const shortcut = key === " " ? "Space" : key.toUpperCase();
+    const button = [...document.querySelectorAll("button")].find(
+      ({ ariaKeyShortcuts }) => ariaKeyShortcuts === shortcut,
+    );
+    if (button) button.click();
+    else if (key === "Escape") tools.cancel();
+    else if (shortcut === "N") tools.pickNext();
+    else if (key === "Enter" && target === byId("picture")) {
+      tools.click(stage.camera.width_px / 2, stage.camera.height_px / 2);
+    } else return;
+    event.preventDefault();
+  });
+}
