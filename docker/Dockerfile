@@ -8,6 +8,11 @@ COPY viewer .
 RUN npm run build
 
 FROM rust:1.95.0-slim-bookworm AS build
+# These compile PROJ, with its database inside it. Debian 12's own is too old.
+# hadolint ignore=DL3008
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends cmake g++ libsqlite3-dev make pkg-config sqlite3 \
+    && rm -rf /var/lib/apt/lists/*
 WORKDIR /src
 # .dockerignore lists what this copies.
 COPY . .
@@ -18,13 +23,17 @@ ENV VIEWER_BUNDLE=/src/viewer/dist
 RUN --mount=type=cache,target=/usr/local/cargo/registry,sharing=locked \
     --mount=type=cache,target=/src/target,sharing=locked \
     find crates config viewer/dist -type f -exec touch {} + \
-    && cargo build --release --locked --package swarmtrack \
+    && cargo build --release --locked --package swarmtrack --features proj \
     && install -D --strip target/release/swarmtrack /out/swarmtrack
 
 FROM debian:12.12-slim
 LABEL org.opencontainers.image.title="swarmtrack" \
     org.opencontainers.image.description="Drone swarm tracks as GeoJSON: test traffic for drone-fleet platforms" \
     org.opencontainers.image.licenses="MIT OR Apache-2.0"
+# hadolint ignore=DL3008
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends libsqlite3-0 libstdc++6 \
+    && rm -rf /var/lib/apt/lists/*
 COPY --from=build /out/swarmtrack /usr/local/bin/swarmtrack
 COPY config/missions /usr/share/swarmtrack/missions
 COPY LICENSE-APACHE LICENSE-MIT config/swarmtrack.toml /usr/share/swarmtrack/

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs the Dockerfile's last stage with no container engine, in a bare Debian root. Needs root on Linux.
 
-    debootstrap --variant=minbase bookworm /var/tmp/bare
+    debootstrap --variant=minbase --include=libsqlite3-0 bookworm /var/tmp/bare
     docker/rehearse.py /var/tmp/bare target/release/swarmtrack
 
 The stage's files are copied into that root. Its command runs as its user and as PID 1, on a read-only

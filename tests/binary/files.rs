@@ -55,6 +55,10 @@ fn the_extension_chooses_the_format_unless_a_flag_does() {
         ("a.NDJSON", "", "ndjson"),
         ("a.jsonl", "", "ndjson"),
         ("a.geojsons", "", "geojsonseq"),
+        ("a.csv", "", "csv"),
+        ("a.czml", "", "czml"),
+        ("a.kml", "", "kml"),
+        ("a.rid", "", "rid"),
         ("a.txt", "", "geojson"),
         ("b.geojson", "--format ndjson", "ndjson"),
     ] {
@@ -72,7 +76,7 @@ fn a_refused_run_writes_nothing() {
     let folder = Folder::new();
     for (flags, expected) in [
         ("-o out --drones -1", "drones"),
-        ("-o a.csv", "csv"),
+        ("-o a.csv --geometry lines", "csv"),
         ("-o missing/a.geojson", "missing/a.geojson"),
         ("-o .", "folder"),
         ("-o ./m.json", "mission"),

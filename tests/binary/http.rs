@@ -29,6 +29,10 @@ fn accept_chooses_the_format_unless_the_query_does() {
         ("", "*/*", "geojson", "application/geo+json"),
         ("", "application/geo+json-seq", "geojsonseq", "application/geo+json-seq"),
         ("", "application/json;q=0.5, application/x-ndjson", "ndjson", "application/x-ndjson"),
+        ("", "text/csv", "csv", "text/csv; charset=utf-8"),
+        ("", "application/czml+json", "czml", "application/czml+json"),
+        ("", "application/vnd.google-earth.kml+xml", "kml", "application/vnd.google-earth.kml+xml"),
+        ("", "application/x-rid+json", "rid", "application/x-rid+json"),
         ("?format=geojson", "application/x-ndjson", "geojson", "application/geo+json"),
     ] {
         let answer =
@@ -36,7 +40,7 @@ fn accept_chooses_the_format_unless_the_query_does() {
         assert_eq!(answer.headers["content-type"], media_type);
         assert_eq!(answer.text, printed(&format!("generate - --format {format}"), SMALL));
     }
-    server.call("POST", "/v1/tracks", &[("accept", "text/csv")], SMALL).problem(406);
+    server.call("POST", "/v1/tracks", &[("accept", "image/png")], SMALL).problem(406);
 }
 
 #[test]
@@ -56,10 +60,7 @@ fn every_bad_field_is_listed_by_its_path() {
     );
     assert_eq!(paths(server.post("/v1/check", mission)), ["flocks[0].size", "origin.lat"]);
     assert_eq!(paths(server.post("/v1/check?format=ndjson", SMALL)), ["format"]);
-    assert_eq!(
-        paths(server.get("/v1/tracks?lat=1&lon=2&dronez=3&crs=EPSG:3414")),
-        ["crs", "dronez"]
-    );
+    assert_eq!(paths(server.get("/v1/tracks?lat=1&lon=2&dronez=3&crs=SVY21")), ["crs", "dronez"]);
     assert_eq!(paths(server.get("/v1/tracks?lat=1&lon=2&seed=1&seed=2")), ["seed"]);
 }
 

@@ -3,6 +3,7 @@
 
 mod access;
 mod command_line;
+mod crs;
 mod files;
 mod http;
 mod live;

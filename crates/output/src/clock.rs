@@ -4,8 +4,8 @@ use std::io::Write;
 
 use jiff::Timestamp;
 
-use crate::Error;
 use crate::text::Pen;
+use crate::{Error, Text};
 
 const YEAR_ZERO_UNIX_MS: i64 = -62_167_219_200_000;
 const MINUTE_MS: i64 = 60_000;
@@ -55,6 +55,13 @@ impl Clock {
         pen.put(b".");
         pen.digits(ms % 1000, 3);
         pen.put(b"Z");
+    }
+
+    /// What [`Self::write`] writes.
+    pub fn text(&mut self, t_ms: u64) -> String {
+        let mut text = Text::default();
+        text.write(|pen| self.write(t_ms, pen));
+        String::from_utf8_lossy(text.as_bytes()).into_owned()
     }
 
     #[cold]

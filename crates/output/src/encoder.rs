@@ -3,14 +3,16 @@
 use std::io::Write;
 use std::sync::Arc;
 
+use swarmtrack_epsg::Crs;
 use swarmtrack_geodesy::LocalFrame;
 use swarmtrack_model::{DroneId, Sample};
 
 use crate::clock::Clock;
-use crate::geojson::{Document, Sink};
+use crate::document::{Document, Sink};
 use crate::lines::Lines;
 use crate::points::Points;
-use crate::{Error, Geometry, Options};
+use crate::rid::Flights;
+use crate::{Error, Format, Frame, Geometry, Options, czml};
 
 /// What is known before the first sample.
 #[derive(Clone, Debug)]
@@ -45,7 +47,7 @@ pub struct Summary {
     pub closest_m: Option<f64>,
     /// See [`RunSummary`].
     pub guard_share: f64,
-    /// From the [`Header`].
+    /// From the [`Header`], and then from the run.
     pub warnings: Vec<String>,
 }
 
@@ -63,12 +65,16 @@ pub struct Encoder<W> {
     body: Body,
     windows: Windows,
     census: Census,
+    last_ms: u64,
+    /// Until a position has been outside its area of use.
+    watched_crs: Option<Crs>,
 }
 
 #[derive(Debug)]
 enum Body {
     Lines(Box<Lines>),
     Points(Box<Points>),
+    Flights(Box<Flights>),
 }
 
 impl<W: Write> Encoder<W> {
@@ -80,7 +86,7 @@ impl<W: Write> Encoder<W> {
         Self::with_memory(options, header, out, Self::DEFAULT_MEMORY_BYTES)
     }
 
-    /// Past `memory_bytes` of waiting positions, lines move to a temporary file.
+    /// Past `memory_bytes` of waiting positions, they move to a temporary file.
     pub fn with_memory(
         options: &Options,
         header: Header,
@@ -88,10 +94,14 @@ impl<W: Write> Encoder<W> {
         memory_bytes: usize,
     ) -> Result<Self, Error> {
         options.check()?;
+        let options = &options.clone().settled();
         let Header { frame, start_unix_ms, mission_json, warnings } = header;
         let body = match options.geometry {
             Geometry::Lines => {
                 Body::Lines(Lines::new(options, start_unix_ms, memory_bytes)?.into())
+            }
+            Geometry::Points if options.format == Format::Rid => {
+                Body::Flights(Flights::new(options, start_unix_ms, memory_bytes).into())
             }
             Geometry::Points => Body::Points(Points::new(options, start_unix_ms)?.into()),
         };
@@ -101,6 +111,8 @@ impl<W: Write> Encoder<W> {
             clock: Clock::new(start_unix_ms),
             document: Document::new(options, &mission_json),
             body,
+            last_ms: 0,
+            watched_crs: options.crs,
             windows: Windows { length_ms: (options.window_s * 1e3).round() as u64, end_ms: 0 },
             census: Census {
                 summary: Summary { warnings, ..Summary::default() },
@@ -119,11 +131,14 @@ impl<W: Write> Encoder<W> {
     pub fn push_reported(&mut self, truth: &Sample, sample: &Sample) -> Result<(), Error> {
         self.clock.check(sample.t_ms)?;
         self.census.count(truth);
+        self.last_ms = sample.t_ms;
+        self.watch_area(truth)?;
         let ends_window = self.windows.ends_at(sample.t_ms);
-        let streams = self.document.is_sequence();
+        let streams = self.document.format.is_sequence();
         let mut sink = Sink::open(&mut self.document, &mut self.out)?;
         match &mut self.body {
             Body::Points(points) => points.write(&self.local, sample, &mut sink)?,
+            Body::Flights(flights) => flights.push(&self.local, sample)?,
             Body::Lines(lines) => {
                 lines.push(&self.local, sample)?;
                 if ends_window && streams {
@@ -139,13 +154,32 @@ impl<W: Write> Encoder<W> {
         self.census.summary.warnings.extend(warnings);
     }
 
+    /// Warns of the first position outside the area of use of `crs`.
+    fn watch_area(&mut self, sample: &Sample) -> Result<(), Error> {
+        let Some(crs) = self.watched_crs else { return Ok(()) };
+        let frame = Frame::new(&self.local, sample)?;
+        let mut positions = frame.placed.lon_deg.iter().zip(&frame.placed.lat_deg);
+        if let Some(warning) = positions.find_map(|(&lon, &lat)| crs.warning_at(lon, lat)) {
+            self.census.summary.warnings.push(format!("crs: {warning}"));
+            self.watched_crs = None;
+        }
+        Ok(())
+    }
+
     /// Writes the rest. For a FeatureCollection of lines, that is nearly everything.
     pub fn finish(mut self, run: RunSummary) -> Result<Summary, Error> {
         let RunSummary { closest_m, guard_share } = run;
         let summary = Summary { closest_m, guard_share, ..self.census.summary };
+        let format = self.document.format;
         let mut sink = Sink::open(&mut self.document, &mut self.out)?;
-        if let Body::Lines(lines) = self.body {
-            lines.finish(&mut sink)?;
+        if format == Format::Czml {
+            self.clock.check(self.last_ms)?;
+            sink.write(czml::clock(&mut self.clock, self.last_ms).as_bytes())?;
+        }
+        match self.body {
+            Body::Lines(lines) => lines.finish(&mut sink)?,
+            Body::Flights(flights) => flights.finish(&mut sink)?,
+            Body::Points(_) => {}
         }
         sink.close(&summary)?;
         Ok(summary)

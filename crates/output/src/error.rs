@@ -35,6 +35,9 @@ pub enum Error {
     /// One window holds more samples than can be counted.
     #[error("a window has over 4 billion samples; ask for ndjson with a shorter window_s")]
     WindowTooLong,
+    /// A position has no coordinates in the system that was asked for.
+    #[error("crs: {0}")]
+    Crs(#[from] swarmtrack_epsg::Error),
     /// An option is out of range.
     #[error("{name} is {value}, but must be from {} to {}", allowed.start(), allowed.end())]
     Option {

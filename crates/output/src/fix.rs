@@ -1,6 +1,9 @@
 //! One drone at one time, rounded to what will be written.
 
-use crate::{Altitude, Frame, Options};
+use swarmtrack_epsg::Crs;
+
+use crate::text::Pen;
+use crate::{Altitude, Error, Frame, Options};
 
 /// Units of longitude and latitude in a degree.
 pub(crate) const PER_DEG: i64 = 1_000_000_000;
@@ -56,14 +59,64 @@ impl Fix {
             course: (second >> 8 & 0xfff) as i32,
         }
     }
+
+    #[inline(always)]
+    pub fn write_speed(&self, pen: &mut Pen<'_>) {
+        pen.fixed::<2>(self.speed.cast_unsigned().into(), 2);
+    }
+
+    #[inline(always)]
+    pub fn write_course(&self, pen: &mut Pen<'_>) {
+        pen.fixed::<1>(self.course.cast_unsigned().into(), 1);
+    }
+}
+
+/// How many decimals each coordinate is written with.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Digits {
+    horizontal: usize,
+    height: usize,
+}
+
+impl Digits {
+    /// A degree is about 100 km, so lengths get five fewer than angles.
+    pub fn new(options: &Options) -> Self {
+        let (angles, lengths) = (options.decimals.into(), usize::from(options.decimals) - 5);
+        let is_projected = options.crs.is_some_and(|crs| !crs.is_geographic);
+        Self { horizontal: if is_projected { lengths } else { angles }, height: lengths }
+    }
+
+    #[inline(always)]
+    pub fn horizontal(self, coordinate: i64, pen: &mut Pen<'_>) {
+        pen.fixed::<9>(coordinate, self.horizontal);
+    }
+
+    #[inline(always)]
+    pub fn height(self, height: i64, pen: &mut Pen<'_>) {
+        pen.fixed::<4>(height, self.height);
+    }
+
+    /// Longitude, latitude and height.
+    #[inline(always)]
+    pub fn position(self, fix: &Fix, between: &[u8; 1], pen: &mut Pen<'_>) {
+        self.horizontal(fix.lon, pen);
+        pen.put(between);
+        self.horizontal(fix.lat, pen);
+        pen.put(between);
+        self.height(fix.height, pen);
+    }
 }
 
 /// Rounds the rows of frames as the options ask.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rounding {
     altitude: Altitude,
-    /// The last written digit, in the units of a [`Fix`]. Degrees and heights share it.
+    /// With the steps of its last written digit in one of its units.
+    crs: Option<(Crs, i64)>,
+    /// The last written digit, in the units of a [`Fix`].
     step: i64,
+    /// The same for degrees, unless they are on their way to another system and keep every digit.
+    deg_step: i64,
     steps_per_deg: f64,
     steps_per_m: f64,
 }
@@ -71,10 +124,13 @@ pub(crate) struct Rounding {
 impl Rounding {
     pub fn new(options: &Options) -> Self {
         let step = PER_DEG / 10_i64.pow(options.decimals.into());
+        let deg_step = if options.crs.is_some() { 1 } else { step };
         Self {
             altitude: options.altitude,
+            crs: options.crs.map(|crs| (crs, 10_i64.pow(Digits::new(options).horizontal as u32))),
             step,
-            steps_per_deg: (PER_DEG / step) as f64,
+            deg_step,
+            steps_per_deg: (PER_DEG / deg_step) as f64,
             steps_per_m: (PER_M / step) as f64,
         }
     }
@@ -106,12 +162,36 @@ impl Rounding {
     ) -> Fix {
         let course = nearest(f64::from(course_deg) * 10.0) as i32;
         Fix {
-            lon: nearest(lon_deg * self.steps_per_deg) * self.step,
-            lat: nearest(lat_deg * self.steps_per_deg) * self.step,
+            lon: nearest(lon_deg * self.steps_per_deg) * self.deg_step,
+            lat: nearest(lat_deg * self.steps_per_deg) * self.deg_step,
             height: nearest(height_m * self.steps_per_m) * self.step,
             speed: nearest(f64::from(speed_mps) * 100.0) as i32,
             course: if course == FULL_TURN { 0 } else { course },
         }
+    }
+
+    pub fn has_crs(&self) -> bool {
+        self.crs.is_some()
+    }
+
+    /// The fix with x for `lon` and y for `lat`, in billionths of the system's unit, if there is a
+    /// system. That fix can be written, but not packed. One that a fault swapped stays swapped.
+    #[inline(always)]
+    pub fn in_crs(&self, fix: Fix, is_swapped: bool) -> Result<Fix, Error> {
+        /// Near the edge of some projections, coordinates outgrow an `i64` of billionths.
+        const MAX_UNITS: f64 = 9e9;
+        let Some((crs, steps_per_unit)) = &self.crs else { return Ok(fix) };
+        let swap = |[x, y]: [i64; 2]| if is_swapped { [y, x] } else { [x, y] };
+        let [lon_deg, lat_deg] = swap([fix.lon, fix.lat]).map(|it| it as f64 / PER_DEG as f64);
+        let place = crs.project(lon_deg, lat_deg)?;
+        if place.iter().any(|units| units.abs() > MAX_UNITS) {
+            let (code, x, y) = (crs.code, lon_deg, lat_deg);
+            return Err(swarmtrack_epsg::Error::OutOfReach { code, x, y }.into());
+        }
+        let round =
+            |units: f64| nearest(units * *steps_per_unit as f64) * (PER_DEG / steps_per_unit);
+        let [lon, lat] = swap(place.map(round));
+        Ok(Fix { lon, lat, ..fix })
     }
 
     /// Rounds a coordinate that is already in the units of a [`Fix`].

@@ -5,17 +5,24 @@
 //! time" into "all times of one drone". The bytes never depend on the number of threads.
 
 mod clock;
+mod csv;
+mod czml;
+mod document;
 mod encoder;
 mod error;
 mod fields;
 mod fix;
+mod format;
 mod frame;
 mod geojson;
+mod kml;
 mod lines;
 mod options;
+mod palette;
 mod points;
 pub mod remote_id;
 mod report;
+mod rid;
 mod temp_disk;
 mod text;
 mod waves;
@@ -23,8 +30,9 @@ mod waves;
 pub use encoder::{Encoder, Header, RunSummary, Summary};
 pub use error::Error;
 pub use fields::Field;
+pub use format::Format;
 pub use frame::Frame;
 pub use geojson::PointWriter;
-pub use options::{Altitude, Format, Geometry, Options, Times};
+pub use options::{Altitude, Geometry, Options, Times};
 pub use report::Report;
 pub use text::Text;

@@ -2,7 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use crate::{Error, Field};
+use swarmtrack_epsg::Crs;
+
+use crate::{Error, Field, Format};
 
 /// How tracks are written.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +25,8 @@ pub struct Options {
     pub decimals: u8,
     /// More values for each position, each at most once, in the order in which they are written.
     pub fields: Vec<Field>,
+    /// The system of GeoJSON's and CSV's coordinates, if it is not WGS 84.
+    pub crs: Option<Crs>,
 }
 
 impl Default for Options {
@@ -36,6 +40,7 @@ impl Default for Options {
             altitude: Altitude::default(),
             decimals: 7,
             fields: Vec::new(),
+            crs: None,
         }
     }
 }
@@ -47,6 +52,16 @@ impl Options {
     pub const WINDOW_S: RangeInclusive<f64> = 0.001..=1e9;
     /// The allowed values of `tolerance_m`.
     pub const TOLERANCE_M: RangeInclusive<f64> = 0.0..=1e6;
+
+    /// With whatever the format leaves no choice about.
+    pub fn settled(self) -> Self {
+        Self {
+            geometry: self.format.geometry().unwrap_or(self.geometry),
+            altitude: self.format.altitude().unwrap_or(self.altitude),
+            crs: self.crs.filter(|_| self.format.has_columns()),
+            ..self
+        }
+    }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
         let decimals = f64::from(*Self::DECIMALS.start())..=f64::from(*Self::DECIMALS.end());
@@ -63,47 +78,6 @@ impl Options {
     }
 }
 
-/// The kind of file.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Format {
-    /// One FeatureCollection (RFC 7946), with the mission and a summary.
-    #[default]
-    GeoJson,
-    /// Features as a text sequence (RFC 8142).
-    GeoJsonSeq,
-    /// A Feature on each line.
-    NdJson,
-}
-
-impl Format {
-    /// Each value with the word that users write for it.
-    pub const KEYWORDS: &[(&str, Self)] =
-        &[("geojson", Self::GeoJson), ("geojsonseq", Self::GeoJsonSeq), ("ndjson", Self::NdJson)];
-
-    /// Its `Content-Type`.
-    pub fn media_type(self) -> &'static str {
-        match self {
-            Self::GeoJson => "application/geo+json",
-            Self::GeoJsonSeq => "application/geo+json-seq",
-            Self::NdJson => "application/x-ndjson",
-        }
-    }
-
-    /// The extensions of such files, the usual one first.
-    pub fn extensions(self) -> &'static [&'static str] {
-        match self {
-            Self::GeoJson => &["geojson", "json"],
-            Self::GeoJsonSeq => &["geojsons", "geojsonseq"],
-            Self::NdJson => &["ndjson", "jsonl", "geojsonl"],
-        }
-    }
-
-    /// Whether it is a stream of Features, with no room for the mission or a summary.
-    pub fn is_sequence(self) -> bool {
-        self != Self::GeoJson
-    }
-}
-
 /// What a Feature is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Geometry {
@@ -117,6 +91,11 @@ pub enum Geometry {
 impl Geometry {
     /// Each value with the word that users write for it.
     pub const KEYWORDS: &[(&str, Self)] = &[("lines", Self::Lines), ("points", Self::Points)];
+
+    /// The word that users write for it.
+    pub fn keyword(self) -> &'static str {
+        Self::KEYWORDS[self as usize].0
+    }
 }
 
 /// Where a line's times go. A Point always has the property `time`.

@@ -3,16 +3,17 @@
 use swarmtrack_geodesy::LocalFrame;
 use swarmtrack_model::Sample;
 
-use crate::geojson::{Framing, Sink};
+use crate::csv::RowWriter;
+use crate::document::Sink;
+use crate::geojson::Framing;
 use crate::waves::{JOB_POSITIONS, Waves};
-use crate::{Error, Frame, Options, PointWriter, Text};
+use crate::{Error, Format, Frame, Options, PointWriter, Text};
 
 /// A Point is about twice as long as a vertex of a line.
 const JOB_ROWS: usize = JOB_POSITIONS / 2;
 
 #[derive(Debug)]
 pub(crate) struct Points {
-    framing: Framing,
     has_fields: bool,
     waves: Waves<Worker>,
 }
@@ -20,16 +21,28 @@ pub(crate) struct Points {
 #[derive(Clone, Debug)]
 struct Worker {
     frame: Frame,
-    writer: PointWriter,
+    writer: Writer,
     text: Text,
+}
+
+#[derive(Clone, Debug)]
+enum Writer {
+    GeoJson(Framing, Box<PointWriter>),
+    Csv(RowWriter),
 }
 
 impl Points {
     pub fn new(options: &Options, start_unix_ms: i64) -> Result<Self, Error> {
-        let writer = PointWriter::new(options, start_unix_ms)?;
+        let writer = match options.format {
+            Format::Csv => Writer::Csv(RowWriter::new(options, start_unix_ms)),
+            _ => Writer::GeoJson(
+                Framing::of(options),
+                PointWriter::new(options, start_unix_ms)?.into(),
+            ),
+        };
         let worker = Worker { frame: Frame::default(), writer, text: Text::default() };
         let has_fields = !options.fields.is_empty();
-        Ok(Self { framing: Framing::of(options.format), has_fields, waves: Waves::new(worker) })
+        Ok(Self { has_fields, waves: Waves::new(worker) })
     }
 
     pub fn write(
@@ -38,7 +51,7 @@ impl Points {
         sample: &Sample,
         sink: &mut Sink<'_>,
     ) -> Result<(), Error> {
-        let (count, framing) = (sample.drones.len(), self.framing);
+        let count = sample.drones.len();
         let jobs =
             (0..count).step_by(JOB_ROWS).map(|row| (row..count.min(row + JOB_ROWS), JOB_ROWS));
         self.waves.run(
@@ -50,13 +63,18 @@ impl Points {
                 }
                 text.clear();
                 for row in 0..frame.drones().len() {
-                    framing.before_feature(text);
-                    writer.write(frame, row, text)?;
-                    framing.after_feature(text);
+                    match writer {
+                        Writer::GeoJson(framing, points) => {
+                            framing.before_feature(text);
+                            points.write(frame, row, text)?;
+                            framing.after_feature(text);
+                        }
+                        Writer::Csv(rows) => rows.write(frame, row, text)?,
+                    }
                 }
                 Ok(())
             },
-            |worker| sink.features(worker.text.as_bytes()),
+            |worker| sink.write(worker.text.as_bytes()),
         )
     }
 }

@@ -1,15 +1,22 @@
 //! How much temporary disk an encoder may take, known before it starts.
 
 use crate::lines::{FIX_BYTES, HELPING, SAMPLE_BYTES};
-use crate::{Encoder, Geometry, Options};
+use crate::rid::STATE_BYTES;
+use crate::{Encoder, Format, Geometry, Options};
 
-/// A vertex's time, speed and course as text, with room to spare.
-const USUAL_TEXT_BYTES: u64 = 48;
+/// A vertex's time, speed and course as text, or its coordinates in KML, with room to spare.
+const USUAL_TEXT_BYTES: u64 = 64;
 const FIELD_TEXT_BYTES: u64 = 24;
 
 impl Options {
     /// An upper bound, for `drones` in each of `samples`. It is zero for what fits in memory.
     pub fn temp_bytes(&self, drones: u64, samples: u64, sample_hz: f64) -> u64 {
+        if self.format == Format::Rid {
+            // A fault may double every report, and half of the memory is slack.
+            let bytes = drones.saturating_mul(samples).saturating_mul(2 * STATE_BYTES);
+            let spills = bytes > Encoder::<Vec<u8>>::DEFAULT_MEMORY_BYTES as u64 / 2;
+            return if spills { bytes } else { 0 };
+        }
         if self.geometry == Geometry::Points {
             return 0;
         }

@@ -40,6 +40,13 @@ impl Text {
         self.push(b"\"");
     }
 
+    /// Puts a member, with its comma, at the end of the JSON object that was just closed.
+    pub(crate) fn add_member(&mut self, member: &str) {
+        self.len -= 1;
+        self.push(member.as_bytes());
+        self.push(b"}");
+    }
+
     /// Appends a few short items with one check for room.
     #[inline(always)]
     pub(crate) fn write(&mut self, items: impl FnOnce(&mut Pen<'_>)) {

@@ -13,7 +13,7 @@ mod schedule;
 mod write;
 
 pub use commands::Applied;
-pub use options::{OPTIONS, UNBUILT_FORMATS, read_fields, read_options, read_point_options};
+pub use options::{OPTIONS, check_reach, read_fields, read_options, read_point_options};
 pub use report::{Report, mission_json};
 pub use request::{Pairs, both, read_plan, read_query};
 pub use run::{Progress, Run};

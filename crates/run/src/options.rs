@@ -1,16 +1,24 @@
 //! The output options, read from a query or from flags.
 
-use swarmtrack_mission::input::{self, Error, Object, Value};
+use swarmtrack_epsg::Crs;
+use swarmtrack_mission::Plan;
+use swarmtrack_mission::input::{self, Error, Object, Problem, Value};
 use swarmtrack_output::{Altitude, Field, Format, Geometry, Options, Times};
 
 /// The names of the output options.
-pub const OPTIONS: &[&str] =
-    &["format", "geometry", "window_s", "tolerance_m", "times", "altitude", "decimals", "fields"];
+pub const OPTIONS: &[&str] = &[
+    "format",
+    "geometry",
+    "window_s",
+    "tolerance_m",
+    "times",
+    "altitude",
+    "decimals",
+    "fields",
+    "crs",
+];
 
-const UNBUILT_OPTIONS: &[&str] = &["crs", "truth"];
-
-/// Formats that a later version will have.
-pub const UNBUILT_FORMATS: &[&str] = &["csv", "czml", "kml", "rid"];
+const UNBUILT_OPTIONS: &[&str] = &["truth"];
 
 /// Reads an object that holds options and nothing else. `format` is used if it names none.
 pub fn read_options(tree: &Value, format: Format) -> Result<Options, Error> {
@@ -27,7 +35,7 @@ pub(crate) fn read_among(tree: &Value, names: &[&str], format: Format) -> Result
 fn read(given: &Object, default_format: Format) -> Options {
     let defaults = Options::default();
     let format = match given.get("format") {
-        Some(named) => named.keyword(Format::KEYWORDS, UNBUILT_FORMATS),
+        Some(named) => named.keyword(Format::KEYWORDS, &[]),
         None => Some(default_format),
     };
     let options = Options {
@@ -36,33 +44,78 @@ fn read(given: &Object, default_format: Format) -> Options {
         window_s: given.number("window_s", Options::WINDOW_S).unwrap_or(defaults.window_s),
         tolerance_m: given.number("tolerance_m", Options::TOLERANCE_M),
         times: given.keyword("times", Times::KEYWORDS, &[]).unwrap_or(defaults.times),
+        crs: given.get("crs").and_then(|name| read_crs(&name)),
         ..read_point_options(given)
     };
+    if format.is_some() {
+        refuse_idle(given, &options);
+    }
+    options.settled()
+}
 
-    let refuse_idle = |name, reason| {
+/// Refuses each option that the format or another option would override or ignore.
+fn refuse_idle(given: &Object, asked: &Options) {
+    let refuse = |name, reason: &str| {
         if let Some(option) = given.get(name) {
             option.refuse(format_args!("{} would have no effect, since {reason}", option.value()));
         }
     };
-    if format.is_some_and(|format| !format.is_sequence()) {
-        refuse_idle(
-            "window_s",
-            "geojson holds whole tracks; remove it, or choose the format ndjson or geojsonseq",
+    let (format, word) = (asked.format, asked.format.keyword());
+    let remedy = |formats| format!("remove it, or choose the format {formats}");
+    if !format.is_sequence() {
+        let remedy = remedy("ndjson or geojsonseq");
+        refuse("window_s", &format!("{word} is not cut into windows; {remedy}"));
+    }
+    // A value that was not understood has been refused already, and stands here as the default.
+    let spells = |name, word| {
+        given.get(name).is_some_and(|it| input::spells(it.as_text().unwrap_or_default(), word))
+    };
+    if let Some(only) = format.geometry().filter(|&only| only != asked.geometry)
+        && spells("geometry", asked.geometry.keyword())
+    {
+        refuse(
+            "geometry",
+            &format!("{word} always holds {}; {}", only.keyword(), remedy("geojson")),
         );
     }
-    if options.geometry == Geometry::Points {
-        refuse_idle(
-            "tolerance_m",
-            "only lines are thinned; remove it, or choose the geometry lines",
-        );
-        if options.times == Times::CoordTimes {
-            refuse_idle(
-                "times",
-                "a point has a single time; remove it, or choose the geometry lines",
-            );
+    if let Some(only) = format.altitude().filter(|&only| only != asked.altitude)
+        && spells("altitude", asked.altitude.keyword())
+    {
+        let remedy = remedy("geojson or csv");
+        refuse("altitude", &format!("heights in {word} are always {}; {remedy}", only.keyword()));
+    }
+    if !format.has_columns() {
+        let remedy = remedy("geojson or csv");
+        refuse("fields", &format!("{word} has no place for more values; {remedy}"));
+        if asked.crs.is_some() {
+            refuse("crs", &format!("{word} is always in WGS 84; {remedy}"));
         }
     }
-    options
+    let is_points = format.geometry().unwrap_or(asked.geometry) == Geometry::Points;
+    if is_points {
+        let lines = if format.is_geojson() { "the geometry lines" } else { "the format geojson" };
+        refuse("tolerance_m", &format!("only lines are thinned; remove it, or choose {lines}"));
+    }
+    if !format.is_geojson() {
+        refuse("times", &format!("{word} has its own place for times; {}", remedy("geojson")));
+    } else if is_points && asked.times == Times::CoordTimes {
+        refuse("times", "a point has a single time; remove it, or choose the geometry lines");
+    }
+}
+
+fn read_crs(name: &input::Field) -> Option<Crs> {
+    Crs::named(name.text()?).unwrap_or_else(|error| name.fail(error))
+}
+
+/// Refuses a `crs` that has no coordinates for the mission's origin, before any output.
+pub fn check_reach(plan: &Plan, options: &Options) -> Result<(), Error> {
+    let origin = plan.frame.origin();
+    match options.crs.map(|crs| crs.project(origin.lon_deg, origin.lat_deg)) {
+        Some(Err(error)) => {
+            Err(Error::Invalid(vec![Problem { path: "crs".into(), message: error.to_string() }]))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Reads the options that live frames have too: `altitude`, `decimals` and `fields`.

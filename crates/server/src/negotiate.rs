@@ -7,10 +7,14 @@ use swarmtrack_output::Format;
 use crate::problem::Problem;
 
 /// In order of our preference, each with the other names that clients know it by.
-const OFFERS: [(Format, &[&str]); 3] = [
+const OFFERS: [(Format, &[&str]); 7] = [
     (Format::GeoJson, &["application/json"]),
     (Format::GeoJsonSeq, &["application/json-seq"]),
     (Format::NdJson, &["application/ndjson", "application/jsonl"]),
+    (Format::Csv, &[]),
+    (Format::Czml, &[]),
+    (Format::Kml, &[]),
+    (Format::Rid, &[]),
 ];
 
 /// The format with the highest quality; on a tie, one that is named beats one that a wildcard covers.
@@ -33,12 +37,14 @@ fn choose(accept: &str) -> Option<Format> {
         return Some(Format::GeoJson);
     }
     let rated = OFFERS.into_iter().filter_map(|(format, aliases)| {
+        let (media_type, _) = with_quality(format.media_type());
         let closeness = |name: &str| {
             let matches = [
                 name == "*/*",
-                name == "application/*",
+                name.strip_suffix('*')
+                    .is_some_and(|kind| kind.ends_with('/') && media_type.starts_with(kind)),
                 aliases.contains(&name),
-                name == format.media_type(),
+                name == media_type,
             ];
             matches.iter().rposition(|&matched| matched)
         };
@@ -75,7 +81,9 @@ mod tests {
                 Some(Format::GeoJsonSeq),
             ),
             ("*/*, application/geo+json;q=0", Some(Format::GeoJsonSeq)),
-            ("text/csv", None),
+            ("text/csv; header=present", Some(Format::Csv)),
+            ("text/*", Some(Format::Csv)),
+            ("image/png", None),
         ] {
             assert_eq!(choose(accept), expected, "{accept}");
         }

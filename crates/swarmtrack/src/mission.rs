@@ -4,7 +4,7 @@ use std::io::Write;
 use std::ops::ControlFlow;
 
 use swarmtrack_mission::{Plan, input};
-use swarmtrack_run::{Run, mission_json, read_plan};
+use swarmtrack_run::{Run, check_reach, mission_json, read_plan};
 
 use crate::{Error, Options};
 
@@ -58,6 +58,7 @@ impl Mission {
     /// A flock that finds no room to start is refused before anything is written. An error from
     /// `out` ends the run.
     pub fn write_tracks(&self, options: &Options, mut out: impl Write) -> Result<Summary, Error> {
+        check_reach(&self.0, &options.0).map_err(Error::refused)?;
         let run = Run::start_for(self.0.clone(), &options.0.fields).map_err(Error::refused)?;
         let summary = run
             .write(&options.0, &mut out, |_| ControlFlow::Continue(()))

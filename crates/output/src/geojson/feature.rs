@@ -5,14 +5,14 @@ use std::sync::Arc;
 use swarmtrack_model::{DroneId, FlockId, Missing, Property, Roster, RosterEntry};
 
 use crate::clock::Clock;
-use crate::fix::Fix;
+use crate::fix::{Digits, Fix};
 use crate::text::{Pen, escaped, needs_escapes};
 use crate::{Options, Text, Times};
 
 /// Writes positions.
 #[derive(Clone, Debug)]
 pub(super) struct Coordinates {
-    decimals: usize,
+    digits: Digits,
     with_time: bool,
     pub clock: Clock,
 }
@@ -20,7 +20,7 @@ pub(super) struct Coordinates {
 impl Coordinates {
     pub fn new(options: &Options, start_unix_ms: i64) -> Self {
         Self {
-            decimals: options.decimals.into(),
+            digits: Digits::new(options),
             with_time: options.times == Times::Kepler,
             clock: Clock::new(start_unix_ms),
         }
@@ -29,11 +29,7 @@ impl Coordinates {
     #[inline(always)]
     pub fn write(&self, fix: &Fix, t_ms: u64, pen: &mut Pen<'_>) {
         pen.put(b"[");
-        pen.fixed::<9>(fix.lon, self.decimals);
-        pen.put(b",");
-        pen.fixed::<9>(fix.lat, self.decimals);
-        pen.put(b",");
-        pen.fixed::<4>(fix.height, self.decimals - 5);
+        self.digits.position(fix, b",", pen);
         if self.with_time {
             pen.put(b",");
             pen.fixed::<0>(self.clock.unix_ms(t_ms), 0);
@@ -45,25 +41,15 @@ impl Coordinates {
     pub fn write_without(&self, missing: Missing, fix: &Fix, t_ms: u64, pen: &mut Pen<'_>) {
         if missing.contains(Property::AltM) {
             pen.put(b"[");
-            pen.fixed::<9>(fix.lon, self.decimals);
+            self.digits.horizontal(fix.lon, pen);
             pen.put(b",");
-            pen.fixed::<9>(fix.lat, self.decimals);
+            self.digits.horizontal(fix.lat, pen);
             pen.put(b"]");
         } else {
             let with_time = self.with_time && !missing.contains(Property::Time);
             Self { with_time, ..self.clone() }.write(fix, t_ms, pen);
         }
     }
-}
-
-#[inline(always)]
-pub(super) fn write_speed(fix: &Fix, pen: &mut Pen<'_>) {
-    pen.fixed::<2>(fix.speed.cast_unsigned().into(), 2);
-}
-
-#[inline(always)]
-pub(super) fn write_course(fix: &Fix, pen: &mut Pen<'_>) {
-    pen.fixed::<1>(fix.course.cast_unsigned().into(), 1);
 }
 
 /// Writes who a Feature is. Drones come flock by flock, so it keeps the last flock's text.

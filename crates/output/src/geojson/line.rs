@@ -2,7 +2,7 @@
 
 use swarmtrack_model::{DroneId, Looks, Roster};
 
-use super::feature::{Coordinates, Identity, write_course, write_speed};
+use super::feature::{Coordinates, Identity};
 use crate::fields::Extras;
 use crate::lines::Vertex;
 use crate::{Error, Field, Options, Text, Times};
@@ -85,8 +85,8 @@ impl LineWriter {
         // A copy stays in registers, where the stores of text cannot be thought to change it.
         let coordinates = self.coordinates.clone();
         text.write_list(vertices, follows, |v, pen| coordinates.write(&v.fix, v.t_ms, pen));
-        speeds.write_list(vertices, follows, |vertex, pen| write_speed(&vertex.fix, pen));
-        courses.write_list(vertices, follows, |vertex, pen| write_course(&vertex.fix, pen));
+        speeds.write_list(vertices, follows, |vertex, pen| vertex.fix.write_speed(pen));
+        courses.write_list(vertices, follows, |vertex, pen| vertex.fix.write_course(pen));
         if !self.fields.is_empty() {
             for (at, vertex) in vertices.iter().enumerate() {
                 let extras = extras(vertex.t_ms);

@@ -1,10 +1,10 @@
 //! GeoJSON, as one FeatureCollection or as a sequence of Features.
 
-mod document;
 mod feature;
+mod framing;
 mod line;
 mod point;
 
-pub(crate) use document::{Document, Framing, Sink};
+pub(crate) use framing::{Framing, head, tail};
 pub(crate) use line::{LISTS, LineWriter};
 pub use point::PointWriter;

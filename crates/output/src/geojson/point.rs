@@ -2,7 +2,7 @@
 
 use swarmtrack_model::{DroneId, Looks, Mark, Property, Roster};
 
-use super::feature::{Coordinates, Identity, write_course, write_speed};
+use super::feature::{Coordinates, Identity};
 use crate::fields::Extras;
 use crate::fix::{Fix, Rounding};
 use crate::{Error, Field, Frame, Options, Text};
@@ -23,7 +23,7 @@ pub struct PointWriter {
 }
 
 impl PointWriter {
-    /// Of the options it heeds `altitude`, `decimals`, `times` and `fields`.
+    /// Of the options it heeds `altitude`, `decimals`, `times`, `fields` and `crs`.
     pub fn new(options: &Options, start_unix_ms: i64) -> Result<Self, Error> {
         options.check()?;
         Ok(Self {
@@ -62,9 +62,9 @@ impl PointWriter {
         unix_ms: i64,
         text: &mut Text,
     ) -> Result<(), Error> {
-        let Mark { seq, t_ms, skew_ms, missing, .. } = frame.mark(row);
+        let Mark { seq, t_ms, skew_ms, missing, is_swapped, .. } = frame.mark(row);
         let has = |property| !missing.contains(property);
-        let fix = self.rounding.fix(frame, row);
+        let fix = self.rounding.in_crs(self.rounding.fix(frame, row), is_swapped)?;
         self.marked.clock.restart(unix_ms.saturating_add(skew_ms).saturating_sub_unsigned(t_ms));
         self.marked.clock.check(t_ms)?;
 
@@ -85,11 +85,11 @@ impl PointWriter {
         text.write(|pen| {
             if has(Property::SpeedMps) {
                 pen.put(br#","speed_mps":"#);
-                write_speed(&fix, pen);
+                fix.write_speed(pen);
             }
             if has(Property::CourseDeg) {
                 pen.put(br#","course_deg":"#);
-                write_course(&fix, pen);
+                fix.write_course(pen);
             }
         });
         for &field in self.fields.iter().filter(|field| has(field.property())) {
@@ -113,6 +113,7 @@ impl PointWriter {
         fix: &Fix,
         text: &mut Text,
     ) -> Result<(), Error> {
+        let fix = &self.rounding.in_crs(*fix, false)?;
         if self.stamp != Some((seq, t_ms)) {
             self.restamp(seq, t_ms)?;
         }
@@ -123,9 +124,9 @@ impl PointWriter {
         text.push(self.stamp_text.as_bytes());
         text.write(|pen| {
             pen.put(br#","speed_mps":"#);
-            write_speed(fix, pen);
+            fix.write_speed(pen);
             pen.put(br#","course_deg":"#);
-            write_course(fix, pen);
+            fix.write_course(pen);
         });
         Ok(())
     }

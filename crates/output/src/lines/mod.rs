@@ -7,6 +7,7 @@ mod overflow;
 mod store;
 mod thin;
 mod tracer;
+mod writer;
 
 use std::iter;
 use std::sync::Arc;
@@ -20,9 +21,9 @@ use self::overflow::Overflow;
 pub(crate) use self::store::{FIX_BYTES, SAMPLE_BYTES};
 use self::store::{Reader, Store};
 use self::tracer::Tracer;
+use crate::document::Sink;
 use crate::fix::{Fix, Packed, Rounding};
 use crate::frame::{check_recorded, extras_of};
-use crate::geojson::Sink;
 use crate::waves::{JOB_POSITIONS, Waves};
 use crate::{Error, Field, Frame, Options};
 
@@ -84,7 +85,7 @@ impl Lines {
         let fill = |frame: &mut Frame, first_row: usize, fixes: &mut [Packed]| {
             frame.refill(local, sample, first_row..first_row + fixes.len())?;
             rounding.pack_all(frame, fixes);
-            Ok(())
+            Ok::<_, Error>(())
         };
         if rows <= 2 * JOB_POSITIONS {
             fill(&mut self.frame, 0, fixes)?;
@@ -151,7 +152,7 @@ impl Lines {
             self.waves.run(
                 jobs,
                 |tracer, (batch, lives)| tracer.write_whole(window, batch, lives),
-                |tracer| sink.features(tracer.text.as_bytes()),
+                |tracer| sink.write(tracer.text.as_bytes()),
             )?;
         }
         Ok(())

@@ -4,7 +4,8 @@ use std::io::{Read, Seek, Write};
 
 use tempfile::SpooledTempFile;
 
-use crate::geojson::{LISTS, Sink};
+use crate::document::Sink;
+use crate::geojson::LISTS;
 use crate::{Error, Text};
 
 /// Past this, a list moves from memory to a temporary file.
@@ -22,7 +23,7 @@ impl<'a, 'b> Overflow<'a, 'b> {
     }
 
     /// Empties the text into the sink, and the lists into their files.
-    pub fn take(&mut self, text: &mut Text, lists: &mut [Text; LISTS]) -> Result<(), Error> {
+    pub fn take(&mut self, text: &mut Text, lists: &mut [Text]) -> Result<(), Error> {
         for (list, file) in lists.iter_mut().zip(&mut self.lists) {
             let file = file.get_or_insert_with(|| SpooledTempFile::new(MEMORY_BYTES));
             file.write_all(list.as_bytes()).map_err(Error::Spill)?;
@@ -40,13 +41,13 @@ impl<'a, 'b> Overflow<'a, 'b> {
         loop {
             match file.read(&mut buffer).map_err(Error::Spill)? {
                 0 => return Ok(()),
-                count => self.sink.features(&buffer[..count])?,
+                count => self.sink.write(&buffer[..count])?,
             }
         }
     }
 
     fn send(&mut self, text: &mut Text) -> Result<(), Error> {
-        self.sink.features(text.as_bytes())?;
+        self.sink.write(text.as_bytes())?;
         text.clear();
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! One worker's way from stored fixes to Features: load, cut, thin, write.
+//! One worker's way from stored fixes to text: load, cut, thin, write.
 
 use super::antimeridian::{self, Cut};
 use super::lives::Life;
@@ -6,22 +6,25 @@ use super::notes::Notes;
 use super::overflow::Overflow;
 use super::store::{Batch, Loaded};
 use super::thin::Thinner;
+use super::writer::Writer;
 use super::{Vertex, Window};
 use crate::fix::Rounding;
-use crate::geojson::{Framing, LineWriter};
 use crate::{Error, Options, PointWriter, Text};
 
 #[derive(Clone, Debug)]
 pub(super) struct Tracer {
-    /// The Features so far.
+    /// The lines so far.
     pub text: Text,
     loaded: Loaded,
     track: Vec<Vertex>,
     notes: Notes,
     rounding: Rounding,
     thinner: Option<Thinner>,
-    framing: Framing,
-    lines: LineWriter,
+    /// Globes and other systems draw across the antimeridian without help.
+    cuts: bool,
+    /// A part in the system that was asked for.
+    in_crs: Vec<Vertex>,
+    lines: Writer,
     points: PointWriter,
     /// The last vertex of a line that awaits another helping.
     open_at: Option<Vertex>,
@@ -36,14 +39,15 @@ impl Tracer {
             notes: Notes::default(),
             rounding: Rounding::new(options),
             thinner: options.tolerance_m.map(Thinner::new),
-            framing: Framing::of(options.format),
-            lines: LineWriter::new(options, start_unix_ms),
+            cuts: options.format.is_geojson() && options.crs.is_none(),
+            in_crs: Vec::new(),
+            lines: Writer::new(options, start_unix_ms),
             points: PointWriter::new(options, start_unix_ms)?,
             open_at: None,
         })
     }
 
-    /// Replaces `text` with the Features of a batch of tracks.
+    /// Replaces `text` with the lines of a batch of tracks.
     pub fn write_whole(
         &mut self,
         window: Window<'_>,
@@ -58,12 +62,15 @@ impl Tracer {
             self.track.clear();
             self.loaded.next_track(window.store, &samples, &mut self.track, Vertex::unpack);
             self.notes.next_track(window, &samples, false);
-            if samples.len() > 1 {
+            // Only GeoJSON has no line of one vertex.
+            let (Writer::GeoJson(framing, _), 1) = (&self.lines, samples.len()) else {
                 self.trace(window, life, true, |_, _| Ok(()))?;
-            } else if life.part == 0 && (window.is_last || !life.is_aloft()) {
+                continue;
+            };
+            if life.part == 0 && (window.is_last || !life.is_aloft()) {
                 // Any other lone vertex has ended the last window's line, or will start the next.
                 let (stamp, fix) = (self.loaded.stamp(life.first), &self.track[0].fix);
-                self.framing.before_feature(&mut self.text);
+                framing.before_feature(&mut self.text);
                 self.points.open(window.roster, life.drone, stamp, fix, &mut self.text)?;
                 self.points.write_fields(
                     &self.notes.at(stamp.1),
@@ -71,7 +78,7 @@ impl Tracer {
                     &mut self.text,
                 );
                 self.points.close(&mut self.text);
-                self.framing.after_feature(&mut self.text);
+                framing.after_feature(&mut self.text);
             }
         }
         Ok(())
@@ -94,10 +101,10 @@ impl Tracer {
         self.track.extend(self.open_at);
         self.loaded.next_track(window.store, &samples, &mut self.track, Vertex::unpack);
         self.trace(window, life, is_last, |list, text| overflow.hand_back(list, text))?;
-        overflow.take(&mut self.text, &mut self.lines.lists)
+        overflow.take(&mut self.text, self.lines.lists())
     }
 
-    /// Writes `track`, which has at least two vertices, as one line or several.
+    /// Writes `track` as one line or several.
     fn trace(
         &mut self,
         window: Window<'_>,
@@ -107,24 +114,35 @@ impl Tracer {
     ) -> Result<(), Error> {
         let Window { roster, fields, looks_table, .. } = window;
         let is_fresh = self.open_at.is_none();
-        antimeridian::split(&mut self.track, is_fresh, &self.rounding, |part, cut| {
+        let mut write = |part: &[Vertex], cut| {
             let jumps = |vertex: &Vertex| self.notes.jumps_at(vertex.t_ms, fields, looks_table);
             let part = self.thinner.as_mut().map_or(part, |thinner| thinner.thin(part, jumps));
             let already_written = usize::from(self.open_at.is_some());
             if self.open_at.take().is_none() {
-                self.framing.before_feature(&mut self.text);
                 self.lines.open(roster, life.drone, life.part, &mut self.text);
                 life.part += 1;
             }
+            let mut vertices = &part[already_written..];
+            if self.rounding.has_crs() {
+                self.in_crs.clear();
+                for &Vertex { t_ms, fix } in vertices {
+                    self.in_crs.push(Vertex { t_ms, fix: self.rounding.in_crs(fix, false)? });
+                }
+                vertices = &self.in_crs;
+            }
             let extras = |t_ms| self.notes.at(t_ms);
-            self.lines.extend(&part[already_written..], extras, looks_table, &mut self.text);
+            self.lines.extend(vertices, extras, looks_table, &mut self.text);
             if cut == Cut::Here || ends_track {
                 self.lines.close(&mut self.text, &mut hand_back)?;
-                self.framing.after_feature(&mut self.text);
             } else {
                 self.open_at = part.last().copied();
             }
             Ok(())
-        })
+        };
+        if self.cuts {
+            antimeridian::split(&mut self.track, is_fresh, &self.rounding, write)
+        } else {
+            write(&self.track, Cut::None)
+        }
     }
 }

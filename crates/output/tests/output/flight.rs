@@ -121,7 +121,7 @@ impl Flight {
             Format::GeoJsonSeq => {
                 text.lines().map(|line| strict(line.strip_prefix('\x1e').unwrap())).collect()
             }
-            Format::NdJson => text.lines().map(strict).collect(),
+            _ => text.lines().map(strict).collect(),
         }
     }
 

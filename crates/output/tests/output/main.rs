@@ -4,6 +4,7 @@ mod antimeridian;
 mod failures;
 mod fields;
 mod flight;
+mod formats;
 mod shapes;
 mod thinning;
 mod windows;

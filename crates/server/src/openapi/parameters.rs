@@ -44,8 +44,10 @@ impl IntoParams for OutputParameters {
     fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
         let decimals = f64::from(*Options::DECIMALS.start())..=f64::from(*Options::DECIMALS.end());
         let fields: Vec<&str> = Field::KEYWORDS.iter().map(|(word, _)| *word).collect();
-        let fields =
-            format!("More values for each position, between commas: `{}`.", fields.join("`, `"));
+        let fields = format!(
+            "Only for GeoJSON and CSV: more values for each position, between commas: `{}`.",
+            fields.join("`, `")
+        );
         let options = [
             (
                 "format",
@@ -55,7 +57,7 @@ impl IntoParams for OutputParameters {
             (
                 "geometry",
                 keywords(Geometry::KEYWORDS),
-                "A track for each drone (the default), or a Feature for each position.",
+                "A track for each drone (the default), or a Feature for each position. Only GeoJSON has the choice.",
             ),
             (
                 "window_s",
@@ -70,12 +72,12 @@ impl IntoParams for OutputParameters {
             (
                 "times",
                 keywords(Times::KEYWORDS),
-                "Where a line's times go: OGC's `datetimes` (the default), Leaflet's `coordTimes`, or a fourth coordinate.",
+                "Only for GeoJSON: where a line's times go: OGC's `datetimes` (the default), Leaflet's `coordTimes`, or a fourth coordinate.",
             ),
             (
                 "altitude",
                 keywords(Altitude::KEYWORDS),
-                "What heights are measured from. `ellipsoid` by default.",
+                "What heights are measured from. `ellipsoid` by default. CZML, KML and Remote ID each have their own.",
             ),
             (
                 "decimals",
@@ -83,6 +85,11 @@ impl IntoParams for OutputParameters {
                 "Of longitude and latitude; heights get five fewer. 7 by default.",
             ),
             ("fields", ObjectBuilder::new().schema_type(Type::String), fields.as_str()),
+            (
+                "crs",
+                ObjectBuilder::new().schema_type(Type::String),
+                "Only for GeoJSON and CSV: an EPSG code such as `EPSG:3414`. It needs the feature `proj`, which `/v1/info` lists.",
+            ),
         ];
         options
             .map(|(name, schema, description)| {

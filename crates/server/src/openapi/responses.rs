@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use swarmtrack_output::Format;
-use utoipa::openapi::{Content, Ref, RefOr, Response, ResponseBuilder};
+use utoipa::openapi::{Content, ObjectBuilder, Ref, RefOr, Response, ResponseBuilder};
 use utoipa::{IntoResponses, PartialSchema, ToSchema};
 
 use super::tracks::FeatureCollection;
@@ -15,15 +15,15 @@ pub struct Tracks;
 
 impl IntoResponses for Tracks {
     fn responses() -> Responses {
-        let description =
-            "A FeatureCollection; or its Features alone, as RFC 8142 records or one on each line.";
+        let description = "A FeatureCollection; or its Features alone, as RFC 8142 records or one on each line; or CSV, CZML, KML or Remote ID records.";
         let tracks = Format::KEYWORDS.iter().fold(
             ResponseBuilder::new().description(description),
             |response, (_, format)| {
-                let schema = if format.is_sequence() {
-                    String::schema()
-                } else {
-                    Ref::from_schema_name(FeatureCollection::name()).into()
+                let schema = match format {
+                    Format::GeoJson => Ref::from_schema_name(FeatureCollection::name()).into(),
+                    Format::Czml => ObjectBuilder::new().to_array_builder().into(),
+                    Format::Rid => ObjectBuilder::new().into(),
+                    _ => String::schema(),
                 };
                 response.content(format.media_type(), Content::new(Some(schema)))
             },

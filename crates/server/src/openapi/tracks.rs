@@ -15,6 +15,9 @@ pub struct FeatureCollection {
     /// What heights are measured from.
     #[schema(example = "ellipsoid")]
     altitude: String,
+    /// The system of the coordinates, if the option `crs` names one.
+    #[schema(required = false, value_type = Object)]
+    crs: (),
     mission: Mission,
     /// Drones come in the mission's order.
     features: Vec<Feature>,

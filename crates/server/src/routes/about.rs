@@ -20,8 +20,8 @@ pub struct Info {
     /// Of swarmtrack. One version gives the same bytes for the same mission.
     #[schema(example = "0.1.0")]
     version: &'static str,
-    /// The parts that are built in.
-    features: &'static [&'static str],
+    /// The parts that are built in. With `proj`, there are EPSG coordinate systems.
+    features: Vec<&'static str>,
     /// The settings under `[limits]`, by their keys.
     #[schema(value_type = BTreeMap<String, f64>)]
     limits: serde_json::Value,
@@ -38,7 +38,11 @@ pub struct Info {
 pub async fn info(State(app): State<App>) -> Json<Info> {
     Json(Info {
         version: env!("CARGO_PKG_VERSION"),
-        features: FEATURES,
+        features: FEATURES
+            .iter()
+            .copied()
+            .chain(swarmtrack_epsg::IS_BUILT.then_some("proj"))
+            .collect(),
         limits: app.limits.listing(),
         feeds: Vec::new(),
         map_style: app.viewer.map_style.as_deref().map(String::from),

@@ -11,7 +11,7 @@ use axum::response::{IntoResponse, Response};
 use swarmtrack_mission::Plan;
 use swarmtrack_mission::input::{Error, Value};
 use swarmtrack_output::{Format, Options};
-use swarmtrack_run::{Pairs, Run, both, read_options, read_plan, read_query};
+use swarmtrack_run::{Pairs, Run, both, check_reach, read_options, read_plan, read_query};
 
 use super::App;
 use crate::measures::{POSITIONS, Presence, RUNS, RUNS_ENDED};
@@ -76,6 +76,7 @@ async fn answer(
     let admit = move || {
         let (plan, options) = read(query, format)?;
         limits.admit(&plan)?;
+        check_reach(&plan, &options)?;
         Ok((plan, options))
     };
     let (plan, options) = app.readers.run(admit).await?;

@@ -123,7 +123,7 @@ pub struct Source {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Output")]
 pub struct OutputOptions {
-    /// geojson, geojsonseq or ndjson [default: by FILE's extension, else geojson]
+    /// geojson, geojsonseq, ndjson, csv, czml, kml or rid [default: by FILE's extension, else geojson]
     #[arg(long)]
     format: Option<String>,
     /// lines (a track per drone) or points (a Feature per position) [default: lines]
@@ -147,6 +147,9 @@ pub struct OutputOptions {
     /// Add any of climb_mps, group, leader, shape, color, flockable, drag_relief
     #[arg(long, value_name = "NAME,…")]
     fields: Option<String>,
+    /// Write GeoJSON or CSV in another system, such as EPSG:3414 [default: WGS 84]
+    #[arg(long, value_name = "EPSG:CODE")]
+    crs: Option<String>,
 }
 
 #[derive(Debug, Args)]
@@ -226,6 +229,7 @@ impl OutputOptions {
             ("altitude", &self.altitude),
             ("decimals", &self.decimals),
             ("fields", &self.fields),
+            ("crs", &self.crs),
         ])
     }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use swarmtrack_mission::input::Value;
 use swarmtrack_output::Format;
-use swarmtrack_run::{Pairs, Run, UNBUILT_FORMATS, WriteError, both, read_options};
+use swarmtrack_run::{Pairs, Run, WriteError, both, check_reach, read_options};
 
 use crate::arguments::{Generate, is_standard_stream};
 use crate::destination::Destination;
@@ -32,6 +32,7 @@ pub fn run(arguments: &Generate) -> Result<(), Failure> {
         read_options(&Value::from_pairs(with_format_of(file, flags.clone())), Format::GeoJson);
     let (plan, options) =
         both(source.plan()?, options).map_err(|error| source.refusal(error, &flags))?;
+    check_reach(&plan, &options).map_err(|error| source.refusal(error, &flags))?;
     let run =
         Run::start_for(plan, &options.fields).map_err(|error| source.refusal(error, &flags))?;
     let mut destination = Destination::open(file)
@@ -56,18 +57,14 @@ pub fn run(arguments: &Generate) -> Result<(), Failure> {
     destination.commit().map_err(|error| Failure::writing(&name, &error))
 }
 
-/// Adds the format that the file's extension names, unless a flag names one. It is added as a
-/// word, so that the reader refuses one that is not built.
+/// Adds the format that the file's extension names, unless a flag names one.
 fn with_format_of(file: Option<&Path>, mut flags: Pairs) -> Pairs {
     let extension =
         file.and_then(Path::extension).unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    let built = Format::KEYWORDS
+    let named = Format::KEYWORDS
         .iter()
         .find(|(_, format)| format.extensions().contains(&extension.as_str()));
-    let format = built
-        .map(|(word, _)| *word)
-        .or(UNBUILT_FORMATS.iter().copied().find(|word| *word == extension));
-    if let Some(format) = format
+    if let Some(&(format, _)) = named
         && !flags.iter().any(|(name, _)| name == "format")
     {
         flags.push(("format".into(), format.into()));

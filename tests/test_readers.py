@@ -1,0 +1,88 @@
+"""Each format, read by the library that its users would read it with. SWARMTRACK names the binary."""
+
+import csv
+import io
+import json
+import os
+import re
+import subprocess
+
+import pyogrio
+import pyproj
+import pytest
+from czml3 import Packet
+from fastkml import KML, Placemark
+from fastkml.gx import Track
+from fastkml.utils import find_all
+from implicitdict import ImplicitDict
+from uas_standards.astm.f3411.v22a.api import RIDAircraftState, RIDFlightDetails, UAType
+
+NAMES = ["鳥 <&> طائر", '=1+1,"x"']
+MISSION = {
+    "origin": {"lat": 1.3521, "lon": 103.8198},
+    "start_time": "2027-01-01T00:00:00Z",
+    "duration_s": 5,
+    "sample_hz": 2,
+    "flocks": [{"size": 2, "ids": NAMES, "properties": {"owner": "a & b"}}],
+}
+GEOID_M = 7.64
+
+
+def generate(*flags, mission=MISSION):
+    command = [os.environ["SWARMTRACK"], "generate", "-", *flags]
+    return subprocess.run(command, input=json.dumps(mission).encode(), stdout=subprocess.PIPE, check=True).stdout
+
+
+@pytest.fixture(scope="module")
+def tracks():
+    return [feature["geometry"]["coordinates"] for feature in json.loads(generate())["features"]]
+
+
+def flat(positions):
+    return [number for position in positions for number in position]
+
+
+def test_csv(tracks):
+    rows = list(csv.DictReader(io.StringIO(generate("--format", "csv").decode(), newline="")))
+    assert [row["drone"] for row in rows[:2]] == [NAMES[0], "'" + NAMES[1]]
+    assert [[float(row[key]) for key in ("lon", "lat", "alt_m")] for row in rows[::2]] == tracks[0]
+
+
+def test_czml(tracks):
+    document, *packets = [Packet(**packet) for packet in json.loads(generate("--format", "czml"))]
+    assert (document.id, document.version) == ("document", "1.0") and document.clock
+    assert [packet.id for packet in packets] == NAMES
+    timed = flat([index / 2, *position] for index, position in enumerate(tracks[1]))
+    assert json.loads(packets[1].dumps())["position"]["cartographicDegrees"] == timed
+
+
+def test_kml(tracks, tmp_path):
+    text = generate("--format", "kml")
+    document = KML.from_string(text)
+    assert [placemark.name for placemark in find_all(document, of_type=Placemark)] == NAMES
+    for track, expected in zip(find_all(document, of_type=Track), tracks, strict=True):
+        above_ellipsoid = flat((it.coord.x, it.coord.y, it.coord.z + GEOID_M) for it in track.track_items)
+        assert above_ellipsoid == pytest.approx(flat(expected), abs=0.02)
+    (tmp_path / "a.kml").write_bytes(text)
+    assert pyogrio.read_info(tmp_path / "a.kml", force_feature_count=True)["features"] == 2
+
+
+def test_remote_id(tracks):
+    flights = json.loads(generate("--format", "rid"))["flights"]
+    for flight, name, expected in zip(flights, NAMES, tracks, strict=True):
+        details = ImplicitDict.parse(flight["flight_details"], RIDFlightDetails)
+        assert details.id == name and re.fullmatch("[0-9A-HJ-NP-Z]{4}F[0-9A-HJ-NP-Z]{15}", details.uas_id.serial_number)
+        assert UAType(flight["aircraft_type"]) == UAType.Helicopter
+        states = [ImplicitDict.parse(state, RIDAircraftState) for state in flight["states"]]
+        assert [[state.position.lng, state.position.lat, state.position.alt] for state in states] == expected
+        assert (states[1].timestamp.value.datetime - states[0].timestamp.value.datetime).total_seconds() == 0.5
+
+
+@pytest.mark.parametrize("code", ["EPSG:3414", "EPSG:32648", "EPSG:4757"])
+def test_another_system(code, tmp_path):
+    (tmp_path / "a.geojson").write_bytes(generate("--crs", code, "--decimals", "9"))
+    assert pyogrio.read_info(tmp_path / "a.geojson")["crs"] == code
+    ours = json.loads((tmp_path / "a.geojson").read_bytes())["features"][0]["geometry"]["coordinates"]
+    degrees = json.loads(generate("--decimals", "9"))["features"][0]["geometry"]["coordinates"]
+    theirs = pyproj.Transformer.from_crs("EPSG:4326", code, always_xy=True).itransform(degrees)
+    assert flat(ours) == pytest.approx(flat(theirs), abs=1e-8 if code == "EPSG:4757" else 1e-3)
