@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod access;
+mod answer_key;
 mod command_line;
 mod crs;
 mod files;

@@ -154,6 +154,7 @@ impl Channel {
             Clock::Mission => self.start_unix_ms.saturating_add_unsigned(shot.frame.t_ms),
             Clock::Wall => shot.due_unix_ms,
         };
+        let shot = if self.view.options.truth { shot.truth() } else { shot };
         wire::encode(&self.view, shot, &Stamp { simulation: &self.simulation, unix_ms, asked })
     }
 }

@@ -8,7 +8,7 @@ use tokio::sync::watch;
 
 use crate::ring::Ring;
 use crate::simulation::Board;
-use crate::{End, Shot};
+use crate::{End, EventCursor, Shot};
 
 /// Which frames a reader wants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,6 +74,11 @@ impl Cursor {
             (next_frame, ring.get(next_frame).cloned())
         };
         Ok(Self { board, every, next_frame, first })
+    }
+
+    /// Starts reading events, from the time of the frame that it takes next.
+    pub fn events(&self) -> EventCursor {
+        EventCursor::new(self.board.clone(), self.next_frame)
     }
 
     /// Waits for the next step. It is safe to cancel.

@@ -9,6 +9,7 @@
 
 mod channel;
 mod cursor;
+mod events;
 pub mod meters;
 mod orders;
 mod pace;
@@ -18,11 +19,13 @@ mod registry;
 mod ring;
 mod scene;
 mod simulation;
+mod stamps;
 mod view;
 mod wire;
 
 pub use channel::{Channel, Parcel};
 pub use cursor::{Cursor, Gone, Step, Wanted};
+pub use events::{EventCursor, Events, EventsGone, KEPT_EVENTS};
 pub use orders::{Ack, Order, Refused};
 pub use pace::{Pace, PaceChange};
 pub use parameters::Subscription;

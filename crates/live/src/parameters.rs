@@ -11,13 +11,10 @@ use crate::{Bbox, Clock, Encoding, Pace, PaceChange, View, Wanted};
 pub const PACE: &[&str] = &["paused", "time_scale"];
 
 /// What [`read_view`] reads.
-pub const VIEW: &[&str] = &["bbox", "flock", "altitude", "decimals", "fields", "clock"];
+pub const VIEW: &[&str] = &["bbox", "flock", "altitude", "decimals", "fields", "truth", "clock"];
 
 /// What [`read_subscription`] reads beside the view.
-pub const SOCKET: &[&str] = &["every", "from_frame", "lossless", "max_bytes", "encoding"];
-
-/// Parameters of readers that a later version will have.
-pub const UNBUILT: &[&str] = &["events", "truth"];
+pub const SOCKET: &[&str] = &["every", "from_frame", "lossless", "max_bytes", "encoding", "events"];
 
 /// Past this a number is not exact in every JSON reader.
 const MAX_FRAME: u64 = (1 << 53) - 1;
@@ -34,6 +31,8 @@ pub struct Subscription {
     pub view: View,
     /// Whether it would rather be closed than skip a frame.
     pub lossless: bool,
+    /// Whether it wants the answer key's events too.
+    pub events: bool,
 }
 
 /// Reads [`PACE`].
@@ -76,6 +75,7 @@ pub fn read_subscription(given: &Object) -> Subscription {
         },
         view: View { encoding, max_bytes, ..read_view(given) },
         lossless: given.boolean("lossless").unwrap_or(false),
+        events: given.boolean("events").unwrap_or(false),
     }
 }
 

@@ -10,14 +10,17 @@ use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use metrics::{counter, histogram};
+use swarmtrack_key::Event;
 use swarmtrack_output::Error;
-use swarmtrack_run::Run;
+use swarmtrack_run::{Run, Step};
 use tokio::sync::watch;
 
+use crate::events::EventLog;
 use crate::orders::{Ack, Order, Orders, Refused};
 use crate::pace::Timetable;
 use crate::ring::Ring;
 use crate::simulation::Board;
+use crate::stamps::Stamps;
 use crate::{Bounds, End, Pace, PaceChange, Shot, meters};
 
 /// Work that a caller wants done between two ticks.
@@ -33,18 +36,32 @@ pub(crate) struct Pilot {
     pub board: watch::Sender<Board>,
     /// Computed, and not yet due.
     ahead: VecDeque<Shot>,
+    events_ahead: VecDeque<Event>,
+    stamps: Stamps,
 }
 
 impl Pilot {
     /// Flies the first tick, so that frame 0 is there even while paused.
     pub fn new(mut run: Run, pace: Pace, bounds: Bounds) -> Result<Self, Error> {
-        let mut ahead = fly_tick(&mut run)?;
+        let (mut events_ahead, mut stamps) = Default::default();
+        let mut ahead = fly_tick(&mut run, &mut events_ahead)?;
         let mut first = ahead.pop_front().expect("sample 0 is in tick 0");
-        first.due_unix_ms = unix_ms(SystemTime::now());
+        first.stamp(unix_ms(SystemTime::now()), Duration::ZERO, &mut stamps);
+        let mut events = EventLog::new(run.plan().start_unix_ms);
+        events.take_due(&mut events_ahead, 0.0, run.roster());
         let ring = Ring::new(first, bounds.kept_positions);
-        let board = watch::Sender::new(Board { ring, end: None, pace, t_s: 0.0, lag_ms: 0 });
+        let board =
+            watch::Sender::new(Board { ring, events, end: None, pace, t_s: 0.0, lag_ms: 0 });
         let timetable = Timetable::new(pace, Instant::now());
-        Ok(Self { orders: Orders::new(bounds, &run), run, timetable, board, ahead })
+        Ok(Self {
+            orders: Orders::new(bounds, &run),
+            run,
+            timetable,
+            board,
+            ahead,
+            events_ahead,
+            stamps,
+        })
     }
 
     pub fn run(&self) -> &Run {
@@ -94,11 +111,14 @@ impl Pilot {
     fn fly(&mut self, errands: &Receiver<Errand>) -> Result<(), Error> {
         while let Some(due) = self.wait(errands) {
             let (t_s, lag) = (self.awaited_s(), due.elapsed());
-            let keep_time = |board: &mut Board| {
+            let is_end = self.ahead.is_empty() && self.run.is_over();
+            let events_until_s = if is_end { f64::INFINITY } else { t_s };
+            let mut keep_time = |board: &mut Board| {
                 (board.t_s, board.lag_ms) = (t_s.max(board.t_s), lag.as_millis() as u64);
+                board.events.take_due(&mut self.events_ahead, events_until_s, self.run.roster())
             };
             if let Some(mut shot) = self.ahead.pop_front() {
-                (shot.lag, shot.due_unix_ms) = (lag, unix_ms(SystemTime::now() - lag));
+                shot.stamp(unix_ms(SystemTime::now() - lag), lag, &mut self.stamps);
                 histogram!(meters::LAG).record(lag);
                 self.board.send_modify(|board| {
                     keep_time(board);
@@ -106,15 +126,12 @@ impl Pilot {
                 });
                 continue;
             }
-            // There is nothing in this for readers, so they sleep on.
-            self.board.send_if_modified(|board| {
-                keep_time(board);
-                false
-            });
-            if self.run.is_over() {
+            // Unless there are events in this, readers sleep on.
+            self.board.send_if_modified(keep_time);
+            if is_end {
                 break;
             }
-            self.ahead = fly_tick(&mut self.run)?;
+            self.ahead = fly_tick(&mut self.run, &mut self.events_ahead)?;
         }
         Ok(())
     }
@@ -151,9 +168,14 @@ impl Pilot {
     }
 }
 
-fn fly_tick(run: &mut Run) -> Result<VecDeque<Shot>, Error> {
+fn fly_tick(run: &mut Run, events_ahead: &mut VecDeque<Event>) -> Result<VecDeque<Shot>, Error> {
     let warned = run.refusals().len();
-    let samples = run.tick_on_pool().unwrap_or_default();
+    let lost = run.losses().len();
+    let Step { samples, events } = run.step().unwrap_or_default();
+    events_ahead.extend(events);
+    if run.losses().len() > lost {
+        tracing::warn!(warning = run.losses().join("; "), "a simulation has reached a bound");
+    }
     counter!(meters::TICKS).increment(1);
     for warning in &run.refusals()[warned..] {
         tracing::warn!(warning, "a scheduled command did not apply");

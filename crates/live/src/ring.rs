@@ -7,11 +7,14 @@ use std::time::Duration;
 use swarmtrack_geodesy::LocalFrame;
 use swarmtrack_model::{Details, Sample};
 use swarmtrack_output::{Error, Frame};
+use swarmtrack_run::Taken;
+
+use crate::stamps::Stamps;
 
 /// A frame counts as at least this many positions, which is about what it weighs empty.
 const LEAST_POSITIONS: usize = 20;
 
-/// One sample as readers get it. Whatever alters reports belongs between the sample and this.
+/// One sample as readers get it: the reports that go out with it, faults and all.
 #[derive(Debug)]
 pub struct Shot {
     /// The drones on the Earth.
@@ -26,14 +29,59 @@ pub struct Shot {
     pub due_unix_ms: i64,
     /// How long after that it was published.
     pub lag: Duration,
+    /// When each row's own sample was due, unless that is this one for all.
+    row_due_unix_ms: Vec<i64>,
+    /// The same sample without faults, if they had a say in it.
+    truth: Option<Box<Shot>>,
 }
 
 impl Shot {
     /// It is not timed yet.
-    pub(crate) fn new(local: &LocalFrame, sample: Sample) -> Result<Self, Error> {
+    pub(crate) fn new(local: &LocalFrame, Taken { truth, faulty }: Taken) -> Result<Self, Error> {
+        let truth = Self::of(local, truth)?;
+        let Some(faulty) = faulty else { return Ok(truth) };
+        Ok(Self { truth: Some(truth.into()), ..Self::of(local, faulty)? })
+    }
+
+    fn of(local: &LocalFrame, sample: Sample) -> Result<Self, Error> {
         let frame = Frame::new(local, &sample)?;
         let Sample { speed_mps, climb_mps, details, .. } = sample;
-        Ok(Self { frame, speed_mps, climb_mps, details, due_unix_ms: 0, lag: Duration::ZERO })
+        Ok(Self {
+            frame,
+            speed_mps,
+            climb_mps,
+            details,
+            due_unix_ms: 0,
+            lag: Duration::ZERO,
+            row_due_unix_ms: Vec::new(),
+            truth: None,
+        })
+    }
+
+    /// Says when it was due and how late it is. Call it for every shot in order.
+    pub(crate) fn stamp(&mut self, due_unix_ms: i64, lag: Duration, stamps: &mut Stamps) {
+        (self.due_unix_ms, self.lag) = (due_unix_ms, lag);
+        let Some(truth) = &mut self.truth else { return };
+        (truth.due_unix_ms, truth.lag) = (due_unix_ms, lag);
+        let frame = &self.frame;
+        stamps.note(frame.t_ms, due_unix_ms);
+        let due = |row| stamps.due_unix_ms(frame.mark(row).t_ms);
+        self.row_due_unix_ms = (0..frame.drones().len()).map(due).collect();
+    }
+
+    /// When the sample that a row is from was due on the wall clock, before any skew.
+    pub fn due_unix_ms_of(&self, row: usize) -> i64 {
+        self.row_due_unix_ms.get(row).copied().unwrap_or(self.due_unix_ms)
+    }
+
+    /// Where the drones really are.
+    pub fn truth(&self) -> &Self {
+        self.truth.as_deref().unwrap_or(self)
+    }
+
+    /// Whether its rows have been through faults.
+    pub fn is_faulty(&self) -> bool {
+        self.truth.is_some()
     }
 
     /// Since the mission's start.
@@ -42,7 +90,8 @@ impl Shot {
     }
 
     fn weight(&self) -> usize {
-        self.frame.drones().len().max(LEAST_POSITIONS)
+        // The truth weighs nothing extra, so that faults do not shorten the time that is kept.
+        self.frame.drones().len().max(self.truth().frame.drones().len()).max(LEAST_POSITIONS)
     }
 }
 

@@ -10,6 +10,7 @@ use tokio::sync::{oneshot, watch};
 use utoipa::ToSchema;
 
 use crate::channel::Channels;
+use crate::events::{EventLog, Events, EventsGone};
 use crate::orders::{Ack, Order, Refused};
 use crate::pilot::{Errand, Pilot};
 use crate::ring::Ring;
@@ -30,6 +31,7 @@ pub enum End {
 #[derive(Debug)]
 pub(crate) struct Board {
     pub ring: Ring,
+    pub events: EventLog,
     pub end: Option<End>,
     pub pace: Pace,
     pub t_s: f64,
@@ -114,7 +116,7 @@ impl Simulation {
     /// How it stands.
     pub fn status(&self) -> Status {
         let board = self.board.borrow();
-        let newest = &board.ring.newest().frame;
+        let newest = &board.ring.newest().truth().frame;
         let state = match board.end {
             Some(End::Failed) => State::Failed,
             Some(End::Finished | End::Deleted) => State::Finished,
@@ -142,6 +144,11 @@ impl Simulation {
     /// Starts reading frames. A socket is one kind of reader.
     pub fn cursor(&self, wanted: Wanted) -> Result<Cursor, Gone> {
         Cursor::new(self.board.subscribe(), wanted)
+    }
+
+    /// The kept events after this number, or all that are kept.
+    pub fn events(&self, after: Option<u64>) -> Result<Events, EventsGone> {
+        self.board.borrow().events.after(after)
     }
 
     /// The encoder that all readers of this view share.

@@ -22,6 +22,7 @@ pub(crate) struct FlightDraft<'a> {
     flocks: Vec<FlockDraft<'a>>,
     things: Vec<ThingDraft<'a>>,
     commands: Vec<CommandDraft<'a>>,
+    pub proximity: Vec<model::ProximityRule>,
     ledger: Ledger,
 }
 
@@ -54,6 +55,7 @@ impl<'a> FlightDraft<'a> {
         let mut things = ThingDraft::read_lists(mission);
         let mut commands = CommandDraft::read_list(mission, min_separation_m);
         let ledger = Ledger::open(mission, &mut flocks, &mut things, &mut commands);
+        let proximity = crate::proximity::read_list(mission, min_separation_m, &ledger.cast);
         for command in &commands {
             warn_if_late(&command.object.at("at_s"), command.at_s, duration_s);
         }
@@ -72,6 +74,7 @@ impl<'a> FlightDraft<'a> {
             flocks,
             things,
             commands,
+            proximity,
             ledger,
         }
     }

@@ -83,6 +83,7 @@ impl Ledger {
         mission.effectors.iter().for_each(|it| ledger.names.note(Kind::Effector, &it.name));
         mission.modifier_pads.iter().for_each(|it| ledger.names.note(Kind::Pad, &it.name));
         mission.tethers.iter().for_each(|it| ledger.names.note(Kind::Tether, &it.name));
+        mission.faults.iter().for_each(|it| ledger.names.note_fault(it));
         // A command may name a flock that is spawned after it.
         let (spawns, others): (Vec<_>, Vec<_>) =
             plan.commands.iter().partition(|it| matches!(it.command.action, Action::Spawn(_)));
@@ -108,6 +109,7 @@ impl Ledger {
         }
         resolved.effector.iter().for_each(|it| self.names.note(Kind::Effector, &it.name));
         resolved.modifier_pad.iter().for_each(|it| self.names.note(Kind::Pad, &it.name));
+        resolved.fault.iter().for_each(|it| self.names.note_fault(it));
         resolved.tether.iter().for_each(|it| self.names.note(Kind::Tether, &it.name));
     }
 

@@ -28,3 +28,9 @@ pub const MAX_SPEED_MPS: f64 = 350.0;
 
 /// Any height: the origin's, or one above the origin.
 pub const HEIGHTS_M: RangeInclusive<f64> = -12_000.0..=100_000.0;
+
+/// Faults in a mission's list, and in force at once. Each is asked about every report.
+pub const MAX_FAULTS: usize = 1000;
+
+/// Each has a search of its own in every tick of an answer key.
+pub const MAX_PROXIMITY_RULES: usize = 20;

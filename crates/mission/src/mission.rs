@@ -3,7 +3,10 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::{Airspace, Command, Effector, Flock, ModifierPad, Origin, Tether, Wind, forms};
+use crate::{
+    Airspace, Command, Effector, Fault, Flock, ModifierPad, Origin, ProximityRule, Tether, Wind,
+    forms,
+};
 
 /// Where, when and who flies. Only a position is required: `origin`, or `lat` and `lon`.
 ///
@@ -49,6 +52,10 @@ pub struct Mission {
     /// The guaranteed distance between drones. 0 gives classic boids, which may collide.
     #[schema(required = false, default = 5, minimum = 0, maximum = 1000)]
     pub min_separation_m: f64,
+    /// When the answer key calls two drones too close. Left out: one rule, `near_miss`, at
+    /// `min_separation_m`, or at 5 m if that is 0.
+    #[schema(required = false, max_items = 20)]
+    pub proximity: Vec<ProximityRule>,
     /// The one rate at which fixed wings circle when the guard stops them. Each must be able to turn
     /// this fast. Left out: the least rate of the mission's wings and of the default one.
     #[schema(required = false, minimum = 0.01, maximum = 90)]
@@ -82,6 +89,9 @@ pub struct Mission {
     /// What is asked for in flight, in any order. Those with one time apply in this order.
     #[schema(required = false, max_items = 100000)]
     pub commands: Vec<Command>,
+    /// What spoils the reports. Tracks stay true.
+    #[schema(required = false, max_items = 1000)]
+    pub faults: Vec<Fault>,
 }
 
 /// The index that finds a drone's neighbors.

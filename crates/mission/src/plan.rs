@@ -1,9 +1,10 @@
 //! A mission's tree, turned into everything that a run needs.
 
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use swarmtrack_geodesy::LocalFrame;
-use swarmtrack_model::Scenario;
+use swarmtrack_model::{Fault, ProximityRule, Scenario};
 
 use crate::flight::{FlightDraft, Resolved};
 use crate::input::{self, Error, Field, Object, Reading, Value};
@@ -34,6 +35,8 @@ const NAMES: &[&str] = &[
     "modifier_pads",
     "tethers",
     "commands",
+    "faults",
+    "proximity",
 ];
 
 /// The defaults that depend on who is asking.
@@ -64,6 +67,10 @@ pub struct Plan {
     pub scenario: Scenario,
     /// What is asked of it in flight, in order of time, and else in the mission's order.
     pub commands: Vec<Scheduled>,
+    /// What spoils reports from the start.
+    pub faults: Vec<Arc<Fault>>,
+    /// What the answer key calls too close.
+    pub proximity: Vec<ProximityRule>,
     /// Ties the scenario's meters to the Earth.
     pub frame: LocalFrame,
     /// The start time, in milliseconds since 1970 UTC.
@@ -105,7 +112,8 @@ impl Plan {
         let sample_hz = object.number("sample_hz", 0.01..=50.0).unwrap_or(1.0);
         let indexes = [("grid", Index::Grid), ("octree", Index::Octree)];
         let index = object.keyword("index", &indexes, &[]).unwrap_or(Index::Grid);
-        let draft = FlightDraft::read(&object, duration_s);
+        let mut draft = FlightDraft::read(&object, duration_s);
+        let proximity = std::mem::take(&mut draft.proximity);
 
         let origin = origin?;
         let frame = origin.frame();
@@ -135,12 +143,19 @@ impl Plan {
             modifier_pads: Vec::new(),
             tethers: Vec::new(),
             commands,
+            faults: Vec::new(),
+            proximity: proximity.iter().map(Into::into).collect(),
         };
+        let mut faults = Vec::new();
         for thing in things {
             match thing {
                 Thing::Effector(effector) => mission.effectors.push(effector),
                 Thing::Pad(pad) => mission.modifier_pads.push(pad),
                 Thing::Tether(tether) => mission.tethers.push(tether),
+                Thing::Fault(fault, local) => {
+                    mission.faults.push(*fault);
+                    faults.push(local);
+                }
             }
         }
         Some(Self {
@@ -148,6 +163,8 @@ impl Plan {
             cost: Cost::of(&flight, duration_s, sample_hz),
             scenario: flight.scenario,
             commands: flight.commands,
+            faults,
+            proximity,
             frame,
             start_unix_ms: start.as_millisecond(),
             duration_s,

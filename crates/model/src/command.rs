@@ -1,8 +1,10 @@
 //! What can be asked of a flight, on schedule or live.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 
-use crate::{AtEnd, FlockSpec, LookChanges, Rules, Thing, Wind};
+use crate::{AtEnd, Fault, FlockSpec, LookChanges, Rules, Thing, Wind};
 
 /// Some drones, as they are at the tick where the selection is used.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -64,7 +66,9 @@ pub enum Action {
     Wind(Wind),
     /// Put things in the airspace. One zone file can hold several.
     Add(Vec<Thing>),
-    /// Take away the things with this name.
+    /// Put a fault in force. The run does this, not the engine.
+    AddFault(Arc<Fault>),
+    /// Take away the things or the fault with this name.
     Remove(String),
 }
 

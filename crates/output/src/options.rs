@@ -27,6 +27,8 @@ pub struct Options {
     pub fields: Vec<Field>,
     /// The system of GeoJSON's and CSV's coordinates, if it is not WGS 84.
     pub crs: Option<Crs>,
+    /// Points are written without the mission's faults.
+    pub truth: bool,
 }
 
 impl Default for Options {
@@ -41,6 +43,7 @@ impl Default for Options {
             decimals: 7,
             fields: Vec::new(),
             crs: None,
+            truth: false,
         }
     }
 }

@@ -108,7 +108,9 @@ impl Run {
         {
             let Scheduled { at_s, index, command } = next.clone();
             self.agenda.done += 1;
-            let Err(Refusal { field, message }) = self.carry_out(&command) else { continue };
+            let Err(refusal) = self.carry_out(&command) else { continue };
+            self.witness.note_refusal(&mut self.world, now_s, index, &refusal);
+            let Refusal { field, message } = refusal;
             if self.agenda.refusals.len() < LISTED_REFUSALS {
                 self.agenda.refusals.push(format!(
                     "commands[{index}].{field}: {message}; so the command at {at_s} s changed nothing"
@@ -120,7 +122,8 @@ impl Run {
     }
 
     fn carry_out(&mut self, command: &Command) -> Result<usize, Refusal> {
-        let drone_count = self.world.apply(command)?;
+        let drone_count =
+            self.witness.carry_out(command).unwrap_or_else(|| self.world.apply(command))?;
         self.load.note(command, self.world.roster());
         Ok(drone_count)
     }

@@ -16,9 +16,8 @@ pub const OPTIONS: &[&str] = &[
     "decimals",
     "fields",
     "crs",
+    "truth",
 ];
-
-const UNBUILT_OPTIONS: &[&str] = &["truth"];
 
 /// Reads an object that holds options and nothing else. `format` is used if it names none.
 pub fn read_options(tree: &Value, format: Format) -> Result<Options, Error> {
@@ -27,8 +26,7 @@ pub fn read_options(tree: &Value, format: Format) -> Result<Options, Error> {
 
 /// Reads the options in an object whose keys are any of `names`.
 pub(crate) fn read_among(tree: &Value, names: &[&str], format: Format) -> Result<Options, Error> {
-    let reading =
-        input::read(tree, |root| Some(read(&root.object(names, UNBUILT_OPTIONS)?, format)))?;
+    let reading = input::read(tree, |root| Some(read(&root.object(names, &[])?, format)))?;
     Ok(reading.value)
 }
 
@@ -118,13 +116,14 @@ pub fn check_reach(plan: &Plan, options: &Options) -> Result<(), Error> {
     }
 }
 
-/// Reads the options that live frames have too: `altitude`, `decimals` and `fields`.
+/// Reads the options that live frames have too: `altitude`, `decimals`, `fields` and `truth`.
 pub fn read_point_options(given: &Object) -> Options {
     let defaults = Options::default();
     Options {
         altitude: given.keyword("altitude", Altitude::KEYWORDS, &[]).unwrap_or(defaults.altitude),
         decimals: given.whole("decimals", Options::DECIMALS).unwrap_or(defaults.decimals),
         fields: given.get("fields").and_then(|list| read_fields(&list)).unwrap_or_default(),
+        truth: given.boolean("truth").unwrap_or(defaults.truth),
         ..defaults
     }
 }

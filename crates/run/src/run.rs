@@ -10,6 +10,7 @@ use swarmtrack_output::{Field, RunSummary};
 use crate::commands::Agenda;
 use crate::load::Load;
 use crate::schedule::{Due, Schedule};
+use crate::witness::{Keeping, Step, Taken, Witness, all_faults};
 
 /// A plan in flight. It computes on the ambient rayon pool.
 pub struct Run {
@@ -17,6 +18,7 @@ pub struct Run {
     pub(crate) world: World,
     pub(crate) agenda: Agenda,
     pub(crate) load: Load,
+    pub(crate) witness: Witness,
     schedule: Schedule,
     ticks_flown: u64,
 }
@@ -40,23 +42,30 @@ impl Run {
     pub fn start_for(plan: Plan, fields: &[Field]) -> Result<Self, Error> {
         let groups = fields.contains(&Field::Group) || selects_groups(&plan);
         let details = fields.iter().any(|field| field.needs_details());
-        Self::watching(plan, Watch { groups, details, events: false })
+        Self::watching(plan, Watch { groups, details, events: false }, Keeping::Nothing)
+    }
+
+    /// The same, keeping an answer key, whose events come with each [`Self::step`].
+    pub fn start_with_key(plan: Plan, fields: &[Field]) -> Result<Self, Error> {
+        let details = fields.iter().any(|field| field.needs_details());
+        Self::watching(plan, Watch { groups: true, details, events: true }, Keeping::Checking)
     }
 
     /// The same, for a run whose readers and commands are not known yet.
     pub fn start_live(plan: Plan) -> Result<Self, Error> {
-        Self::watching(plan, Watch { groups: true, details: true, events: false })
+        Self::watching(plan, Watch { groups: true, details: true, events: true }, Keeping::Trusting)
     }
 
-    fn watching(plan: Plan, watch: Watch) -> Result<Self, Error> {
+    fn watching(plan: Plan, watch: Watch, keeping: Keeping) -> Result<Self, Error> {
         let world = on_pool(|| World::watching(&plan.scenario, watch)).map_err(
             |StartError { entry, field, message }| {
                 Error::Invalid(vec![Problem { path: format!("flocks[{entry}].{field}"), message }])
             },
         )?;
         let schedule = Schedule::new(plan.scenario.tick_hz, plan.sample_hz, plan.duration_s);
+        let witness = Witness::new(&plan, keeping);
         let (agenda, load) = (Agenda::default(), Load::new(&plan.scenario));
-        Ok(Self { plan, world, agenda, load, schedule, ticks_flown: 0 })
+        Ok(Self { plan, world, agenda, load, witness, schedule, ticks_flown: 0 })
     }
 
     /// What it flies.
@@ -64,30 +73,44 @@ impl Run {
         &self.plan
     }
 
-    /// Flies one tick and yields the samples within it: none, one or several. After the last
+    /// Flies one tick and yields the true samples within it: none, one or several. After the last
     /// tick it yields `None`.
     pub fn tick(&mut self) -> Option<Vec<Sample>> {
+        Some(self.fly(false)?.samples.into_iter().map(|taken| taken.truth).collect())
+    }
+
+    /// The same, with each sample's reports and the tick's events. It can be called off the pool.
+    pub fn step(&mut self) -> Option<Step> {
+        on_pool(|| self.fly(true))
+    }
+
+    /// Faults cost nothing unless their reports or their events are wanted.
+    pub(crate) fn fly(&mut self, wants_reports: bool) -> Option<Step> {
         let Progress { ticks_flown: tick, tick_count } = self.progress();
         if tick == tick_count {
             return None;
         }
         self.apply_scheduled();
         self.world.decide();
+        let start_s = self.tick_start_s(tick);
+        self.witness.hear(&mut self.world, start_s);
         let mut samples = Vec::new();
         while let Some(Due { seq, t_ms, offset_s }) = self.schedule.next_in(tick) {
-            samples.push(Sample { seq, t_ms, ..self.world.sample(offset_s) });
+            let truth = Sample { seq, t_ms, ..self.world.sample(offset_s) };
+            samples.push(if wants_reports || self.witness.key.is_some() {
+                self.witness.transmit(&self.world, truth, self.schedule.is_spent())
+            } else {
+                Taken { truth, faulty: None }
+            });
         }
+        let end_s = self.tick_start_s(tick + 1).min(self.plan.duration_s.unwrap_or(f64::INFINITY));
+        let events = self.witness.events(&self.world, start_s, (end_s - start_s).max(0.0));
         self.ticks_flown += 1;
         // The last tick is decided only for its samples: its end lies past the mission's.
         if self.ticks_flown < tick_count {
             self.world.advance();
         }
-        Some(samples)
-    }
-
-    /// [`Self::tick`], for a caller that is not on the pool.
-    pub fn tick_on_pool(&mut self) -> Option<Vec<Sample>> {
-        on_pool(|| self.tick())
+        Some(Step { samples, events })
     }
 
     /// Whether the last tick has been flown.
@@ -117,7 +140,12 @@ impl Run {
 
     /// What the flight so far adds to the plan's warnings.
     pub fn warnings(&self) -> Vec<String> {
-        self.agenda.warnings().chain(self.world.warnings()).collect()
+        self.agenda.warnings().chain(self.world.warnings()).chain(self.losses()).collect()
+    }
+
+    /// The warnings about events and reports that a bound has cost.
+    pub fn losses(&self) -> Vec<String> {
+        self.witness.warnings().collect()
     }
 
     /// How far it has come.
@@ -143,6 +171,7 @@ fn selects_groups(plan: &Plan) -> bool {
             || matches!(action, Action::Add(new) if new.iter().any(acts_on_groups))
     };
     plan.scenario.things.iter().any(acts_on_groups)
+        || all_faults(plan).any(|fault| fault.select.needs_groups())
         || plan.commands.iter().any(|scheduled| names_groups(&scheduled.command))
 }
 

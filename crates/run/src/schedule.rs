@@ -44,11 +44,20 @@ impl Schedule {
         self.end_ms.map(|end_ms| end_ms * self.tick_hz / 1000 + 1)
     }
 
+    /// Whether the last sample has been taken.
+    pub fn is_spent(&self) -> bool {
+        self.end_ms.is_some_and(|end_ms| self.time_ms(self.next_seq) > end_ms)
+    }
+
+    fn time_ms(&self, seq: u64) -> u64 {
+        ((2 * u128::from(seq) * self.period_dividend + self.period_divisor)
+            / (2 * self.period_divisor)) as u64
+    }
+
     /// Takes the next sample if it falls in `tick`. Ticks must be asked for in order.
     pub fn next_in(&mut self, tick: u64) -> Option<Due> {
         let seq = self.next_seq;
-        let t_ms = ((2 * u128::from(seq) * self.period_dividend + self.period_divisor)
-            / (2 * self.period_divisor)) as u64;
+        let t_ms = self.time_ms(seq);
         let milliticks = t_ms * self.tick_hz;
         if milliticks / 1000 != tick || self.end_ms.is_some_and(|end_ms| t_ms > end_ms) {
             return None;

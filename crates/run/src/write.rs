@@ -4,17 +4,20 @@ use std::io::{BufWriter, Write};
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use swarmtrack_model::Sample;
-use swarmtrack_output::{Encoder, Header, Options, Summary};
+use swarmtrack_output::{Encoder, Geometry, Header, Options, Summary};
 
 use crate::run::on_pool;
-use crate::{Progress, Run};
+use crate::witness::all_faults;
+use crate::{KeyWriter, Kinds, Progress, Run, Step};
 
-const BUFFER_BYTES: usize = 64 * 1024;
+pub(crate) const BUFFER_BYTES: usize = 64 * 1024;
 
 /// A turn on the pool ends with the first tick past this time. Handing over for each tick would
 /// cost a small mission more than its flying.
 const TURN: Duration = Duration::from_millis(2);
+
+const TRUE_LINES: &str = "faults: lines are the truth, so no fault shows in them; \
+                          for the faulty reports, choose the geometry points or the format csv";
 
 /// Why the output is incomplete.
 #[derive(Debug, thiserror::Error)]
@@ -25,6 +28,9 @@ pub enum WriteError {
     /// The encoder or its writer failed.
     #[error(transparent)]
     Output(#[from] swarmtrack_output::Error),
+    /// The answer key's writer failed.
+    #[error("cannot write the answer key: {0}")]
+    Key(std::io::Error),
 }
 
 impl Run {
@@ -34,9 +40,20 @@ impl Run {
     /// `watch` may cancel the run. It is called after every tick, or every few milliseconds where
     /// ticks are quicker than that, whether or not anything was written.
     pub fn write(
+        self,
+        options: &Options,
+        out: &mut dyn Write,
+        watch: impl FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<Summary, WriteError> {
+        self.write_both(options, out, None, watch)
+    }
+
+    /// The same, and the answer key too if there is a writer for it.
+    pub fn write_both(
         mut self,
         options: &Options,
         out: &mut dyn Write,
+        mut key: Option<KeyWriter>,
         mut watch: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Summary, WriteError> {
         let plan = self.plan();
@@ -48,12 +65,22 @@ impl Run {
         };
         let mut encoder =
             Encoder::new(options, header, BufWriter::with_capacity(BUFFER_BYTES, out))?;
-        while let Some(samples) = on_pool(|| self.take_turn()) {
-            samples.iter().try_for_each(|sample| encoder.push(sample))?;
+        let geometry = options.format.geometry().unwrap_or(options.geometry);
+        let wants_reports = geometry == Geometry::Points && !options.truth;
+        if !wants_reports && !options.truth && all_faults(plan).next().is_some() {
+            encoder.warn(vec![TRUE_LINES.into()]);
+        }
+        while let Some(Step { samples, events }) = on_pool(|| self.take_turn(wants_reports)) {
+            for taken in &samples {
+                let written = if wants_reports { taken.reports() } else { &taken.truth };
+                encoder.push_reported(&taken.truth, written)?;
+            }
+            key.iter_mut().try_for_each(|key| key.push(&self, &events)).map_err(WriteError::Key)?;
             if watch(self.progress()).is_break() {
                 return Err(WriteError::Canceled);
             }
         }
+        key.map_or(Ok(()), |key| key.finish(&self)).map_err(WriteError::Key)?;
         let flight = self.summary();
         encoder.warn(self.warnings());
         // The last window's text can have the engine's memory.
@@ -61,15 +88,33 @@ impl Run {
         Ok(encoder.finish(flight)?)
     }
 
-    /// The clock only decides how samples are batched, never what they hold.
-    fn take_turn(&mut self) -> Option<Vec<Sample>> {
-        let began = Instant::now();
-        let mut samples = self.tick()?;
-        while began.elapsed() < TURN
-            && let Some(more) = self.tick()
-        {
-            samples.extend(more);
+    /// Flies to the end and writes only the answer key. The run is from [`Self::start_with_key`].
+    pub fn write_key(
+        mut self,
+        kinds: Kinds,
+        out: &mut dyn Write,
+        mut watch: impl FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<(), WriteError> {
+        let mut key = KeyWriter::start(&self, kinds, out).map_err(WriteError::Key)?;
+        while let Some(Step { events, .. }) = on_pool(|| self.take_turn(false)) {
+            key.push(&self, &events).map_err(WriteError::Key)?;
+            if watch(self.progress()).is_break() {
+                return Err(WriteError::Canceled);
+            }
         }
-        Some(samples)
+        key.finish(&self).map_err(WriteError::Key)
+    }
+
+    /// The clock only decides how samples are batched, never what they hold.
+    fn take_turn(&mut self, wants_reports: bool) -> Option<Step> {
+        let began = Instant::now();
+        let mut turn = self.fly(wants_reports)?;
+        while began.elapsed() < TURN
+            && let Some(more) = self.fly(wants_reports)
+        {
+            turn.samples.extend(more.samples);
+            turn.events.extend(more.events);
+        }
+        Some(turn)
     }
 }

@@ -112,7 +112,7 @@ fn an_option_is_never_accepted_and_ignored() {
         ("format=csv&times=kepler", "times", "no effect"),
         ("format=rid&altitude=msl", "altitude", "always ellipsoid"),
         ("crs=SVY21", "crs", "such as EPSG:3414"),
-        ("truth=true", "truth", "not built"),
+        ("truth=maybe", "truth", "true or false"),
         ("fields=group,colr", "fields", "did you mean color?"),
         ("decimals=6&decimals=7", "decimals", "duplicate"),
         ("decimal=6", "decimal", "did you mean decimals"),

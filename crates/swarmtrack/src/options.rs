@@ -12,7 +12,7 @@ pub struct Options(pub(crate) swarmtrack_output::Options);
 
 impl Options {
     /// Reads options by the names and values of the server's query parameters: `format`, `geometry`,
-    /// `window_s`, `tolerance_m`, `times`, `altitude`, `decimals`, `fields` and `crs`.
+    /// `window_s`, `tolerance_m`, `times`, `altitude`, `decimals`, `fields`, `crs` and `truth`.
     ///
     /// ```
     /// let thinned = swarmtrack::Options::from_pairs([("tolerance_m", "2"), ("altitude", "msl")]);

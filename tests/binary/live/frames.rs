@@ -107,7 +107,7 @@ fn a_drone_too_large_for_a_message_is_a_named_close() {
 }
 
 #[test]
-fn a_bad_or_unbuilt_parameter_is_refused_by_name() {
+fn a_bad_parameter_is_refused_by_name() {
     let server = Server::start();
     let simulation = server.simulation(&mission(r#""drones": 1"#), 1.0);
     for (query, path, words) in [
@@ -117,8 +117,7 @@ fn a_bad_or_unbuilt_parameter_is_refused_by_name() {
         ("bbox=1,5,3,4", "bbox", "south no greater"),
         ("flock=swram", "flock", "such as swarm"),
         ("clock=sundial", "clock", "mission or wall"),
-        ("truth=true", "truth", "not built"),
-        ("events=true", "events", "not built"),
+        ("truth=maybe", "truth", "true or false"),
         ("decimal=6", "decimal", "did you mean decimals"),
     ] {
         let problem = server.get(&format!("{simulation}/positions?{query}")).problem(422);

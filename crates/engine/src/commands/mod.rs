@@ -23,6 +23,7 @@ impl World {
         let Command { select, action } = command;
         let slots = match action {
             Action::Spawn(spec) => return self.spawn(spec),
+            Action::AddFault(_) => return Ok(0),
             Action::Resize(size) => return self.resize(select, *size),
             Action::Lead(_) | Action::Wind(_) | Action::Add(_) | Action::Remove(_) => {
                 return self.apply_behavior(select, action);

@@ -60,7 +60,7 @@ impl SceneCopy {
     pub fn to_json(&self, simulation: &Simulation) -> SceneJson {
         let Self { t_s, airspace, scene, roster } = self;
         let (shapes, newest) = (Shapes(simulation.local_frame()), simulation.newest());
-        let draw = Features { shapes, airspace, roster, newest: &newest.frame };
+        let draw = Features { shapes, airspace, roster, newest: &newest.truth().frame };
         let features = [draw.airspace()]
             .into_iter()
             .chain(scene.things.iter().map(|thing| draw.thing(thing)))

@@ -1,6 +1,7 @@
 //! A frame as little-endian columns, each aligned for a typed array. docs/live.md has the layout.
 
 use bytes::{BufMut, Bytes};
+use swarmtrack_model::Property;
 
 use super::Stamp;
 use crate::{Shot, View};
@@ -12,18 +13,29 @@ const SKIPPED_AT: usize = 56;
 /// The flag that says that the columns from `group` on are there.
 const HAS_DETAILS: u32 = 1;
 
+/// The flag that says that the rows have been through faults, and that `seq` and `time` follow.
+const HAS_FAULTS: u32 = 2;
+
+/// The most that aligning those two takes.
+const PADDING_BYTES: usize = 7;
+
 pub fn row_bytes(shot: &Shot) -> usize {
-    3 * 8 + 5 * 4 + if shot.details.is_some() { 3 * 4 + 1 } else { 0 }
+    3 * 8
+        + 5 * 4
+        + if shot.details.is_some() { 3 * 4 + 1 } else { 0 }
+        + if shot.is_faulty() { 2 * 8 } else { 0 }
 }
 
 pub fn chunks(view: &View, shot: &Shot, rows: &[usize], stamp: &Stamp) -> Vec<Bytes> {
+    let padding = if shot.is_faulty() { PADDING_BYTES } else { 0 };
     let mut parts: Vec<&[usize]> =
-        rows.chunks((view.max_bytes - HEAD_BYTES) / row_bytes(shot)).collect();
+        rows.chunks((view.max_bytes - HEAD_BYTES - padding) / row_bytes(shot)).collect();
     if parts.is_empty() {
         parts.push(&[]);
     }
-    let chunks: Vec<Vec<u8>> = parts.iter().map(|rows| columns(view, shot, rows)).collect();
-    let flags = if shot.details.is_some() { HAS_DETAILS } else { 0 };
+    let chunks: Vec<Vec<u8>> = parts.iter().map(|rows| columns(view, shot, rows, stamp)).collect();
+    let flags = if shot.details.is_some() { HAS_DETAILS } else { 0 }
+        | if shot.is_faulty() { HAS_FAULTS } else { 0 };
     let lag_ms = stamp.lag_ms(shot);
     let close = |(number, mut chunk): (usize, Vec<u8>)| {
         let mut head = &mut chunk[..HEAD_BYTES];
@@ -43,29 +55,44 @@ pub fn chunks(view: &View, shot: &Shot, rows: &[usize], stamp: &Stamp) -> Vec<By
 }
 
 /// Leaves room for the head.
-fn columns(view: &View, shot: &Shot, rows: &[usize]) -> Vec<u8> {
+fn columns(view: &View, shot: &Shot, rows: &[usize], stamp: &Stamp) -> Vec<u8> {
     fn put<const N: usize>(out: &mut Vec<u8>, rows: &[usize], value: impl Fn(usize) -> [u8; N]) {
         rows.iter().for_each(|&row| out.extend_from_slice(&value(row)));
     }
     let (frame, drones, placed) = (&shot.frame, shot.frame.drones(), shot.frame.positions());
     let mut out = Vec::with_capacity(HEAD_BYTES + rows.len() * row_bytes(shot));
     out.resize(HEAD_BYTES, 0);
+    let has = |row, property| !frame.mark(row).missing.contains(property);
+    let or_nan = |row, property, value: f32| if has(row, property) { value } else { f32::NAN };
     for &row in rows {
-        let height_m = frame.height_m(row, view.options.altitude);
-        for value in [placed.lon_deg[row], placed.lat_deg[row], height_m] {
+        let [lon_deg, lat_deg, height_m] = frame.coordinates(row, view.options.altitude);
+        for value in [lon_deg, lat_deg, if has(row, Property::AltM) { height_m } else { f64::NAN }]
+        {
             out.extend_from_slice(&value.to_le_bytes());
         }
     }
     put(&mut out, rows, |row| drones[row].flock.0.to_le_bytes());
     put(&mut out, rows, |row| drones[row].number.to_le_bytes());
-    for column in [&shot.speed_mps, &placed.course_deg, &shot.climb_mps] {
-        put(&mut out, rows, |row| column[row].to_le_bytes());
+    for (property, column) in [
+        (Property::SpeedMps, &shot.speed_mps),
+        (Property::CourseDeg, &placed.course_deg),
+        (Property::ClimbMps, &shot.climb_mps),
+    ] {
+        put(&mut out, rows, |row| or_nan(row, property, column[row]).to_le_bytes());
     }
     if let Some(details) = &shot.details {
         put(&mut out, rows, |row| (details.group[row] as u32).to_le_bytes());
         put(&mut out, rows, |row| details.looks[row].to_le_bytes());
         put(&mut out, rows, |row| details.drag_relief[row].to_le_bytes());
         put(&mut out, rows, |row| [details.leader[row].into()]);
+    }
+    if shot.is_faulty() {
+        out.resize(out.len().next_multiple_of(8), 0);
+        put(&mut out, rows, |row| (frame.mark(row).seq as f64).to_le_bytes());
+        put(&mut out, rows, |row| {
+            let unix_ms = stamp.unix_ms_of(view, shot, row) + frame.mark(row).skew_ms;
+            if has(row, Property::Time) { unix_ms as f64 } else { f64::NAN }.to_le_bytes()
+        });
     }
     out
 }

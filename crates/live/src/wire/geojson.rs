@@ -35,7 +35,11 @@ pub fn chunks(
     let (mut chunks, mut chunk, mut feature) = (Vec::new(), open(rows.len()), Text::default());
     for (written, &row) in rows.iter().enumerate() {
         feature.clear();
-        writer.write(frame, row, &mut feature)?;
+        if shot.is_faulty() {
+            writer.write_at(frame, row, stamp.unix_ms_of(view, shot, row), &mut feature)?;
+        } else {
+            writer.write(frame, row, &mut feature)?;
+        }
         let feature = feature.as_bytes();
         let needed = HEAD_BYTES + feature.len() + TAIL.len();
         if needed > max_bytes {

@@ -11,7 +11,7 @@ use tokio::sync::OwnedSemaphorePermit;
 
 pub use names::Names;
 
-use crate::{Encoding, Shot, View};
+use crate::{Clock, Encoding, Shot, View};
 
 /// Why a frame cannot be sent.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -47,6 +47,16 @@ pub(crate) struct Stamp<'a> {
 }
 
 impl Stamp<'_> {
+    /// When a row was taken by the view's clock, before any skew. A late one is older than its frame.
+    fn unix_ms_of(&self, view: &View, shot: &Shot, row: usize) -> i64 {
+        match view.clock {
+            Clock::Mission => {
+                self.unix_ms.saturating_sub_unsigned(shot.frame.t_ms - shot.frame.mark(row).t_ms)
+            }
+            Clock::Wall => shot.due_unix_ms_of(row),
+        }
+    }
+
     /// Our own lateness: in making the frame and in encoding it, but not a reader's in asking.
     fn lag_ms(&self, shot: &Shot) -> u32 {
         (shot.lag + self.asked.elapsed()).as_millis().try_into().unwrap_or(u32::MAX)

@@ -31,6 +31,7 @@ const NAMES: &[&str] = &[
     "effector",
     "modifier_pad",
     "tether",
+    "fault",
     "name",
 ];
 

@@ -14,7 +14,9 @@ pub use verb::Verb;
 
 pub(crate) use draft::CommandDraft;
 
-use crate::{AtEnd, Effector, Flock, ModifierPad, Place, RuleChanges, Select, Tether, Wind, forms};
+use crate::{
+    AtEnd, Effector, Fault, Flock, ModifierPad, Place, RuleChanges, Select, Tether, Wind, forms,
+};
 
 /// A command of the mission's own.
 #[derive(Clone, Debug, PartialEq)]
@@ -106,6 +108,10 @@ pub struct Command {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub tether: Option<Box<Tether>>,
+    /// For `add`, which takes one thing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub fault: Option<Box<Fault>>,
     /// For `remove`: the thing's name.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]

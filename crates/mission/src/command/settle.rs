@@ -71,6 +71,11 @@ impl CommandDraft<'_> {
                     Thing::Effector(it) => resolved.effector = Some(Box::new(it)),
                     Thing::Pad(it) => resolved.modifier_pad = Some(Box::new(it)),
                     Thing::Tether(it) => resolved.tether = Some(Box::new(it)),
+                    Thing::Fault(it, fault) => {
+                        resolved.fault = Some(it);
+                        let action = Action::AddFault(fault);
+                        return Some((resolved, model::Command { select, action }));
+                    }
                 }
                 Action::Add(things)
             }

@@ -1,13 +1,17 @@
 //! Things in the airspace: from the start, or added by a command.
 
 mod effector;
+mod fault;
 mod names;
 mod pad;
 mod tether;
 
+use std::sync::Arc;
+
 use swarmtrack_model as model;
 
 pub use effector::{Effector, EffectorKind};
+pub use fault::{Fault, Kind as FaultKind};
 pub use pad::{LookChanges, ModifierPad};
 pub use tether::Tether;
 
@@ -17,7 +21,7 @@ pub(crate) use pad::read_looks;
 use crate::flock::Cast;
 use crate::ground::Site;
 use crate::input::{Field, Object};
-use crate::limits::MAX_THINGS;
+use crate::limits::{MAX_FAULTS, MAX_THINGS};
 
 /// The sorts of thing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,10 +29,11 @@ pub(crate) enum Kind {
     Effector,
     Pad,
     Tether,
+    Fault,
 }
 
 impl Kind {
-    pub const ALL: [Self; 3] = [Self::Effector, Self::Pad, Self::Tether];
+    pub const ALL: [Self; 4] = [Self::Effector, Self::Pad, Self::Tether, Self::Fault];
 
     /// Its field in an `add`, and the stem of its default names.
     pub fn word(self) -> &'static str {
@@ -36,6 +41,7 @@ impl Kind {
             Self::Effector => "effector",
             Self::Pad => "modifier_pad",
             Self::Tether => "tether",
+            Self::Fault => "fault",
         }
     }
 }
@@ -46,6 +52,8 @@ pub(crate) enum Thing {
     Effector(Effector),
     Pad(ModifierPad),
     Tether(Tether),
+    /// With what the run applies. It puts nothing in the engine's airspace.
+    Fault(Box<Fault>, Arc<model::Fault>),
 }
 
 /// A thing whose Places are still as they were written.
@@ -63,13 +71,15 @@ enum Body<'a> {
     Effector(effector::Draft<'a>),
     Pad(pad::Draft<'a>),
     Tether(tether::Draft),
+    Fault(fault::Draft<'a>),
 }
 
 impl<'a> ThingDraft<'a> {
     /// Reads each of the mission's lists of things.
     pub fn read_lists(mission: &Object<'a>) -> Vec<Self> {
         let list = |kind: Kind| {
-            let entries = mission.entries(&format!("{}s", kind.word()), MAX_THINGS, "");
+            let most = if kind == Kind::Fault { MAX_FAULTS } else { MAX_THINGS };
+            let entries = mission.entries(&format!("{}s", kind.word()), most, "");
             entries.filter_map(move |entry| Self::read(kind, &entry))
         };
         Kind::ALL.into_iter().flat_map(list).collect()
@@ -80,6 +90,7 @@ impl<'a> ThingDraft<'a> {
             Kind::Effector => effector::NAMES,
             Kind::Pad => pad::NAMES,
             Kind::Tether => tether::NAMES,
+            Kind::Fault => fault::NAMES,
         };
         let object = field.object(names, &[])?;
         let name = object.get("name").and_then(|it| names::read(&it)).unwrap_or_default();
@@ -87,8 +98,17 @@ impl<'a> ThingDraft<'a> {
             Kind::Effector => Body::Effector(effector::Draft::read(&object)?),
             Kind::Pad => Body::Pad(pad::Draft::read(&object)?),
             Kind::Tether => Body::Tether(tether::Draft::read(&object)?),
+            Kind::Fault => Body::Fault(fault::Draft::read(&object)?),
         };
         Some(Self { kind, object, name, body })
+    }
+
+    /// What its default name begins with. Things are numbered among those that share it.
+    fn stem(&self) -> &'static str {
+        match &self.body {
+            Body::Fault(fault) => fault.kind.word(),
+            _ => self.kind.word(),
+        }
     }
 
     /// The height that the airspace must hold.
@@ -110,6 +130,10 @@ impl<'a> ThingDraft<'a> {
             Body::Pad(draft) => {
                 let (pad, local) = draft.settle(name, site)?;
                 (Thing::Pad(pad), vec![model::Thing::Pad(local)])
+            }
+            Body::Fault(draft) => {
+                let (fault, local) = draft.settle(name, &object, site, cast)?;
+                (Thing::Fault(fault.into(), local.into()), Vec::new())
             }
             Body::Tether(draft) => {
                 let (tether, local) = draft.settle(name, &object, site, cast);

@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Kind, ThingDraft};
+use super::{Fault, Kind, ThingDraft};
 use crate::flock::read_label;
 use crate::input::{Field, quote};
 
@@ -21,7 +21,7 @@ pub(crate) struct Names {
     /// Names that the user chose anywhere in the mission, which no default may take first.
     reserved: HashSet<String>,
     removed: HashSet<String>,
-    counts: [usize; Kind::ALL.len()],
+    counts: HashMap<&'static str, usize>,
 }
 
 impl Names {
@@ -35,22 +35,32 @@ impl Names {
 
     /// Records a thing that has been given its names.
     pub fn note(&mut self, kind: Kind, name: &str) {
-        self.counts[kind as usize] += 1;
+        self.note_with_stem(kind, kind.word(), name);
+    }
+
+    /// The same for a fault, which is numbered within its own kind.
+    pub fn note_fault(&mut self, fault: &Fault) {
+        self.note_with_stem(Kind::Fault, fault.kind.word(), &fault.name);
+    }
+
+    fn note_with_stem(&mut self, kind: Kind, stem: &'static str, name: &str) {
+        *self.counts.entry(stem).or_default() += 1;
         self.taken.insert(name.into(), kind);
     }
 
     /// Gives a thing its name and records it.
     pub fn enroll(&mut self, draft: &mut ThingDraft, is_added: bool) {
         self.assign(draft, is_added);
-        self.note(draft.kind, &draft.name);
+        self.note_with_stem(draft.kind, draft.stem(), &draft.name);
     }
 
     /// Gives a thing its default name, or refuses its own if that is taken.
     pub fn assign(&self, draft: &mut ThingDraft, is_added: bool) {
         let kind = draft.kind;
         if draft.name.is_empty() {
-            let numbered =
-                (self.counts[kind as usize] + 1..).map(|n| format!("{}{n}", kind.word()));
+            let stem = draft.stem();
+            let count = self.counts.get(stem).copied().unwrap_or(0);
+            let numbered = (count + 1..).map(|n| format!("{stem}{n}"));
             draft.name = self.first_free(numbered);
         } else if let Some(owner) = self.owner(&draft.name, kind, is_added) {
             let fix =
@@ -80,7 +90,7 @@ impl Names {
     pub fn refuse_unknown(&self, field: &Field, name: &str) {
         if !self.taken.contains_key(name) {
             field.refuse(format_args!(
-                "no zone, effector, modifier pad or tether is named {}",
+                "no zone, effector, modifier pad, tether or fault is named {}",
                 quote(name)
             ));
         }

@@ -99,8 +99,6 @@ fn an_unknown_key_suggests_the_near_one() {
 fn what_is_not_built_is_refused_by_name() {
     let line = json!({"type": "LineString", "crs": {"properties": {"name": "EPSG:3414"}}});
     let cases = [
-        (json!({"faults": []}), "faults"),
-        (json!({"commands": [{"at_s": 0, "do": "add", "fault": {}}]}), "commands[0].fault"),
         (one_flock(json!({"route": {"file": "a.gpx"}})), "flocks[0].route.file"),
         (one_flock(json!({"start": {"file": "a.kml"}})), "flocks[0].start.file"),
         (one_flock(json!({"route": line})), "flocks[0].route.crs"),

@@ -10,16 +10,16 @@ use utoipa::{IntoParams, IntoResponses, OpenApi, ToSchema};
 
 use super::commands::{self, ErrorMessage};
 use super::{manage, read, upgrade};
-use crate::openapi::{Feature, OutputParameters, keywords, problems, query, within};
+use crate::openapi::{EventMessage, Feature, OutputParameters, keywords, problems, query, within};
 
 #[derive(OpenApi)]
 #[openapi(
     tags((name = "simulations", description = "Fly a mission against the clock, and command it")),
     paths(
         upgrade::in_one_step, manage::create, manage::list, manage::status, manage::change, manage::delete,
-        upgrade::attach, read::positions, read::groups, read::scene, read::mission, commands::post
+        upgrade::attach, read::positions, read::groups, read::scene, read::mission, read::events, commands::post
     ),
-    components(schemas(FrameMessage, Ack, ErrorMessage, NamesMessage))
+    components(schemas(FrameMessage, Ack, ErrorMessage, NamesMessage, EventMessage))
 )]
 pub struct LiveApi;
 
@@ -123,6 +123,7 @@ fn describe(name: &str) -> Parameter {
         "from_frame" => {
             (plain(Type::Integer).minimum(Some(0)), "Start at this frame instead of the newest.")
         }
+        "events" => (plain(Type::Boolean), "Also send the answer key's events."),
         "lossless" => (plain(Type::Boolean), "Close with 4008 rather than skip a frame."),
         "max_bytes" => (
             within(Type::Integer, *View::MAX_BYTES.start() as f64..=*View::MAX_BYTES.end() as f64),
@@ -153,7 +154,13 @@ pub struct Messages;
 
 impl IntoResponses for Messages {
     fn responses() -> Responses {
-        let names = [FrameMessage::name(), Ack::name(), ErrorMessage::name(), NamesMessage::name()];
+        let names = [
+            FrameMessage::name(),
+            Ack::name(),
+            ErrorMessage::name(),
+            NamesMessage::name(),
+            EventMessage::name(),
+        ];
         let any = names
             .into_iter()
             .map(Ref::from_schema_name)

@@ -7,14 +7,15 @@ use axum::http::{StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use futures_util::stream;
 use serde::Serialize;
-use swarmtrack_live::parameters::{UNBUILT, VIEW, read_view};
+use swarmtrack_live::parameters::{VIEW, read_view};
 use swarmtrack_live::{GroupsCopy, GroupsJson, SceneCopy, SceneJson, Simulation, View};
 use swarmtrack_mission::input::{self, Error, Value};
 use swarmtrack_output::Format;
+use swarmtrack_run::Kinds;
 
 use super::openapi::{FrameMessage, Id, Missing, ViewParameters};
 use super::{Named, NoQuery, read_query};
-use crate::openapi::Refusals;
+use crate::openapi::{EventList, KindsParameter, Refusals};
 use crate::problem::Problem;
 use crate::request;
 use crate::routes::App;
@@ -30,7 +31,7 @@ const PIECE_BYTES: usize = 64 * 1024;
     responses((status = 200, description = "The frame in one chunk.", body = FrameMessage, content_type = "application/geo+json"),
         Missing, Refusals))]
 pub async fn positions(Named(simulation): Named, uri: Uri) -> Result<Response, Problem> {
-    let view = read_query(request::query(&uri), VIEW, UNBUILT, read_view)?;
+    let view = read_query(request::query(&uri), VIEW, &[], read_view)?;
     check_flocks(&simulation, &view).await?;
     let parcel = simulation.channel(view).encode(&simulation.newest()).await;
     let parcel = parcel
@@ -85,9 +86,27 @@ pub async fn mission(
     write(&app, JSON, move || flown).await
 }
 
-pub async fn events(_: Named) -> Problem {
-    let detail = "a simulation's /events is not built yet: /docs lists the routes of this version";
-    Problem::new(StatusCode::NOT_FOUND, detail)
+/// Get the newest events
+///
+/// They come from a bounded log of the answer key.
+#[utoipa::path(get, path = "/v1/simulations/{id}/events", operation_id = "getEvents", tag = "simulations",
+    params(Id, KindsParameter, ("after" = Option<u64>, Query, nullable = false, description = "Only events whose `n` is greater. Left out: all that are kept.")),
+    responses((status = 200, description = "The events.", body = EventList),
+        (status = 410, description = "Some events after that one are no longer kept.", body = Problem, content_type = "application/problem+json"),
+        Missing, Refusals))]
+pub async fn events(
+    State(app): State<App>,
+    Named(simulation): Named,
+    uri: Uri,
+) -> Result<Response, Problem> {
+    let (after, kinds) = read_query(request::query(&uri), &["after", "kinds"], &[], |given| {
+        (given.whole("after", 0..=u64::MAX), Kinds::read(given.get("kinds")))
+    })?;
+    let events = simulation.events(after);
+    let events = events.map_err(|gone| Problem::new(StatusCode::GONE, gone.to_string()))?;
+    let failed = |error| Problem::new(StatusCode::INTERNAL_SERVER_ERROR, format!("{error}"));
+    let text = app.readers.run(move || events.to_json(&kinds).map_err(failed)).await?;
+    Ok(fresh(JSON, text.into()))
 }
 
 /// A misspelled name would otherwise look like an empty sky.

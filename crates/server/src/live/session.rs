@@ -13,7 +13,8 @@ use hyper::upgrade::Upgraded;
 use hyper_util::rt::TokioIo;
 use metrics::{Counter, counter, gauge};
 use swarmtrack_live::{
-    Channel, Cursor, EncodeError, Encoding, End, Names, PaceChange, Shot, Simulation, Step, meters,
+    Channel, Cursor, EncodeError, Encoding, End, EventCursor, Names, PaceChange, Shot, Simulation,
+    Step, meters,
 };
 use tokio::io::AsyncWriteExt;
 use tokio::sync::{mpsc, watch};
@@ -45,6 +46,7 @@ const CONTROL_BYTES: usize = 64 * 1024;
 pub struct Session {
     pub simulation: Arc<Simulation>,
     pub cursor: Cursor,
+    pub events: Option<EventCursor>,
     pub channel: Arc<Channel>,
     pub lossless: bool,
     pub owned: Option<Owned>,
@@ -54,7 +56,8 @@ pub struct Session {
 
 impl Session {
     pub async fn run(self, stream: TokioIo<Upgraded>) {
-        let Self { simulation, cursor, channel, lossless, owned, limits, mut stopping } = self;
+        let Self { simulation, cursor, events, channel, lossless, owned, limits, mut stopping } =
+            self;
         let (max_bytes, patience) = (channel.view().max_bytes, limits.write_timeout);
         let config = WebSocketConfig::default()
             .read_buffer_size(4096)
@@ -75,6 +78,7 @@ impl Session {
         let mut speaker = Speaker {
             sink,
             channel,
+            events,
             names: Names::default(),
             patience,
             ping_period,
@@ -158,9 +162,21 @@ async fn listen(
     }
 }
 
+/// The next step, or `None` for events. A step that is waiting goes first, and takes the events
+/// before it along, so that the two stay in order of time.
+async fn next_news(cursor: &mut Cursor, events: &mut Option<EventCursor>) -> Option<Step> {
+    let Some(events) = events else { return Some(cursor.next().await) };
+    tokio::select! {
+        biased;
+        step = cursor.next() => Some(step),
+        () = events.ready() => None,
+    }
+}
+
 struct Speaker {
     sink: SplitSink<Wire, Message>,
     channel: Arc<Channel>,
+    events: Option<EventCursor>,
     names: Names,
     patience: Duration,
     ping_period: Duration,
@@ -183,20 +199,45 @@ impl Speaker {
                 () = stopping.requested() => Err(Farewell::Stopping),
                 reply = replies.recv() => self.send(Message::text(reply?)).await,
                 () = sleep_until(self.next_ping) => self.ping().await,
-                step = cursor.next() => match step {
-                    Step::Frame { skipped: 1.., .. }
-                    | Step::End { skipped: 1.., end: End::Finished } if lossless => Err(Farewell::TooSlow),
-                    Step::Frame { shot, skipped } => self.send_frame(shot, skipped).await,
-                    Step::End { end, skipped } => {
-                        counter!(meters::FRAMES_SKIPPED).increment(skipped);
-                        Err(end.into())
-                    }
-                },
+                news = next_news(&mut cursor, &mut self.events) => self.pass_on(news, lossless).await,
             };
             if let Err(farewell) = sent {
                 return Some(farewell);
             }
         }
+    }
+
+    /// Sends a frame or the end after the events before it; or, with `None`, some events.
+    async fn pass_on(&mut self, news: Option<Step>, lossless: bool) -> Result<(), Farewell> {
+        match news {
+            None => self.send_events(f64::INFINITY, lossless).await.map(drop),
+            Some(
+                Step::Frame { skipped: 1.., .. } | Step::End { skipped: 1.., end: End::Finished },
+            ) if lossless => Err(Farewell::TooSlow),
+            Some(Step::Frame { shot, skipped }) => {
+                while self.send_events(shot.t_s(), lossless).await? {}
+                self.send_frame(shot, skipped).await
+            }
+            Some(Step::End { end, skipped }) => {
+                counter!(meters::FRAMES_SKIPPED).increment(skipped);
+                while end != End::Deleted && self.send_events(f64::INFINITY, lossless).await? {}
+                Err(end.into())
+            }
+        }
+    }
+
+    /// Sends some of the events from before `t_s`, and says whether there were any.
+    async fn send_events(&mut self, t_s: f64, lossless: bool) -> Result<bool, Farewell> {
+        let taken = self.events.as_mut().and_then(|cursor| cursor.take(t_s));
+        let Some((events, has_lost)) = taken else { return Ok(false) };
+        if has_lost && lossless {
+            return Err(Farewell::TooSlow);
+        }
+        if Instant::now() >= self.next_ping {
+            self.ping().await?;
+        }
+        let max_bytes = self.channel.view().max_bytes;
+        self.send_written(move || events.to_messages(max_bytes)).await.map(|()| true)
     }
 
     async fn send_frame(&mut self, shot: Arc<Shot>, skipped: u64) -> Result<(), Farewell> {
@@ -229,8 +270,15 @@ impl Speaker {
     async fn send_names(&mut self, shot: Arc<Shot>) -> Result<(), Farewell> {
         let known = std::mem::replace(&mut self.names, Names::of(&shot));
         let max_bytes = self.channel.view().max_bytes;
-        let news = spawn_blocking(move || known.news(&shot, max_bytes)).await;
-        match news.map_err(|_| Farewell::Failed)? {
+        self.send_written(move || known.news(&shot, max_bytes)).await
+    }
+
+    /// Sends messages that may take long to write.
+    async fn send_written(
+        &mut self,
+        write: impl FnOnce() -> Result<Vec<String>, EncodeError> + Send + 'static,
+    ) -> Result<(), Farewell> {
+        match spawn_blocking(write).await.map_err(|_| Farewell::Failed)? {
             Ok(messages) => {
                 for message in messages {
                     self.send(Message::text(message)).await?;

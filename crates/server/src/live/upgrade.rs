@@ -10,7 +10,7 @@ use axum::http::{HeaderValue, Request, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use hyper::upgrade::OnUpgrade;
 use hyper_util::rt::TokioIo;
-use swarmtrack_live::parameters::{SOCKET, UNBUILT, VIEW, read_subscription};
+use swarmtrack_live::parameters::{SOCKET, VIEW, read_subscription};
 use swarmtrack_live::{Pace, PaceChange, Simulation, Simulations, Subscription};
 use swarmtrack_mission::{OVERRIDES, is_override};
 use swarmtrack_run::{Pairs, both};
@@ -48,7 +48,7 @@ pub async fn attach(
     handshake: Handshake,
 ) -> Result<Response, Problem> {
     let names = [VIEW, SOCKET].concat();
-    let subscription = read_query(request::query(&uri), &names, UNBUILT, read_subscription)?;
+    let subscription = read_query(request::query(&uri), &names, &[], read_subscription)?;
     handshake.accept(&app, simulation, subscription, None).await
 }
 
@@ -74,7 +74,7 @@ pub async fn in_one_step(
     let read = move || {
         // With all lists of names, a misspelling of any kind gets its hint.
         let names = [OVERRIDES, &["time_scale"], VIEW, SOCKET].concat();
-        let options = read_query(options, &names, UNBUILT, |given| {
+        let options = read_query(options, &names, &[], |given| {
             (given.number("time_scale", Pace::TIME_SCALE), read_subscription(given))
         });
         Ok(both(super::plan(&limits, None, fields), options)?)
@@ -146,13 +146,15 @@ impl Handshake {
         self,
         app: &App,
         simulation: Arc<Simulation>,
-        Subscription { wanted, view, lossless }: Subscription,
+        Subscription { wanted, view, lossless, events }: Subscription,
         owned: Option<Owned>,
     ) -> Result<Response, Problem> {
         check_flocks(&simulation, &view).await?;
         let cursor = simulation.cursor(wanted);
+        let cursor = cursor.map_err(|gone| Problem::new(StatusCode::GONE, gone.to_string()))?;
         let session = Session {
-            cursor: cursor.map_err(|gone| Problem::new(StatusCode::GONE, gone.to_string()))?,
+            events: events.then(|| cursor.events()),
+            cursor,
             channel: simulation.channel(view),
             simulation,
             lossless,

@@ -1,5 +1,6 @@
 //! The OpenAPI description, generated from the handlers and the types that they use.
 
+mod events;
 mod parameters;
 mod responses;
 mod security;
@@ -7,6 +8,7 @@ mod tracks;
 
 use utoipa::OpenApi;
 
+pub use events::{AnswerKey, EventList, EventMessage, KindsParameter};
 pub use parameters::{MissionParameters, OutputParameters, keywords, query, within};
 pub use responses::{BodyRefusals, Refusals, Tracks, problems};
 pub use tracks::Feature;
@@ -23,7 +25,7 @@ use crate::routes;
         license(name = "MIT OR Apache-2.0", identifier = "MIT OR Apache-2.0"),
     ),
     tags((name = "tracks", description = "Fly or check a mission"), (name = "service", description = "The server itself")),
-    paths(routes::tracks::from_body, routes::tracks::from_query, routes::check::check, routes::health::alive, routes::health::ready,
+    paths(routes::tracks::from_body, routes::tracks::from_query, routes::events::answer_key, routes::check::check, routes::health::alive, routes::health::ready,
         routes::about::info, routes::about::metrics, routes::docs::spec),
     components(schemas(Problem, tracks::FeatureCollection))
 )]

@@ -90,6 +90,11 @@ impl IntoParams for OutputParameters {
                 ObjectBuilder::new().schema_type(Type::String),
                 "Only for GeoJSON and CSV: an EPSG code such as `EPSG:3414`. It needs the feature `proj`, which `/v1/info` lists.",
             ),
+            (
+                "truth",
+                ObjectBuilder::new().schema_type(Type::Boolean),
+                "`true` gives points without the mission's faults.",
+            ),
         ];
         options
             .map(|(name, schema, description)| {

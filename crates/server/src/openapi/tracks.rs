@@ -78,22 +78,26 @@ struct LineProperties {
     user: (),
 }
 
-/// One drone at one time.
+/// One drone at one time. A `missing_field` fault can leave out all but `seq` and `simulated`.
 #[derive(ToSchema)]
 struct PointProperties {
     /// The drone's id.
+    #[schema(required = false)]
     drone: String,
     /// Its flock's name.
+    #[schema(required = false)]
     flock: String,
     /// The sample's number, from 0.
     seq: u64,
     /// Always true.
     simulated: bool,
-    #[schema(format = DateTime)]
+    #[schema(format = DateTime, required = false)]
     time: String,
     /// Horizontal.
+    #[schema(required = false)]
     speed_mps: f64,
     /// Clockwise from true north.
+    #[schema(required = false)]
     course_deg: f64,
     /// The flock's `properties`, if it has any.
     #[schema(required = false, value_type = Object)]

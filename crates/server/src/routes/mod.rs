@@ -3,6 +3,7 @@
 pub mod about;
 pub mod check;
 pub mod docs;
+pub mod events;
 pub mod health;
 pub mod tracks;
 pub mod viewer;
@@ -26,7 +27,7 @@ use crate::temp_disk::TempDisk;
 use crate::workers::Workers;
 
 /// Reserved paths, with all below them.
-const NOT_BUILT: &[&str] = &["/v1/events", "/v1/jobs"];
+const NOT_BUILT: &[&str] = &["/v1/jobs"];
 
 /// What handlers share.
 #[derive(Clone, Debug)]
@@ -65,6 +66,7 @@ impl App {
 pub fn router(access: Access, app: App) -> Router {
     Router::new()
         .route("/v1/tracks", get(tracks::from_query).post(tracks::from_body))
+        .route("/v1/events", post(events::answer_key))
         .route("/v1/check", post(check::check))
         .route("/v1/info", get(about::info))
         .route("/metrics", get(about::metrics))

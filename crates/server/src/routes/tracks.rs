@@ -1,5 +1,6 @@
 //! A mission in, its tracks streamed out.
 
+use std::io::Write;
 use std::ops::ControlFlow;
 use std::time::Instant;
 
@@ -10,8 +11,10 @@ use axum::http::{HeaderMap, Uri};
 use axum::response::{IntoResponse, Response};
 use swarmtrack_mission::Plan;
 use swarmtrack_mission::input::{Error, Value};
-use swarmtrack_output::{Format, Options};
-use swarmtrack_run::{Pairs, Run, both, check_reach, read_options, read_plan, read_query};
+use swarmtrack_output::{Format, Options, Summary};
+use swarmtrack_run::{
+    Pairs, Progress, Run, WriteError, both, check_reach, read_options, read_plan, read_query,
+};
 
 use super::App;
 use crate::measures::{POSITIONS, Presence, RUNS, RUNS_ENDED};
@@ -87,17 +90,26 @@ async fn answer(
         (CACHE_CONTROL, "no-store"),
     ];
     let work = move |reply: Reply<_>| match app.temp_disk.reserve(&plan, &options) {
-        Ok(_room) => fly(plan, &options, reply),
+        Ok(_room) => fly(Run::start_for(plan, &options.fields), reply, |run, out, watch| {
+            run.write(&options, out, watch).map(Some)
+        }),
         Err(problem) => drop(reply.send(Err(problem))),
     };
     let body = app.runners.start(work).await?;
     Ok((head, Body::new(body)).into_response())
 }
 
-/// Replies once nothing more can be refused, and then fills the body.
-fn fly(plan: Plan, options: &Options, reply: Reply<stream::Body>) {
+type Watch<'a> = &'a dyn Fn(Progress) -> ControlFlow<()>;
+
+/// Replies once nothing more can be refused, and then lets `write` fill the body. That gives a
+/// summary if it wrote tracks.
+pub(super) fn fly(
+    started: Result<Run, Error>,
+    reply: Reply<stream::Body>,
+    write: impl FnOnce(Run, &mut dyn Write, Watch) -> Result<Option<Summary>, WriteError>,
+) {
     let began = Instant::now();
-    let run = match Run::start_for(plan, &options.fields) {
+    let run = match started {
         Ok(run) => run,
         Err(error) => return drop(reply.send(Err(error.into()))),
     };
@@ -107,19 +119,16 @@ fn fly(plan: Plan, options: &Options, reply: Reply<stream::Body>) {
     drop(reply.send(Ok(body)));
     let watch =
         |_| if sender.is_abandoned() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
-    let written = run.write(options, &mut &sender, watch);
+    let written = write(run, &mut &sender, &watch);
     let elapsed_ms = began.elapsed().as_millis() as u64;
     let count = |outcome| metrics::counter!(RUNS_ENDED, "outcome" => outcome).increment(1);
     match written {
         Ok(summary) => {
-            tracing::info!(
-                drones = summary.drone_count,
-                positions = summary.position_count,
-                elapsed_ms,
-                "flown"
-            );
+            let counts = summary.map(|it| (it.drone_count, it.position_count));
+            let (drones, positions) = counts.unzip();
+            tracing::info!(drones, positions, elapsed_ms, "flown");
             count("flown");
-            metrics::counter!(POSITIONS).increment(summary.position_count);
+            metrics::counter!(POSITIONS).increment(positions.unwrap_or(0));
             sender.finish();
         }
         Err(_) if sender.is_abandoned() => {

@@ -9,8 +9,7 @@ use clap::{Args, Parser, Subcommand, value_parser};
 use crate::failure::Failure;
 
 /// Reserved commands and flags.
-const NOT_BUILT: &[&str] =
-    &["feed", "worker", "--crs", "--events", "--feed", "--sector", "--truth"];
+const NOT_BUILT: &[&str] = &["feed", "worker", "--feed", "--sector"];
 
 const EXAMPLES: &str = "\
 Examples:
@@ -86,6 +85,12 @@ pub struct Generate {
     pub output: Option<PathBuf>,
     #[command(flatten)]
     pub options: OutputOptions,
+    /// Also write the answer key here: the events that a platform should notice
+    #[arg(long, value_name = "FILE", help_heading = "Answer key")]
+    pub events: Option<PathBuf>,
+    /// Only these kinds of event, such as zone_entered,fault [default: all]
+    #[arg(long, value_name = "KIND,…", requires = "events", help_heading = "Answer key")]
+    pub kinds: Option<String>,
 }
 
 #[derive(Debug, Default, Args)]
@@ -150,6 +155,9 @@ pub struct OutputOptions {
     /// Write GeoJSON or CSV in another system, such as EPSG:3414 [default: WGS 84]
     #[arg(long, value_name = "EPSG:CODE")]
     crs: Option<String>,
+    /// Write points without the mission's faults
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
+    truth: Option<String>,
 }
 
 #[derive(Debug, Args)]
@@ -230,6 +238,7 @@ impl OutputOptions {
             ("decimals", &self.decimals),
             ("fields", &self.fields),
             ("crs", &self.crs),
+            ("truth", &self.truth),
         ])
     }
 }

@@ -60,6 +60,18 @@ impl Destination {
         }
     }
 
+    /// Whether committing one would replace the other, or both are standard output.
+    pub fn collides_with(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Stdout(_), Self::Stdout(_)) => true,
+            (Self::Staged { partial, target }, Self::Staged { partial: its, target: other }) => {
+                let folder = |file: &NamedTempFile| fs::canonicalize(file.path().parent()?).ok();
+                target.file_name() == other.file_name() && folder(partial) == folder(its)
+            }
+            _ => false,
+        }
+    }
+
     pub fn commit(mut self) -> io::Result<()> {
         self.writer().flush()?;
         if let Self::Staged { partial, target } = self {
@@ -74,13 +86,13 @@ impl Destination {
 fn create_beside(target: &Path) -> io::Result<NamedTempFile> {
     let folder =
         target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut removed_on_signal = interrupt::partial_file();
+    let mut removed_on_signal = interrupt::partial_files();
     // Opened by hand, it gets a new file's usual permissions, not a temporary file's private ones.
     let partial = tempfile::Builder::new()
         .prefix(".swarmtrack-")
         .suffix(".partial")
         .make_in(folder, |path| File::create_new(path))?;
-    *removed_on_signal = Some(partial.path().to_owned());
+    removed_on_signal.push(partial.path().to_owned());
     Ok(partial)
 }
 

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-static PARTIAL_FILE: Mutex<Option<PathBuf>> = Mutex::new(None);
+static PARTIAL_FILES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
-/// The file to remove on a signal. The signal waits while the guard is held.
-pub fn partial_file() -> MutexGuard<'static, Option<PathBuf>> {
-    PARTIAL_FILE.lock().unwrap_or_else(PoisonError::into_inner)
+/// The files to remove on a signal. The signal waits while the guard is held.
+pub fn partial_files() -> MutexGuard<'static, Vec<PathBuf>> {
+    PARTIAL_FILES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(unix)]
@@ -26,8 +26,8 @@ pub fn watch() -> std::io::Result<()> {
     }
     thread::Builder::new().name("signals".into()).spawn(move || {
         let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) else { return };
-        let partial = partial_file();
-        if let Some(path) = partial.as_ref() {
+        let partial = partial_files();
+        for path in partial.iter() {
             let _ = fs::remove_file(path);
         }
         // Dying of the signal lets a shell's loop stop too. PID 1 cannot.

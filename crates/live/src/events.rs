@@ -1,0 +1,201 @@
+//! A simulation's newest events, and each reader's place among them.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use swarmtrack_key::{Event, EventJson};
+use swarmtrack_model::Roster;
+use swarmtrack_run::Kinds;
+use tokio::sync::watch;
+
+use crate::EncodeError;
+use crate::simulation::Board;
+
+/// The log keeps this many events. One counts once more for every [`DRONES_PER_EVENT`] in it.
+pub const KEPT_EVENTS: usize = 100_000;
+const DRONES_PER_EVENT: usize = 16;
+
+/// A socket takes about this many events at a time, so that frames do not wait long behind them.
+const BATCH_EVENTS: usize = 256;
+
+/// Consecutive events, whose time has come.
+#[derive(Debug, Default)]
+pub(crate) struct EventLog {
+    events: VecDeque<Arc<Event>>,
+    weight: usize,
+    /// The number of the last event that has made room.
+    forgotten: u64,
+    roster: Arc<Roster>,
+    start_unix_ms: i64,
+}
+
+impl EventLog {
+    pub fn new(start_unix_ms: i64) -> Self {
+        Self { start_unix_ms, ..Self::default() }
+    }
+
+    /// Moves the events up to `t_s` here, and says whether there were any.
+    pub fn take_due(
+        &mut self,
+        ahead: &mut VecDeque<Event>,
+        t_s: f64,
+        roster: &Arc<Roster>,
+    ) -> bool {
+        let due = ahead.partition_point(|event| event.t_s <= t_s);
+        self.roster = Arc::clone(roster);
+        for event in ahead.drain(..due) {
+            self.weight += weight(&event);
+            self.events.push_back(event.into());
+            while self.weight > KEPT_EVENTS && self.events.len() > 1 {
+                self.weight -= self.events.pop_front().map_or(0, |oldest| weight(&oldest));
+                self.forgotten += 1;
+            }
+        }
+        due > 0
+    }
+
+    /// The kept events after this number, or all that are kept.
+    pub fn after(&self, after: Option<u64>) -> Result<Events, EventsGone> {
+        match after {
+            Some(after) if after < self.forgotten => {
+                Err(EventsGone { after, first: self.forgotten + 1 })
+            }
+            _ => Ok(self.copy(self.following(after.unwrap_or(0)))),
+        }
+    }
+
+    fn following(&self, after: u64) -> impl Iterator<Item = &Arc<Event>> {
+        let passed = after.saturating_sub(self.forgotten).min(self.events.len() as u64);
+        self.events.range(passed as usize..)
+    }
+
+    fn copy<'a>(&self, events: impl Iterator<Item = &'a Arc<Event>>) -> Events {
+        let (roster, start_unix_ms) = (Arc::clone(&self.roster), self.start_unix_ms);
+        Events { events: events.cloned().collect(), roster, start_unix_ms }
+    }
+}
+
+fn weight(event: &Event) -> usize {
+    1 + event.drones.len() / DRONES_PER_EVENT
+}
+
+/// Events that have left the log.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "some events after {after} are no longer kept: the oldest is {first}; leave out after to get all that are kept"
+)]
+pub struct EventsGone {
+    after: u64,
+    first: u64,
+}
+
+/// Some events, apart from their log.
+#[derive(Debug)]
+pub struct Events {
+    events: Vec<Arc<Event>>,
+    roster: Arc<Roster>,
+    start_unix_ms: i64,
+}
+
+#[derive(serde::Serialize)]
+struct Message<'a> {
+    r#type: &'static str,
+    #[serde(flatten)]
+    event: EventJson<'a>,
+    #[serde(flatten)]
+    part: Option<Part>,
+}
+
+#[derive(serde::Serialize)]
+struct Part {
+    chunk: usize,
+    chunks: usize,
+}
+
+impl Events {
+    /// Those of these kinds, as `{"events": […]}`.
+    pub fn to_json(&self, kinds: &Kinds) -> serde_json::Result<Vec<u8>> {
+        let wanted = self.events.iter().filter(|event| kinds.admit(event));
+        let events: Vec<_> = wanted.map(|event| self.json(event)).collect();
+        serde_json::to_vec(&std::collections::BTreeMap::from([("events", events)]))
+    }
+
+    /// A message for each. One whose drones do not fit in `max_bytes` comes in chunks.
+    pub fn to_messages(&self, max_bytes: usize) -> Result<Vec<String>, EncodeError> {
+        let mut messages = Vec::new();
+        for event in &self.events {
+            let mut parts = vec![self.message(event, None)?];
+            let mut size = event.drones.len();
+            while let Some(needed) =
+                parts.iter().map(String::len).max().filter(|&it| it > max_bytes)
+            {
+                if size <= 1 {
+                    return Err(EncodeError::TooLarge { needed, max_bytes });
+                }
+                size = (size * max_bytes / needed).min(size * 9 / 10).max(1);
+                let chunks = event.drones.len().div_ceil(size);
+                let part = |(chunk, drones): (usize, &[_])| {
+                    let (n, t_s, cause) = (event.n, event.t_s, event.cause);
+                    let happening = event.happening.clone();
+                    let part = Event { n, t_s, drones: drones.to_vec(), happening, cause };
+                    self.message(&part, Some(Part { chunk, chunks }))
+                };
+                parts =
+                    event.drones.chunks(size).enumerate().map(part).collect::<Result<_, _>>()?;
+            }
+            messages.extend(parts);
+        }
+        Ok(messages)
+    }
+
+    fn message(&self, event: &Event, part: Option<Part>) -> Result<String, EncodeError> {
+        serde_json::to_string(&Message { r#type: "event", event: self.json(event), part })
+            .map_err(|error| EncodeError::Failed(error.to_string()))
+    }
+
+    fn json<'a>(&'a self, event: &'a Event) -> EventJson<'a> {
+        EventJson { event, roster: &self.roster, start_unix_ms: self.start_unix_ms }
+    }
+}
+
+/// One reader's place in the log.
+#[derive(Debug)]
+pub struct EventCursor {
+    board: watch::Receiver<Board>,
+    after: u64,
+}
+
+impl EventCursor {
+    /// It starts with the events at the time of `frame`.
+    pub(crate) fn new(board: watch::Receiver<Board>, frame: u64) -> Self {
+        let after = {
+            let Board { ring, events: log, .. } = &*board.borrow();
+            let from_s = ring.get(frame).unwrap_or(ring.newest()).t_s();
+            log.forgotten + log.events.partition_point(|event| event.t_s < from_s) as u64
+        };
+        Self { board, after }
+    }
+
+    /// Waits until there is something to take. It is safe to cancel.
+    pub async fn ready(&mut self) {
+        let after = self.after;
+        let has_more = |board: &Board| board.events.following(after).next().is_some();
+        if self.board.wait_for(has_more).await.is_err() {
+            std::future::pending::<()>().await;
+        }
+    }
+
+    /// The next few events from before `t_s`, and whether some were lost just before them.
+    pub fn take(&mut self, before_s: f64) -> Option<(Events, bool)> {
+        let log = &self.board.borrow().events;
+        let mut room = BATCH_EVENTS;
+        let events = log.copy(log.following(self.after).take_while(|event| {
+            let has_room = room > 0;
+            room = room.saturating_sub(weight(event));
+            has_room && event.t_s < before_s
+        }));
+        let has_lost = self.after < log.forgotten;
+        self.after = events.events.last()?.n;
+        Some((events, has_lost))
+    }
+}

@@ -1,0 +1,46 @@
+//! A mission in, its answer key streamed out.
+
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::Uri;
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
+use axum::response::{IntoResponse, Response};
+use swarmtrack_mission::input::Value;
+use swarmtrack_run::{Kinds, Run, both, read_plan};
+
+use super::App;
+use super::tracks::fly;
+use crate::openapi::{AnswerKey, BodyRefusals, KindsParameter, Refusals};
+use crate::problem::Problem;
+use crate::request::{self, Upload};
+
+/// Get a mission's answer key
+///
+/// The events that a correct platform should notice, streamed as they are found. A failure after the first byte breaks the response off.
+#[utoipa::path(post, path = "/v1/events", operation_id = "postEvents", tag = "tracks",
+    params(KindsParameter),
+    request_body(content((swarmtrack_mission::Mission = "application/json"), (swarmtrack_mission::Mission = "application/yaml"))),
+    responses((status = 200, description = "The answer key.", body = AnswerKey), Refusals, BodyRefusals))]
+pub async fn answer_key(
+    State(app): State<App>,
+    uri: Uri,
+    upload: Upload,
+) -> Result<Response, Problem> {
+    let (query, limits) = (Value::from_pairs(request::query(&uri)), app.limits);
+    let admit = move || {
+        let mission = upload.parse().map_err(swarmtrack_mission::Error::from)?;
+        let (plan, kinds) =
+            both(read_plan(Some(mission), Vec::new()), Kinds::from_options(&query))?;
+        limits.admit(&plan)?;
+        Ok((plan, kinds))
+    };
+    let (plan, kinds) = app.readers.run(admit).await?;
+    let work = move |reply| {
+        fly(Run::start_with_key(plan, &[]), reply, |run, out, watch| {
+            run.write_key(kinds, out, watch).map(|()| None)
+        });
+    };
+    let body = app.runners.start(work).await?;
+    let head = [(CONTENT_TYPE, "application/json"), (CACHE_CONTROL, "no-store")];
+    Ok((head, Body::new(body)).into_response())
+}
