@@ -35,6 +35,8 @@ RUN apt-get update \
     && apt-get install --yes --no-install-recommends libsqlite3-0 libstdc++6 \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=build /out/swarmtrack /usr/local/bin/swarmtrack
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+COPY config/templates /usr/share/swarmtrack/templates
 COPY config/missions /usr/share/swarmtrack/missions
 COPY LICENSE-APACHE LICENSE-MIT config/swarmtrack.toml /usr/share/swarmtrack/
 # A number, so that Kubernetes can see that it is not root.

@@ -5,6 +5,7 @@ mod access;
 mod answer_key;
 mod command_line;
 mod crs;
+mod feeds;
 mod files;
 mod http;
 mod live;

@@ -66,7 +66,7 @@ fn every_mistake_is_told_at_once_with_its_source() {
         ("my.toml: lisen", "did you mean listen?"),
         ("my.toml: allowed_origins[0]", "wildcard"),
         ("my.toml: limits.runs", "from 1 to"),
-        ("my.toml: feeds", "not built"),
+        ("my.toml: feeds.c3.to", "must be one of"),
         ("SWARMTRACK_TOKN", "did you mean SWARMTRACK_TOKEN?"),
         ("SWARMTRACK_DRONES", "did you mean SWARMTRACK_LIMITS_DRONES?"),
         ("SWARMTRACK_LIMITS_DRAIN_S", "decimal comma"),

@@ -1,1 +1,26 @@
 //! Internal to swarmtrack, and free to change: pushes reports to a platform.
+//!
+//! ```text
+//! whoever keeps the clock → Feed::offer → queue → sender → payload → link
+//! ```
+//!
+//! Offering never waits, so a slow platform never holds up a flight. Every report that is offered
+//! ends up counted as sent or as dropped.
+
+mod address;
+mod feed;
+mod headers;
+mod link;
+mod payload;
+mod placeholders;
+mod queue;
+mod secrets;
+mod sender;
+mod settings;
+mod status;
+mod topic;
+
+pub use feed::{Feed, Notice, Patience};
+pub use queue::SharedFrame;
+pub use settings::{KEYS, Settings, UNBUILT};
+pub use status::{Status, register_meters};

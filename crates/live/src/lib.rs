@@ -10,6 +10,7 @@
 mod channel;
 mod cursor;
 mod events;
+mod feeds;
 pub mod meters;
 mod orders;
 mod pace;
@@ -26,6 +27,7 @@ mod wire;
 pub use channel::{Channel, Parcel};
 pub use cursor::{Cursor, Gone, Step, Wanted};
 pub use events::{EventCursor, Events, EventsGone, KEPT_EVENTS};
+pub use feeds::NamedFeeds;
 pub use orders::{Ack, Order, Refused};
 pub use pace::{Pace, PaceChange};
 pub use parameters::Subscription;

@@ -6,6 +6,7 @@
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
@@ -16,6 +17,7 @@ use swarmtrack_run::{Run, Step};
 use tokio::sync::watch;
 
 use crate::events::EventLog;
+use crate::feeds::Feeds;
 use crate::orders::{Ack, Order, Orders, Refused};
 use crate::pace::Timetable;
 use crate::ring::Ring;
@@ -38,6 +40,7 @@ pub(crate) struct Pilot {
     ahead: VecDeque<Shot>,
     events_ahead: VecDeque<Event>,
     stamps: Stamps,
+    feeds: Arc<Feeds>,
 }
 
 impl Pilot {
@@ -61,7 +64,19 @@ impl Pilot {
             ahead,
             events_ahead,
             stamps,
+            feeds: Arc::default(),
         })
+    }
+
+    /// They get every frame, from frame 0.
+    pub fn connect(&mut self, feeds: Arc<Feeds>) {
+        self.feeds = feeds;
+        self.offer_newest(Instant::now());
+    }
+
+    fn offer_newest(&self, due: Instant) {
+        let newest = self.board.borrow().ring.newest().clone();
+        self.feeds.offer(&newest, due);
     }
 
     pub fn run(&self) -> &Run {
@@ -94,6 +109,7 @@ impl Pilot {
             Err(_) => End::Failed,
         };
         self.board.send_modify(|board| board.end = board.end.or(Some(end)));
+        self.feeds.close();
         let ended = Instant::now();
         while self.end() != Some(End::Deleted)
             && let Some(left) = keep.checked_sub(ended.elapsed())
@@ -124,6 +140,7 @@ impl Pilot {
                     keep_time(board);
                     board.ring.push(shot);
                 });
+                self.offer_newest(due);
                 continue;
             }
             // Unless there are events in this, readers sleep on.

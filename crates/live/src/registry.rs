@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use metrics::gauge;
@@ -10,6 +10,7 @@ use swarmtrack_mission::Cost;
 use swarmtrack_run::Run;
 
 use crate::channel::{Channels, Workshop};
+use crate::feeds::{Feeds, NamedFeeds};
 use crate::pilot::Pilot;
 use crate::{Pace, Simulation, meters};
 
@@ -106,19 +107,29 @@ impl Simulations {
         run: Run,
         pace: Pace,
         id: Option<&str>,
+        feeds: NamedFeeds,
     ) -> Result<Arc<Simulation>, LaunchError> {
         let (local, start_unix_ms) = (run.plan().frame.clone(), run.plan().start_unix_ms);
         let warnings = run.plan().warnings.clone();
-        let pilot = Pilot::new(run, pace, self.bounds)?;
+        let mut pilot = Pilot::new(run, pace, self.bounds)?;
         let (errands, queue) = mpsc::sync_channel(QUEUED_ERRANDS);
 
         let mut all = self.lock();
         self.room_among(&all)?;
         let id: Arc<str> = id.map_or_else(|| fresh_id(&all), String::from).into();
         let channels = Channels::new(id.clone(), start_unix_ms, self.workshop.clone()).into();
+        let feeds = Arc::new(Feeds::start(feeds, pilot.run().plan(), &id)?);
+        pilot.connect(feeds.clone());
         let board = pilot.board.clone();
-        let simulation =
-            Arc::new(Simulation { id: id.clone(), local, warnings, board, errands, channels });
+        let simulation = Arc::new(Simulation {
+            id: id.clone(),
+            local,
+            warnings,
+            board,
+            errands,
+            channels,
+            feeds,
+        });
         let registry = self.clone();
         thread::Builder::new().name("simulation".into()).spawn(move || {
             let _span = tracing::info_span!("simulation", id = &*id).entered();
@@ -147,6 +158,16 @@ impl Simulations {
             simulation.delete();
             tracing::info!(id, "a simulation was deleted");
         }
+    }
+
+    /// Tells every feed to send what it has and end.
+    pub fn close_feeds(&self, grace: Duration) {
+        self.list().iter().for_each(|simulation| simulation.feeds.close_within(grace));
+    }
+
+    /// Blocks until every feed has ended, or drops what is left at the deadline.
+    pub fn finish_feeds(&self, deadline: Instant) {
+        self.list().iter().for_each(|simulation| simulation.feeds.finish_by(deadline));
     }
 
     fn remove(&self, id: &str) -> Option<Arc<Simulation>> {

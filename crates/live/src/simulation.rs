@@ -2,6 +2,7 @@
 
 use std::sync::mpsc::{SyncSender, TrySendError};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use serde::Serialize;
 use swarmtrack_geodesy::LocalFrame;
@@ -11,10 +12,14 @@ use utoipa::ToSchema;
 
 use crate::channel::Channels;
 use crate::events::{EventLog, Events, EventsGone};
+use crate::feeds::Feeds;
 use crate::orders::{Ack, Order, Refused};
 use crate::pilot::{Errand, Pilot};
 use crate::ring::Ring;
 use crate::{Channel, Cursor, Gone, Pace, PaceChange, Shot, View, Wanted};
+
+/// How long the feeds of a deleted simulation go on sending what is queued.
+const FEED_GRACE: Duration = Duration::from_secs(3);
 
 /// Why a simulation makes no more frames.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +52,7 @@ pub struct Simulation {
     pub(crate) board: watch::Sender<Board>,
     pub(crate) errands: SyncSender<Errand>,
     pub(crate) channels: Mutex<Channels>,
+    pub(crate) feeds: Arc<Feeds>,
 }
 
 /// Why a simulation did not answer.
@@ -85,6 +91,8 @@ pub struct Status {
     pub first_frame: u64,
     /// What was accepted in the mission, but may not be what was meant.
     pub warnings: Vec<String>,
+    /// Its feeds, in the order asked for. They may still be sending after it has finished.
+    pub feeds: Vec<swarmtrack_feed::Status>,
 }
 
 /// What a simulation is doing.
@@ -115,6 +123,7 @@ impl Simulation {
 
     /// How it stands.
     pub fn status(&self) -> Status {
+        let feeds = self.feeds.statuses();
         let board = self.board.borrow();
         let newest = &board.ring.newest().truth().frame;
         let state = match board.end {
@@ -133,6 +142,7 @@ impl Simulation {
             frame: newest.seq,
             first_frame: board.ring.first_frame(),
             warnings: self.warnings.clone(),
+            feeds,
         }
     }
 
@@ -198,6 +208,7 @@ impl Simulation {
     /// Tells the readers at once, and the pilot at its next step.
     pub(crate) fn delete(&self) {
         self.board.send_modify(|board| board.end = Some(End::Deleted));
+        self.feeds.close_within(FEED_GRACE);
         // It only wakes the pilot, which a full queue does too.
         let _ = self.errands.try_send(Box::new(|_| ()));
     }

@@ -156,6 +156,12 @@ impl Frame {
     }
 }
 
+impl AsRef<Self> for Frame {
+    fn as_ref(&self) -> &Self {
+        self
+    }
+}
+
 pub(crate) fn extras_of(sample: &Sample, row: usize) -> Extras {
     let climb = nearest(f64::from(sample.climb_mps[row]) * 100.0) as i32;
     let Some(Details { group, leader, drag_relief, looks, .. }) = &sample.details else {

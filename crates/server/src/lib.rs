@@ -25,8 +25,9 @@ mod workers;
 
 use std::io;
 use std::net::SocketAddr;
+use std::time::Instant;
 
-use swarmtrack_live::{LaunchError, Pace};
+use swarmtrack_live::{LaunchError, NamedFeeds, Pace};
 use swarmtrack_run::Run;
 use tokio::net::TcpListener;
 
@@ -78,7 +79,8 @@ impl Server {
             .await
             .map_err(|error| ServeError::Listen(settings.listen, error))?;
         let viewer = Viewer::new(settings);
-        let app = routes::App { viewer, ..routes::App::new(settings.limits) };
+        let app =
+            routes::App { viewer, ..routes::App::new(settings.limits, settings.feeds.clone()) };
         Ok(Self { listener, access, app })
     }
 
@@ -90,20 +92,29 @@ impl Server {
     /// Answers until `stop` is ready, and then for at most [`Limits::drain`]. All runs share rayon's global pool.
     pub async fn run_until(self, stop: impl Future<Output = ()>) {
         let (limits, shutdown) = (self.app.limits, self.app.shutdown.clone());
+        let simulations = self.app.simulations.clone();
+        let mut stopped = Instant::now();
+        let stop = async {
+            stop.await;
+            stopped = Instant::now();
+            simulations.close_feeds(limits.drain);
+        };
         let router = routes::router(self.access, self.app);
         tokio::select! {
             () = connections::accept(self.listener, router, limits, shutdown, stop) => {}
             () = measures::keep_bounded() => {}
         }
+        let finish = move || simulations.finish_feeds(stopped + limits.drain);
+        let _ = tokio::task::spawn_blocking(finish).await;
     }
 }
 
 /// Serves until SIGTERM or SIGINT. It takes over the process's log, and puts `warnings` in it.
-/// `mission` flies as the simulation `default`.
+/// `mission` flies as the simulation `default`, with its feeds.
 pub fn serve(
     settings: &Settings,
     warnings: &[String],
-    mission: Option<Run>,
+    mission: Option<(Run, NamedFeeds)>,
 ) -> Result<(), ServeError> {
     let _log = Log::start(settings)?;
     let runtime = tokio::runtime::Builder::new_multi_thread()
@@ -122,9 +133,9 @@ pub fn serve(
         if needs_token && settings.allow_anonymous {
             tracing::warn!("allow_anonymous has no effect, since there is a token");
         }
-        if let Some(run) = mission {
+        if let Some((run, feeds)) = mission {
             run.plan().warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-            server.app.simulations.launch(run, Pace::default(), Some("default"))?;
+            server.app.simulations.launch(run, Pace::default(), Some("default"), feeds)?;
         }
         server.run_until(stop).await;
         Ok(())

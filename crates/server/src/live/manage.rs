@@ -9,7 +9,7 @@ use serde::Serialize;
 use swarmtrack_live::parameters::{PACE, read_pace};
 use swarmtrack_live::{Pace, Simulation, Status};
 use swarmtrack_mission::input;
-use swarmtrack_run::both;
+use swarmtrack_run::{Pairs, both};
 use utoipa::ToSchema;
 
 use super::openapi::{Id, Missing, PaceBody, PaceParameters};
@@ -62,7 +62,8 @@ fn describe(simulation: &Simulation) -> Described {
 ///
 /// It runs against the clock, and without `duration_s` until it is deleted.
 #[utoipa::path(post, path = "/v1/simulations", operation_id = "postSimulation", tag = "simulations",
-    params(PaceParameters),
+    params(PaceParameters,
+        ("feed" = Option<Vec<String>>, Query, description = "A feed of the server's config to push the reports to. It may repeat.")),
     request_body(content((swarmtrack_mission::Mission = "application/json"), (swarmtrack_mission::Mission = "application/yaml"))),
     responses((status = 201, description = "It has started.", body = Described,
         headers(("Location" = String, description = "Its path."))), Refusals, BodyRefusals))]
@@ -71,14 +72,20 @@ pub async fn create(
     uri: Uri,
     upload: Upload,
 ) -> Result<impl IntoResponse, Problem> {
-    let limits = app.limits;
+    let (limits, feeds) = (app.limits, app.feeds.clone());
     let read = move || {
         let plan = super::plan(&limits, Some(upload.parse()?), Vec::new());
-        Ok(both(plan, read_query(request::query(&uri), PACE, &["feed"], read_pace))?)
+        // It is the one parameter that may repeat.
+        let (names, rest): (Pairs, Pairs) =
+            request::query(&uri).into_iter().partition(|(key, _)| input::spells(key, "feed"));
+        let names: Vec<String> = names.into_iter().map(|(_, name)| name).collect();
+        let (plan, pace) =
+            both(plan, read_query(rest, &[PACE, &["feed"]].concat(), &[], read_pace))?;
+        Ok((feeds.choose(&names, &plan)?, plan, pace))
     };
-    let (plan, pace) = app.readers.run(read).await?;
+    let (feeds, plan, pace) = app.readers.run(read).await?;
     let described =
-        super::launch(&app, plan, pace.over(Pace::default()), |it| describe(&it)).await?;
+        super::launch(&app, plan, pace.over(Pace::default()), feeds, |it| describe(&it)).await?;
     Ok((StatusCode::CREATED, [(LOCATION, described.links.itself.clone())], Json(described)))
 }
 

@@ -16,7 +16,7 @@ use axum::extract::{FromRequestParts, Path};
 use axum::http::request::Parts;
 use axum::http::{StatusCode, Uri};
 use axum::routing::{get, post};
-use swarmtrack_live::{Bounds, LaunchError, Pace, Refused, Simulation, Unanswered};
+use swarmtrack_live::{Bounds, LaunchError, NamedFeeds, Pace, Refused, Simulation, Unanswered};
 use swarmtrack_mission::input::{self, Error, Object, Value};
 use swarmtrack_mission::{Defaults, Plan, overlay};
 use swarmtrack_run::{Pairs, Run};
@@ -70,6 +70,7 @@ async fn launch<T: Send + 'static>(
     app: &App,
     plan: Plan,
     pace: Pace,
+    feeds: NamedFeeds,
     keep: impl FnOnce(Arc<Simulation>) -> T + Send + 'static,
 ) -> Result<T, Problem> {
     let simulations = app.simulations.clone();
@@ -77,7 +78,7 @@ async fn launch<T: Send + 'static>(
     let launch = move |reply: crate::workers::Reply<T>| {
         let launched = Run::start_live(plan)
             .map_err(Problem::from)
-            .and_then(|run| Ok(simulations.launch(run, pace, None)?));
+            .and_then(|run| Ok(simulations.launch(run, pace, None, feeds)?));
         let id = launched.as_ref().ok().map(|simulation| simulation.id().to_owned());
         // A client that has left never learns the id, so nobody would delete it.
         if let (Err(_), Some(id)) = (reply.send(launched.map(keep)), id) {

@@ -83,7 +83,8 @@ pub async fn in_one_step(
     // It waits for its reader, who so gets frame 0 and each later one on time.
     let pace = PaceChange { paused: Some(true), time_scale }.over(Pace::default());
     let simulations = app.simulations.clone();
-    let owned = super::launch(&app, plan, pace, |simulation| Owned { simulations, simulation });
+    let owned =
+        super::launch(&app, plan, pace, Vec::new(), |simulation| Owned { simulations, simulation });
     let owned = owned.await?;
     handshake.accept(&app, owned.simulation.clone(), subscription, Some(owned)).await
 }

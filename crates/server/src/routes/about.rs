@@ -12,7 +12,7 @@ use crate::measures;
 use crate::settings::Setting;
 
 /// The parts of swarmtrack that a client may want to ask for before it relies on them.
-const FEATURES: &[&str] = &["tracks"];
+const FEATURES: &[&str] = &["tracks", "feeds"];
 
 /// This server.
 #[derive(Debug, Serialize, ToSchema)]
@@ -25,7 +25,7 @@ pub struct Info {
     /// The settings under `[limits]`, by their keys.
     #[schema(value_type = BTreeMap<String, f64>)]
     limits: serde_json::Value,
-    /// The names of the feeds that a simulation can push to. This version has none.
+    /// The names of the feeds that a simulation can push to.
     feeds: Vec<String>,
     /// The address of the viewer's map style, unless the config turns it off.
     #[schema(required)]
@@ -44,7 +44,7 @@ pub async fn info(State(app): State<App>) -> Json<Info> {
             .chain(swarmtrack_epsg::IS_BUILT.then_some("proj"))
             .collect(),
         limits: app.limits.listing(),
-        feeds: Vec::new(),
+        feeds: app.feeds.names(),
         map_style: app.viewer.map_style.as_deref().map(String::from),
     })
 }

@@ -22,6 +22,7 @@ use crate::Limits;
 use crate::access::{self, Access};
 use crate::observe::observe;
 use crate::problem::Problem;
+use crate::settings::Feeds;
 use crate::shutdown::Shutdown;
 use crate::temp_disk::TempDisk;
 use crate::workers::Workers;
@@ -43,12 +44,14 @@ pub struct App {
     pub shutdown: Shutdown,
     pub viewer: viewer::Viewer,
     pub simulations: Simulations,
+    pub feeds: Arc<Feeds>,
     /// A permit for each WebSocket that may be open.
     pub sockets: Arc<Semaphore>,
 }
 
 impl App {
-    pub fn new(limits: Limits) -> Self {
+    pub fn new(limits: Limits, feeds: Feeds) -> Self {
+        feeds.names().iter().for_each(|name| swarmtrack_feed::register_meters(name));
         Self {
             limits,
             readers: Workers::new("missions being read", limits.runs, limits.queue_timeout),
@@ -58,6 +61,7 @@ impl App {
             shutdown: Shutdown::default(),
             viewer: viewer::Viewer::default(),
             simulations: Simulations::new(crate::live::bounds(&limits)),
+            feeds: feeds.into(),
             sockets: Arc::new(Semaphore::new(limits.sockets)),
         }
     }

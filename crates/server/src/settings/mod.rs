@@ -1,5 +1,6 @@
 //! What the operator decides: by flags, then `SWARMTRACK_*` variables, then the config file.
 
+mod feeds;
 mod kinds;
 mod map_style;
 mod sources;
@@ -9,6 +10,7 @@ mod variables;
 
 use std::net::{Ipv4Addr, SocketAddr};
 
+pub use feeds::Feeds;
 pub use kinds::{LogFormat, Threads};
 pub use map_style::MapStyle;
 pub use sources::Sources;
@@ -17,9 +19,6 @@ use tracing::Level;
 
 use crate::Limits;
 use crate::access::{HostName, Origin, Token};
-
-/// Keys that a later version will have.
-const UNBUILT: &[&str] = &["feeds"];
 
 // Each line is a setting, and config/swarmtrack.toml lists it.
 table! {
@@ -48,8 +47,9 @@ table! {
         log_level: Level = Level::INFO,
         /// What clients may ask for.
         limits: Limits = Limits::default(),
+        /// Where simulations may push their reports.
+        feeds: Feeds = Feeds::default(),
     }
-    unbuilt: UNBUILT
 }
 
 #[cfg(test)]

@@ -75,7 +75,9 @@ impl Settings {
         let Err(Error::Invalid(mut problems)) = reading else { return Vec::new() };
         // The reader's message for a repeated key quotes both values.
         for problem in &mut problems {
-            if problem.path == "token" && problem.message.contains("duplicate") {
+            let is_secret = ["token", "to", "header"]
+                .contains(&problem.path.rsplit('.').next().unwrap_or_default());
+            if is_secret && problem.message.contains("duplicate") {
                 problem.message = "is a duplicate key; keep one".into();
             }
         }
@@ -83,6 +85,7 @@ impl Settings {
     }
 
     fn take_file(&mut self, path: &Path) -> Vec<String> {
+        self.feeds.folder = path.parent().unwrap_or(path).into();
         match read_file(path).map(|bytes| toml::parse(&bytes)) {
             Ok(Ok(tree)) => self.take(&tree).iter().map(Problem::to_string).collect(),
             Ok(Err(error)) => vec![error.to_string()],

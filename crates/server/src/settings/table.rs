@@ -43,12 +43,11 @@ impl<T: Kind> Setting for T {
     }
 }
 
-/// Makes a struct whose every `field: Type = default` is a [`Setting`]. Reserved keys may follow it.
+/// Makes a struct whose every `field: Type = default` is a [`Setting`].
 macro_rules! table {
     (
         $(#[$about:meta])*
         pub struct $name:ident { $($(#[$doc:meta])* $field:ident: $kind:ty = $default:expr,)* }
-        $(unbuilt: $unbuilt:expr)?
     ) => {
         $(#[$about])*
         pub struct $name { $($(#[$doc])* pub $field: $kind,)* }
@@ -63,8 +62,7 @@ macro_rules! table {
             fn update(&mut self, field: &swarmtrack_mission::input::Field<'_>) {
                 let keys = [$([stringify!($field), <$kind>::SUFFIX].concat(),)*];
                 let keys = keys.each_ref().map(String::as_str);
-                let unbuilt: &[&[&str]] = &[$($unbuilt)?];
-                let Some(given) = field.object(&keys, &unbuilt.concat()) else { return };
+                let Some(given) = field.object(&keys, &[]) else { return };
                 $(if let Some(field) = given.get(&[stringify!($field), <$kind>::SUFFIX].concat()) {
                     self.$field.update(&field);
                 })*

@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 use swarmtrack_mission::input::nearest;
 
-use super::{Setting, Settings, UNBUILT};
+use super::{Setting, Settings};
 
 const PREFIX: &str = "SWARMTRACK_";
 
@@ -48,8 +48,8 @@ pub fn meaning(variable: &str, value: &str) -> Meaning {
     if is_service_link(&name, value) {
         return Meaning::NotOurs;
     }
-    if UNBUILT.iter().any(|key| name.starts_with(key)) {
-        return Meaning::Mistake("is not built in this version of swarmtrack; unset it".into());
+    if name.starts_with("feeds") {
+        return Meaning::Mistake("cannot set a feed: write [feeds.NAME] in the config file, where ${NAME} reads a variable".into());
     }
     if name == "port" || name == "host" {
         return Meaning::Unknown("set the address and the port with SWARMTRACK_LISTEN");

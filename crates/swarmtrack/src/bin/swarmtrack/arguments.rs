@@ -9,7 +9,7 @@ use clap::{Args, Parser, Subcommand, value_parser};
 use crate::failure::Failure;
 
 /// Reserved commands and flags.
-const NOT_BUILT: &[&str] = &["feed", "worker", "--feed", "--sector"];
+const NOT_BUILT: &[&str] = &["worker", "--sector"];
 
 const EXAMPLES: &str = "\
 Examples:
@@ -62,6 +62,9 @@ pub enum Command {
     /// Print the resolved mission, its warnings and its cost, without flying it
     #[command(after_help = CHECK_EXAMPLES, allow_negative_numbers = true, arg_required_else_help = true)]
     Check(Source),
+    /// Fly a mission against the clock and push its reports to a platform
+    #[command(after_help = crate::feed::EXAMPLES, allow_negative_numbers = true, arg_required_else_help = true)]
+    Feed(Box<crate::feed::Arguments>),
     /// Answer HTTP requests for tracks
     #[command(after_help = SERVE_EXAMPLES)]
     Serve(Serve),
@@ -114,7 +117,7 @@ pub struct Source {
     /// Another seed gives another flight [default: 1]
     #[arg(long, value_name = "N")]
     seed: Option<String>,
-    /// How long to fly [default: 120]
+    /// How long to fly [default: 120; a feed is endless]
     #[arg(long, value_name = "SECONDS")]
     duration_s: Option<String>,
     /// Positions per drone per second, 0.01 to 50 [default: 1]
@@ -174,6 +177,9 @@ pub struct Address {
 pub struct Serve {
     #[command(flatten)]
     pub address: Address,
+    /// Push that mission's reports to this feed of the config; it may repeat
+    #[arg(long, value_name = "NAME", requires = "mission")]
+    pub feed: Vec<String>,
     /// text or json [default: text]
     #[arg(long, value_name = "FORMAT")]
     pub log_format: Option<String>,

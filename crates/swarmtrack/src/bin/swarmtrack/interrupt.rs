@@ -1,6 +1,7 @@
 //! Stops at once on SIGINT or SIGTERM, wherever the work is blocked, and leaves no partial file.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 static PARTIAL_FILES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
@@ -8,6 +9,19 @@ static PARTIAL_FILES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 /// The files to remove on a signal. The signal waits while the guard is held.
 pub fn partial_files() -> MutexGuard<'static, Vec<PathBuf>> {
     PARTIAL_FILES.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+static CATCHES_FIRST: AtomicBool = AtomicBool::new(false);
+static WAS_CAUGHT: AtomicBool = AtomicBool::new(false);
+
+/// From now on the first signal only asks the command to end by itself.
+pub fn catch_first() {
+    CATCHES_FIRST.store(true, Ordering::SeqCst);
+}
+
+/// Whether that signal has come.
+pub fn was_caught() -> bool {
+    WAS_CAUGHT.load(Ordering::SeqCst)
 }
 
 #[cfg(unix)]
@@ -25,7 +39,12 @@ pub fn watch() -> std::io::Result<()> {
         signals.add_signal(SIGHUP)?;
     }
     thread::Builder::new().name("signals".into()).spawn(move || {
-        let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) else { return };
+        let is_caught =
+            || CATCHES_FIRST.load(Ordering::SeqCst) && !WAS_CAUGHT.swap(true, Ordering::SeqCst);
+        let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ && !is_caught())
+        else {
+            return;
+        };
         let partial = partial_files();
         for path in partial.iter() {
             let _ = fs::remove_file(path);

@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 mod destination;
 mod failure;
+mod feed;
 mod generate;
 mod health;
 mod interrupt;
@@ -33,6 +34,7 @@ fn run() -> Result<(), Failure> {
     match command {
         Command::Generate(arguments) => generate::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Feed(arguments) => feed::run(&arguments),
         Command::Serve(arguments) => serve::run(&arguments, threads),
         Command::Health(arguments) => health::run(&arguments),
         Command::Completions { shell } => print_completions(shell),

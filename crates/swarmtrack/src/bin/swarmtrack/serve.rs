@@ -3,6 +3,7 @@
 use std::env;
 use std::path::Path;
 
+use swarmtrack_live::NamedFeeds;
 use swarmtrack_mission::input::Reading;
 use swarmtrack_run::Run;
 use swarmtrack_server::{ServeError, Settings, Sources, plan_simulation};
@@ -30,7 +31,11 @@ pub fn run(arguments: &Serve, threads: Option<u16>) -> Result<(), Failure> {
         ("threads", &threads.map(|count| count.to_string())),
     ]))?;
     crate::start_pool(settings.threads.0)?;
-    let mission = arguments.mission.as_deref().map(|path| start(path, &settings)).transpose()?;
+    let mission = arguments
+        .mission
+        .as_deref()
+        .map(|path| start(path, &arguments.feed, &settings))
+        .transpose()?;
     swarmtrack_server::serve(&settings, &warnings, mission).map_err(|error| match error {
         ServeError::OpenToAll(_) => Failure::bad_input(error.to_string()),
         _ => Failure::Failed(error.to_string()),
@@ -38,10 +43,14 @@ pub fn run(arguments: &Serve, threads: Option<u16>) -> Result<(), Failure> {
 }
 
 /// A bad mission is refused before the port is taken.
-fn start(path: &Path, settings: &Settings) -> Result<Run, Failure> {
+fn start(path: &Path, feeds: &[String], settings: &Settings) -> Result<(Run, NamedFeeds), Failure> {
     let source = Source::of_file(path);
     let plan = source
         .tree(path)?
         .and_then(|tree| plan_simulation(&settings.limits, Some(tree), Vec::new()));
-    plan.and_then(Run::start_live).map_err(|error| source.refusal(error, &[]))
+    let started = plan.and_then(|plan| {
+        let feeds = settings.feeds.choose(feeds, &plan)?;
+        Ok((Run::start_live(plan)?, feeds))
+    });
+    started.map_err(|error| source.refusal(error, &[("feed".into(), feeds.join(","))]))
 }

@@ -3,10 +3,11 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::time::SystemTime;
 
-use swarmtrack_mission::Plan;
 use swarmtrack_mission::input::{self, Error, Syntax};
-use swarmtrack_run::read_plan;
+use swarmtrack_mission::{Defaults, Plan, overlay};
+use swarmtrack_run::{Pairs, read_plan};
 
 use crate::arguments::{Source, is_standard_stream};
 use crate::failure::Failure;
@@ -17,6 +18,20 @@ const MAX_MISSION_BYTES: u64 = 256 << 20;
 impl Source {
     /// The inner error is about the mission's contents, and may be joined with others.
     pub fn plan(&self) -> Result<Result<Plan, Error>, Failure> {
+        self.plan_by(read_plan)
+    }
+
+    /// The same for a run against the clock, which is endless without a duration.
+    pub fn endless_plan(&self) -> Result<Result<Plan, Error>, Failure> {
+        self.plan_by(|tree, flags| {
+            Plan::new(&overlay(tree, flags)?, Defaults::endless(SystemTime::now()))
+        })
+    }
+
+    fn plan_by(
+        &self,
+        read_plan: fn(Option<input::Value>, Pairs) -> Result<Plan, Error>,
+    ) -> Result<Result<Plan, Error>, Failure> {
         let flags = self.pairs();
         let Some(path) = &self.mission else {
             if !flags.iter().any(|(name, _)| name == "lat" || name == "lon") {

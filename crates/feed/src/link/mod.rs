@@ -1,0 +1,120 @@
+//! The ways to a platform. Each says how many messages it can vouch for, and none tries again:
+//! that is the sender's job.
+
+mod datagrams;
+mod http;
+mod lines;
+mod mqtt;
+mod nats;
+mod stream;
+mod trust;
+
+use std::io;
+use std::time::Duration;
+
+pub use trust::Trust;
+
+use crate::Settings;
+use crate::address::Route;
+
+/// One report as it travels.
+#[derive(Clone, Debug)]
+pub struct Message {
+    /// Empty unless it goes to a broker.
+    pub topic: String,
+    pub body: Vec<u8>,
+}
+
+/// What kept a message from being sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// The platform is away or busy, and may have said for how long.
+    Down { retry_after: Option<Duration> },
+    /// It will not take this many messages, but may take others.
+    Rejected { count: usize },
+    /// It will take nothing until the settings are mended.
+    Denied,
+    /// The reader of standard output has all that it wants.
+    ClosedPipe,
+}
+
+#[derive(Debug)]
+pub struct Failure {
+    /// The messages before the one that failed.
+    pub sent: usize,
+    pub cause: Cause,
+    /// In the platform's words, or the system's. It may echo a secret.
+    pub answer: String,
+    /// Whether it is certain that the platform saw none of the messages that failed.
+    pub never_left: bool,
+}
+
+impl Failure {
+    fn new(cause: Cause, answer: impl Into<String>) -> Self {
+        Self { sent: 0, cause, answer: answer.into(), never_left: false }
+    }
+
+    fn down(answer: impl Into<String>) -> Self {
+        Self::new(Cause::Down { retry_after: None }, answer)
+    }
+
+    fn after(self, sent: usize) -> Self {
+        Self { sent, ..self }
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        if let Some(error) = error.get_ref().and_then(|inner| inner.downcast_ref::<rustls::Error>())
+        {
+            return error.clone().into();
+        }
+        match error.kind() {
+            io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut => Self::down("no answer in time"),
+            io::ErrorKind::UnexpectedEof => Self::down("it closed the connection"),
+            io::ErrorKind::ConnectionRefused => {
+                Self { never_left: true, ..Self::down("connection refused: nothing listens there") }
+            }
+            _ => Self::down(error.to_string()),
+        }
+    }
+}
+
+impl From<rustls::Error> for Failure {
+    fn from(error: rustls::Error) -> Self {
+        let hint = match error {
+            rustls::Error::InvalidCertificate(rustls::CertificateError::UnknownIssuer) => {
+                "; to trust a private authority, name its certificate with --ca-file or ca_file"
+            }
+            rustls::Error::InvalidMessage(_) => "; this port may not speak TLS",
+            _ => "",
+        };
+        Self::new(Cause::Denied, format!("TLS failed: {error}{hint}"))
+    }
+}
+
+/// An open way to a platform. One that has failed with anything but a rejection is opened anew.
+pub trait Link {
+    fn send(&mut self, messages: &[Message]) -> Result<(), Failure>;
+
+    /// Keeps a quiet connection open.
+    fn idle(&mut self) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    /// Takes its leave. The error says that what was counted as sent may not all have been read.
+    fn close(&mut self) -> Result<(), Failure> {
+        Ok(())
+    }
+}
+
+pub fn open(settings: &Settings) -> Result<Box<dyn Link>, Failure> {
+    Ok(match &settings.address.route {
+        Route::Http(uri) => Box::new(http::Http::new(uri, settings)),
+        Route::Mqtt(_) => Box::new(mqtt::Mqtt::open(settings)?),
+        Route::Nats(_) => Box::new(nats::Nats::open(settings)?),
+        Route::Udp => Box::new(datagrams::Udp::open(&settings.address)?),
+        Route::Tcp => Box::new(lines::Tcp::open(settings)?),
+        Route::Stdout => Box::new(lines::Stdout),
+    })
+}

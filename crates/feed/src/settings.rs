@@ -1,0 +1,251 @@
+//! A feed's settings. The flags of `swarmtrack feed` and `[feeds.NAME]` are both read here.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::time::Duration;
+
+use swarmtrack_mission::Plan;
+use swarmtrack_mission::input::{self, Field, Object, Problem, Syntax};
+use swarmtrack_model::{Action, Roster};
+use swarmtrack_output::Options;
+use swarmtrack_run::read_point_options;
+use ureq::http::{HeaderMap, Method};
+
+use crate::address::{Address, Route};
+use crate::headers;
+use crate::link::Trust;
+use crate::payload::{Payload, Template};
+use crate::secrets::Secrets;
+
+/// The keys that [`Settings::read`] reads.
+pub const KEYS: &[&str] = &[
+    "to",
+    "payload",
+    "template",
+    "clock",
+    "flock",
+    "truth",
+    "altitude",
+    "decimals",
+    "fields",
+    "method",
+    "header",
+    "batch_size",
+    "retries",
+    "timeout_s",
+    "queue_size",
+    "ca_file",
+];
+
+/// Keys that a later version will have.
+pub const UNBUILT: &[&str] = &["sector"];
+
+/// Points then stay under the 100 kB at which some web frameworks refuse a body.
+const HTTP_BATCH_SIZE: usize = 250;
+/// Enough that the wait for a broker's answer does not set the rate.
+const STREAM_BATCH_SIZE: usize = 4000;
+const MAX_BATCH_SIZE: usize = 10_000;
+
+/// Far above any template or bundle of certificates.
+const MAX_FILE_BYTES: u64 = 4 << 20;
+
+/// Where a feed goes, and what it says there. It has been checked, apart from [`Self::check`].
+#[derive(Clone)]
+pub struct Settings {
+    pub(crate) address: Address,
+    pub(crate) secrets: Secrets,
+    pub(crate) payload: Payload,
+    pub(crate) options: Options,
+    pub(crate) has_wall_clock: bool,
+    /// Empty is all.
+    pub(crate) flocks: Vec<String>,
+    pub(crate) method: Method,
+    pub(crate) headers: HeaderMap,
+    pub(crate) batch_size: usize,
+    pub(crate) retries: u32,
+    pub(crate) timeout: Duration,
+    pub(crate) queue_size: usize,
+    pub(crate) trust: Trust,
+}
+
+impl Settings {
+    /// Reads [`KEYS`]. Files are looked for from `folder`, and `${NAME}` in the environment.
+    pub fn read(given: &Object, folder: &Path) -> Option<Self> {
+        let mut secrets = Secrets::default();
+        let address = given.require("to").and_then(|to| {
+            Address::parse(to.text()?, &mut secrets)
+                .map_err(|why| to.refuse(secrets.hide(&why)))
+                .ok()
+        });
+        let mut options = read_point_options(given);
+        let payload = read_payload(given, folder, &mut options);
+        let login = address.as_ref().filter(|it| it.is_http()).and_then(|it| it.login.as_ref());
+        let headers = headers::read(given.get("header"), login, &mut secrets);
+        let methods = [("POST", &Method::POST), ("PUT", &Method::PUT), ("PATCH", &Method::PATCH)];
+        let method = given.keyword("method", &methods, &[]).cloned().unwrap_or(Method::POST);
+        let clock = given.keyword("clock", &[("mission", false), ("wall", true)], &[]);
+        let flocks = given.get("flock").and_then(|flock| read_flocks(&flock)).unwrap_or_default();
+        let batch_size = given.whole("batch_size", 1..=MAX_BATCH_SIZE);
+        let retries = given.whole("retries", 0..=1_000_000).unwrap_or(8);
+        let timeout_s = given.number("timeout_s", 0.01..=3600.0).unwrap_or(10.0);
+        let queue_size = given.whole("queue_size", 1..=100_000_000).unwrap_or(1_000_000);
+        let trust = given.get("ca_file").and_then(|file| read_file(&file, folder, Trust::from_pem));
+
+        let (address, payload) = (address?, payload?);
+        refuse_idle(given, &address, &payload);
+        let is_single = address.is_http() && payload.envelope().is_single;
+        let usual = if address.is_http() { HTTP_BATCH_SIZE } else { STREAM_BATCH_SIZE };
+        if is_single && batch_size.is_some_and(|size| size > 1) {
+            given
+                .at("batch_size")
+                .expected::<()>("1, since the template's batch holds one {report}");
+        }
+        Some(Self {
+            address,
+            secrets,
+            payload,
+            options,
+            has_wall_clock: clock.unwrap_or(false),
+            flocks,
+            method,
+            headers,
+            batch_size: batch_size.unwrap_or(if is_single { 1 } else { usual }),
+            retries,
+            timeout: Duration::from_secs_f64(timeout_s),
+            queue_size,
+            trust: trust.unwrap_or_default(),
+        })
+    }
+
+    /// The address, without its secrets.
+    pub fn destination(&self) -> &str {
+        &self.address.shown
+    }
+
+    /// Whether it writes to standard output.
+    pub fn is_standard_output(&self) -> bool {
+        matches!(self.address.route, Route::Stdout)
+    }
+
+    /// Whether it wants its reports without faults.
+    pub fn wants_truth(&self) -> bool {
+        self.options.truth
+    }
+
+    /// What its frames must hold.
+    pub fn fields(&self) -> &[swarmtrack_output::Field] {
+        &self.options.fields
+    }
+
+    /// Refuses names that mean nothing in this mission.
+    pub fn check(&self, plan: &Plan) -> Result<(), input::Error> {
+        let spawned =
+            plan.commands.iter().filter_map(|scheduled| match &scheduled.command.action {
+                Action::Spawn(spec) => Some(&**spec),
+                _ => None,
+            });
+        let mut roster = Roster::default();
+        for spec in plan.scenario.flocks.iter().chain(spawned) {
+            roster.enroll(spec);
+        }
+        let mut problems = Vec::new();
+        for name in self.flocks.iter().filter(|name| roster.find_flocks(name).is_none()) {
+            let known: Vec<&str> = roster.entries().iter().take(10).map(|it| &*it.name).collect();
+            let message = format!("the mission has no flock {name:?}; it has {}", known.join(", "));
+            problems.push(Problem { path: "flock".into(), message });
+        }
+        if let Payload::Json(template) = &self.payload {
+            problems.extend(template.unknown_user_values(&roster).into_iter().map(|name| {
+                Problem {
+                    path: "template".into(),
+                    message: format!(
+                        "has {{user.{name}}}, but no flock has {name} in its properties"
+                    ),
+                }
+            }));
+        }
+        if problems.is_empty() { Ok(()) } else { Err(input::Error::Invalid(problems)) }
+    }
+}
+
+impl fmt::Debug for Settings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "a feed to {}", self.destination())
+    }
+}
+
+/// A template's fields are added to the options.
+fn read_payload(given: &Object, folder: &Path, options: &mut Options) -> Option<Payload> {
+    let words = ["geojson", "json", "cot", "rid"].map(|word| (word, word));
+    let word = match given.get("payload") {
+        Some(payload) => payload.keyword(&words, &[])?,
+        None if given.get("template").is_some() => "json",
+        None => "geojson",
+    };
+    Some(match (word, given.get("template")) {
+        ("json", Some(file)) => {
+            let syntax = Syntax::of_path(file.text()?.as_ref());
+            let read = read_file(&file, folder, |bytes| Ok(Template::parse(bytes, syntax)))?;
+            let name = file.text()?;
+            let refuse = |error: input::Error| {
+                error
+                    .to_string()
+                    .lines()
+                    .for_each(|line| file.refuse(format_args!("{name}: {line}")));
+            };
+            let template = read.map_err(refuse).ok()?;
+            options.fields = template.fields();
+            Payload::Json(template)
+        }
+        (_, Some(file)) => {
+            return file.fail(format_args!("shapes only the payload json, not {word}; remove one"));
+        }
+        ("json", None) => Payload::Json(Template::of_columns(&options.fields)),
+        ("cot", None) => Payload::Cot,
+        ("rid", None) => Payload::Rid,
+        _ => Payload::GeoJson,
+    })
+}
+
+fn read_flocks(field: &Field) -> Option<Vec<String>> {
+    let Some(text) = field.as_text() else {
+        return field.each(|name| name.text().map(String::from));
+    };
+    Some(text.split(',').map(|name| name.trim().into()).collect())
+}
+
+fn read_file<T>(file: &Field, folder: &Path, read: impl Fn(&[u8]) -> io::Result<T>) -> Option<T> {
+    let path = folder.join(file.text()?);
+    let mut bytes = Vec::new();
+    let size = File::open(&path).and_then(|it| it.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
+    let value = size.and_then(|size| match size as u64 {
+        ..=MAX_FILE_BYTES => read(&bytes),
+        _ => Err(io::Error::other(format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20))),
+    });
+    value.map_err(|error| file.refuse(format_args!("cannot read {}: {error}", path.display()))).ok()
+}
+
+fn refuse_idle(given: &Object, address: &Address, payload: &Payload) {
+    let refuse = |keys: &[&str], reason: &str| {
+        for field in keys.iter().filter_map(|key| given.get(key)) {
+            field.refuse(format_args!("would have no effect, since {reason}; remove it"));
+        }
+    };
+    if !address.is_http() {
+        refuse(&["method", "header"], "the address is not HTTP");
+    }
+    if !address.is_secure && !matches!(address.route, Route::Nats(_)) {
+        refuse(&["ca_file"], "the address is not https, mqtts or nats");
+    }
+    match payload {
+        Payload::Cot | Payload::Rid => {
+            refuse(&["altitude", "fields"], "this payload's standard says what a report holds");
+        }
+        Payload::Json(_) if given.get("template").is_some() => {
+            refuse(&["fields"], "the template's placeholders choose the fields");
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,90 @@
+//! A simulation's feeds. The pilot hands each frame to them itself, so none is ever skipped uncounted.
+
+use std::io;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use swarmtrack_feed::{Feed, Notice, Patience, Settings, Status};
+use swarmtrack_mission::Plan;
+use swarmtrack_output::Frame;
+
+use crate::Shot;
+
+/// Feeds to start, by name. Their settings have been checked against the mission.
+pub type NamedFeeds = Vec<(String, Settings)>;
+
+#[derive(Debug, Default)]
+pub(crate) struct Feeds(Vec<Feed>);
+
+impl Feeds {
+    pub fn start(wanted: NamedFeeds, plan: &Plan, simulation: &Arc<str>) -> io::Result<Self> {
+        let mut feeds = Self::default();
+        for (name, settings) in wanted {
+            let (id, feed) = (simulation.clone(), name.clone());
+            let log = move |notice| match notice {
+                Notice::Trouble(text) => tracing::warn!(simulation = &*id, feed, "{text}"),
+                Notice::Recovered(text) => tracing::info!(simulation = &*id, feed, "{text}"),
+                Notice::ClosedPipe => {
+                    tracing::warn!(simulation = &*id, feed, "standard output is closed")
+                }
+                Notice::Finished(status) => {
+                    tracing::info!(simulation = &*id, feed, "a feed ended: {status}");
+                }
+            };
+            feeds.0.push(Feed::start(&name, settings, plan, Patience::Endless, log)?);
+        }
+        Ok(feeds)
+    }
+
+    pub fn offer(&self, shot: &Arc<Shot>, due: Instant) {
+        for feed in &self.0 {
+            let reports =
+                Arc::new(Reports { shot: shot.clone(), is_truth: feed.settings().wants_truth() });
+            feed.offer(reports.clone(), due, |row| reports.shot().due_unix_ms_of(row));
+        }
+    }
+
+    pub fn statuses(&self) -> Vec<Status> {
+        self.0.iter().map(Feed::status).collect()
+    }
+
+    pub fn close(&self) {
+        self.0.iter().for_each(Feed::close);
+    }
+
+    pub fn close_within(&self, grace: Duration) {
+        self.0.iter().for_each(|feed| feed.close_within(grace));
+    }
+
+    /// Blocks until they have ended. At the deadline, what is left counts as dropped.
+    pub fn finish_by(&self, deadline: Instant) {
+        for feed in &self.0 {
+            feed.wait(deadline.saturating_duration_since(Instant::now()));
+            feed.abandon();
+        }
+    }
+}
+
+/// A launch that fails halfway leaves no thread behind.
+impl Drop for Feeds {
+    fn drop(&mut self) {
+        self.close();
+    }
+}
+
+struct Reports {
+    shot: Arc<Shot>,
+    is_truth: bool,
+}
+
+impl Reports {
+    fn shot(&self) -> &Shot {
+        if self.is_truth { self.shot.truth() } else { &self.shot }
+    }
+}
+
+impl AsRef<Frame> for Reports {
+    fn as_ref(&self) -> &Frame {
+        &self.shot().frame
+    }
+}

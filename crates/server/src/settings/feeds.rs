@@ -1,0 +1,95 @@
+//! `[feeds.NAME]`: the only addresses that the server ever opens.
+
+use std::path::PathBuf;
+
+use serde_json::{Value as Json, json};
+use swarmtrack_feed::{KEYS, Settings, UNBUILT};
+use swarmtrack_live::NamedFeeds;
+use swarmtrack_mission::Plan;
+use swarmtrack_mission::input::{Error, Field, Problem, Value};
+
+use super::Setting;
+
+/// Flags of `swarmtrack feed` that are about the flight, which all of a simulation's feeds share.
+const OF_THE_SIMULATION: [(&str, &str); 2] = [
+    ("time_scale", "give it when the simulation is created"),
+    ("events", "read its events instead"),
+];
+
+/// The feeds that a simulation may ask for, in the config's order.
+#[derive(Clone, Debug, Default)]
+pub struct Feeds {
+    /// Where the files that they name are looked for.
+    pub(super) folder: PathBuf,
+    all: NamedFeeds,
+}
+
+impl Feeds {
+    /// Their names.
+    pub fn names(&self) -> Vec<String> {
+        self.all.iter().map(|(name, _)| name.clone()).collect()
+    }
+
+    /// The feeds of these names, if each fits the mission. Problems have the path `feed`.
+    pub fn choose(&self, names: &[String], plan: &Plan) -> Result<NamedFeeds, Error> {
+        let (mut chosen, mut messages) = (NamedFeeds::new(), Vec::new());
+        // One more than there are is sure to be wrong, and bounds the answer.
+        for name in names.iter().take(self.all.len() + 1) {
+            let quoted = Value::Text(name.clone());
+            match self.all.iter().find(|(known, _)| known == name) {
+                None if self.all.is_empty() => messages.push(format!(
+                    "{quoted} is not a feed of this server, which has none; add [feeds.NAME] to its config"
+                )),
+                None => messages.push(format!(
+                    "{quoted} is not a feed of this server; it has {}",
+                    self.names().join(", ")
+                )),
+                Some(_) if chosen.iter().any(|(taken, _)| taken == name) => {
+                    messages.push(format!("{quoted} is given twice; keep one"));
+                }
+                Some(feed) => {
+                    let misfits = feed.1.check(plan).err().map(|it| it.to_string()).unwrap_or_default();
+                    messages.extend(misfits.lines().map(|misfit| format!("feeds.{name}.{misfit}")));
+                    chosen.push(feed.clone());
+                }
+            }
+        }
+        let problem = |message| Problem { path: "feed".into(), message };
+        let problems: Vec<Problem> = messages.into_iter().map(problem).collect();
+        if problems.is_empty() { Ok(chosen) } else { Err(Error::Invalid(problems)) }
+    }
+
+    fn read(&self, name: &str, field: &Field<'_>) -> Option<Settings> {
+        if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || c == '-' || c == '_') {
+            return field.fail("needs a name of letters, digits, - and _");
+        }
+        // The reader's own message would quote the value, which may be an address with a password.
+        if !matches!(field.value(), Value::Object(_)) {
+            return field.fail("must be a table: write [feeds.NAME], and to = \"…\" under it");
+        }
+        for (key, instead) in OF_THE_SIMULATION {
+            if let Some(value) = field.value().member(key) {
+                return field
+                    .child(key, value)
+                    .fail(format_args!("belongs to the simulation; {instead}"));
+            }
+        }
+        Settings::read(&field.object(KEYS, UNBUILT)?, &self.folder)
+    }
+}
+
+impl Setting for Feeds {
+    fn update(&mut self, field: &Field<'_>) {
+        let Value::Object(tables) = field.value() else {
+            return field.refuse("must be tables with names, such as [feeds.platform]");
+        };
+        for (name, table) in tables {
+            let settings = self.read(name, &field.child(name, table));
+            self.all.extend(settings.map(|settings| (name.clone(), settings)));
+        }
+    }
+
+    fn listing(&self) -> Json {
+        self.all.iter().map(|(name, feed)| (name, json!({"to": feed.destination()}))).collect()
+    }
+}
