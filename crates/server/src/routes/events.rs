@@ -28,7 +28,7 @@ pub async fn answer_key(
 ) -> Result<Response, Problem> {
     let (query, limits) = (Value::from_pairs(request::query(&uri)), app.limits);
     let admit = move || {
-        let mission = upload.parse().map_err(swarmtrack_mission::Error::from)?;
+        let mission = upload.parse()?;
         let (plan, kinds) =
             both(read_plan(Some(mission), Vec::new()), Kinds::from_options(&query))?;
         limits.admit(&plan)?;
