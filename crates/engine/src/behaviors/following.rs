@@ -18,7 +18,7 @@ const FAR_M: f32 = 300.0;
 /// A leader gives up at most this share of its speed for those that are behind.
 const MOST_WAITING: f32 = 0.3;
 
-pub(super) fn follow(band: &Band, view: View, cues: &mut Cues) {
+pub(super) fn follow(band: &mut Band, view: View, cues: &mut Cues) {
     let (leader, tuning) = (view.fleet.index.body(band.leader.slot), view.tuning(band.leader.slot));
     let profile = view.profiles.get(view.profile(band.leader.slot));
     let room = view.profiles.footprint(profile, band.followers.len().max(1) as u32);
@@ -28,10 +28,18 @@ pub(super) fn follow(band: &Band, view: View, cues: &mut Cues) {
         (leader.velocity.with_z(0.0) / tuning.cruise_mps.max(0.01) * 1.5).clamp_length_max(1.0);
     let middle = leader.position - (heading * (radius_m + tuning.spacing_m)).as_dvec3();
 
+    let has_walls = !view.zoning.obstacles.is_empty();
+    if has_walls {
+        band.trail.extend_to(leader.position);
+    }
+
     let mut lag_m = 0.0;
     for follower in &band.followers {
-        let weight = view.profiles.get(view.profile(follower.slot)).rules.leadership as f32;
-        let home = (middle - view.fleet.index.body(follower.slot).position).as_vec3();
+        let (own, position) = (
+            view.profiles.get(view.profile(follower.slot)),
+            view.fleet.index.body(follower.slot).position,
+        );
+        let (weight, home) = (own.rules.leadership as f32, (middle - position).as_vec3());
         let inside = home
             .truncate()
             .clamp_length_max(radius_m)
@@ -42,7 +50,16 @@ pub(super) fn follow(band: &Band, view: View, cues: &mut Cues) {
         let agility = view.agility(follower.slot);
         let boldness = (agility * agility).max(home.length() / FAR_M - 0.5).min(1.0);
         let most_mps = 2.0 * view.tuning(follower.slot).max_speed_mps * boldness;
-        let wish = leader.velocity + pull.clamp_length_max(most_mps);
+        let mut wish = leader.velocity + pull.clamp_length_max(most_mps);
+        if has_walls
+            && let Some(onward) = band.trail.detour(
+                view.zoning.view(own.ignores),
+                position,
+                [leader.position, middle],
+            )
+        {
+            wish = onward.as_vec3() * wish.length().min(own.airframe.max_speed_mps as f32);
+        }
         let grip = weight.min(1.0);
         cues.change(view, follower.slot, |cue| {
             cue.take_over(grip, wish, 0.5 + 0.7 * heading.length())

@@ -8,6 +8,7 @@ use swarmtrack_kernel::Slot;
 use swarmtrack_model::{DroneId, EventKind, FlockId, Refusal, Selection};
 
 use super::roll::Member;
+use super::trail::Trail;
 use crate::World;
 use crate::squad::ROAMING;
 
@@ -16,6 +17,7 @@ pub(super) struct Band {
     pub leader: Member,
     /// By rising id.
     pub followers: Vec<Member>,
+    pub trail: Trail,
 }
 
 impl Band {
@@ -35,13 +37,21 @@ impl Bands {
     pub fn all(&self) -> &[Band] {
         &self.bands
     }
+
+    pub fn all_mut(&mut self) -> &mut [Band] {
+        &mut self.bands
+    }
 }
 
 impl World {
     /// Makes a band of a new flock, which its first drone leads.
     pub(crate) fn appoint_first(&mut self, flock: FlockId, numbers: Range<u32>) {
         let mut members = numbers.map(|number| Member::new(DroneId { flock, number }));
-        let band = members.next().map(|leader| Band { leader, followers: members.collect() });
+        let band = members.next().map(|leader| Band {
+            leader,
+            followers: members.collect(),
+            trail: Trail::default(),
+        });
         self.behaviors.bands.bands.extend(band);
     }
 
@@ -95,7 +105,7 @@ impl World {
         if previous != Some(leader.id) {
             self.log.record(EventKind::LeaderChanged { previous }, || vec![leader.id]);
         }
-        self.behaviors.bands.bands.push(Band { leader, followers });
+        self.behaviors.bands.bands.push(Band { leader, followers, trail: Trail::default() });
         Ok(slots.len())
     }
 
@@ -106,7 +116,7 @@ impl World {
         }
         self.call_bands();
         let leaving = self.members(slots);
-        self.behaviors.bands.bands.retain_mut(|Band { leader, followers }| {
+        self.behaviors.bands.bands.retain_mut(|Band { leader, followers, .. }| {
             followers.retain(|member| !is_among(&leaving, member.id));
             if !is_among(&leaving, leader.id) {
                 return true;
@@ -170,7 +180,7 @@ impl World {
             return finished;
         }
         self.rows.refresh(&self.fleet);
-        bands.retain_mut(|Band { leader, followers }| {
+        bands.retain_mut(|Band { leader, followers, .. }| {
             followers.retain_mut(|member| member.answers(&self.rows));
             if leader.answers(&self.rows) {
                 return true;

@@ -14,6 +14,7 @@ mod sets;
 mod skein;
 mod tether;
 mod things;
+mod trail;
 mod wind;
 
 use swarmtrack_kernel::Slot;
@@ -32,6 +33,7 @@ use crate::World;
 use crate::fleet::Fleet;
 use crate::profile::{Profiles, Tuning};
 use crate::squad::Squads;
+use crate::zoning::Zoning;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Behaviors {
@@ -58,6 +60,7 @@ struct View<'a> {
     fleet: &'a Fleet,
     profiles: &'a Profiles,
     squads: &'a Squads,
+    zoning: &'a Zoning,
     dt: f32,
 }
 
@@ -135,11 +138,12 @@ impl World {
             fleet: &self.fleet,
             profiles: &self.profiles,
             squads: &self.squads,
+            zoning: &self.guard.zoning,
             dt: terms.dt,
         };
         let Behaviors { air, bands, skeins, effectors, tethers, cues, .. } = &mut self.behaviors;
         cues.clear();
-        bands.all().iter().for_each(|band| following::follow(band, view, cues));
+        bands.all_mut().iter_mut().for_each(|band| following::follow(band, view, cues));
         skeins.keep_up(view, &self.rows, bands, *air, is_whole_second, &mut self.log);
         skeins.steer(view, *air, terms.min_separation_m as f32, cues);
         tethers.steer(view, cues);

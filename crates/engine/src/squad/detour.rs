@@ -89,9 +89,10 @@ pub(super) struct Detour {
     pub is_open: bool,
     /// Whether each drone follows the way on its own. Otherwise only those that a wall has cut off do.
     pub is_guided: bool,
-    /// The mean over its drones of what is left of the way, and of how far they are to its left.
+    /// The mean over its drones of what is left of the way, and how far they are to its left and above it.
     pub left_m: f64,
     pub aside_m: f64,
+    pub above_m: f64,
     /// If there is no way, the squad waits where it is. This counts down to the next try.
     pub waiting_s: Option<f64>,
 }
@@ -129,6 +130,7 @@ impl Detour {
             is_guided: !is_open && planned.is_ok(),
             left_m: way.length_m(),
             aside_m: 0.0,
+            above_m: 0.0,
             waiting_s: planned.is_err().then_some(RETRY_S),
             way,
         };

@@ -50,6 +50,7 @@ struct Fix {
     left_m: f64,
     /// To the left of the way.
     aside_m: f64,
+    above_m: f64,
 }
 
 /// What one drone found. Drones that keep up with their squad in the open find nothing.
@@ -102,12 +103,13 @@ impl Squads {
             })
             .collect();
 
-        let mut by_squad: BTreeMap<u32, (f64, DVec2, Vec<Slot>)> = BTreeMap::new();
+        let mut by_squad: BTreeMap<u32, (f64, DVec3, Vec<Slot>)> = BTreeMap::new();
         for (number, finding) in findings {
             let (count, sums, lost) = by_squad.entry(number).or_default();
             match finding {
                 Finding::On(fix) => {
-                    (*count, *sums) = (*count + 1.0, *sums + DVec2::new(fix.left_m, fix.aside_m))
+                    (*count, *sums) =
+                        (*count + 1.0, *sums + DVec3::new(fix.left_m, fix.aside_m, fix.above_m))
                 }
                 Finding::Lost(slot) => lost.push(slot),
             }
@@ -120,7 +122,7 @@ impl Squads {
             };
             let view = zoning.view(detour.traveler.ignores);
             if detour.is_guided && count > 0.0 {
-                (detour.left_m, detour.aside_m) = (sums / count).into();
+                (detour.left_m, detour.aside_m, detour.above_m) = (sums / count).into();
                 // The last stretch is flown as any other approach to a waypoint.
                 let stretch_m = detour.traveler.lead_m() + 2.0 * detour.traveler.footprint.radius_m;
                 let (center, end) = (musters[number as usize].center(), detour.way.end());
@@ -183,8 +185,12 @@ fn follow(view: View, way: &Way, squad: &Squad, detour: &Detour, position: DVec3
         view.touching(position, aim, side_m)
             .all(|it| !it.spans(aim.z, aim.z) && !it.touches(position, aim, height_m))
     };
-    let (radius_m, half_height_m) =
-        (1.1 * traveler.footprint.radius_m, 1.3 * traveler.footprint.half_height_m);
+    // On a way over or under zones, the flock flies flatter.
+    let is_level = way.points().iter().all(|point| (point.z - way.end().z).abs() < 1.0);
+    let (radius_m, half_height_m) = (
+        1.1 * traveler.footprint.radius_m,
+        if is_level { 1.3 } else { 0.4 } * traveler.footprint.half_height_m,
+    );
 
     let mut places: Vec<(f64, f64)> = way.places_near(position).collect();
     places.sort_by(|one, other| one.0.total_cmp(&other.0).then(one.1.total_cmp(&other.1)));
@@ -193,9 +199,11 @@ fn follow(view: View, way: &Way, squad: &Squad, detour: &Detour, position: DVec3
         let aside_m =
             direction.truncate().normalize_or_zero().perp_dot((position - place).truncate());
         // The squad as a whole may be off the way, to pass another, and drifts back.
-        let shift_m = if detour.is_guided { detour.aside_m } else { 0.0 };
+        let (shift_m, lift_m) =
+            if detour.is_guided { (detour.aside_m, detour.above_m) } else { (0.0, 0.0) };
         let kept_m = 0.6 * shift_m + (aside_m - shift_m).clamp(-radius_m, radius_m);
-        let above_m = (position.z - place.z).clamp(-half_height_m, half_height_m);
+        let above_m = position.z - place.z;
+        let height_m = (above_m - lift_m).clamp(-half_height_m, half_height_m);
 
         let lead_m = traveler.lead_m() + 1.5 * gap_m.min(radius_m);
         let shares = [1.0, 0.7, 0.45, 0.2, 0.0].map(|share| (1.0, share));
@@ -203,7 +211,7 @@ fn follow(view: View, way: &Way, squad: &Squad, detour: &Detour, position: DVec3
             |(reach, share)| {
                 let (lead, onward) = way.at(left_m - reach * lead_m);
                 let aim = lead
-                    + (onward.truncate().normalize_or_zero().perp() * kept_m).extend(above_m)
+                    + (onward.truncate().normalize_or_zero().perp() * kept_m).extend(height_m)
                         * share;
                 sees(aim).then_some(aim)
             },
@@ -223,6 +231,6 @@ fn follow(view: View, way: &Way, squad: &Squad, detour: &Detour, position: DVec3
             velocity = heading.truncate().normalize_or(DVec2::Y).extend(heading.z);
         }
         let velocity = velocity * speed_mps + squad.swerve.extend(0.0);
-        Some(Fix { velocity, left_m: left_m + (gap_m - radius_m).max(0.0), aside_m })
+        Some(Fix { velocity, left_m: left_m + (gap_m - radius_m).max(0.0), aside_m, above_m })
     })
 }

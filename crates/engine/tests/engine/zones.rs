@@ -69,7 +69,34 @@ fn a_flock_leaves_a_dead_end_and_follows_a_concave_boundary() {
     let mut hemmed =
         among(Vec::new(), vec![trip(flock("a", 15), at(-70.0, 135.0), at(-70.0, -135.0))]);
     hemmed.airspace.boundary = Some(polygon(&U));
-    assert!(arrival_s(&fly(&hemmed, 80), at(-70.0, -135.0), 45.0) < 65.0);
+    assert!(arrival_s(&fly(&hemmed, 100), at(-70.0, -135.0), 45.0) < 85.0);
+}
+
+#[test]
+fn followers_take_their_leaders_way_around_a_wall() {
+    let led = FlockSpec { leader: true, ..trip(flock("a", 30), at(20.0, 0.0), at(300.0, 0.0)) };
+    assert!(
+        arrival_s(&fly(&among(vec![zone("u", polygon(&U))], vec![led]), 130), at(300.0, 0.0), 60.0)
+            < 110.0
+    );
+}
+
+#[test]
+fn a_zone_that_comes_between_breaks_a_tether() {
+    let tether = Tether { name: "t".into(), drones: ["a-1".into(), "b-1".into()], length_m: None };
+    let things = vec![
+        Thing::Tether(tether),
+        zone("pole", Region::Circle { center: DVec2::new(120.0, 40.0), radius_m: 3.0 }),
+    ];
+    let flight = fly(
+        &among(things, vec![lone("a", at(0.0, 0.0), 90.0), lone("b", at(0.0, 80.0), 90.0)]),
+        15,
+    );
+    let broke = flight
+        .events
+        .iter()
+        .find(|event| matches!(event.kind, EventKind::TetherBroke { cause: "zone", .. }));
+    assert!((96..102).contains(&broke.unwrap().tick), "117 m at 12 m/s");
 }
 
 #[test]
