@@ -1,6 +1,6 @@
 //! The shape in which a flock appears: a flattened ball of rows of shaken points.
 
-use std::f64::consts::PI;
+use std::f64::consts::{PI, SQRT_2};
 
 use glam::{DVec2, DVec3};
 use swarmtrack_model::{FlockSpec, Footprint, start_gap_m};
@@ -70,7 +70,8 @@ impl Formation {
             return last;
         }
 
-        let shake_m = (0.17 * gap_m).min((gap_m - safe_m) / 2.0).max(0.0);
+        // Layers are turned, so two neighbors can be shaken toward each other along a diagonal.
+        let shake_m = (0.17 * gap_m).min((gap_m - safe_m) / (2.0 * SQRT_2)).max(0.0);
         let footprint = Footprint::of(spec.size.max(2), gap_m, band_m);
         let mut formation = Self {
             size: spec.size,
