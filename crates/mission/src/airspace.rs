@@ -2,24 +2,28 @@
 
 use std::f64::consts::{PI, SQRT_2};
 
+use geo::{Area as _, Euclidean, Length, LinesIter};
 use serde::Serialize;
-use swarmtrack_model::{self as model, FlockSpec, Scenario};
+use swarmtrack_model::{self as model, FlockSpec, Region, Scenario};
 use utoipa::ToSchema;
 
-use crate::extent::Extent;
+use crate::extent::{Extent, farthest_in_m};
+use crate::ground::{AreaDraft, Site};
 use crate::input::{Field, Object};
 use crate::limits::{HEIGHTS_M, REACH_M};
-use crate::unbuilt;
+use crate::{Area, forms};
 
 const FLOOR_M: f64 = 30.0;
 const CEILING_M: f64 = 120.0;
 const MIN_BAND_M: f64 = model::Airspace::MIN_BAND_M;
 /// The room that a widened limit leaves beyond a stated height.
 const HEADROOM_M: f64 = 20.0;
+/// Between a boundary and the radius around it, so that no drone steers for both.
+const OUTSKIRTS_M: f64 = 500.0;
 /// Past this, a flat frame is stretched by more than 250 parts in a million.
 const FAR_M: f64 = 250_000.0;
 
-/// An upright cylinder around the origin. Drones never leave it.
+/// An upright cylinder around the origin, or the sky over a boundary. Drones never leave it.
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Airspace {
@@ -30,13 +34,19 @@ pub struct Airspace {
     #[schema(required = false, default = 120, minimum = -12000, maximum = 100000)]
     pub ceiling_m: f64,
     /// Left out, it holds every flock and Place with a quarter to spare, and is at least 1000.
-    #[schema(required = false, minimum = 2, maximum = 500000)]
-    pub radius_m: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false, minimum = 2, maximum = 500000)]
+    pub radius_m: Option<f64>,
+    /// The ground that drones stay over, in place of `radius_m`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = forms::Area)]
+    pub boundary: Option<Area>,
 }
 
-impl From<&model::Airspace> for Airspace {
-    fn from(&model::Airspace { floor_m, ceiling_m, radius_m, .. }: &model::Airspace) -> Self {
-        Self { floor_m, ceiling_m, radius_m }
+impl Airspace {
+    pub(crate) fn new(local: &model::Airspace, boundary: Option<Area>) -> Self {
+        let radius_m = Some(local.radius_m).filter(|_| boundary.is_none());
+        Self { floor_m: local.floor_m, ceiling_m: local.ceiling_m, radius_m, boundary }
     }
 }
 
@@ -47,19 +57,24 @@ pub(crate) struct AirspaceDraft<'a> {
     floor_m: Option<f64>,
     ceiling_m: Option<f64>,
     radius_m: Option<f64>,
+    boundary: Option<AreaDraft<'a>>,
 }
 
 impl<'a> AirspaceDraft<'a> {
     pub fn read(mission: &Object<'a>) -> Self {
-        const NAMES: &[&str] = &["floor_m", "ceiling_m", "radius_m"];
-        let object = mission.get("airspace").and_then(|it| it.object(NAMES, unbuilt::AIRSPACE));
+        const NAMES: &[&str] = &["floor_m", "ceiling_m", "radius_m", "boundary"];
+        let object = mission.get("airspace").and_then(|it| it.object(NAMES, &[]));
         let number = |name, range| object.as_ref()?.number(name, range);
         let mut draft = Self {
             field: mission.at("airspace"),
             floor_m: number("floor_m", HEIGHTS_M),
             ceiling_m: number("ceiling_m", HEIGHTS_M),
             radius_m: number("radius_m", 2.0..=REACH_M),
+            boundary: object.as_ref().and_then(|it| it.get("boundary")).and_then(AreaDraft::read),
         };
+        if let Some(boundary) = draft.boundary.as_ref().filter(|_| draft.radius_m.is_some()) {
+            boundary.field.refuse("takes the place of radius_m; keep one");
+        }
         let floor_m = draft.floor_m.unwrap_or(*HEIGHTS_M.start());
         let ceiling_m = draft.ceiling_m.unwrap_or(*HEIGHTS_M.end());
         if ceiling_m - floor_m < MIN_BAND_M {
@@ -102,10 +117,22 @@ impl<'a> AirspaceDraft<'a> {
         }
     }
 
+    /// Gives the band its boundary, if one is stated, and a radius well outside that.
+    pub fn enclose(&self, site: Site) -> (model::Airspace, Option<Area>) {
+        let Some((area, region)) = self.boundary.as_ref().and_then(|it| it.settle(site)) else {
+            return (site.airspace.clone(), None);
+        };
+        let radius_m = (1.1 * farthest_in_m(&region)).ceil() + OUTSKIRTS_M;
+        (model::Airspace { radius_m, boundary: Some(region), ..*site.airspace }, Some(area))
+    }
+
     /// Gives the scenario its radius if none was stated, and refuses one that cannot hold it.
     pub fn fit(&self, scenario: &mut Scenario, extent: &Extent) {
-        let radius_m = self.radius_m.unwrap_or_else(|| extent.radius_m());
-        scenario.airspace.radius_m = radius_m;
+        if scenario.airspace.boundary.is_none() {
+            scenario.airspace.radius_m = self.radius_m.unwrap_or_else(|| extent.radius_m());
+        }
+        let radius_m =
+            scenario.airspace.boundary.as_ref().map_or(scenario.airspace.radius_m, farthest_in_m);
         if radius_m > FAR_M {
             self.field.warn(format_args!(
                 "reaches {} km from the origin; past {} km, distances and speeds on the ground \
@@ -118,12 +145,12 @@ impl<'a> AirspaceDraft<'a> {
         let gap_m = scenario.min_separation_m;
         let band_m = scenario.airspace.band_m();
         // Balls of the separation's diameter around the drones, in their densest packing.
-        let padded_m = radius_m + gap_m / 2.0;
-        let room = PI * padded_m * padded_m * (band_m + gap_m) * SQRT_2 / (gap_m * gap_m * gap_m);
+        let room = ground_m2(&scenario.airspace, gap_m / 2.0) * (band_m + gap_m) * SQRT_2
+            / (gap_m * gap_m * gap_m);
         if drones as f64 > room {
             self.field.refuse(format_args!(
-                "{drones} drones do not fit {gap_m} m apart in a radius of {radius_m} m and a band \
-                 of {band_m} m, which hold fewer than {}; enlarge the airspace, or lower the number \
+                "{drones} drones do not fit {gap_m} m apart in an airspace that reaches {radius_m:.0} m \
+                 and has a band of {band_m} m, which holds fewer than {}; enlarge the airspace, or lower the number \
                  of drones or min_separation_m",
                 room.ceil()
             ));
@@ -137,4 +164,17 @@ fn kept_apart_at_start(flock: &FlockSpec) -> u64 {
         return 0;
     }
     u64::from(flock.size) * if flock.stagger_s > 0.0 { 1 } else { u64::from(flock.copies) }
+}
+
+/// The ground under an airspace, with at least a margin around it.
+pub(crate) fn ground_m2(airspace: &model::Airspace, margin_m: f64) -> f64 {
+    let disk_m2 = |radius_m: f64| PI * (radius_m + margin_m) * (radius_m + margin_m);
+    match &airspace.boundary {
+        None => disk_m2(airspace.radius_m),
+        Some(Region::Circle { radius_m, .. }) => disk_m2(*radius_m),
+        Some(Region::Polygons(polygons)) => {
+            let edges_m: f64 = polygons.lines_iter().map(|edge| Euclidean.length(&edge)).sum();
+            polygons.unsigned_area() + edges_m * margin_m + polygons.0.len() as f64 * disk_m2(0.0)
+        }
+    }
 }

@@ -7,6 +7,7 @@ use serde::Serialize;
 use swarmtrack_model::{Action, FlockSpec, Scenario, Start, start_gap_m};
 use utoipa::ToSchema;
 
+use crate::airspace::ground_m2;
 use crate::flight::Flight;
 
 /// The size of a run. Counts that grow with time are null for an endless one.
@@ -80,7 +81,7 @@ fn drone_count(flocks: &[FlockSpec]) -> u64 {
 /// spread over the airspace, those who start in stated places, or those who end at a waypoint.
 fn mean_neighbors(scenario: &Scenario, flocks: &[FlockSpec]) -> f64 {
     let airspace = &scenario.airspace;
-    let everywhere_m2 = PI * airspace.radius_m * airspace.radius_m;
+    let everywhere_m2 = ground_m2(airspace, 0.0);
     let everyone = drone_count(flocks) as f64;
     let gatherings = [Crowd::around(flocks, start_bounds), Crowd::around(flocks, goal_bounds)];
     let mut seen = 0.0;

@@ -2,9 +2,10 @@
 
 use geo::CoordsIter;
 use glam::{DVec2, DVec3};
-use swarmtrack_model::{self as model, Action, Footprint, Region, Start, start_gap_m};
+use swarmtrack_model::{Action, Footprint, Region, Start, Thing, start_gap_m};
 
 use crate::flight::Flight;
+use crate::flock::trace;
 use crate::limits::REACH_M;
 use crate::wings;
 
@@ -24,7 +25,8 @@ pub(crate) struct Extent {
 }
 
 impl Extent {
-    pub fn of(flight: &Flight) -> Self {
+    /// `drawn` are the things, from the start or added, that are written with Places.
+    pub fn of(flight: &Flight, drawn: &[Thing]) -> Self {
         let scenario = &flight.scenario;
         let padding_m = PADDING_M.max(scenario.min_separation_m);
         let mut extent = Self::default();
@@ -45,16 +47,25 @@ impl Extent {
                 Start::Within(region) => farthest_in_m(region),
             };
             extent.reach(start_m.max(farthest_of_m(&flock.route)) + spread_m);
+            if let Some(pattern) = &flock.pattern {
+                extent.reach(farthest_of_m(&trace(flock, pattern)) + 2.0 * circle_m + padding_m);
+            }
             extent.covered_m2 += all_m2;
             extent.widest_circle_m = extent.widest_circle_m.max(circle_m);
             widest_m = widest_m.max(spread_m);
         }
-        extent.hold(&scenario.things, widest_m);
+        for thing in drawn {
+            let own_m = match thing {
+                Thing::Zone(zone) => farthest_in_m(&zone.region),
+                Thing::Pad(pad) => farthest_in_m(&pad.region),
+                Thing::Effector(effector) => farthest_of_m(effector.at.as_slice()),
+                Thing::Tether(_) => 0.0,
+            };
+            extent.reach(own_m + widest_m);
+        }
         for scheduled in &flight.commands {
-            match &scheduled.command.action {
-                Action::Route { route, .. } => extent.reach(farthest_of_m(route) + widest_m),
-                Action::Add(things) => extent.hold(things, widest_m),
-                _ => {}
+            if let Action::Route { route, .. } = &scheduled.command.action {
+                extent.reach(farthest_of_m(route) + widest_m);
             }
         }
         extent
@@ -62,14 +73,6 @@ impl Extent {
 
     fn reach(&mut self, distance_m: f64) {
         self.farthest_m = self.farthest_m.max(distance_m);
-    }
-
-    fn hold(&mut self, things: &[model::Thing], spread_m: f64) {
-        for thing in things {
-            if let model::Thing::Effector(model::Effector { at: Some(point), .. }) = thing {
-                self.reach(point.truncate().length() + spread_m);
-            }
-        }
     }
 
     pub fn radius_m(&self) -> f64 {

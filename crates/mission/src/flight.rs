@@ -7,7 +7,7 @@ use crate::airspace::AirspaceDraft;
 use crate::command::CommandDraft;
 use crate::extent::Extent;
 use crate::flock::{self, FlockDraft};
-use crate::ground::Site;
+use crate::ground::{Barriers, Site};
 use crate::input::{Field, Object};
 use crate::ledger::{Ledger, with_spawns};
 use crate::thing::{Thing, ThingDraft};
@@ -82,7 +82,8 @@ impl<'a> FlightDraft<'a> {
     /// Whatever is refused is left out.
     pub fn settle(mut self, frame: &LocalFrame) -> (Resolved, Flight) {
         let Self { min_separation_m, turn_rate_deg_per_s, wind, .. } = self;
-        let airspace = self.limits.band(self.stated_heights_m());
+        let band = self.limits.band(self.stated_heights_m());
+        let (airspace, boundary) = self.limits.enclose(Site::new(frame, &band, min_separation_m));
         let entries = with_spawns(&mut self.flocks, &mut self.commands);
         let entries: Vec<Object> = entries.iter().map(|flock| flock.object.clone()).collect();
         let orders: Vec<Object> = self.commands.iter().map(|it| it.object.clone()).collect();
@@ -90,9 +91,27 @@ impl<'a> FlightDraft<'a> {
         let (site, ledger) = (Site::new(frame, &airspace, min_separation_m), &self.ledger);
         let settled = self.things.into_iter().filter_map(|it| it.settle(site, &ledger.cast));
         let (things, local_things): (Vec<_>, Vec<_>) = settled.unzip();
-        let (flocks, specs) = self.flocks.into_iter().map(|it| it.settle(site)).unzip();
+        let mut drawn: Vec<_> = things
+            .iter()
+            .zip(&local_things)
+            .filter(|(it, _)| it.is_drawn())
+            .flat_map(|(_, local)| local.clone())
+            .collect();
+        let local_things = local_things.concat();
+        let barriers = Barriers::new(&airspace, &local_things);
+        let site = Site { barriers: Some(&barriers), ..site };
+        let settle = |draft: FlockDraft| {
+            let later = Some(&ledger.names).filter(|_| draft.spec.start_s > 0.0);
+            draft.settle(Site { later, ..site })
+        };
+        let (flocks, specs) = self.flocks.into_iter().map(settle).unzip();
         let settle = |(index, draft): (usize, CommandDraft)| {
             let (resolved, command) = draft.settle(site, ledger)?;
+            if let Action::Add(added) = &command.action
+                && resolved.adds_drawn()
+            {
+                drawn.extend(added.iter().cloned());
+            }
             let at_s = resolved.at_s;
             Some((resolved, Scheduled { at_s, index, command }))
         };
@@ -101,17 +120,17 @@ impl<'a> FlightDraft<'a> {
 
         let scenario = model::Scenario {
             min_separation_m,
-            things: local_things.concat(),
+            things: local_things,
             wind: wind.map(Into::into).unwrap_or_default(),
             turn_rate_deg_per_s,
             ..model::Scenario::new(airspace, specs)
         };
         let mut flight = Flight::new(scenario, scheduled, ledger);
-        let extent = Extent::of(&flight);
+        let extent = Extent::of(&flight, &drawn);
         self.limits.fit(&mut flight.scenario, &extent);
         flight.check_wings(&entries);
         flight.check_slipstream(&entries, &orders);
-        let airspace = (&flight.scenario.airspace).into();
+        let airspace = Airspace::new(&flight.scenario.airspace, boundary);
         (Resolved { airspace, wind, flocks, things, commands }, flight)
     }
 

@@ -103,7 +103,7 @@ pub struct PolygonArea {
     polygon: Vec<Place>,
 }
 
-/// A part of the ground. GeoJSON here holds polygons.
+/// A part of the ground. GeoJSON here holds polygons, or ED-318's circles.
 #[derive(Serialize, ToSchema)]
 #[serde(untagged)]
 pub enum Area {

@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use swarmtrack_model::{self as model, Action, AtEnd, FlockSpec};
+use swarmtrack_model::{self as model, Action, AtEnd, FlockSpec, Ignores};
 
 use crate::command::CommandDraft;
 use crate::flock::{Cast, FlockDraft, Member, Palette, Speeds};
@@ -20,6 +20,8 @@ pub(crate) struct Ledger {
     pub names: Names,
     /// From the least speed that any flock can fly to the greatest.
     pub speeds: Speeds,
+    /// What all the mission's own flocks ignore, if it has any.
+    pub ignored_by_listed: Option<Ignores>,
     palette: Palette,
     /// Of the flocks that are always in the air, the one with the highest least speed, and the one
     /// with the lowest top speed.
@@ -29,7 +31,14 @@ pub(crate) struct Ledger {
 impl Ledger {
     fn empty() -> Self {
         let (cast, names, palette) = Default::default();
-        Self { cast, names, speeds: Speeds::NONE, palette, strictest: None }
+        Self {
+            cast,
+            names,
+            speeds: Speeds::NONE,
+            ignored_by_listed: None,
+            palette,
+            strictest: None,
+        }
     }
 
     /// Gives a mission's flocks and things their default names, colors and speeds, and refuses
@@ -55,7 +64,7 @@ impl Ledger {
         let later = ledger.speeds_set_by(commands);
         for (member, flock) in with_spawns(flocks, commands).into_iter().enumerate() {
             flock.settle_speeds(later[member]);
-            ledger.note_speeds(member, &flock.spec, member < resident_count);
+            ledger.note_flying(member, &flock.spec, member < resident_count);
         }
         for command in &*commands {
             if let Some(size) = command.size() {
@@ -78,8 +87,9 @@ impl Ledger {
         let (mut ledger, mission) = (Self::empty(), &plan.mission);
         for (member, flock) in plan.scenario.flocks.iter().enumerate() {
             ledger.enroll(flock, format!("flocks[{member}]"));
-            ledger.note_speeds(member, flock, true);
+            ledger.note_flying(member, flock, true);
         }
+        mission.zones.iter().for_each(|it| ledger.names.note_zone(it));
         mission.effectors.iter().for_each(|it| ledger.names.note(Kind::Effector, &it.name));
         mission.modifier_pads.iter().for_each(|it| ledger.names.note(Kind::Pad, &it.name));
         mission.tethers.iter().for_each(|it| ledger.names.note(Kind::Tether, &it.name));
@@ -98,7 +108,7 @@ impl Ledger {
         match &command.action {
             Action::Spawn(flock) => {
                 self.enroll(flock, format!("commands[{index}].flock"));
-                self.note_speeds(self.cast.members().len() - 1, flock, false);
+                self.note_flying(self.cast.members().len() - 1, flock, false);
             }
             Action::Resize(size) => {
                 self.cast.resize(select::members(&command.select, &self.cast).as_deref(), *size);
@@ -107,6 +117,7 @@ impl Ledger {
             Action::Remove(name) => self.names.note_removal(name),
             _ => {}
         }
+        resolved.zone.iter().for_each(|it| self.names.note_zone(it));
         resolved.effector.iter().for_each(|it| self.names.note(Kind::Effector, &it.name));
         resolved.modifier_pad.iter().for_each(|it| self.names.note(Kind::Pad, &it.name));
         resolved.fault.iter().for_each(|it| self.names.note_fault(it));
@@ -118,10 +129,14 @@ impl Ledger {
         self.cast.enroll(flock, path);
     }
 
-    fn note_speeds(&mut self, member: usize, flock: &FlockSpec, is_listed: bool) {
+    fn note_flying(&mut self, member: usize, flock: &FlockSpec, is_listed: bool) {
         let speeds = Speeds::of(&flock.airframe);
         self.cast.set_speeds(member, speeds);
         self.speeds = self.speeds.join(speeds);
+        if is_listed {
+            let ignored = self.ignored_by_listed.get_or_insert(flock.ignores);
+            *ignored = ignored_by_both(*ignored, flock.ignores);
+        }
         if is_listed
             && flock.start_s == 0.0
             && flock.end_s.is_none()
@@ -201,6 +216,14 @@ pub(crate) fn with_spawns<'d, 'a>(
     commands: &'d mut [CommandDraft<'a>],
 ) -> Vec<&'d mut FlockDraft<'a>> {
     flocks.iter_mut().chain(commands.iter_mut().filter_map(CommandDraft::spawned)).collect()
+}
+
+pub(crate) fn ignored_by_both(one: Ignores, other: Ignores) -> Ignores {
+    Ignores {
+        drones: one.drones && other.drones,
+        zones: one.zones && other.zones,
+        airspace: one.airspace && other.airspace,
+    }
 }
 
 fn refuse_crowd(field: &Field, drones: u64) -> u64 {

@@ -40,8 +40,10 @@ mod wings;
 pub use airspace::Airspace;
 pub use command::{Command, LiveCommand, Logbook, Scheduled, Verb};
 pub use cost::Cost;
-pub use flock::{Airframe, AirframeKind, AtEnd, Flock, Ignored, RuleChanges, Rules, Start};
-pub use ground::{Area, Place, Spot};
+pub use flock::{
+    Airframe, AirframeKind, AtEnd, Flock, Ignored, Pattern, RuleChanges, Rules, Start,
+};
+pub use ground::{Area, Place, Spot, feature_name};
 pub use input::{Error, Problem};
 pub use mission::{Index, Mission};
 pub use origin::{AltRef, Origin, Projection};
@@ -49,5 +51,7 @@ pub use overrides::{OVERRIDES, is_override, overlay};
 pub use plan::{Defaults, Plan};
 pub use proximity::ProximityRule;
 pub use select::Select;
-pub use thing::{Effector, EffectorKind, Fault, FaultKind, LookChanges, ModifierPad, Tether};
+pub use thing::{
+    Effector, EffectorKind, Fault, FaultKind, LookChanges, ModifierPad, Tether, Zone, ZoneKind,
+};
 pub use wind::Wind;

@@ -14,6 +14,9 @@ pub const MAX_COMMANDS: usize = 100_000;
 /// The most entries in each list of things: zones, effectors, modifier pads and tethers.
 pub const MAX_THINGS: usize = 100_000;
 
+/// The most vertices in one Area.
+pub const MAX_VERTICES: usize = 5_000_000;
+
 /// The farthest that anything may be from the origin.
 pub const REACH_M: f64 = 500_000.0;
 

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use crate::{
     Airspace, Command, Effector, Fault, Flock, ModifierPad, Origin, ProximityRule, Tether, Wind,
-    forms,
+    Zone, forms,
 };
 
 /// Where, when and who flies. Only a position is required: `origin`, or `lat` and `lon`.
@@ -77,6 +77,9 @@ pub struct Mission {
     /// Who flies. Without this or `drones`, one flock of 25.
     #[schema(required = false, max_items = 100000)]
     pub flocks: Vec<Flock>,
+    /// No-fly zones, and zones that are only watched.
+    #[schema(required = false, max_items = 100000)]
+    pub zones: Vec<Zone>,
     /// Pulls and pushes.
     #[schema(required = false, max_items = 100000)]
     pub effectors: Vec<Effector>,

@@ -31,6 +31,7 @@ const NAMES: &[&str] = &[
     "index",
     "drones",
     "flocks",
+    "zones",
     "effectors",
     "modifier_pads",
     "tethers",
@@ -139,6 +140,7 @@ impl Plan {
             index,
             drones: Shorthand,
             flocks,
+            zones: Vec::new(),
             effectors: Vec::new(),
             modifier_pads: Vec::new(),
             tethers: Vec::new(),
@@ -149,6 +151,7 @@ impl Plan {
         let mut faults = Vec::new();
         for thing in things {
             match thing {
+                Thing::Zone(zone) => mission.zones.push(zone),
                 Thing::Effector(effector) => mission.effectors.push(effector),
                 Thing::Pad(pad) => mission.modifier_pads.push(pad),
                 Thing::Tether(tether) => mission.tethers.push(tether),

@@ -8,7 +8,7 @@ use crate::ground::{PlaceDraft, read_route};
 use crate::input::{Field, Object};
 use crate::limits::{MAX_COMMANDS, MAX_DRONES, MAX_SPEED_MPS, TIMES_S};
 use crate::thing::{Kind, ThingDraft, read_looks};
-use crate::{AtEnd, Wind, select, unbuilt};
+use crate::{AtEnd, Wind, select};
 
 /// The first three go with every verb.
 const NAMES: &[&str] = &[
@@ -28,6 +28,7 @@ const NAMES: &[&str] = &[
     "flock",
     "size",
     "wind",
+    "zone",
     "effector",
     "modifier_pad",
     "tether",
@@ -67,7 +68,7 @@ impl<'a> CommandDraft<'a> {
     /// Reads a mission's `commands`. One that cannot be read is left out.
     pub fn read_list(mission: &Object<'a>, min_separation_m: f64) -> Vec<Self> {
         let read = |entry: Field<'a>| {
-            let object = entry.object(NAMES, unbuilt::COMMAND)?;
+            let object = entry.object(NAMES, &[])?;
             let at_s = object.require("at_s").and_then(|it| it.number(TIMES_S));
             Self::read(object, at_s.unwrap_or(0.0), min_separation_m)
         };
@@ -75,7 +76,7 @@ impl<'a> CommandDraft<'a> {
     }
 
     pub(super) fn read_live(field: &Field<'a>, min_separation_m: f64) -> Option<Self> {
-        let object = field.object(NAMES, unbuilt::COMMAND)?;
+        let object = field.object(NAMES, &[])?;
         if let Some(at_s) = object.get("at_s") {
             at_s.refuse(
                 "is for a mission's commands; a live one applies at the next tick, so remove it",
@@ -191,8 +192,6 @@ fn read_thing<'a>(object: &Object<'a>) -> Option<ThingDraft<'a>> {
     let mut given = Kind::ALL.into_iter().filter_map(|kind| Some((kind, object.get(kind.word())?)));
     match (given.next(), given.next()) {
         (Some((kind, field)), None) => ThingDraft::read(kind, &field),
-        // That one has been refused by name.
-        _ if unbuilt::COMMAND.iter().any(|it| object.field().value().member(it).is_some()) => None,
         _ => object
             .field()
             .fail(format_args!("must add exactly one of: {}", Verb::Add.fields().join(", "))),

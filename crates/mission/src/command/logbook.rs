@@ -1,11 +1,13 @@
 //! The commands of a live flight, kept so that its mission can be flown again.
 
+use std::sync::Arc;
+
 use swarmtrack_geodesy::LocalFrame;
 use swarmtrack_model::{self as model, Airspace};
 
 use super::{Command, CommandDraft};
 use crate::flock::Speeds;
-use crate::ground::Site;
+use crate::ground::{Barriers, Site};
 use crate::input::{self, Error, Field, Reading, Value};
 use crate::ledger::Ledger;
 use crate::limits::MAX_COMMANDS;
@@ -21,6 +23,7 @@ pub struct Logbook {
     mission: Mission,
     frame: LocalFrame,
     airspace: Airspace,
+    barriers: Arc<Barriers>,
     ledger: Ledger,
 }
 
@@ -44,6 +47,7 @@ impl Logbook {
             mission: plan.mission.clone(),
             frame: plan.frame.clone(),
             airspace: plan.scenario.airspace.clone(),
+            barriers: Arc::new(Barriers::new(&plan.scenario.airspace, &plan.scenario.things)),
             ledger: Ledger::of(plan),
         }
     }
@@ -67,7 +71,7 @@ impl Logbook {
                 "this flight has {MAX_COMMANDS} commands, the most that its mission can hold; start another"
             ));
         }
-        let Self { mission, frame, airspace, ledger } = self;
+        let Self { mission, frame, airspace, barriers, ledger } = self;
         let mut draft = CommandDraft::read_live(root, mission.min_separation_m)?;
         let mut drones = ledger.check_resize(&draft);
         if let Some(flock) = draft.spawned() {
@@ -81,7 +85,10 @@ impl Logbook {
         if let Some(thing) = draft.added() {
             ledger.names.assign(thing, true);
         }
-        let site = Site::new(frame, airspace, mission.min_separation_m);
+        let site = Site {
+            barriers: Some(barriers),
+            ..Site::new(frame, airspace, mission.min_separation_m)
+        };
         let (resolved, command) = draft.settle(site, ledger)?;
         Some(LiveCommand { command, resolved, drones, warnings: Vec::new() })
     }

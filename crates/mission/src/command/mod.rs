@@ -15,7 +15,8 @@ pub use verb::Verb;
 pub(crate) use draft::CommandDraft;
 
 use crate::{
-    AtEnd, Effector, Fault, Flock, ModifierPad, Place, RuleChanges, Select, Tether, Wind, forms,
+    AtEnd, Effector, Fault, Flock, ModifierPad, Place, RuleChanges, Select, Tether, Wind, Zone,
+    forms,
 };
 
 /// A command of the mission's own.
@@ -96,6 +97,10 @@ pub struct Command {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub wind: Option<Wind>,
+    /// For `add`, which takes one thing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub zone: Option<Box<Zone>>,
     /// For `add`, which takes one thing.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]

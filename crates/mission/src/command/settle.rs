@@ -7,7 +7,7 @@ use super::draft::{CommandDraft, Deed};
 use crate::flock::{Cast, Member, Speeds, refuse_speed};
 use crate::ground::{Site, Walk};
 use crate::input::{Field, quote};
-use crate::ledger::Ledger;
+use crate::ledger::{Ledger, ignored_by_both};
 use crate::select;
 use crate::thing::Thing;
 
@@ -15,7 +15,7 @@ impl CommandDraft<'_> {
     /// The command for the resolved mission and for the engine.
     pub fn settle(self, site: Site, ledger: &Ledger) -> Option<(Command, model::Command)> {
         let Self { object, at_s, select, id, verb, deed } = self;
-        let cast = &ledger.cast;
+        let (cast, site) = (&ledger.cast, Site { later: Some(&ledger.names), ..site });
         select::refuse_unknown(&object.at("select"), &select, cast);
         let mut resolved = Command {
             at_s,
@@ -68,6 +68,7 @@ impl CommandDraft<'_> {
             Deed::Add(draft) => {
                 let (thing, things) = draft.settle(site, cast)?;
                 match thing {
+                    Thing::Zone(it) => resolved.zone = Some(Box::new(it)),
                     Thing::Effector(it) => resolved.effector = Some(Box::new(it)),
                     Thing::Pad(it) => resolved.modifier_pad = Some(Box::new(it)),
                     Thing::Tether(it) => resolved.tether = Some(Box::new(it)),
@@ -90,6 +91,13 @@ impl CommandDraft<'_> {
 }
 
 impl Command {
+    /// Whether it adds a thing that is written with Places.
+    pub(crate) fn adds_drawn(&self) -> bool {
+        self.effector.is_some()
+            || self.zone.as_ref().is_some_and(|zone| zone.is_drawn())
+            || self.modifier_pad.as_ref().is_some_and(|pad| pad.area.is_drawn())
+    }
+
     fn show(&mut self, changes: &Changes) {
         let Changes { speed_mps, rules, looks } = changes.clone();
         self.speed_mps = speed_mps;
@@ -102,17 +110,13 @@ fn named<'c>(selection: &Selection, cast: &'c Cast) -> Option<Vec<&'c Member>> {
     Some(select::members(selection, cast)?.iter().map(|&at| &cast.members()[at]).collect())
 }
 
-/// What every drone that a selection can match ignores. Only names can show that before the flight.
+/// What every drone that a selection can match ignores. Without names, the mission's own flocks decide.
 fn ignored_by_all(selection: &Selection, ledger: &Ledger) -> Ignores {
-    let members = named(selection, &ledger.cast);
-    let all = |ignores: fn(&Ignores) -> bool| {
-        members.as_ref().is_some_and(|members| members.iter().all(|it| ignores(&it.ignores)))
-    };
-    Ignores {
-        drones: all(|it| it.drones),
-        zones: all(|it| it.zones),
-        airspace: all(|it| it.airspace),
+    match named(selection, &ledger.cast) {
+        Some(members) => members.iter().map(|it| it.ignores).reduce(ignored_by_both),
+        None => ledger.ignored_by_listed,
     }
+    .unwrap_or_default()
 }
 
 /// Refuses a speed that is sure to be beyond someone whom it selects. The engine judges the rest.

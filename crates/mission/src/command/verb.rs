@@ -61,7 +61,7 @@ impl Verb {
             Self::Spawn => &["flock"],
             Self::Resize => &["select", "size"],
             Self::Wind => &["wind"],
-            Self::Add => &["effector", "modifier_pad", "tether", "fault"],
+            Self::Add => &["zone", "effector", "modifier_pad", "tether", "fault"],
             Self::Remove => &["name"],
         }
     }

@@ -4,12 +4,12 @@ use glam::DVec2;
 use swarmtrack_model::{self as model, FlockSpec, Ignores};
 
 use super::airframe::AirframeDraft;
+use super::pattern::PatternDraft;
 use super::start::StartDraft;
-use super::{AtEnd, Flock, Ignored, Speeds, names, properties, rules};
+use super::{AtEnd, Flock, Ignored, Speeds, flyable, names, properties, rules};
 use crate::ground::{PlaceDraft, Site, Walk, read_route};
 use crate::input::{Field, Object, Value};
 use crate::limits::{MAX_DRONES, TIMES_S};
-use crate::unbuilt;
 
 const NAMES: &[&str] = &[
     "name",
@@ -22,6 +22,7 @@ const NAMES: &[&str] = &[
     "speed_mps",
     "airframe",
     "route",
+    "pattern",
     "at_end",
     "start_s",
     "end_s",
@@ -46,11 +47,12 @@ pub(crate) struct FlockDraft<'a> {
     airframe: AirframeDraft,
     start: Option<StartDraft<'a>>,
     route: Vec<PlaceDraft<'a>>,
+    pattern: Option<PatternDraft<'a>>,
 }
 
 impl<'a> FlockDraft<'a> {
     pub fn read(field: &Field<'a>, min_separation_m: f64) -> Option<Self> {
-        let object = field.object(NAMES, unbuilt::FLOCK)?;
+        let object = field.object(NAMES, &[])?;
         let name = object.get("name").and_then(|it| names::read_name(&it)).unwrap_or_default();
         let size = object.whole("size", 1..=MAX_DRONES);
         let copies = object.whole("copies", 1..=MAX_DRONES).unwrap_or(1);
@@ -58,6 +60,7 @@ impl<'a> FlockDraft<'a> {
         let size = size.or(ids.as_ref().map(|ids| ids.len() as u32)).unwrap_or(DEFAULT_SIZE);
         let start = object.get("start").and_then(StartDraft::read);
         let route = object.get("route").and_then(|it| read_route(&it)).unwrap_or_default();
+        let pattern = object.get("pattern").and_then(|it| PatternDraft::read(&it));
         let airframe = AirframeDraft::read(&object);
         let properties = object.get("properties").and_then(|it| properties::read(&it));
         let word = |name| names::read_word(&object.get(name)?);
@@ -79,13 +82,14 @@ impl<'a> FlockDraft<'a> {
             ..FlockSpec::new(&name, size)
         };
         check_times(&object, &spec);
-        Some(Self { object, spec, properties, airframe, start, route })
+        Some(Self { object, spec, properties, airframe, start, route, pattern })
     }
 
     /// The heights that the airspace must hold.
     pub fn stated_heights_m(&self) -> impl Iterator<Item = f64> {
         let start = self.start.as_ref().and_then(StartDraft::place);
-        start.into_iter().chain(&self.route).filter_map(PlaceDraft::stated_up_m)
+        let pattern = self.pattern.iter().flat_map(PatternDraft::places);
+        start.into_iter().chain(&self.route).chain(pattern).filter_map(PlaceDraft::stated_up_m)
     }
 
     /// Fixes the cruise speed and the airframe, given the speeds that commands set `later`.
@@ -96,10 +100,12 @@ impl<'a> FlockDraft<'a> {
     /// The flock for the resolved mission and for the engine. A Place that is refused is left out.
     pub fn settle(self, site: Site) -> (Flock, FlockSpec) {
         let Self { spec, properties, .. } = self;
-        let site = Site { ignores: spec.ignores, ..site };
+        let site = Site { ignores: spec.ignores, flock: Some(&spec.name), ..site };
+        let problem_count = self.object.field().problem_count();
         let mut walk = Walk::new(site);
         let (start, local_start) = self.start.and_then(|it| it.settle(site, &mut walk)).unzip();
         let (route, local_route) = self.route.iter().filter_map(|it| walk.settle(it)).unzip();
+        let (pattern, local_pattern) = self.pattern.and_then(|it| it.settle(&mut walk)).unzip();
         let flock = Flock {
             name: spec.name.clone(),
             size: spec.size,
@@ -111,6 +117,7 @@ impl<'a> FlockDraft<'a> {
             speed_mps: spec.speed_mps,
             airframe: spec.airframe.into(),
             route,
+            pattern,
             at_end: spec.at_end.into(),
             start_s: spec.start_s,
             end_s: spec.end_s,
@@ -124,7 +131,20 @@ impl<'a> FlockDraft<'a> {
         };
         let start = local_start.unwrap_or(model::Start::Seeded);
         let heading_deg = spec.heading_deg.map(|deg| site.in_frame_deg(deg, center(&start)));
-        (flock, FlockSpec { heading_deg, start, route: local_route, ..spec })
+        let local = FlockSpec {
+            heading_deg,
+            start,
+            route: local_route,
+            pattern: local_pattern,
+            ..spec.clone()
+        };
+        // With a Place missing, the pattern is not the one that was meant.
+        if let Some(pattern) = &local.pattern
+            && self.object.field().problem_count() == problem_count
+        {
+            flyable::check(&self.object, &local, pattern, site);
+        }
+        (flock, local)
     }
 }
 

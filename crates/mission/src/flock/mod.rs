@@ -4,8 +4,10 @@ mod airframe;
 mod cast;
 mod colors;
 mod draft;
+mod flyable;
 mod list;
 mod names;
+mod pattern;
 mod properties;
 mod rules;
 mod start;
@@ -15,6 +17,7 @@ use swarmtrack_model as model;
 use utoipa::ToSchema;
 
 pub use airframe::{Airframe, AirframeKind};
+pub use pattern::Pattern;
 pub use rules::{RuleChanges, Rules};
 pub use start::Start;
 
@@ -22,6 +25,7 @@ pub(crate) use airframe::{Speeds, refuse_speed};
 pub(crate) use cast::{Cast, Member};
 pub(crate) use colors::Palette;
 pub(crate) use draft::FlockDraft;
+pub(crate) use flyable::trace;
 pub(crate) use list::read_list;
 pub(crate) use names::{read_id, read_label, read_word};
 pub(crate) use rules::read_changes as read_rule_changes;
@@ -69,6 +73,10 @@ pub struct Flock {
     /// Waypoints for the flock's center. A flock with none roams.
     #[schema(required = false, value_type = forms::Route)]
     pub route: Vec<Place>,
+    /// Scripted flight, in place of `route` and `rules`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub pattern: Option<Pattern>,
     /// What follows the last waypoint.
     #[schema(required = false, default = "hold")]
     pub at_end: AtEnd,

@@ -7,7 +7,7 @@ use swarmtrack_model::{self as model, Region};
 
 use crate::extent::farthest_in_m;
 use crate::ground::geojson::{self, Shapes};
-use crate::ground::{AreaDraft, PlaceDraft, Site, Walk};
+use crate::ground::{AreaDraft, PlaceDraft, Site, Walk, leg_distance_m};
 use crate::input::Field;
 use crate::{Area, Place};
 
@@ -31,7 +31,7 @@ impl<'a> StartDraft<'a> {
     pub fn read(field: Field<'a>) -> Option<Self> {
         if geojson::is_geojson(&field) {
             let shapes = Shapes::read(&field)?;
-            if shapes.polygons.is_empty() {
+            if !shapes.has_ground() {
                 let point = shapes.only_point(&field, "one Point, or with polygons")?;
                 Some(Self::At(point.into()))
             } else {
@@ -68,6 +68,15 @@ impl<'a> StartDraft<'a> {
                 nearest_m.ceil()
             ));
         }
+        let (low, high) = region.bounds();
+        if let Some(boundary) = site.airspace.boundary.as_ref().filter(|_| !site.ignores.airspace)
+            && (low.cmpgt(boundary.bounds().1).any() || high.cmplt(boundary.bounds().0).any())
+        {
+            return site.barred(&draft.field, "is outside airspace.boundary", "airspace");
+        }
+        if let Some(barriers) = site.barriers {
+            site.check_zones(&draft.field, "is inside", barriers.covering(&region, site.airspace))?;
+        }
         if farthest_in_m(&region) > radius_m {
             draft.field.warn(format_args!(
                 "reaches past airspace.radius_m ({radius_m}); flocks start only in the part inside"
@@ -80,9 +89,7 @@ impl<'a> StartDraft<'a> {
 /// How close to the origin a region comes.
 fn nearest_in_m(region: &Region) -> f64 {
     let to_edge_m = |edge: geo::Line| {
-        let (start, along) = (DVec2::from(edge.start.x_y()), DVec2::from(edge.delta().x_y()));
-        let share = -start.dot(along) / along.length_squared().max(f64::MIN_POSITIVE);
-        (start + along * share.clamp(0.0, 1.0)).length()
+        leg_distance_m(DVec2::ZERO, edge.start.x_y().into(), edge.end.x_y().into())
     };
     match region {
         _ if region.contains(DVec2::ZERO) => 0.0,

@@ -1,7 +1,8 @@
 //! Finds the points, lines and polygons in any GeoJSON. Members that it does not use are allowed.
 
+use super::crs::Crs;
 use super::place::read_degrees;
-use crate::input::{Field, Object, Value, spells};
+use crate::input::{Field, Value};
 use crate::limits::HEIGHTS_M;
 
 /// A GeoJSON position.
@@ -13,37 +14,53 @@ pub(crate) struct Position<'a> {
     pub height_m: Option<f64>,
 }
 
-/// The `coordinates` of each single shape in a document, not yet read.
-#[derive(Debug, Default)]
-pub(crate) struct Shapes<'a> {
-    pub points: Vec<Field<'a>>,
-    pub lines: Vec<Field<'a>>,
-    pub polygons: Vec<Field<'a>>,
+/// One point, line or polygon of a document, not yet read.
+#[derive(Debug)]
+pub(crate) struct Shape<'a> {
+    pub form: Form,
+    pub coordinates: Field<'a>,
+    pub context: Context<'a>,
 }
 
-#[derive(Clone, Copy)]
-enum Shape {
+/// What a shape takes from the objects around it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Context<'a> {
+    pub crs: Crs,
+    pub feature: Option<Field<'a>>,
+    /// ED-318's heights.
+    pub layer: Option<Field<'a>>,
+    /// ED-318's radius, which makes a Point a circle.
+    pub extent: Option<Field<'a>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Form {
     Point,
     Line,
     Polygon,
+    Circle,
 }
+
+/// The shapes of a document, in its order.
+#[derive(Debug, Default)]
+pub(crate) struct Shapes<'a>(pub Vec<Shape<'a>>);
 
 #[derive(Clone, Copy)]
 enum Kind {
-    One(Shape),
-    Many(Shape),
+    One(Form),
+    Many(Form),
     Feature,
     /// A list of other GeoJSON under this key.
     Collection(&'static str),
 }
 
 const KINDS: &[(&str, Kind)] = &[
-    ("Point", Kind::One(Shape::Point)),
-    ("LineString", Kind::One(Shape::Line)),
-    ("Polygon", Kind::One(Shape::Polygon)),
-    ("MultiPoint", Kind::Many(Shape::Point)),
-    ("MultiLineString", Kind::Many(Shape::Line)),
-    ("MultiPolygon", Kind::Many(Shape::Polygon)),
+    ("Point", Kind::One(Form::Point)),
+    ("LineString", Kind::One(Form::Line)),
+    ("Polygon", Kind::One(Form::Polygon)),
+    ("MultiPoint", Kind::Many(Form::Point)),
+    ("MultiLineString", Kind::Many(Form::Line)),
+    ("MultiPolygon", Kind::Many(Form::Polygon)),
     ("Feature", Kind::Feature),
     ("FeatureCollection", Kind::Collection("features")),
     ("GeometryCollection", Kind::Collection("geometries")),
@@ -53,89 +70,168 @@ pub(crate) fn is_geojson(field: &Field) -> bool {
     ["type", "coordinates"].iter().any(|name| field.value().member(name).is_some())
 }
 
+/// What a Feature is called: its `name` property in any letter case, or ED-318's `identifier`.
+///
+/// ED-318 gives a name in several languages. English is preferred, and else the first.
+pub fn feature_name(feature: &Value) -> Option<&str> {
+    fn text(value: &Value) -> Option<&str> {
+        match value {
+            Value::Text(text) | Value::Number(text) => {
+                Some(text.trim()).filter(|it| !it.is_empty())
+            }
+            Value::List(versions) => {
+                let is_english = |version: &&Value| {
+                    version.member("lang").and_then(text).is_some_and(|it| it.starts_with("en"))
+                };
+                text(versions.iter().find(is_english).or(versions.first())?.member("text")?)
+            }
+            _ => None,
+        }
+    }
+    let properties = feature.member("properties")?;
+    ["name", "identifier"].iter().find_map(|key| text(properties.member(key)?))
+}
+
 /// Reads GeoJSON that is one point and nothing else.
 pub(crate) fn point<'a>(field: &Field<'a>) -> Option<Position<'a>> {
     Shapes::read(field)?.only_point(field, "one Point")
 }
 
+/// Reads a position that stands alone, as a Place.
 pub(crate) fn position(field: Field<'_>) -> Option<Position<'_>> {
+    read_position(field, 3, &Crs::default())
+}
+
+fn read_position<'a>(field: Field<'a>, most: usize, crs: &Crs) -> Option<Position<'a>> {
     let mut numbers = field.list()?;
-    let (2 | 3, Some(lon), Some(lat)) = (numbers.len(), numbers.next(), numbers.next()) else {
-        let count = field.list()?.len();
-        let hint = if count > 3 { "; is there a decimal comma?" } else { "" };
+    let count = numbers.len();
+    let (true, Some(x), Some(y)) = (count <= most, numbers.next(), numbers.next()) else {
+        let hint = if count > most { "; is there a decimal comma?" } else { "" };
         return field.fail(format_args!(
             "must be [lon, lat] or [lon, lat, height], not a list of {count}{hint}"
         ));
     };
-    let height_m = numbers.next().and_then(|height| height.number(HEIGHTS_M));
-    let hint = "they look swapped, and GeoJSON puts longitude first";
-    let (lat, lon) = read_degrees(Some(&lat), Some(&lon), hint)?;
+    let height = numbers.next().filter(|height| *height.value() != Value::Null);
+    let height_m = height.and_then(|height| height.number(HEIGHTS_M));
+    let (lon, lat) = read_pair(&field, &x, &y, crs)?;
     Some(Position { field, lon, lat, height_m })
+}
+
+fn read_pair(position: &Field, x: &Field, y: &Field, crs: &Crs) -> Option<(f64, f64)> {
+    const FAR_OFF: f64 = 1e9;
+    if let Some(transform) = &crs.0 {
+        let (x, y) = (x.number(-FAR_OFF..=FAR_OFF)?, y.number(-FAR_OFF..=FAR_OFF)?);
+        return transform(x, y).or_else(|| position.fail("is outside what its crs covers"));
+    }
+    if [x, y].iter().all(|it| it.as_number().is_some_and(|number| number.abs() > 360.0)) {
+        return position.fail(format_args!(
+            "[{}, {}] looks like meters, not longitude and latitude; name their system in the \
+             GeoJSON's crs",
+            x.value(),
+            y.value()
+        ));
+    }
+    let hint = "they look swapped, and GeoJSON puts longitude first";
+    read_degrees(Some(y), Some(x), hint).map(|(lat, lon)| (lon, lat))
+}
+
+impl<'a> Shape<'a> {
+    /// Reads one of its positions. A fourth number, a measure or a time, has no use here.
+    pub fn position(&self, field: Field<'a>) -> Option<Position<'a>> {
+        read_position(field, 4, &self.context.crs)
+    }
+
+    /// Reads the longitude and latitude of one of its positions, whose height has no use.
+    pub fn vertex(&self, field: &Field<'a>) -> Option<[f64; 2]> {
+        // Published outlines have hundreds of thousands, so the usual one makes no paths for messages.
+        if let (None, Value::List(numbers)) = (&self.context.crs.0, field.value())
+            && let ([Value::Number(lon), Value::Number(lat), ..], ..=4) = (&numbers[..], numbers.len())
+            && let (Ok(lon), Ok(lat)) = (lon.parse::<f64>(), lat.parse::<f64>())
+            // Outlines that are cut at the antimeridian often overshoot it by a rounding.
+            && lon.abs() < 180.0 + 1e-9
+            && lat.abs() <= 90.0
+        {
+            return Some([lon.clamp(-180.0, 180.0) + 0.0, lat + 0.0]);
+        }
+        self.position(field.clone()).map(|position| [position.lon, position.lat])
+    }
 }
 
 impl<'a> Shapes<'a> {
     pub fn read(field: &Field<'a>) -> Option<Self> {
         let mut shapes = Self::default();
-        shapes.gather(field)?;
+        shapes.gather(field, Context::default())?;
         Some(shapes)
     }
 
+    pub fn count(&self, form: Form) -> usize {
+        self.0.iter().filter(|shape| shape.form == form).count()
+    }
+
+    /// Whether any encloses ground.
+    pub fn has_ground(&self) -> bool {
+        self.count(Form::Polygon) + self.count(Form::Circle) > 0
+    }
+
     /// The point, if there is one and nothing else. `wanted` goes into the refusal.
-    pub fn only_point(mut self, field: &Field, wanted: &str) -> Option<Position<'a>> {
-        match (self.points.len(), self.lines.len() + self.polygons.len()) {
-            (1, 0) => position(self.points.pop()?),
+    pub fn only_point(self, field: &Field, wanted: &str) -> Option<Position<'a>> {
+        match self.0.as_slice() {
+            [only] if only.form == Form::Point => only.position(only.coordinates.clone()),
             _ => self.mismatch(field, wanted),
         }
     }
 
     /// Refuses a document for not holding what is `wanted`.
     pub fn mismatch<T>(&self, field: &Field, wanted: &str) -> Option<T> {
-        let [points, lines, polygons] = [&self.points, &self.lines, &self.polygons].map(Vec::len);
+        let [points, lines, polygons, circles] =
+            [Form::Point, Form::Line, Form::Polygon, Form::Circle].map(|form| self.count(form));
         field.fail(format_args!(
-            "must be GeoJSON with {wanted}; it has points: {points}, lines: {lines}, polygons: \
-             {polygons}"
+            "must be GeoJSON with {wanted}; it has points: {points}, lines: {lines}, polygons: {}",
+            polygons + circles
         ))
     }
 
-    fn gather(&mut self, field: &Field<'a>) -> Option<()> {
-        const NAMES: &[&str] =
-            &["type", "coordinates", "geometry", "features", "geometries", "crs"];
+    fn gather(&mut self, field: &Field<'a>, mut context: Context<'a>) -> Option<()> {
+        const NAMES: &[&str] = &[
+            "type",
+            "coordinates",
+            "geometry",
+            "features",
+            "geometries",
+            "crs",
+            "layer",
+            "extent",
+        ];
         let object = field.open_object(NAMES)?;
-        require_wgs84(&object)?;
+        if let Some(crs) = object.get("crs") {
+            context.crs = Crs::read(&crs)?;
+        }
+        // Other tools use these two words for other things.
+        let with_any = |name, keys: &[&str]| {
+            object.get(name).filter(|it| keys.iter().any(|key| it.value().member(key).is_some()))
+        };
+        context.layer = with_any("layer", &["upper", "lower"]).or(context.layer);
+        context.extent = with_any("extent", &["radius", "subType"]);
+        let is_round = context.extent.is_some();
+        let shape = |form, coordinates| Shape {
+            form: if form == Form::Point && is_round { Form::Circle } else { form },
+            coordinates,
+            context: context.clone(),
+        };
         match object.require("type")?.keyword(KINDS, &[])? {
-            Kind::One(shape) => self.list_of(shape).push(object.require("coordinates")?),
-            Kind::Many(shape) => self.list_of(shape).extend(object.require("coordinates")?.list()?),
+            Kind::One(form) => self.0.push(shape(form, object.require("coordinates")?)),
+            Kind::Many(form) => {
+                self.0.extend(object.require("coordinates")?.list()?.map(|it| shape(form, it)));
+            }
             Kind::Feature => {
                 if let Some(geometry) = object.get("geometry") {
-                    self.gather(&geometry)?;
+                    self.gather(&geometry, Context { feature: Some(field.clone()), ..context })?;
                 }
             }
             Kind::Collection(key) => {
-                object.require(key)?.each(|inner| self.gather(&inner))?;
+                object.require(key)?.each(|inner| self.gather(&inner, context.clone()))?;
             }
         }
         Some(())
     }
-
-    fn list_of(&mut self, shape: Shape) -> &mut Vec<Field<'a>> {
-        match shape {
-            Shape::Point => &mut self.points,
-            Shape::Line => &mut self.lines,
-            Shape::Polygon => &mut self.polygons,
-        }
-    }
-}
-
-/// Older GeoJSON may name its coordinate system, and GDAL still writes the default one.
-fn require_wgs84(object: &Object) -> Option<()> {
-    let Some(crs) = object.get("crs") else { return Some(()) };
-    let name = crs.value().member("properties").and_then(|properties| properties.member("name"));
-    let name = name.unwrap_or(crs.value());
-    if let Value::Text(name) = name
-        && let Some(code) = name.rsplit([':', '/']).next()
-        && ["CRS84", "CRS84h", "4326", "4979"].iter().any(|wgs84| spells(code, wgs84))
-    {
-        return Some(());
-    }
-    crs.unbuilt(format_args!("a crs other than WGS 84 (here {name})"))
 }

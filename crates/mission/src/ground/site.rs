@@ -2,12 +2,13 @@
 
 use glam::{DVec2, DVec3};
 use swarmtrack_geodesy::{Geodetic, LocalFrame, Projection};
-use swarmtrack_model::{Airspace, Ignores};
+use swarmtrack_model::{Airspace, Ignores, Zone};
 
 use super::place::Height;
-use super::{Place, PlaceDraft, Spot};
-use crate::input::Field;
+use super::{Barriers, Place, PlaceDraft, Spot};
+use crate::input::{Field, quote};
 use crate::limits::REACH_M;
+use crate::thing::Names;
 
 /// A frame and the airspace in it.
 #[derive(Clone, Copy, Debug)]
@@ -18,16 +19,83 @@ pub(crate) struct Site<'s> {
     pub min_separation_m: f64,
     /// What does not bind those whose Places these are.
     pub ignores: Ignores,
+    /// None while the boundary and the zones themselves are settled.
+    pub barriers: Option<&'s Barriers>,
+    /// For Places that are flown after the start, when a zone that a command removes may be gone.
+    pub later: Option<&'s Names>,
+    /// The flock whose Places these are, for messages.
+    pub flock: Option<&'s str>,
 }
 
 impl<'s> Site<'s> {
     pub fn new(frame: &'s LocalFrame, airspace: &'s Airspace, min_separation_m: f64) -> Self {
-        Self { frame, airspace, min_separation_m, ignores: Ignores::default() }
+        Self {
+            frame,
+            airspace,
+            min_separation_m,
+            ignores: Ignores::default(),
+            barriers: None,
+            later: None,
+            flock: None,
+        }
     }
 
     /// How far from the origin a Place may be.
     pub fn radius_m(&self) -> f64 {
-        if self.ignores.airspace { REACH_M } else { self.airspace.radius_m }
+        let is_round = !self.ignores.airspace && self.airspace.boundary.is_none();
+        if is_round { self.airspace.radius_m } else { REACH_M }
+    }
+
+    /// Refuses a Place that is beyond the boundary or in a no-fly zone.
+    fn check_point(&self, field: &Field, point: DVec3) -> Option<()> {
+        let Some(barriers) = self.barriers else { return Some(()) };
+        if !self.ignores.airspace && barriers.is_beyond(point.truncate()) {
+            return self.barred(field, "is outside airspace.boundary", "airspace");
+        }
+        self.check_zones(field, "is inside", barriers.around(point))
+    }
+
+    /// Refuses a straight leg that leaves the airspace or meets a no-fly zone.
+    pub fn check_leg(&self, field: &Field, from: DVec3, to: DVec3) -> Option<()> {
+        let (ends, radius_m) = ([from.truncate(), to.truncate()], self.radius_m());
+        let reach_m = ends[0].length().max(ends[1].length());
+        if reach_m > radius_m {
+            let fault = format!("goes past {radius_m} m from the origin, where the airspace ends");
+            return self.barred(field, &fault, "airspace");
+        }
+        let Some(barriers) = self.barriers else { return Some(()) };
+        if !self.ignores.airspace && barriers.leaves(ends[0], ends[1]) {
+            return self.barred(field, "goes outside airspace.boundary", "airspace");
+        }
+        self.check_zones(field, "crosses", barriers.along(from, to))
+    }
+
+    /// Refuses what `meets` any of these zones, unless they do not bind it.
+    pub fn check_zones<'z>(
+        &self,
+        field: &Field,
+        meets: &str,
+        mut zones: impl Iterator<Item = &'z Zone>,
+    ) -> Option<()> {
+        let binds = |zone: &&Zone| !self.later.is_some_and(|names| names.is_removed(&zone.name));
+        if !self.ignores.zones
+            && let Some(zone) = zones.find(binds)
+        {
+            return self.barred(
+                field,
+                &format!("{meets} the no-fly zone {:?}", zone.name),
+                "zones",
+            );
+        }
+        Some(())
+    }
+
+    /// Refuses a field for a `fault` that the flock would not have if it ignored `what`.
+    pub fn barred<T>(&self, field: &Field, fault: &str, what: &str) -> Option<T> {
+        let whom = self
+            .flock
+            .map_or_else(|| "the selected flocks".into(), |it| format!("the flock {}", quote(it)));
+        field.fail(format_args!(r#"{fault}; move it, or give {whom} "ignores": ["{what}"]"#))
     }
 
     /// A true bearing at a point. Away from the origin's meridian, the frame's north is not true north.
@@ -95,8 +163,18 @@ impl<'s> Walk<'s> {
 
     /// The next Place, which must be inside the airspace, and its local point.
     pub fn settle(&mut self, draft: &PlaceDraft) -> Option<(Place, DVec3)> {
+        let (place, point) = self.step(draft, self.site.radius_m())?;
+        self.site.check_point(&draft.field, point)?;
+        Some((place, point))
+    }
+
+    /// The same for a Place that drones only fly around. Just its height must be in the airspace.
+    pub fn settle_unvisited(&mut self, draft: &PlaceDraft) -> Option<(Place, DVec3)> {
+        self.step(draft, REACH_M)
+    }
+
+    fn step(&mut self, draft: &PlaceDraft, radius_m: f64) -> Option<(Place, DVec3)> {
         let PlaceDraft { ref field, spot, height } = *draft;
-        let radius_m = self.site.radius_m();
         let up_m = match (height, spot) {
             (Height::Up(up_m), _) => self.stated(field, up_m),
             (Height::Ellipsoidal(height_m), Spot::Geographic { lat, lon }) => {

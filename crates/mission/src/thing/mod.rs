@@ -5,6 +5,7 @@ mod fault;
 mod names;
 mod pad;
 mod tether;
+mod zone;
 
 use std::sync::Arc;
 
@@ -14,18 +15,20 @@ pub use effector::{Effector, EffectorKind};
 pub use fault::{Fault, Kind as FaultKind};
 pub use pad::{LookChanges, ModifierPad};
 pub use tether::Tether;
+pub use zone::{Zone, ZoneKind};
 
 pub(crate) use names::Names;
 pub(crate) use pad::read_looks;
 
 use crate::flock::Cast;
-use crate::ground::Site;
+use crate::ground::{PlotDraft, Site};
 use crate::input::{Field, Object};
 use crate::limits::{MAX_FAULTS, MAX_THINGS};
 
 /// The sorts of thing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
+    Zone,
     Effector,
     Pad,
     Tether,
@@ -33,11 +36,12 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
-    pub const ALL: [Self; 4] = [Self::Effector, Self::Pad, Self::Tether, Self::Fault];
+    pub const ALL: [Self; 5] = [Self::Zone, Self::Effector, Self::Pad, Self::Tether, Self::Fault];
 
     /// Its field in an `add`, and the stem of its default names.
     pub fn word(self) -> &'static str {
         match self {
+            Self::Zone => "zone",
             Self::Effector => "effector",
             Self::Pad => "modifier_pad",
             Self::Tether => "tether",
@@ -49,11 +53,23 @@ impl Kind {
 /// A thing, as the resolved mission has it.
 #[derive(Debug)]
 pub(crate) enum Thing {
+    Zone(Zone),
     Effector(Effector),
     Pad(ModifierPad),
     Tether(Tether),
     /// With what the run applies. It puts nothing in the engine's airspace.
     Fault(Box<Fault>, Arc<model::Fault>),
+}
+
+impl Thing {
+    /// Whether it is written with Places, which a default airspace must hold.
+    pub fn is_drawn(&self) -> bool {
+        match self {
+            Self::Zone(zone) => zone.is_drawn(),
+            Self::Pad(pad) => pad.area.is_drawn(),
+            other => matches!(other, Self::Effector(_)),
+        }
+    }
 }
 
 /// A thing whose Places are still as they were written.
@@ -68,6 +84,7 @@ pub(crate) struct ThingDraft<'a> {
 
 #[derive(Debug)]
 enum Body<'a> {
+    Zone(zone::Draft<'a>),
     Effector(effector::Draft<'a>),
     Pad(pad::Draft<'a>),
     Tether(tether::Draft),
@@ -87,6 +104,7 @@ impl<'a> ThingDraft<'a> {
 
     pub fn read(kind: Kind, field: &Field<'a>) -> Option<Self> {
         let names = match kind {
+            Kind::Zone => zone::NAMES,
             Kind::Effector => effector::NAMES,
             Kind::Pad => pad::NAMES,
             Kind::Tether => tether::NAMES,
@@ -95,6 +113,7 @@ impl<'a> ThingDraft<'a> {
         let object = field.object(names, &[])?;
         let name = object.get("name").and_then(|it| names::read(&it)).unwrap_or_default();
         let body = match kind {
+            Kind::Zone => Body::Zone(zone::Draft::read(&object)?),
             Kind::Effector => Body::Effector(effector::Draft::read(&object)?),
             Kind::Pad => Body::Pad(pad::Draft::read(&object)?),
             Kind::Tether => Body::Tether(tether::Draft::read(&object)?),
@@ -111,6 +130,11 @@ impl<'a> ThingDraft<'a> {
         }
     }
 
+    /// A zone's Features.
+    fn plots(&mut self) -> &mut [PlotDraft<'a>] {
+        if let Body::Zone(zone) = &mut self.body { zone.plots() } else { &mut [] }
+    }
+
     /// The height that the airspace must hold.
     pub fn stated_up_m(&self) -> Option<f64> {
         match &self.body {
@@ -123,6 +147,10 @@ impl<'a> ThingDraft<'a> {
     pub fn settle(self, site: Site, cast: &Cast) -> Option<(Thing, Vec<model::Thing>)> {
         let Self { object, name, .. } = self;
         Some(match self.body {
+            Body::Zone(draft) => {
+                let (zone, local) = draft.settle(name, site)?;
+                (Thing::Zone(zone), local)
+            }
             Body::Effector(draft) => {
                 let (effector, local) = draft.settle(name, &object, site, cast)?;
                 (Thing::Effector(effector), vec![model::Thing::Effector(local)])

@@ -19,6 +19,15 @@ fn every_example_mission_is_read_without_a_warning() {
 }
 
 #[test]
+fn the_missions_that_open_the_manuals_pages_are_read_without_a_warning() {
+    for page in ["docs/commands.md", "docs/things.md"] {
+        let text = fs::read_to_string(in_repository(page)).unwrap();
+        let example = text.split("```").nth(1).unwrap().strip_prefix("json").unwrap();
+        assert_eq!(read(example).unwrap().warnings, [""; 0], "{page}");
+    }
+}
+
+#[test]
 fn the_manual_shows_real_places_defaults_and_messages() {
     let manual = fs::read_to_string(in_repository("docs/mission.md")).unwrap();
     let forms = &manual[manual.find("\n## Places").unwrap()..manual.find("\n## How text").unwrap()];

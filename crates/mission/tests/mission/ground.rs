@@ -106,7 +106,7 @@ fn a_bad_place_or_area_is_refused_with_its_cause() {
         ),
         (json!({"polygon": corners[..2]}), ".polygon", "at least 3"),
         (json!({"polygon": corners}), "", "no ground"),
-        (json!({"type": "Polygon", "coordinates": []}), ".coordinates", "one ring"),
+        (json!({"type": "Polygon", "coordinates": []}), "", "no ground"),
     ];
     for (start, path, words) in cases {
         let fields =

@@ -8,6 +8,7 @@ mod ground;
 mod leniency;
 mod names;
 mod overrides;
+mod patterns;
 mod refusals;
 mod replay;
 mod round_trip;
@@ -15,6 +16,7 @@ mod schema;
 mod syntax;
 mod things;
 mod wings;
+mod zones;
 
 use std::time::{Duration, UNIX_EPOCH};
 
@@ -88,4 +90,9 @@ fn one_flock(fields: Json) -> Json {
 
 fn at(east_m: f64, north_m: f64, up_m: f64) -> Json {
     json!({"east_m": east_m, "north_m": north_m, "up_m": up_m})
+}
+
+fn rectangle(west: f64, south: f64, east: f64, north: f64) -> Json {
+    let corners = [(west, south), (east, south), (east, north), (west, north)];
+    json!({"polygon": corners.map(|(east, north)| json!({"east_m": east, "north_m": north}))})
 }

@@ -99,11 +99,18 @@ fn an_unknown_key_suggests_the_near_one() {
 fn what_is_not_built_is_refused_by_name() {
     let line = json!({"type": "LineString", "crs": {"properties": {"name": "EPSG:3414"}}});
     let cases = [
-        (one_flock(json!({"route": {"file": "a.gpx"}})), "flocks[0].route.file"),
-        (one_flock(json!({"start": {"file": "a.kml"}})), "flocks[0].start.file"),
+        (json!({"sectors": 2}), "sectors"),
         (one_flock(json!({"route": line})), "flocks[0].route.crs"),
     ];
     for (fields, path) in cases {
         assert_refused(fields, path, "not built in this version");
     }
+}
+
+#[test]
+fn the_reader_itself_opens_no_file() {
+    let file = json!({"file": "Cargo.toml"});
+    assert_refused(one_flock(json!({"route": file})), "flocks[0].route.file", "command line");
+    assert_refused(one_flock(json!({"start": file})), "flocks[0].start.file", "command line");
+    assert_refused(json!({"zones": [{"area": file}]}), "zones[0].area.file", "command line");
 }

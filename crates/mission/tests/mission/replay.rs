@@ -34,6 +34,23 @@ fn any_flock() -> Any {
     (object(vec![], fields), sizes).prop_map(|(flock, size)| with(flock, size)).boxed()
 }
 
+fn any_zone_area() -> Any {
+    let feature = |name| {
+        let ring = json!([[103.82, 1.35], [103.825, 1.35], [103.825, 1.355]]);
+        json!({"type": "Feature", "properties": {"name": name}, "geometry": {"type": "Polygon", "coordinates": [ring]}})
+    };
+    let features = list(one_of(json!([feature("x"), feature("zone1"), feature("")])), 1..3);
+    let published = object(
+        vec![("type", one_of(json!(["FeatureCollection"]))), ("features", features)],
+        vec![],
+    );
+    prop_oneof![
+        published,
+        object(vec![("center", any_place()), ("radius_m", number(1.0, 90.0, 400.0))], vec![])
+    ]
+    .boxed()
+}
+
 fn any_command() -> Any {
     let selects = json!([{"flock": "a"}, {"flock": "flock2"}, {"group": 2}, {"drones": ["a-3"]}]);
     let name = || one_of(json!(["x", "effector2", "tether1", "zone1"]));
@@ -58,6 +75,7 @@ fn any_command() -> Any {
         command("spawn", vec![("flock", any_flock())], None),
         command("spawn", vec![("flock", any_flock())], None),
         command("remove", vec![("name", name())], None),
+        thing("zone", vec![("area", any_zone_area())]),
         thing("effector", vec![("kind", one_of(json!(["repel"]))), ("at", any_place())]),
         thing(
             "tether",
@@ -72,7 +90,13 @@ fn the_mission_of_a_live_flight_plans_to_the_same_scenario_and_commands() {
     let timed = (any_command(), 0..20).prop_map(|(it, at_s)| with(it, json!({"at_s": at_s})));
     let fields = vec![("flocks", list(any_flock(), 1..3)), ("commands", list(timed.boxed(), 0..4))];
     let accepted = Cell::new(0);
-    let flights = (object(fields, vec![]), prop::collection::vec(any_command(), 20));
+    let flights = (
+        object(
+            fields,
+            vec![("zones", list(object(vec![("area", any_zone_area())], vec![]), 1..3))],
+        ),
+        prop::collection::vec(any_command(), 20),
+    );
     let outcome = TestRunner::new(seeded(600)).run(&flights, |(fields, sent)| {
         let Ok(first) = read(mission(fields)) else { return Ok(()) };
         let (mut logbook, mut flown) = (Logbook::new(&first), first.commands.clone());

@@ -44,11 +44,12 @@ impl Source {
         Ok(self.tree(path)?.and_then(|tree| read_plan(Some(tree), flags)))
     }
 
-    /// The mission's file, parsed.
+    /// The mission's file, parsed, with the files that it names in their places.
     pub fn tree(&self, path: &Path) -> Result<Result<input::Value, Error>, Failure> {
         let bytes = read(path)
             .map_err(|error| Failure::bad_input(format!("cannot read {}: {error}", self.name())))?;
-        Ok(input::parse(&bytes, Syntax::of_path(path)).map_err(Error::from))
+        let tree = input::parse(&bytes, Syntax::of_path(path)).map_err(Error::from);
+        Ok(tree.and_then(|tree| swarmtrack_files::inline(tree, path.parent().unwrap_or(path))))
     }
 
     /// A field that came from a flag, be it one of the mission's or of `other_flags`, is called by that flag.

@@ -1,0 +1,93 @@
+//! XML as a tree of local names. No entity is expanded but XML's own five and character codes, so
+//! the tree is never larger than its text, and nothing outside the file is read.
+
+use quick_xml::Reader;
+use quick_xml::escape::resolve_predefined_entity;
+use quick_xml::events::{BytesStart, Event};
+
+/// It bounds every recursion over the tree.
+const MAX_DEPTH: usize = 64;
+
+#[derive(Debug, Default)]
+pub struct Element {
+    pub name: String,
+    pub text: String,
+    pub children: Vec<Element>,
+    attributes: Vec<(String, String)>,
+}
+
+impl Element {
+    fn open(tag: &BytesStart) -> Result<Self, String> {
+        let mut attributes = Vec::new();
+        for attribute in tag.attributes().with_checks(false) {
+            let attribute = attribute.map_err(|error| error.to_string())?;
+            attributes.push((attribute.key.as_ref().into(), attribute.value.into()));
+        }
+        Ok(Self { name: tag.local_name().as_ref().into(), attributes, ..Self::default() })
+    }
+
+    /// As it is written, with no entity replaced.
+    pub fn attribute(&self, name: &str) -> Option<&str> {
+        self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| &**value)
+    }
+
+    pub fn all<'e>(&'e self, name: &'e str) -> impl Iterator<Item = &'e Self> {
+        self.children.iter().filter(move |child| child.name == name)
+    }
+
+    /// The text of the first child of this name, unless it is blank.
+    pub fn text_of<'e>(&'e self, name: &'e str) -> Option<&'e str> {
+        Some(self.all(name).next()?.text.trim()).filter(|text| !text.is_empty())
+    }
+
+    /// The outermost elements with one of these names, from this one down.
+    pub fn find(&self, names: &[&str]) -> Vec<&Self> {
+        if names.contains(&&*self.name) {
+            return vec![self];
+        }
+        self.children.iter().flat_map(|child| child.find(names)).collect()
+    }
+}
+
+pub fn parse(text: &str) -> Result<Element, String> {
+    let mut reader = Reader::from_str(text);
+    reader.config_mut().expand_empty_elements = true;
+    read_root(&mut reader).map_err(|why| {
+        let before = text.bytes().take(reader.buffer_position() as usize);
+        format!(
+            "is broken XML at line {}: {why:.200}",
+            before.filter(|byte| *byte == b'\n').count() + 1
+        )
+    })
+}
+
+fn read_root(reader: &mut Reader<&[u8]>) -> Result<Element, String> {
+    let mut open: Vec<Element> = Vec::new();
+    loop {
+        let event = reader
+            .read_event()
+            .map_err(|error| error.to_string().replace(char::is_control, " "))?;
+        match (event, open.last_mut()) {
+            (Event::Start(tag), _) => open.push(Element::open(&tag)?),
+            (Event::Text(text), Some(element)) => element.text.push_str(&text),
+            (Event::CData(text), Some(element)) => element.text.push_str(&text),
+            (Event::GeneralRef(name), Some(element)) => {
+                match (name.resolve_char_ref(), resolve_predefined_entity(&name)) {
+                    (Ok(Some(character)), _) => element.text.push(character),
+                    (_, Some(text)) => element.text.push_str(text),
+                    _ => element.text.extend(["&", &name, ";"]),
+                }
+            }
+            (Event::End(_), _) => {
+                let closed = open.pop().unwrap_or_default();
+                let Some(parent) = open.last_mut() else { return Ok(closed) };
+                parent.children.push(closed);
+            }
+            (Event::Eof, _) => return Err("the text ends too soon".into()),
+            _ => {}
+        }
+        if open.len() > MAX_DEPTH {
+            return Err(format!("nested more than {MAX_DEPTH} levels deep"));
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! The heights of an ED-318 zone.
+
+use serde::Serialize;
+use swarmtrack_geodesy::{Geodetic, LocalFrame, geoid_height_m};
+
+use crate::input::Field;
+
+const FOOT_M: f64 = 0.3048;
+
+/// ED-318's `layer`, in meters. A limit that is left out is no limit.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Layer {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lower: Option<f64>,
+    lower_reference: Reference,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    upper: Option<f64>,
+    upper_reference: Reference,
+    uom: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "UPPERCASE")]
+enum Reference {
+    Agl,
+    Amsl,
+    Wgs84,
+}
+
+impl Layer {
+    pub(crate) fn read(field: &Field) -> Option<Self> {
+        const REFERENCES: &[(&str, Reference)] =
+            &[("AGL", Reference::Agl), ("AMSL", Reference::Amsl), ("WGS84", Reference::Wgs84)];
+        let object =
+            field.open_object(&["upper", "upperReference", "lower", "lowerReference", "uom"])?;
+        let unit_m = object.keyword("uom", &[("m", 1.0), ("ft", FOOT_M)], &[]).unwrap_or(1.0);
+        // Publishers write "unlimited" as a row of nines.
+        let limit = |name| Some(object.number(name, -1e12..=1e12)? * unit_m);
+        let reference = |name| object.keyword(name, REFERENCES, &[]).unwrap_or(Reference::Agl);
+        let layer = Self {
+            lower: limit("lower"),
+            lower_reference: reference("lowerReference"),
+            upper: limit("upper"),
+            upper_reference: reference("upperReference"),
+            uom: "m",
+        };
+        match (layer.lower, layer.upper) {
+            (Some(lower), Some(upper))
+                if upper < lower && layer.lower_reference == layer.upper_reference =>
+            {
+                object
+                    .at("upper")
+                    .expected(format_args!("above lower, which is {}", object.at("lower").value()))
+            }
+            _ => Some(layer),
+        }
+    }
+
+    /// Whether a limit counts from the ground, which a mission does not have.
+    pub(crate) fn needs_ground(&self) -> bool {
+        let limits = [(self.lower, self.lower_reference), (self.upper, self.upper_reference)];
+        limits.iter().any(|(limit, reference)| limit.is_some() && *reference == Reference::Agl)
+    }
+
+    /// Its floor and ceiling above the origin, for a zone at this longitude and latitude.
+    pub(crate) fn heights_m(&self, frame: &LocalFrame, [lon_deg, lat_deg]: [f64; 2]) -> (f64, f64) {
+        let up_m = |limit_m: f64, reference| {
+            let height_m = match reference {
+                Reference::Agl => return limit_m,
+                Reference::Amsl => limit_m + geoid_height_m(lat_deg, lon_deg),
+                Reference::Wgs84 => limit_m,
+            };
+            frame.to_local(Geodetic { lat_deg, lon_deg, height_m }).z
+        };
+        // A zone that stands on the ground or the sea has no way under it.
+        let lower = self.lower.filter(|lower_m| *lower_m > 0.0);
+        (
+            lower.map_or(f64::NEG_INFINITY, |lower_m| up_m(lower_m, self.lower_reference)),
+            self.upper.map_or(f64::INFINITY, |upper_m| up_m(upper_m, self.upper_reference)),
+        )
+    }
+}
