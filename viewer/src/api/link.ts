@@ -29,6 +29,7 @@ export class Link {
   private socket: WebSocket | undefined;
   private lastFrame = -1;
   private retry_ms = FIRST_RETRY_MS;
+  private eventDrones: string[] = [];
   private isClosed = false;
 
   constructor(
@@ -73,7 +74,10 @@ export class Link {
   private hear(text: string): void {
     const message = JSON.parse(text) as { type: string } & NamesMessage & FlightEvent;
     if (message.type === "names") this.listener.names(message);
-    if (message.type === "event") this.listener.event(message);
+    if (message.type !== "event") return;
+    const { chunk = 0, chunks = 1 } = message;
+    this.eventDrones = chunk > 0 ? this.eventDrones.concat(message.drones) : message.drones;
+    if (chunk === chunks - 1) this.listener.event({ ...message, drones: this.eventDrones });
   }
 
   private retryLater(): void {

@@ -63,6 +63,9 @@ export interface FlightEvent {
   zone?: string;
   name?: string;
   detail?: string;
+  /** An event with many drones comes in parts. */
+  chunk?: number;
+  chunks?: number;
 }
 
 export interface FieldError {
