@@ -10,7 +10,9 @@ if (!folder) throw new Error("name a folder for the pictures");
 mkdirSync(folder, { recursive: true });
 const [server, browser] = await Promise.all([startServer(), startBrowser()]);
 try {
-  const examples = (await server.ask("/viewer/missions.json")).map(({ file }) => file.split(".")[0]);
+  const examples = (await server.ask("/viewer/missions.json")).map(
+    ({ file }) => file.split(".")[0],
+  );
   const { page, complaints } = await openPage(browser, { viewport: { width: 1440, height: 810 } });
   let last;
   for (const wanted of named.length ? named : examples) {
@@ -24,7 +26,10 @@ try {
     await server.ask(path, { time_scale: 8 }, "PATCH");
     await until(`${seconds} s`, async () => (await server.ask(path)).t_s >= seconds);
     const { t_s } = await server.ask(path, { paused: true }, "PATCH");
-    await until("the picture to catch up", async () => Math.abs((await shownTime(page)) - t_s) <= 1);
+    await until(
+      "the picture to catch up",
+      async () => Math.abs((await shownTime(page)) - t_s) <= 1,
+    );
     await server.ask(path, { time_scale: 1 }, "PATCH");
     // The camera eases to rest.
     await sleep(2000);

@@ -14,10 +14,13 @@ export interface View {
 export const VIEW_LIMITS = { minZoom: 4, maxZoom: 20, maxPitch: 70 };
 
 const WORLD_PX = 512;
-const CLOSEST_M_PER_PX = 0.28;
+const CLOSEST_M_PER_PX = 0.3;
+
+/** How far the eye is from the middle of the view, in screen heights. */
+const EYE_DISTANCE = 1.5;
 
 /** Scenery is framed along with the drones only while that leaves them large enough to see. */
-const SCENERY_M_PER_PX = 1.5;
+const SCENERY_M_PER_PX = 0.95;
 
 /** Everything, nothing, or one flock by its number. */
 export type Subject = "all" | "none" | number;
@@ -126,6 +129,7 @@ class Box {
   private right = -Infinity;
   private near = Infinity;
   private far = -Infinity;
+  private top = 0;
   private readonly sin: number;
   private readonly cos: number;
   private readonly lean: number;
@@ -139,6 +143,7 @@ class Box {
   add(east_m: number, north_m: number, up_m: number): void {
     const across = east_m * this.cos - north_m * this.sin;
     const away = east_m * this.sin + north_m * this.cos;
+    this.top = Math.max(this.top, up_m);
     this.left = Math.min(this.left, across);
     this.right = Math.max(this.right, across);
     this.near = Math.min(this.near, away + 0.5 * up_m * this.lean);
@@ -152,10 +157,12 @@ class Box {
     const tight = Math.max((this.right - this.left) / width_px, (1.15 * tall_m) / height_px);
     // Perspective enlarges the near half, so the middle lies nearer than halfway.
     const [across, away] = [(this.left + this.right) / 2, this.near + 0.42 * depth_m];
+    // What is high up is nearer to the eye, which backs off by as much.
+    const nearer_m = this.top / Math.cos(this.view.pitch * RADIANS);
     return {
       east_m: across * this.cos + away * this.sin,
       north_m: away * this.cos - across * this.sin,
-      scale: Math.max(CLOSEST_M_PER_PX, 1.3 * tight),
+      scale: Math.max(CLOSEST_M_PER_PX, 1.28 * tight + nearer_m / (EYE_DISTANCE * height_px)),
     };
   }
 }

@@ -38,7 +38,9 @@ export class Scenery {
         part.map((line) => line.map((position) => ground.point(position))),
       );
       for (const part of parts) this.add(thing, part);
-      if (thing.role === "effector" && !geometry) this.effector(thing, [0, 0, this.ceiling_m]);
+      if (thing.role === "effector" && !geometry) {
+        this.kinds.set(`Push toward ${thing.toward_deg}°`, HUES.white);
+      }
     }
     const placed = placement(ground);
     this.layers = [
@@ -140,7 +142,7 @@ export class Scenery {
       this.path(ring, [...color, 90], 1);
     }
     this.pin(at, color, 5);
-    this.name(name, [at], at[2], color);
+    this.name(name, [at], at[2] + 22, color);
   }
 
   private route({ role, flock = "", at_end }: Thing, points: Point[]): void {

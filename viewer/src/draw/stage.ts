@@ -135,7 +135,7 @@ function flockLabels({ names }: Flight, swarm: Swarm): Label[] {
     for (let row = first; row < end; row++) {
       at[0] += swarm.positions[3 * row] / (end - first);
       at[1] += swarm.positions[3 * row + 1] / (end - first);
-      at[2] = Math.max(at[2], swarm.positions[3 * row + 2] + 4 * Math.sqrt(end - first));
+      at[2] = Math.max(at[2], swarm.positions[3 * row + 2] + 8);
     }
     const color = [...colors.subarray(4 * first, 4 * first + 3)] as Rgb;
     labels.push({ text: names.flock(frame.flock[first]), at, color });

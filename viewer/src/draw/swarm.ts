@@ -18,6 +18,7 @@ const FEW = 1500;
 
 /** Close up, a drone is this large. From afar it keeps a size on the screen instead. */
 const BODY_RADIUS_M = 2;
+const NEIGHBOR_ROOM_M = 5.5;
 
 export interface Picked {
   flock: number;
@@ -84,7 +85,9 @@ export class Swarm {
     if (!span) return [[], []];
     const placed = placement(this.flight.ground);
     const { count } = span.to;
-    const radius_px = Math.min(9, Math.max(2.2, 25 / count ** 0.25));
+    // From afar they shrink, or a flock would be one blot.
+    const roomy_px = Math.max(4, NEIGHBOR_ROOM_M / metersPerPixel);
+    const radius_px = Math.min(9, roomy_px, Math.max(2.2, 25 / count ** 0.25));
     const radius_m = Math.max(BODY_RADIUS_M, radius_px * metersPerPixel);
     const pose = (bodies: Bodies): Columns =>
       bodies.pose(span, span.share(t_s), this.positions, this.colors);
