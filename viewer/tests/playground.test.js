@@ -155,6 +155,7 @@ test("things are placed by a click, and removed by their names", async () => {
   for (const [name, role] of [
     ["Repel", "effector"],
     ["Pad", "modifier_pad"],
+    ["No-fly", "zone"],
   ]) {
     await page.getByRole("button", { name, exact: true }).click();
     await page.mouse.click(500, 200);
@@ -162,6 +163,29 @@ test("things are placed by a click, and removed by their names", async () => {
   }
   await page.getByRole("button", { name: "Remove effector1" }).click();
   await until("the effector to go", async () => !(await roles()).includes("effector"));
+});
+
+test("a dropped zone file joins the flight", async () => {
+  await watch({ drones: 1 });
+  const ring = [
+    [-0.115, 51.5],
+    [-0.114, 51.5],
+    [-0.114, 51.501],
+    [-0.115, 51.5],
+  ];
+  const geometry = { type: "Polygon", coordinates: [ring] };
+  await drop(
+    "zones.geojson",
+    JSON.stringify({ type: "Feature", properties: { name: "park" }, geometry }),
+  );
+  await page.getByRole("button", { name: "Remove park" }).waitFor();
+});
+
+test("events are listed as they happen", async () => {
+  const path = await watch({ flocks: [{ name: "solo", size: 1, end_s: 2 }, { size: 1 }] });
+  await flyUntil(path, "three seconds", async () => (await server.ask(path)).t_s >= 3);
+  await tab("Events");
+  await page.locator("#event-list li", { hasText: /despawned.*solo-1/ }).waitFor();
 });
 
 test("a mission's own words stay text", async () => {

@@ -13,7 +13,7 @@ const BESIDE_SRC: [&str; 5] =
     ["index.html", "package.json", LOCK, "tsconfig.json", "vite.config.js"];
 
 /// For each npm command. Without a network, npm would keep trying for much longer.
-const PATIENCE: Duration = Duration::from_secs(300);
+const PATIENCE: Duration = Duration::from_secs(600);
 
 /// Returns the folder of the built page. Each step runs only if its inputs have changed.
 pub fn build(sources: &Path, copy: &Path) -> io::Result<PathBuf> {

@@ -34,7 +34,7 @@ export class Link {
 
   constructor(
     private readonly client: Client,
-    private readonly status: Status,
+    private readonly id: string,
     private readonly listener: Listener,
   ) {
     this.open("");
@@ -51,8 +51,7 @@ export class Link {
   }
 
   private open(resume: string): void {
-    const events = this.status.links.events ? "&events=true" : "";
-    const path = `${simulationPath(this.status.id)}/live?encoding=binary${events}${resume}`;
+    const path = `${simulationPath(this.id)}/live?encoding=binary&events=true${resume}`;
     const socket = (this.socket = this.client.socket(path));
     let chunks: Chunk[] = [];
     socket.onopen = () => this.listener.connected(true);
@@ -89,7 +88,7 @@ export class Link {
   private async retry(): Promise<void> {
     if (this.isClosed) return;
     const status = await this.client
-      .json<Status>(simulationPath(this.status.id))
+      .json<Status>(simulationPath(this.id))
       .catch((error: unknown) => (error instanceof Problem ? error.status : 0));
     if (this.isClosed as boolean) return;
     if (status === 404 || (typeof status === "object" && status.frame < this.lastFrame)) {

@@ -10,7 +10,6 @@ export interface Status {
   drone_count: number;
   frame: number;
   first_frame: number;
-  links: { events?: string };
 }
 
 export interface Wind {

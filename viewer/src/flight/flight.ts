@@ -43,7 +43,7 @@ export class Flight {
     watcher: Watcher,
   ) {
     this.ground = new Ground(scene.origin);
-    this.link = new Link(client, status, {
+    this.link = new Link(client, status.id, {
       frame: (chunks) => this.playback.add(new Frame(chunks, this.ground)),
       names: (names) => this.names.learn(names),
       event: (event) => watcher.event(event),
