@@ -2,6 +2,14 @@
 
 use crate::product::{SMALL, Server, json, printed};
 
+/// In Singapore's system: a route from the origin to lat 1.3644, lon 103.9915, and a zone beside it.
+const IN_METERS: &str = r#"{"origin": {"lat": 1.3521, "lon": 103.8198}, "duration_s": 1,
+    "flocks": [{"size": 1, "route": {"type": "LineString",
+        "crs": {"type": "name", "properties": {"name": "urn:ogc:def:crs:EPSG::3414"}},
+        "coordinates": [[26495.5349, 37133.8685], [45603.7387, 38494.5140]]}}],
+    "zones": [{"area": {"type": "Polygon", "crs": {"properties": {"name": "EPSG:3414"}},
+        "coordinates": [[[28001.642, 38744.572], [28100, 38750], [28050, 38900]]]}}]}"#;
+
 #[test]
 fn info_says_whether_there_is_proj() {
     let info = json(&Server::start().get("/v1/info").text);
@@ -20,12 +28,15 @@ fn a_build_without_proj_says_how_to_get_it() {
     use crate::product::{refusal, swarmtrack};
     let message = refusal(&mut swarmtrack("generate - --crs EPSG:3414"), SMALL);
     assert!(message.contains("--crs") && message.contains("--features proj"), "{message}");
+    let message = refusal(&mut swarmtrack("check -"), IN_METERS);
+    assert!(message.contains("route.crs") && message.contains("--features proj"), "{message}");
 }
 
 #[cfg(feature = "proj")]
 mod with_proj {
     use serde_json::Value;
 
+    use super::IN_METERS;
     use crate::product::{SMALL, Server, json, output_of, printed, refusal, swarmtrack};
 
     /// Its one drone starts at the origin, which is at 26,495.5349 m east and 37,133.8685 m north.
@@ -60,6 +71,30 @@ mod with_proj {
         assert_eq!(said.matches("outside the area of use of EPSG:32647").count(), 1, "{said}");
         let tracks = json(str::from_utf8(&output.stdout).unwrap());
         assert!(said.contains(tracks["summary"]["warnings"][0].as_str().unwrap()));
+    }
+
+    #[test]
+    fn routes_and_zones_are_read_in_their_own_system() {
+        let report = json(&printed("check -", IN_METERS));
+        assert_eq!(report["warnings"], json("[]"));
+        let mission = &report["mission"];
+        let holds = |part: &Value, degrees: f64| {
+            let text = part.to_string();
+            let numbers = text.split([',', ':', '[', ']', '}']).flat_map(str::parse::<f64>);
+            assert!(numbers.into_iter().any(|it| (it - degrees).abs() < 1e-7), "{degrees}: {text}");
+        };
+        holds(&mission["flocks"][0]["route"], 103.9915);
+        holds(&mission["flocks"][0]["route"], 1.3644);
+        // The system's false origin.
+        holds(&mission["zones"], 103.0 + 50.0 / 60.0);
+        holds(&mission["zones"], 1.0 + 22.0 / 60.0);
+    }
+
+    #[test]
+    fn input_outside_the_area_of_use_gets_one_warning() {
+        let far = IN_METERS.replace("37133.8685", "97133.8685").replace("38494.5140", "98494.5140");
+        let warnings = json(&printed("check -", &far))["warnings"].to_string();
+        assert_eq!(warnings.matches("area of use of EPSG:3414").count(), 1, "{warnings}");
     }
 
     #[test]

@@ -1,29 +1,20 @@
 //! The coordinate system that older GeoJSON may name in `crs`. GDAL still writes the default one.
 
-use std::fmt;
+use std::cell::Cell;
 use std::rc::Rc;
 
-use crate::input::{Field, Value, spells};
-
-/// From x and y, in a file's order, to longitude and latitude on WGS 84, if the point has any.
-type Transform = Rc<dyn Fn(f64, f64) -> Option<(f64, f64)>>;
-
-/// The way from an EPSG system to WGS 84, or why there is none.
-fn transform(epsg_code: u32) -> Result<Transform, String> {
-    Err(format!(
-        "EPSG:{epsg_code} is not built in this version of swarmtrack; convert the file to WGS 84 \
-         (EPSG:4326)"
-    ))
-}
+use crate::input::{Field, Value};
 
 /// A coordinate system. The default is longitude and latitude on WGS 84.
-#[derive(Clone, Default)]
-pub(crate) struct Crs(pub Option<Transform>);
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Crs(pub Option<Rc<System>>);
 
-impl fmt::Debug for Crs {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if self.0.is_some() { "another system" } else { "WGS 84" })
-    }
+/// Any other.
+#[derive(Debug)]
+pub(crate) struct System {
+    epsg: swarmtrack_epsg::Crs,
+    /// A wrong code puts every position outside the area of use, and once is enough to say so.
+    has_warned: Cell<bool>,
 }
 
 impl Crs {
@@ -31,20 +22,29 @@ impl Crs {
     pub fn read(field: &Field) -> Option<Self> {
         let properties = field.value().member("properties");
         let name = properties.and_then(|it| it.member("name").or_else(|| it.member("code")));
-        let name = name.unwrap_or(field.value());
-        let (Value::Text(text) | Value::Number(text)) = name else {
+        let (Value::Text(name) | Value::Number(name)) = name.unwrap_or(field.value()) else {
             return field
                 .fail(r#"must name a system, as in {"properties": {"name": "EPSG:3414"}}"#);
         };
-        let code = text.rsplit([':', '/']).next().unwrap_or_default().trim();
-        if ["CRS84", "CRS84h", "4326", "4979"].iter().any(|wgs84| spells(code, wgs84)) {
-            return Some(Self::default());
+        match swarmtrack_epsg::Crs::named(name) {
+            Ok(epsg) => {
+                Some(Self(epsg.map(|epsg| System { epsg, has_warned: false.into() }.into())))
+            }
+            Err(error) => field.fail(error),
         }
-        let is_epsg = code == text.trim() || text.to_ascii_uppercase().contains("EPSG");
-        match code.parse().ok().filter(|_| is_epsg).map(transform) {
-            Some(Ok(transform)) => Some(Self(Some(transform))),
-            Some(Err(why)) => field.fail(why),
-            None => field.fail(format_args!("must be WGS 84 or have an EPSG code, not {name}")),
+    }
+}
+
+impl System {
+    /// The longitude and latitude on WGS 84 of a position whose numbers are `x` and `y`.
+    pub fn locate(&self, position: &Field, x: f64, y: f64) -> Option<(f64, f64)> {
+        let [lon, lat] = self.epsg.unproject(x, y).map_err(|error| position.refuse(error)).ok()?;
+        if !self.has_warned.get()
+            && let Some(warning) = self.epsg.warning_at(lon, lat)
+        {
+            position.warn(warning);
+            self.has_warned.set(true);
         }
+        Some((lon, lat))
     }
 }

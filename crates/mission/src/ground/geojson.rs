@@ -119,9 +119,9 @@ fn read_position<'a>(field: Field<'a>, most: usize, crs: &Crs) -> Option<Positio
 
 fn read_pair(position: &Field, x: &Field, y: &Field, crs: &Crs) -> Option<(f64, f64)> {
     const FAR_OFF: f64 = 1e9;
-    if let Some(transform) = &crs.0 {
+    if let Some(system) = &crs.0 {
         let (x, y) = (x.number(-FAR_OFF..=FAR_OFF)?, y.number(-FAR_OFF..=FAR_OFF)?);
-        return transform(x, y).or_else(|| position.fail("is outside what its crs covers"));
+        return system.locate(position, x, y);
     }
     if [x, y].iter().all(|it| it.as_number().is_some_and(|number| number.abs() > 360.0)) {
         return position.fail(format_args!(

@@ -97,14 +97,13 @@ fn an_unknown_key_suggests_the_near_one() {
 
 #[test]
 fn what_is_not_built_is_refused_by_name() {
-    let line = json!({"type": "LineString", "crs": {"properties": {"name": "EPSG:3414"}}});
-    let cases = [
-        (json!({"sectors": 2}), "sectors"),
-        (one_flock(json!({"route": line})), "flocks[0].route.crs"),
-    ];
-    for (fields, path) in cases {
-        assert_refused(fields, path, "not built in this version");
-    }
+    assert_refused(json!({"sectors": 2}), "sectors", "not built in this version");
+}
+
+#[test]
+fn a_crs_needs_an_epsg_code() {
+    let line = json!({"type": "LineString", "crs": {"properties": {"name": "SVY21"}}});
+    assert_refused(one_flock(json!({"route": line})), "flocks[0].route.crs", "such as EPSG:3414");
 }
 
 #[test]
