@@ -3,6 +3,7 @@
 mod delivery;
 mod events;
 mod faults;
+mod recipes;
 mod simulations;
 
 use std::fs;
