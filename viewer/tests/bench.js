@@ -1,6 +1,6 @@
 /**
  * npm run bench -- [MINUTES]: the page's script time for each picture of 10,000 drones, and its
- * memory. Chromium does the measuring, in processor time, so software WebGL does not count.
+ * memory. Chromium does the measuring, in processor time.
  */
 
 import { setTimeout as sleep } from "node:timers/promises";
@@ -28,6 +28,10 @@ try {
   await page.addInitScript(() => {
     const count = () => (window.pictures++, requestAnimationFrame(count));
     window.pictures = 0;
+    // Without a GPU one picture takes seconds to fill in. All else runs, uploads included.
+    for (const draw of ["drawArraysInstanced", "drawElementsInstanced"]) {
+      WebGL2RenderingContext.prototype[draw] = () => {};
+    }
     count();
   });
   const devtools = await page.context().newCDPSession(page);

@@ -51,7 +51,8 @@ export class Link {
   }
 
   private open(resume: string): void {
-    const path = `${simulationPath(this.id)}/live?encoding=binary&events=true${resume}`;
+    // Faults would drop, double and reorder rows, so the picture is of the true tracks.
+    const path = `${simulationPath(this.id)}/live?encoding=binary&truth=true&events=true${resume}`;
     const socket = (this.socket = this.client.socket(path));
     let chunks: Chunk[] = [];
     socket.onopen = () => this.listener.connected(true);
