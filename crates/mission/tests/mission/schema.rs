@@ -3,7 +3,7 @@ use utoipa::{PartialSchema, ToSchema};
 use super::*;
 
 /// Each object of a mission: its schema's name, and where it is.
-const OBJECTS: [(&str, &str); 7] = [
+const OBJECTS: [(&str, &str); 11] = [
     ("Mission", ""),
     ("Origin", "/origin"),
     ("Airspace", "/airspace"),
@@ -11,6 +11,10 @@ const OBJECTS: [(&str, &str); 7] = [
     ("Airframe", "/flocks/0/airframe"),
     ("Rules", "/flocks/0/rules"),
     ("LocalPlace", "/flocks/0/start"),
+    ("Wind", "/wind"),
+    ("Zone", "/zones/0"),
+    ("Effector", "/effectors/0"),
+    ("Tether", "/tethers/0"),
 ];
 
 fn schema(name: &str) -> Json {
@@ -21,7 +25,15 @@ fn schema(name: &str) -> Json {
 
 fn skeleton() -> Json {
     let flock = json!({"airframe": {}, "rules": {}, "start": {"east_m": 0, "north_m": 0}});
-    json!({"origin": {"lat": 1, "lon": 2}, "airspace": {}, "flocks": [flock]})
+    json!({
+        "origin": {"lat": 1, "lon": 2},
+        "airspace": {},
+        "flocks": [flock],
+        "wind": {"speed_mps": 1, "from_deg": 0},
+        "zones": [{"area": rectangle(50.0, 50.0, 60.0, 60.0)}],
+        "effectors": [{"kind": "direction", "toward_deg": 0}],
+        "tethers": [{"drones": ["flock1-1", "flock1-2"]}],
+    })
 }
 
 /// The messages about one field when it has this value.
@@ -71,8 +83,9 @@ fn the_schema_has_the_fields_ranges_and_defaults_of_the_reader() {
 }
 
 #[test]
-fn the_schema_requires_only_a_position() {
+fn the_schema_requires_only_what_has_no_default() {
     let required = OBJECTS.map(|(object, _)| schema(object)["required"].clone());
     let (origin, place) = (json!(["lat", "lon"]), json!(["east_m", "north_m"]));
-    assert_eq!(json!(required), json!([null, origin, null, null, null, null, place]));
+    assert_eq!(json!(required[..7]), json!([null, origin, null, null, null, null, place]));
+    assert_eq!(json!(required[7..]), json!([["speed_mps"], ["area"], ["kind"], ["drones"]]));
 }
