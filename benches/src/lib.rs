@@ -3,7 +3,8 @@
 use fearless_simd::prelude::*;
 use glam::DVec3;
 use swarmtrack_kernel::{
-    Batch, Body, Index, LANES, Nearby, Sight, Sums, Triples, Vec3s, dispatch, neighbor_sums, splat,
+    Batch, Body, Index, LANES, Nearby, Shortlists, Sight, Sums, Triples, Vec3s, dispatch,
+    neighbor_sums, prefetch_after, splat,
 };
 
 /// In every workload.
@@ -57,14 +58,16 @@ fn force_law<S: Simd>(simd: S, batch: &Batch, seen: &Sums<S>) -> Vec3s<S> {
 
 /// Returns the number of seen pairs.
 pub fn tick(index: &mut Index, accels: &mut Vec<Triples>) -> u64 {
-    let (mut blocks, mut nearby, mut pairs, mut steps) = (Vec::new(), Nearby::default(), 0, 0);
+    let (mut blocks, mut nearby, mut pairs, mut steps) =
+        (Shortlists::default(), Nearby::default(), 0, 0);
     accels.resize(index.batches().len(), Triples::default());
     dispatch!(index.level(), simd => for (block, accels) in accels.chunks_mut(LANES).enumerate() {
-        index.blocks_near(simd, block, RADIUS_M, &mut blocks);
+        blocks.draw_up(simd, index.places(), block, RADIUS_M);
         let mut mates = splat(simd, 0.0);
         for (at, accel) in (block * LANES..).zip(accels) {
             let batch = &index.batches()[at];
-            index.gather(simd, at, &blocks, RADIUS_M, &mut nearby);
+            prefetch_after(index.batches(), at);
+            index.gather(simd, at, blocks.of(at), RADIUS_M, &mut nearby);
             let sight = Sight {
                 facing: batch.velocity.load(simd),
                 view: splat(simd, -0.5),
@@ -76,7 +79,7 @@ pub fn tick(index: &mut Index, accels: &mut Vec<Triples>) -> u64 {
             let seen = neighbor_sums(simd, index.batches(), batch, &sight, &nearby);
             accel.store(force_law(simd, batch, &seen));
             mates = batch.live(simd).select(mates + seen.mates, mates);
-            steps += (nearby.len() + blocks.len()) as u64;
+            steps += (nearby.len() + blocks.of(at).len()) as u64;
         }
         pairs += mates.reduce_sum() as u64;
     });

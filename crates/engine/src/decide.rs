@@ -5,7 +5,7 @@
 
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
-use swarmtrack_kernel::{Batch, Boxes, Index, LANES, Mask, Vec3s, dispatch};
+use swarmtrack_kernel::{Batch, Boxes, Index, LANES, Mask, Vec3s, dispatch, prefetch_after};
 
 use crate::airframe;
 use crate::fleet::{BLOCKS_PER_TASK, Fleet};
@@ -107,8 +107,12 @@ pub(crate) fn wish_and_limit<H: Helm>(
             let mut tally = Tally::NONE;
             dispatch!(sky.index.level(), simd => {
                 helm.enter_block(simd, sky, block, pilots, scratch);
-                for (place, pilots) in pilots.iter_mut().enumerate() {
+                for place in 0..pilots.len() {
                     let at = block * LANES + place;
+                    prefetch_after(sky.index.batches(), at);
+                    prefetch_after(pilots, place);
+                    desk.prefetch_after(place);
+                    let pilots = &mut pilots[place];
                     let batch = &sky.index.batches()[at];
                     let tuning = &Tunings::load(simd, profiles.tunings(), &pilots.profile);
                     let position = batch.offset.load(simd) + batch.anchor;

@@ -5,6 +5,7 @@ use fearless_simd::prelude::*;
 use rayon::prelude::*;
 use swarmtrack_kernel::{
     Batch, Body, Bounds, Boxes, Index, LANES, LaneBounds, Members, Partition, Slot, dispatch,
+    prefetch_after,
 };
 use swarmtrack_model::{DroneId, IndexKind};
 
@@ -114,6 +115,7 @@ impl Fleet {
         let blocks = (batches.par_chunks(LANES), &mut self.motions).into_par_iter();
         blocks.with_min_len(8 * BLOCKS_PER_TASK).for_each(|(batches, motions)| {
             dispatch!(level, simd => for (at, batch) in batches.iter().enumerate() {
+                prefetch_after(batches, at + 2);
                 motions.set(at, motion(simd, batch));
             });
         });

@@ -63,6 +63,7 @@ impl Body {
 /// A lone f32 would drift by meters a minute at 100 km. Pair sums need only the small offsets, and
 /// the residual keeps what rounding takes from each step.
 #[derive(Clone, Debug, Default)]
+#[repr(C)]
 pub struct Batch {
     /// From the anchor.
     pub offset: Triples,

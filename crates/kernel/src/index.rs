@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use crate::cut::{Members, Point, WIDEST_BATCH_M, cut};
 use crate::{
     Batch, Body, BoxTree, LANES, LaneBounds, Nearby, Slot, Triples, bits, dispatch, grid, octree,
+    prefetch_after,
 };
 
 /// Fewer batches than this are not worth waking another thread for.
@@ -111,7 +112,9 @@ impl Index {
             .into_par_iter()
             .with_min_len(4 * BATCHES_PER_TASK / LANES)
             .for_each(|(batches, wishes, places)| {
-                dispatch!(level, simd => for (at, (batch, wish)) in batches.iter_mut().zip(wishes).enumerate() {
+                dispatch!(level, simd => for (at, wish) in wishes.iter().enumerate() {
+                    prefetch_after(batches, at + 2);
+                    let batch = &mut batches[at];
                     batch.advance(simd, accel(wish).load(simd), dt);
                     places.set(at, batch.bounds(simd));
                 });
@@ -183,7 +186,7 @@ impl Index {
 
     /// Lists every drone within `range_m` of any drone of a batch, those included, and a few more.
     ///
-    /// `blocks` comes from [`Self::blocks_near`], for this batch's block and at least this range.
+    /// `blocks` comes from [`crate::Shortlists`] or [`Self::blocks_near`], for at least this range.
     #[inline(always)]
     pub fn gather<S: Simd>(
         &self,

@@ -17,6 +17,8 @@ mod lanes;
 mod level;
 mod nearby;
 mod octree;
+mod prefetch;
+mod shortlist;
 mod sums;
 mod tree;
 
@@ -29,5 +31,7 @@ pub use index::{Index, Partition};
 pub use lanes::{F32s, LANES, Mask, Triples, U32s, Vec3s, bits, first_lanes, splat};
 pub use level::available_levels;
 pub use nearby::{Nearby, Neighbor};
+pub use prefetch::prefetch_after;
+pub use shortlist::Shortlists;
 pub use sums::{Sight, Sums, neighbor_sums};
 pub use tree::BoxTree;

@@ -44,6 +44,14 @@ impl BoxTree {
         self.levels[0][batch / LANES].get(batch % LANES)
     }
 
+    /// The box around one block.
+    #[inline(always)]
+    pub fn block_bounds(&self, block: usize) -> Bounds {
+        self.levels
+            .get(1)
+            .map_or_else(|| self.whole(), |above| above[block / LANES].get(block % LANES))
+    }
+
     /// The box around everything.
     pub fn whole(&self) -> Bounds {
         let top = &self.levels[self.levels.len() - 1][0];
@@ -63,10 +71,7 @@ impl BoxTree {
     /// Lists, in rising order, the blocks whose box is within `range` of this block's.
     #[inline(always)]
     pub fn blocks_near<S: Simd>(&self, simd: S, block: usize, range: f32, found: &mut Vec<u32>) {
-        let bounds = self
-            .levels
-            .get(1)
-            .map_or(Bounds::EMPTY, |above| above[block / LANES].get(block % LANES));
+        let bounds = self.block_bounds(block);
         descend(simd, &self.levels[1..], bounds, range, found);
     }
 

@@ -52,11 +52,11 @@ struct Seen {
 
 /// A 240 degree view, and crowding inside half the radius.
 fn seen_by_kernel(index: &Index, radius_m: impl Fn(Slot) -> f32) -> Vec<Seen> {
-    let (mut blocks, mut nearby, mut seen) = (Vec::new(), Nearby::default(), Vec::new());
+    let (mut blocks, mut nearby, mut seen) = (Shortlists::default(), Nearby::default(), Vec::new());
     dispatch!(index.level(), simd => for (at, batch) in index.batches().iter().enumerate() {
         let radius = F32s::from_fn(simd, |lane| radius_m(Slot::new(at, lane)));
-        index.blocks_near(simd, at / LANES, radius.reduce_max(), &mut blocks);
-        index.gather(simd, at, &blocks, radius.reduce_max(), &mut nearby);
+        blocks.draw_up(simd, index.places(), at / LANES, radius.reduce_max());
+        index.gather(simd, at, blocks.of(at), radius.reduce_max(), &mut nearby);
         let sight = Sight {
             facing: batch.velocity.load(simd),
             view: splat(simd, -0.25),

@@ -22,7 +22,9 @@ mod zones;
 
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
-use swarmtrack_kernel::{BoxTree, Boxes, Index, LANES, Nearby, Slot, Vec3s, bits, dispatch};
+use swarmtrack_kernel::{
+    BoxTree, Boxes, Index, LANES, Nearby, Shortlists, Slot, Vec3s, bits, dispatch, prefetch_after,
+};
 use swarmtrack_model::Scenario;
 
 pub(crate) use self::fallback::{Fallback, Turn};
@@ -81,6 +83,13 @@ pub(crate) struct Desk<'a> {
 }
 
 impl Desk<'_> {
+    #[inline(always)]
+    pub fn prefetch_after(&self, place: usize) {
+        if !self.plans.is_empty() {
+            prefetch_after(self.plans, place);
+        }
+    }
+
     /// Holds a batch's wishes against the walls, and notes its plans for [`Guard::enforce`].
     #[inline(always)]
     pub fn file_plans<S: Simd>(
@@ -201,13 +210,16 @@ impl Guard {
             sweeps: &self.sweeps,
         };
         self.denied.par_chunks_mut(LANES).enumerate().with_min_len(BLOCKS_PER_TASK).for_each_init(
-            || (Vec::new(), Nearby::default()),
+            || (Shortlists::default(), Nearby::default()),
             |(blocks, nearby), (block, denied)| {
                 dispatch!(level, simd => {
-                    court.sweeps.blocks_near(simd, block, court.range_m(), blocks);
+                    blocks.draw_up(simd, court.sweeps, block, court.range_m());
                     for (place, denied) in denied.iter_mut().enumerate() {
-                        court.gather(simd, block * LANES + place, blocks, nearby);
-                        *denied = court.judge(simd, block * LANES + place, nearby, *denied);
+                        let at = block * LANES + place;
+                        prefetch_after(court.index.batches(), at);
+                        prefetch_after(court.plans, at);
+                        court.gather(simd, at, blocks.of(at), nearby);
+                        *denied = court.judge(simd, at, nearby, *denied);
                     }
                 });
             },

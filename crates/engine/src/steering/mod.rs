@@ -12,7 +12,7 @@ mod wander;
 mod zones;
 
 use fearless_simd::prelude::*;
-use swarmtrack_kernel::{Nearby, Sight, Sums, U32s, Vec3s, neighbor_sums, splat};
+use swarmtrack_kernel::{Nearby, Shortlists, Sight, Sums, U32s, Vec3s, neighbor_sums, splat};
 
 pub(crate) use self::avoidance::Lookahead;
 pub(crate) use self::migration::Order;
@@ -44,7 +44,7 @@ pub(crate) use self::wander::Clock;
 
 #[derive(Default)]
 pub(crate) struct Scratch {
-    blocks: Vec<u32>,
+    blocks: Shortlists,
     nearby: Nearby,
 }
 
@@ -61,12 +61,8 @@ impl Helm for Steering<'_> {
         scratch: &mut Scratch,
     ) {
         let range_m = self.lookahead.map_or(0.0, |lookahead| lookahead.range_m).max(self.watched_m);
-        sky.index.blocks_near(
-            simd,
-            block,
-            range_m.max(self.greatest_radius_m(pilots)),
-            &mut scratch.blocks,
-        );
+        let range_m = range_m.max(self.greatest_radius_m(pilots));
+        scratch.blocks.draw_up(simd, sky.index.places(), block, range_m);
     }
 
     #[inline(always)]
@@ -91,7 +87,7 @@ impl Helm for Steering<'_> {
             wished = Vec3s::select(lanes, outward + separation::separation(crew, &seen), wished);
         }
         if let Some(lookahead) = &self.lookahead {
-            lookahead.gather(sky, crew, &scratch.blocks, &mut scratch.nearby);
+            lookahead.gather(sky, crew, scratch.blocks.of(crew.at), &mut scratch.nearby);
             wished += lookahead.avoidance(sky, crew, &scratch.nearby);
         }
         if let Some(outlook) = crew.outlook {
@@ -138,7 +134,7 @@ impl Steering<'_> {
     ) -> Sums<S> {
         let Crew { simd, tuning, batch, .. } = *crew;
         let range_m = tuning.radius_m.reduce_max().max(self.watched_m);
-        sky.index.gather(simd, crew.at, &scratch.blocks, range_m, &mut scratch.nearby);
+        sky.index.gather(simd, crew.at, scratch.blocks.of(crew.at), range_m, &mut scratch.nearby);
 
         // A drone that drifts about one spot has no front, so it looks all around.
         let flying =
@@ -156,7 +152,7 @@ impl Steering<'_> {
 
         let nearest_m2 = batch.live(simd).select(seen.nearest_m2, splat(simd, f32::MAX));
         tally.closest_m2 = tally.closest_m2.min(nearest_m2.reduce_min());
-        tally.steps += (scratch.nearby.len() + scratch.blocks.len()) as u64;
+        tally.steps += (scratch.nearby.len() + scratch.blocks.of(crew.at).len()) as u64;
         seen
     }
 

@@ -1,0 +1,40 @@
+//! Scratch memory: for each batch of one block, the blocks that it has to look into.
+
+use fearless_simd::prelude::*;
+
+use crate::{BoxTree, LANES, Nearby, bits};
+
+/// A block touches about nine others, but a lone flock's batch seldom touches any. Sorting that
+/// out once, sixteen batches at a time, spares each of its searches the test of all nine.
+#[derive(Clone, Debug, Default)]
+pub struct Shortlists {
+    blocks: Vec<u32>,
+    lists: [Vec<u32>; LANES],
+}
+
+impl Shortlists {
+    /// Lists, for each batch of this block, the blocks with another batch within `range`.
+    #[inline(always)]
+    pub fn draw_up<S: Simd>(&mut self, simd: S, tree: &BoxTree, block: usize, range: f32) {
+        tree.blocks_near(simd, block, range, &mut self.blocks);
+        self.lists.iter_mut().for_each(Vec::clear);
+        let own = &tree.blocks()[block];
+        for &other in &self.blocks {
+            let boxes = tree.blocks()[other as usize].load(simd);
+            let close = own.load(simd).within(range, tree.block_bounds(other as usize));
+            for place in bits(close.to_bitmask()) {
+                if Nearby::others(boxes.within(range, own.get(place)), other, block * LANES + place)
+                    != 0
+                {
+                    self.lists[place].push(other);
+                }
+            }
+        }
+    }
+
+    /// One batch's, in rising order.
+    #[inline(always)]
+    pub fn of(&self, batch: usize) -> &[u32] {
+        &self.lists[batch % LANES]
+    }
+}
