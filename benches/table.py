@@ -1,10 +1,11 @@
 """Measures swarmtrack beside the peer, interleaved in one run. `benches/run` starts it.
 
-Usage: table.py FOLDER_OF_RELEASE_BINARIES [ROUNDS]
+Usage: table.py [ROUNDS]
 """
 
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -14,6 +15,8 @@ from pathlib import Path
 from typing import Any
 
 import numba_cells
+import numpy as np
+from pyproj import Proj
 
 Json = dict[str, Any]
 
@@ -27,6 +30,31 @@ def mission(size: int, copies: int, radius_m: float, duration_s: float) -> Json:
 
 
 FLOCKS = mission(10, 10_000, 25_000, 30)
+BIG_FLOCK = mission(10_000, 1, 4000, 60)
+# As dense as FLOCKS.
+MILLION = mission(10, 100_000, 79_000, 10)
+HOUR = mission(10, 1000, 8000, 3600)
+WINDOWS = ("--format", "ndjson", "--window-s", "10")
+
+
+def build() -> dict[str, str]:
+    """Builds the product and the benchmark programs, and returns their paths by name."""
+    targets = ["--bins", "--bench", "writer", "--bench", "projection"]
+    command = ["cargo", "build", "--release", "--locked", "--workspace", *targets]
+    command += ["--message-format=json-render-diagnostics"]
+    messages = map(json.loads, output(*command).splitlines())
+    return {message["target"]["name"]: message["executable"] for message in messages if message.get("executable")}
+
+
+def output(*command: str) -> str:
+    return subprocess.run(command, stdout=subprocess.PIPE, check=True, text=True).stdout
+
+
+def figure(pattern: str, text: str) -> float:
+    found = re.search(pattern, text)
+    if not found:
+        sys.exit(f"no {pattern} in:\n{text}")
+    return float(found[1])
 
 
 @dataclass
@@ -36,9 +64,9 @@ class Cost:
     peak_mb: float
 
 
-def generate(binaries: Path, plan: Json, *options: str, threads: int = 1) -> Cost:
+def generate(binary: str, plan: Json, *options: str, threads: int = 1) -> Cost:
     """The whole product, from the mission's text to GeoJSON."""
-    command = [str(binaries / "swarmtrack"), "generate", "-", "--threads", str(threads), *options]
+    command = [binary, "generate", "-", "--threads", str(threads), *options]
     began = time.monotonic()
     process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
     assert process.stdin
@@ -58,30 +86,66 @@ def generate(binaries: Path, plan: Json, *options: str, threads: int = 1) -> Cos
     return Cost(ticks / (usage.ru_utime + usage.ru_stime), time.monotonic() - began, peak_mb)
 
 
-def three_rules(binaries: Path, workload: str) -> float:
-    return float(subprocess.run([binaries / "three-rules", workload], stdout=subprocess.PIPE, check=True).stdout)
+def first_window_share(binary: str) -> float:
+    """When the first of six windows arrives, as a share of the whole run."""
+    began = time.monotonic()
+    command = [binary, "generate", "-", "--threads", "1", *WINDOWS]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        assert process.stdin and process.stdout
+        with process.stdin as stdin:
+            stdin.write(json.dumps(BIG_FLOCK).encode())
+        process.stdout.readline()
+        first_s = time.monotonic() - began
+        process.stdout.read()
+    return first_s / (time.monotonic() - began)
 
 
-def one_round(binaries: Path) -> dict[str, float]:
+def proj_rate() -> float:
+    """Points per second through PROJ's aeqd, out to 100 km, in one call that loops in C."""
+    east, north = np.random.default_rng(1).uniform(-70_000, 70_000, (2, 500_000))
+    aeqd = Proj(proj="aeqd", ellps="WGS84", lat_0=BASE["origin"]["lat"], lon_0=BASE["origin"]["lon"])
+    began = time.process_time()
+    aeqd(east, north, inverse=True)
+    return len(east) / (time.process_time() - began)
+
+
+def one_round(programs: dict[str, str]) -> dict[str, float]:
+    binary = programs["swarmtrack"]
     dense, sparse = numba_cells.rate("dense"), numba_cells.rate("sparse")
-    ndjson = generate(binaries, FLOCKS, "--format", "ndjson", threads=2)
+    guarded, two_threads = generate(binary, FLOCKS, *WINDOWS), generate(binary, FLOCKS, *WINDOWS, threads=2)
+    classic = generate(binary, {**FLOCKS, "min_separation_m": 0}, *WINDOWS)
+    big, million = generate(binary, BIG_FLOCK, *WINDOWS), generate(binary, MILLION, *WINDOWS)
+    level = figure(r"level +([\d.]+) M", output(programs["projection"])) * 1e6
+    writer = output(programs["writer"])
     return {
         "numba, DENSE, million drone-ticks/s": dense / 1e6,
         "numba, SPARSE, million drone-ticks/s": sparse / 1e6,
-        "Engine, three rules, DENSE / numba": three_rules(binaries, "dense") / dense,
-        "Engine, three rules, SPARSE / numba": three_rules(binaries, "sparse") / sparse,
-        "10,000 flocks to ndjson, two threads / real time": FLOCKS["duration_s"] / ndjson.wall_s,
-        "10,000 flocks to ndjson, peak MB": ndjson.peak_mb,
+        "Engine, three rules, DENSE / numba": float(output(programs["three-rules"], "dense")) / dense,
+        "Engine, three rules, SPARSE / numba": float(output(programs["three-rules"], "sparse")) / sparse,
+        "10,000 flocks, guarded, mission to GeoJSON / numba SPARSE": guarded.ticks_per_cpu_s / sparse,
+        "The same, classic / numba SPARSE": classic.ticks_per_cpu_s / sparse,
+        "One flock of 10,000, guarded / numba DENSE": big.ticks_per_cpu_s / dense,
+        "Two threads / one, wall time": guarded.wall_s / two_threads.wall_s,
+        "10,000 flocks on two threads / real time": FLOCKS["duration_s"] / two_threads.wall_s,
+        "Rate at a million drones / rate at 100,000": million.ticks_per_cpu_s / guarded.ticks_per_cpu_s,
+        "`level` projection / PROJ's aeqd": level / proj_rate(),
+        "GeoJSON lines / the geojson crate": figure(r"lines.*ratio +([\d.]+)", writer),
+        "GeoJSON points / the geojson crate": figure(r"points.*ratio +([\d.]+)", writer),
+        "Peak MB, 100,000 drones in 10 s windows": guarded.peak_mb,
+        "Peak MB, a million drones in 10 s windows": million.peak_mb,
+        "First of six windows arrives at this share of the run": first_window_share(binary),
     }
 
 
 def main() -> None:
-    binaries = Path(sys.argv[1])
-    rounds = [one_round(binaries) for _ in range(int(sys.argv[2]) if len(sys.argv) > 2 else 3)]
+    programs = build()
+    rounds = [one_round(programs) for _ in range(int(sys.argv[1]) if len(sys.argv) > 1 else 3)]
     print("| Measure | Median | Range |\n|---|---|---|")
     for name in rounds[0]:
         values = [figures[name] for figures in rounds]
-        print(f"| {name} | {statistics.median(values):.3g} | {min(values):.3g} to {max(values):.3g} |")
+        print(f"| {name} | {statistics.median(values):.3g} | {min(values):.3g} to {max(values):.3g} |", flush=True)
+    hour = generate(programs["swarmtrack"], HOUR, threads=2)
+    print(f"| Peak MB, 10,000 drones for an hour as one FeatureCollection | {hour.peak_mb:.3g} | one run |")
 
 
 if __name__ == "__main__":
