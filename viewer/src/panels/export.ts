@@ -29,8 +29,7 @@ export function setUpExport(session: Session): void {
     if (format.value === "key") return { path: "v1/events", file: "answer-key.json" };
     if (format.value === "mission") return { path: "", file: "mission.json" };
     const shape = geometry.disabled ? "" : `&geometry=${geometry.value}`;
-    const extension = format.value === "rid" ? "rid.json" : format.value;
-    return { path: `v1/tracks?format=${format.value}${shape}`, file: `tracks.${extension}` };
+    return { path: `v1/tracks?format=${format.value}${shape}`, file: `tracks.${format.value}` };
   };
   format.onchange = () => {
     geometry.disabled = !["geojson", "geojsonseq", "ndjson"].includes(format.value);

@@ -12,7 +12,7 @@ use crate::measures;
 use crate::settings::Setting;
 
 /// The parts of swarmtrack that a client may want to ask for before it relies on them.
-const FEATURES: &[&str] = &["tracks", "feeds"];
+const FEATURES: &[&str] = &["tracks", "simulations", "events", "feeds"];
 
 /// This server.
 #[derive(Debug, Serialize, ToSchema)]
