@@ -11,7 +11,7 @@ use tokio::sync::watch;
 use crate::EncodeError;
 use crate::simulation::Board;
 
-/// The log keeps this many events. One counts once more for every [`DRONES_PER_EVENT`] in it.
+/// The log keeps this many events. One counts once more for every `DRONES_PER_EVENT` in it.
 pub const KEPT_EVENTS: usize = 100_000;
 const DRONES_PER_EVENT: usize = 16;
 

@@ -41,6 +41,7 @@ struct Links {
     scene: String,
     mission: String,
     commands: String,
+    events: String,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -51,10 +52,10 @@ pub struct SimulationList {
 
 fn describe(simulation: &Simulation) -> Described {
     let itself = format!("/v1/simulations/{}", simulation.id());
-    let [live, positions, groups, scene, mission, commands] =
-        ["live", "positions", "groups", "scene", "mission", "commands"]
+    let [live, positions, groups, scene, mission, commands, events] =
+        ["live", "positions", "groups", "scene", "mission", "commands", "events"]
             .map(|part| format!("{itself}/{part}"));
-    let links = Links { itself, live, positions, groups, scene, mission, commands };
+    let links = Links { itself, live, positions, groups, scene, mission, commands, events };
     Described { status: simulation.status(), links }
 }
 
