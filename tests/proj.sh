@@ -11,7 +11,9 @@ if ! pkg-config --atleast-version 9.6.2 proj 2> /dev/null; then
         { hash micromamba 2> /dev/null &&
             micromamba create --yes --quiet --prefix "$proj_home" --channel conda-forge 'proj>=9.6.2,<10'; }; then
         export PKG_CONFIG_PATH=$proj_home/lib/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
-        export LD_LIBRARY_PATH=$proj_home/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+        # Not LD_LIBRARY_PATH: other programs, such as openssl, crash on conda's copies of their libraries.
+        export RUSTFLAGS="${RUSTFLAGS:-} -C link-arg=-Wl,-rpath,$proj_home/lib"
+        export RUSTDOCFLAGS="${RUSTDOCFLAGS:-} -C link-arg=-Wl,-rpath,$proj_home/lib"
         # Without this, conda's build takes the folder itself for each datum grid that it lacks.
         export PROJ_DATA=$proj_home/share/proj
     else

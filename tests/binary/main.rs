@@ -12,5 +12,6 @@ mod live;
 mod one_path;
 mod operations;
 mod product;
+mod sectors;
 mod settings;
 mod viewer;

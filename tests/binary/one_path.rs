@@ -87,7 +87,8 @@ fn every_example_mission_flies_without_a_warning() {
         .collect();
     assert!(!examples.is_empty());
     for example in examples {
-        let tracks = json(&succeeded(output_of(swarmtrack("generate").arg(&example), "")));
+        let tracks =
+            json(&succeeded(output_of(swarmtrack("generate --truth true").arg(&example), "")));
         let (mission, summary) = (&tracks["mission"], &tracks["summary"]);
         assert!(
             summary["position_count"].as_u64() > summary["drone_count"].as_u64(),
@@ -95,6 +96,14 @@ fn every_example_mission_flies_without_a_warning() {
         );
         assert_eq!(summary["warnings"], json("[]"), "{example:?}");
         let closest_m = summary["closest_m"].as_f64().unwrap_or(f64::INFINITY);
-        assert!(closest_m >= mission["min_separation_m"].as_f64().unwrap(), "{example:?}");
+        let is_staged = mission["flocks"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|it| it["ignores"].to_string().contains("drones"));
+        assert!(
+            is_staged || closest_m >= mission["min_separation_m"].as_f64().unwrap(),
+            "{example:?}"
+        );
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
-use swarmtrack_model::{Region, Zone};
+use swarmtrack_model::{Region, Zone, ZoneKind};
 
 use crate::Wall;
 use crate::outline::{Node, Outline, Step, walk_circle};
@@ -36,6 +36,7 @@ pub struct Obstacle {
 impl fmt::Display for Obstacle {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match &self.zone {
+            Some(zone) if self.is_border() => write!(out, "the border of sector {}", zone.name),
             Some(zone) => write!(out, "the no-fly zone {:?}", zone.name),
             None => write!(out, "the airspace's boundary"),
         }
@@ -56,6 +57,11 @@ impl Obstacle {
     /// Whether it is the outside of the boundary.
     pub fn is_boundary(&self) -> bool {
         self.zone.is_none()
+    }
+
+    /// Whether it is what lies beyond one side of a sector.
+    pub fn is_border(&self) -> bool {
+        self.zone.as_ref().is_some_and(|zone| zone.kind == ZoneKind::Border)
     }
 
     /// Whether it stands on this point of the ground, at whatever height.

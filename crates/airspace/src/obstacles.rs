@@ -62,7 +62,7 @@ impl Obstacles {
     }
 
     fn entry(&mut self, zone: &Arc<Zone>) -> Option<Entry> {
-        (zone.kind == ZoneKind::NoFly).then(|| {
+        (zone.kind != ZoneKind::Watch).then(|| {
             self.revision += 1;
             let obstacle = Obstacle::new(self.newest(), &zone.region, Some(zone));
             let (low, high) = zone.region.bounds();

@@ -26,6 +26,8 @@ pub struct Stats {
     pub closest_m: Option<f64>,
     /// The share of drone-ticks in which the guard overrode a wish.
     pub guard_share: f64,
+    /// What that is a share of.
+    pub drone_ticks: u64,
 }
 
 /// What a run wants to know beyond positions. None of it changes the motion.
@@ -198,6 +200,7 @@ impl World {
         Stats {
             closest_m: (closest_m <= self.watched_m()).then_some(closest_m),
             guard_share: self.overrides as f64 / self.drone_ticks.max(1) as f64,
+            drone_ticks: self.drone_ticks,
         }
     }
 

@@ -22,5 +22,5 @@ mod topic;
 
 pub use feed::{Feed, Notice, Patience};
 pub use queue::SharedFrame;
-pub use settings::{KEYS, Settings, UNBUILT};
+pub use settings::{KEYS, Settings};
 pub use status::{Status, register_meters};

@@ -39,9 +39,6 @@ pub const KEYS: &[&str] = &[
     "ca_file",
 ];
 
-/// Keys that a later version will have.
-pub const UNBUILT: &[&str] = &["sector"];
-
 /// Points then stay under the 100 kB at which some web frameworks refuse a body.
 const HTTP_BATCH_SIZE: usize = 250;
 /// Enough that the wait for a broker's answer does not set the rate.

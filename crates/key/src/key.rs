@@ -44,6 +44,11 @@ impl Key {
         Self { visits: Visits::new(airspace), rules, drones: Arc::default(), count: 0 }
     }
 
+    /// Numbers its events from the one after this.
+    pub fn after(self, count: u64) -> Self {
+        Self { count, ..self }
+    }
+
     /// The tick's events, in order and numbered: those that are `known`, and those that follow
     /// from its paths.
     pub fn tick(&mut self, tick: &Tick<'_>, known: Vec<Event>) -> Vec<Event> {

@@ -35,6 +35,17 @@ impl Cost {
         Self { drones, ticks: None, drone_ticks: None, positions: None, neighbors_per_drone }
     }
 
+    /// Of so many of its drones, at the same density.
+    pub(crate) fn of_part(&self, drones: u64) -> Self {
+        let scale = |all: u64| (all / self.drones.max(1)).saturating_mul(drones);
+        Self {
+            drones,
+            drone_ticks: self.drone_ticks.map(scale),
+            positions: self.positions.map(scale),
+            ..*self
+        }
+    }
+
     pub(crate) fn of(flight: &Flight, duration_s: Option<f64>, sample_hz: f64) -> Self {
         // Keeps 0.3 s at 10 Hz from counting as a little more, or less, than 3.
         const SLACK: f64 = 1e-6;

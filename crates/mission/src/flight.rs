@@ -46,7 +46,7 @@ pub(crate) struct Flight {
 }
 
 impl<'a> FlightDraft<'a> {
-    pub fn read(mission: &Object<'a>, duration_s: Option<f64>) -> Self {
+    pub fn read(mission: &Object<'a>, duration_s: Option<f64>, sectors: u32) -> Self {
         let min_separation_m = mission.number("min_separation_m", 0.0..=1000.0).unwrap_or(5.0);
         let stated_rate = mission.number("turn_rate_deg_per_s", 0.01..=90.0);
         let wind = mission.get("wind").and_then(|it| Wind::read(&it));
@@ -54,7 +54,7 @@ impl<'a> FlightDraft<'a> {
         let mut flocks = flock::read_list(mission, min_separation_m);
         let mut things = ThingDraft::read_lists(mission);
         let mut commands = CommandDraft::read_list(mission, min_separation_m);
-        let ledger = Ledger::open(mission, &mut flocks, &mut things, &mut commands);
+        let ledger = Ledger::open(mission, sectors, &mut flocks, &mut things, &mut commands);
         let proximity = crate::proximity::read_list(mission, min_separation_m, &ledger.cast);
         for command in &commands {
             warn_if_late(&command.object.at("at_s"), command.at_s, duration_s);

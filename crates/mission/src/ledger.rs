@@ -10,7 +10,7 @@ use swarmtrack_model::{self as model, Action, AtEnd, FlockSpec, Ignores};
 use crate::command::CommandDraft;
 use crate::flock::{Cast, FlockDraft, Member, Palette, Speeds};
 use crate::input::{Field, Object, quote};
-use crate::limits::MAX_DRONES;
+use crate::limits::most_drones;
 use crate::thing::{Kind, Names, ThingDraft};
 use crate::{Command, Plan, select};
 
@@ -29,10 +29,10 @@ pub(crate) struct Ledger {
 }
 
 impl Ledger {
-    fn empty() -> Self {
-        let (cast, names, palette) = Default::default();
+    fn empty(sectors: u32) -> Self {
+        let (names, palette) = Default::default();
         Self {
-            cast,
+            cast: Cast::of_at_most(most_drones(sectors)),
             names,
             speeds: Speeds::NONE,
             ignored_by_listed: None,
@@ -45,11 +45,12 @@ impl Ledger {
     /// those that collide.
     pub fn open<'a>(
         mission: &Object,
+        sectors: u32,
         flocks: &mut [FlockDraft<'a>],
         things: &mut [ThingDraft<'a>],
         commands: &mut [CommandDraft<'a>],
     ) -> Self {
-        let mut ledger = Self::empty();
+        let mut ledger = Self::empty(sectors);
         let resident_count = flocks.len();
         let mut everyone = with_spawns(flocks, commands);
         let stated: HashSet<String> = everyone.iter().map(|it| it.spec.name.clone()).collect();
@@ -59,7 +60,7 @@ impl Ledger {
             ledger.cast.refuse_collisions(&flock.spec, flock.object.field());
             ledger.enroll(&flock.spec, flock.object.field().path());
         }
-        refuse_crowd(&mission.at("flocks"), ledger.cast.drone_count());
+        ledger.refuse_crowd(&mission.at("flocks"), ledger.cast.drone_count());
 
         let later = ledger.speeds_set_by(commands);
         for (member, flock) in with_spawns(flocks, commands).into_iter().enumerate() {
@@ -84,7 +85,7 @@ impl Ledger {
 
     /// The ledger of a mission that has been planned.
     pub fn of(plan: &Plan) -> Self {
-        let (mut ledger, mission) = (Self::empty(), &plan.mission);
+        let (mut ledger, mission) = (Self::empty(plan.mission.sectors), &plan.mission);
         for (member, flock) in plan.scenario.flocks.iter().enumerate() {
             ledger.enroll(flock, format!("flocks[{member}]"));
             ledger.note_flying(member, flock, true);
@@ -188,7 +189,7 @@ impl Ledger {
     /// Refuses a flock that cannot join. It gives the number of drones with that flock.
     pub fn check_flock(&self, flock: &FlockDraft) -> u64 {
         self.cast.refuse_collisions(&flock.spec, flock.object.field());
-        refuse_crowd(flock.object.field(), self.cast.count_with(&flock.spec))
+        self.refuse_crowd(flock.object.field(), self.cast.count_with(&flock.spec))
     }
 
     /// Refuses a `resize` that cannot be. It gives the number of drones after any command but a spawn.
@@ -205,8 +206,19 @@ impl Ledger {
         }
         match self.cast.count_resized(members.as_deref(), size) {
             same if same == self.cast.drone_count() => same,
-            more => refuse_crowd(&field, more),
+            more => self.refuse_crowd(&field, more),
         }
+    }
+
+    fn refuse_crowd(&self, field: &Field, drones: u64) -> u64 {
+        let most = self.cast.most_drones;
+        if drones > most {
+            field.refuse(format_args!(
+            "the mission would have {drones} drones in all (size times copies), but the most is \
+             {most}; fly fewer, or split it into more sectors"
+        ));
+        }
+        drones
     }
 }
 
@@ -224,14 +236,4 @@ pub(crate) fn ignored_by_both(one: Ignores, other: Ignores) -> Ignores {
         zones: one.zones && other.zones,
         airspace: one.airspace && other.airspace,
     }
-}
-
-fn refuse_crowd(field: &Field, drones: u64) -> u64 {
-    if drones > MAX_DRONES.into() {
-        field.refuse(format_args!(
-            "the mission would have {drones} drones in all (size times copies), but the most is \
-             {MAX_DRONES}"
-        ));
-    }
-    drones
 }

@@ -30,10 +30,11 @@ mod origin;
 mod overrides;
 mod plan;
 mod proximity;
+mod sector;
 mod select;
 mod start_time;
 mod thing;
-mod unbuilt;
+
 mod wind;
 mod wings;
 
@@ -50,6 +51,7 @@ pub use origin::{AltRef, Origin, Projection};
 pub use overrides::{OVERRIDES, is_override, overlay};
 pub use plan::{Defaults, Plan};
 pub use proximity::ProximityRule;
+pub use sector::SectorOutline;
 pub use select::Select;
 pub use thing::{
     Effector, EffectorKind, Fault, FaultKind, LookChanges, ModifierPad, Tether, Zone, ZoneKind,

@@ -2,8 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-/// The most drones in a mission.
+/// The most drones in a sector.
 pub const MAX_DRONES: u32 = 20_000_000;
+
+/// The most drones in a mission of so many sectors. It keeps every count of flocks within 32 bits.
+pub fn most_drones(sectors: u32) -> u64 {
+    (u64::from(MAX_DRONES) * u64::from(sectors)).min(2_000_000_000)
+}
 
 /// The most entries in `flocks`. Each is held in full, unlike its copies.
 pub const MAX_FLOCK_ENTRIES: usize = 100_000;

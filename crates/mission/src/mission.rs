@@ -70,6 +70,9 @@ pub struct Mission {
     /// How neighbors are found.
     #[schema(required = false, default = "grid")]
     pub index: Index,
+    /// How many independent cells the airspace is split into, for many machines to share.
+    #[schema(required = false, default = 1, minimum = 1, maximum = 10000)]
+    pub sectors: u32,
     /// Stands for one flock of this size, named `swarm`. Not together with `flocks`.
     #[serde(skip_serializing_if = "Shorthand::is_expanded")]
     #[schema(value_type = u32, minimum = 0, maximum = 20000000)]

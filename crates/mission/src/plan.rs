@@ -4,14 +4,15 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use swarmtrack_geodesy::LocalFrame;
-use swarmtrack_model::{Fault, ProximityRule, Scenario};
+use swarmtrack_model::{Fault, FlockSpec, ProximityRule, Scenario, Sector};
 
 use crate::flight::{FlightDraft, Resolved};
 use crate::input::{self, Error, Field, Object, Reading, Value};
 use crate::limits::MAX_DURATION_S;
 use crate::mission::Shorthand;
+use crate::sector::Split;
 use crate::thing::Thing;
-use crate::{Cost, Index, Mission, Origin, Scheduled, start_time, unbuilt};
+use crate::{Cost, Index, Mission, Origin, Scheduled, start_time};
 
 const NAMES: &[&str] = &[
     "origin",
@@ -29,6 +30,7 @@ const NAMES: &[&str] = &[
     "wind",
     "airspace",
     "index",
+    "sectors",
     "drones",
     "flocks",
     "zones",
@@ -84,23 +86,27 @@ pub struct Plan {
     pub cost: Cost,
     /// What the user should know, each beginning with a field's path.
     pub warnings: Vec<String>,
+    /// Until one of several sectors is chosen.
+    pub(crate) split: Option<Arc<Split>>,
 }
 
 impl Plan {
     /// Plans the mission in `tree`, or lists everything that is wrong with it.
     pub fn new(tree: &Value, defaults: Defaults) -> Result<Self, Error> {
-        let Reading { value, warnings } = input::read(tree, |root| Self::read(&root, defaults))?;
-        Ok(Self { warnings, ..value })
+        let Reading { value: (plan, everyone), warnings } =
+            input::read(tree, |root| Self::read(&root, defaults))?;
+        Self { warnings, ..plan }.split(&everyone)
     }
 
-    fn read(root: &Field, defaults: Defaults) -> Option<Self> {
+    /// The plan, and each of its flocks and spawns at its greatest size.
+    fn read(root: &Field, defaults: Defaults) -> Option<(Self, Vec<FlockSpec>)> {
         if !matches!(root.value(), Value::Object(_)) {
             return root.fail(format_args!(
                 r#"a mission is an object such as {{"origin": {{"lat": 1.35, "lon": 103.82}}}}, not {}"#,
                 root.value()
             ));
         }
-        let object = root.object(NAMES, unbuilt::MISSION)?;
+        let object = root.object(NAMES, &[])?;
         if let Some(version) = object.get("version").filter(|it| it.as_number() != Some(1.0)) {
             version.expected::<()>("1, the only format that this version of swarmtrack reads");
         }
@@ -113,7 +119,8 @@ impl Plan {
         let sample_hz = object.number("sample_hz", 0.01..=50.0).unwrap_or(1.0);
         let indexes = [("grid", Index::Grid), ("octree", Index::Octree)];
         let index = object.keyword("index", &indexes, &[]).unwrap_or(Index::Grid);
-        let mut draft = FlightDraft::read(&object, duration_s);
+        let sectors = object.whole("sectors", 1..=Sector::MOST).unwrap_or(1);
+        let mut draft = FlightDraft::read(&object, duration_s, sectors);
         let proximity = std::mem::take(&mut draft.proximity);
 
         let origin = origin?;
@@ -138,6 +145,7 @@ impl Plan {
             wind,
             airspace,
             index,
+            sectors,
             drones: Shorthand,
             flocks,
             zones: Vec::new(),
@@ -161,7 +169,7 @@ impl Plan {
                 }
             }
         }
-        Some(Self {
+        let plan = Self {
             mission,
             cost: Cost::of(&flight, duration_s, sample_hz),
             scenario: flight.scenario,
@@ -173,7 +181,9 @@ impl Plan {
             duration_s,
             sample_hz,
             warnings: Vec::new(),
-        })
+            split: None,
+        };
+        Some((plan, flight.everyone))
     }
 }
 

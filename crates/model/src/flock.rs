@@ -1,5 +1,7 @@
 //! One entry of a mission's `flocks`, with every default filled in.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 
 use crate::{Pattern, Region};
@@ -20,6 +22,8 @@ pub struct FlockSpec {
     pub properties_json: Option<String>,
     /// How many such flocks there are, at least 1.
     pub copies: u32,
+    /// In a sector, the copies that fly there: from 0, in rising order.
+    pub share: Option<Arc<[u32]>>,
     /// Where the flock appears.
     pub start: Start,
     /// Clockwise from the frame's north. Without it: toward the first waypoint, else by the seed.
@@ -63,6 +67,7 @@ impl FlockSpec {
             ids: None,
             properties_json: None,
             copies: 1,
+            share: None,
             start: Start::Seeded,
             heading_deg: None,
             speed_mps: 12.0,
@@ -80,6 +85,12 @@ impl FlockSpec {
             stagger_s: 0.0,
             end_s: None,
         }
+    }
+
+    /// The numbers, from 0, of the copies that fly: all of them, or a sector's share.
+    pub fn flying_copies(&self) -> impl Iterator<Item = u32> {
+        let unshared = if self.share.is_some() { 0 } else { self.copies };
+        (0..unshared).chain(self.share.iter().flat_map(|share| share.iter().copied()))
     }
 }
 

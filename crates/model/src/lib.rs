@@ -18,6 +18,7 @@ mod roster;
 mod sample;
 mod scenario;
 mod scene;
+mod sector;
 mod thing;
 
 pub use command::{Action, Changes, Command, Refusal, RuleChanges, Selection};
@@ -35,4 +36,5 @@ pub use roster::{DroneId, FlockId, Roster, RosterEntry};
 pub use sample::{Details, Looks, Motion, Sample};
 pub use scenario::{Airspace, IndexKind, Scenario, Wind};
 pub use scene::{FlockState, Group, RouteState, Scene};
+pub use sector::Sector;
 pub use thing::{Effect, Effector, LookChanges, Pad, Tether, Thing, Zone, ZoneKind};

@@ -1,6 +1,6 @@
 //! A part of the ground plane.
 
-use geo::{BoundingRect, Intersects, MultiPolygon, Point};
+use geo::{BoundingRect, InteriorPoint, Intersects, MultiPolygon, Point};
 use glam::DVec2;
 
 /// An area in local meters. Circles stay analytic: a polygon would fall short of a large one.
@@ -23,6 +23,16 @@ impl Region {
         match self {
             Self::Circle { center, radius_m } => center.distance(point) <= *radius_m,
             Self::Polygons(polygons) => polygons.intersects(&Point::new(point.x, point.y)),
+        }
+    }
+
+    /// A point inside, however thin it is.
+    pub fn some_point(&self) -> DVec2 {
+        match self {
+            Self::Circle { center, .. } => *center,
+            Self::Polygons(polygons) => {
+                polygons.interior_point().map_or(DVec2::ZERO, |point| point.x_y().into())
+            }
         }
     }
 

@@ -1,6 +1,6 @@
 //! Everything that decides the motion. The duration and the sample rate are absent on purpose.
 
-use crate::{FlockSpec, Region, Thing};
+use crate::{FlockSpec, Region, Sector, Thing};
 
 /// What the engine flies.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +24,8 @@ pub struct Scenario {
     /// The one rate at which every fixed wing circles when the guard stops it. Each must be able
     /// to turn this fast: see [`crate::Airframe::turn_rate_deg_per_s`].
     pub turn_rate_deg_per_s: f64,
+    /// The part of the airspace that drones keep to, if the mission is split.
+    pub sector: Option<Sector>,
 }
 
 impl Scenario {
@@ -39,6 +41,7 @@ impl Scenario {
             wind: Wind::default(),
             index: IndexKind::Grid,
             turn_rate_deg_per_s: crate::Airframe::FIXED_WING.turn_rate_deg_per_s(),
+            sector: None,
         }
     }
 }

@@ -53,6 +53,8 @@ pub enum ZoneKind {
     NoFly,
     /// It only records entries and exits.
     Watch,
+    /// What lies beyond one side of a sector, whose number is its name. Only the engine makes these.
+    Border,
 }
 
 /// A pull or a push.

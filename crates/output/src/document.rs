@@ -24,7 +24,7 @@ impl Document {
             Format::Kml => Some(kml::head()),
             Format::Rid => Some(rid::HEAD.into()),
         };
-        Self { format, head, drops_comma: format == Format::GeoJson }
+        Self { format, head, drops_comma: matches!(format, Format::GeoJson | Format::Rid) }
     }
 }
 
@@ -42,7 +42,7 @@ impl<'a> Sink<'a> {
         Ok(Self { document, out })
     }
 
-    /// Writes the next bytes, without the comma before a FeatureCollection's first Feature.
+    /// Writes the next bytes, without the comma before the first Feature or flight record.
     pub fn write(&mut self, mut bytes: &[u8]) -> Result<(), Error> {
         if self.document.drops_comma && !bytes.is_empty() {
             self.document.drops_comma = false;

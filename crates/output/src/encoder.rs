@@ -63,6 +63,9 @@ pub struct Encoder<W> {
     clock: Clock,
     document: Document,
     body: Body,
+    recipe: Recipe,
+    /// CZML states its end before its first track.
+    owes_clock: bool,
     windows: Windows,
     census: Census,
     last_ms: u64,
@@ -75,6 +78,29 @@ enum Body {
     Lines(Box<Lines>),
     Points(Box<Points>),
     Flights(Box<Flights>),
+}
+
+/// What a body is made from. Each sector of a mission gets a new one.
+#[derive(Debug)]
+struct Recipe {
+    options: Options,
+    start_unix_ms: i64,
+    memory_bytes: usize,
+}
+
+impl Recipe {
+    fn body(&self) -> Result<Body, Error> {
+        let Self { ref options, start_unix_ms, memory_bytes } = *self;
+        Ok(match options.geometry {
+            Geometry::Lines => {
+                Body::Lines(Lines::new(options, start_unix_ms, memory_bytes)?.into())
+            }
+            Geometry::Points if options.format == Format::Rid => {
+                Body::Flights(Flights::new(options, start_unix_ms, memory_bytes).into())
+            }
+            Geometry::Points => Body::Points(Points::new(options, start_unix_ms)?.into()),
+        })
+    }
 }
 
 impl<W: Write> Encoder<W> {
@@ -96,21 +122,15 @@ impl<W: Write> Encoder<W> {
         options.check()?;
         let options = &options.clone().settled();
         let Header { frame, start_unix_ms, mission_json, warnings } = header;
-        let body = match options.geometry {
-            Geometry::Lines => {
-                Body::Lines(Lines::new(options, start_unix_ms, memory_bytes)?.into())
-            }
-            Geometry::Points if options.format == Format::Rid => {
-                Body::Flights(Flights::new(options, start_unix_ms, memory_bytes).into())
-            }
-            Geometry::Points => Body::Points(Points::new(options, start_unix_ms)?.into()),
-        };
+        let recipe = Recipe { options: options.clone(), start_unix_ms, memory_bytes };
         Ok(Self {
             out,
             local: frame,
             clock: Clock::new(start_unix_ms),
             document: Document::new(options, &mission_json),
-            body,
+            body: recipe.body()?,
+            recipe,
+            owes_clock: options.format == Format::Czml,
             last_ms: 0,
             watched_crs: options.crs,
             windows: Windows { length_ms: (options.window_s * 1e3).round() as u64, end_ms: 0 },
@@ -166,22 +186,29 @@ impl<W: Write> Encoder<W> {
         Ok(())
     }
 
-    /// Writes the rest. For a FeatureCollection of lines, that is nearly everything.
-    pub fn finish(mut self, run: RunSummary) -> Result<Summary, Error> {
-        let RunSummary { closest_m, guard_share } = run;
-        let summary = Summary { closest_m, guard_share, ..self.census.summary };
-        let format = self.document.format;
+    /// Writes all that waits, which for a FeatureCollection of lines is nearly everything. Samples
+    /// may then begin again at time 0, with other drones.
+    pub fn end_sector(&mut self) -> Result<(), Error> {
+        let body = std::mem::replace(&mut self.body, self.recipe.body()?);
+        self.windows.end_ms = 0;
         let mut sink = Sink::open(&mut self.document, &mut self.out)?;
-        if format == Format::Czml {
+        if std::mem::take(&mut self.owes_clock) {
             self.clock.check(self.last_ms)?;
             sink.write(czml::clock(&mut self.clock, self.last_ms).as_bytes())?;
         }
-        match self.body {
-            Body::Lines(lines) => lines.finish(&mut sink)?,
-            Body::Flights(flights) => flights.finish(&mut sink)?,
-            Body::Points(_) => {}
+        match body {
+            Body::Lines(lines) => lines.finish(&mut sink),
+            Body::Flights(flights) => flights.finish(&mut sink),
+            Body::Points(_) => Ok(()),
         }
-        sink.close(&summary)?;
+    }
+
+    /// Writes the rest.
+    pub fn finish(mut self, run: RunSummary) -> Result<Summary, Error> {
+        self.end_sector()?;
+        let RunSummary { closest_m, guard_share } = run;
+        let summary = Summary { closest_m, guard_share, ..self.census.summary };
+        Sink::open(&mut self.document, &mut self.out)?.close(&summary)?;
         Ok(summary)
     }
 }

@@ -1,7 +1,7 @@
 //! What a check tells the user.
 
 use serde::Serialize;
-use swarmtrack_mission::{Cost, Mission, Plan};
+use swarmtrack_mission::{Cost, Mission, Plan, SectorOutline};
 use utoipa::ToSchema;
 
 const PLAIN_DATA: &str = "plain data with text for keys always serializes";
@@ -15,12 +15,21 @@ pub struct Report<'a> {
     warnings: &'a [String],
     /// How much work it is.
     cost: Cost,
+    /// Only for a mission with several: where each lies.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schema(required = false)]
+    sectors: Vec<SectorOutline>,
 }
 
 impl<'a> Report<'a> {
     /// Describes a plan.
     pub fn of(plan: &'a Plan) -> Self {
-        Self { mission: &plan.mission, warnings: &plan.warnings, cost: plan.cost }
+        Self {
+            mission: &plan.mission,
+            warnings: &plan.warnings,
+            cost: plan.cost,
+            sectors: plan.sector_outlines(),
+        }
     }
 
     /// Indented, since people read it.

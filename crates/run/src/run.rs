@@ -10,6 +10,7 @@ use swarmtrack_output::{Field, RunSummary};
 use crate::commands::Agenda;
 use crate::load::Load;
 use crate::schedule::{Due, Schedule};
+use crate::sectors::Tour;
 use crate::witness::{Keeping, Step, Taken, Witness, all_faults};
 
 /// A plan in flight. It computes on the ambient rayon pool.
@@ -19,6 +20,8 @@ pub struct Run {
     pub(crate) agenda: Agenda,
     pub(crate) load: Load,
     pub(crate) witness: Witness,
+    /// If it flies all the sectors of a mission in turn. The fields above are the present one's.
+    pub(crate) tour: Option<Box<Tour>>,
     schedule: Schedule,
     ticks_flown: u64,
 }
@@ -53,10 +56,14 @@ impl Run {
 
     /// The same, for a run whose readers and commands are not known yet.
     pub fn start_live(plan: Plan) -> Result<Self, Error> {
+        debug_assert!(!plan.is_split(), "a simulation's plan has one sector");
         Self::watching(plan, Watch { groups: true, details: true, events: true }, Keeping::Trusting)
     }
 
-    fn watching(plan: Plan, watch: Watch, keeping: Keeping) -> Result<Self, Error> {
+    pub(crate) fn watching(plan: Plan, watch: Watch, keeping: Keeping) -> Result<Self, Error> {
+        if plan.is_split() {
+            return Self::start_tour(plan, watch, keeping);
+        }
         let world = on_pool(|| World::watching(&plan.scenario, watch)).map_err(
             |StartError { entry, field, message }| {
                 Error::Invalid(vec![Problem { path: format!("flocks[{entry}].{field}"), message }])
@@ -65,12 +72,12 @@ impl Run {
         let schedule = Schedule::new(plan.scenario.tick_hz, plan.sample_hz, plan.duration_s);
         let witness = Witness::new(&plan, keeping);
         let (agenda, load) = (Agenda::default(), Load::new(&plan.scenario));
-        Ok(Self { plan, world, agenda, load, witness, schedule, ticks_flown: 0 })
+        Ok(Self { plan, world, agenda, load, witness, tour: None, schedule, ticks_flown: 0 })
     }
 
     /// What it flies.
     pub fn plan(&self) -> &Plan {
-        &self.plan
+        self.tour.as_ref().map_or(&self.plan, |tour| &tour.whole)
     }
 
     /// Flies one tick and yields the true samples within it: none, one or several. After the last

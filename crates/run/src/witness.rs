@@ -61,8 +61,10 @@ impl Witness {
         let is_assured = keeping == Keeping::Trusting && !scenario.flocks.iter().any(is_reckless);
         Self {
             link,
-            key: (keeping != Keeping::Nothing)
-                .then(|| Key::new(&scenario.airspace, &plan.proximity)),
+            key: (keeping != Keeping::Nothing).then(|| {
+                Key::new(&scenario.airspace, &plan.proximity)
+                    .after(scenario.sector.map_or(0, |it| it.id_base()))
+            }),
             assured_m: if is_assured { scenario.min_separation_m } else { 0.0 },
             known: Vec::new(),
         }

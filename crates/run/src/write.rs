@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use swarmtrack_output::{Encoder, Geometry, Header, Options, Summary};
 
 use crate::run::on_pool;
+use crate::sectors::Tally;
 use crate::witness::all_faults;
 use crate::{KeyWriter, Kinds, Progress, Run, Step};
 
@@ -31,6 +32,9 @@ pub enum WriteError {
     /// The answer key's writer failed.
     #[error("cannot write the answer key: {0}")]
     Key(std::io::Error),
+    /// A later sector did not start, though it had when the mission was checked.
+    #[error(transparent)]
+    Sector(#[from] swarmtrack_mission::Error),
 }
 
 impl Run {
@@ -70,22 +74,30 @@ impl Run {
         if !wants_reports && !options.truth && all_faults(plan).next().is_some() {
             encoder.warn(vec![TRUE_LINES.into()]);
         }
-        while let Some(Step { samples, events }) = on_pool(|| self.take_turn(wants_reports)) {
-            for taken in &samples {
-                let written = if wants_reports { taken.reports() } else { &taken.truth };
-                encoder.push_reported(&taken.truth, written)?;
+        let mut tally = Tally::default();
+        loop {
+            while let Some(Step { samples, events }) = on_pool(|| self.take_turn(wants_reports)) {
+                for taken in &samples {
+                    let written = if wants_reports { taken.reports() } else { &taken.truth };
+                    encoder.push_reported(&taken.truth, written)?;
+                }
+                key.iter_mut()
+                    .try_for_each(|key| key.push(&self, &events))
+                    .map_err(WriteError::Key)?;
+                if watch(self.overall_progress()).is_break() {
+                    return Err(WriteError::Canceled);
+                }
             }
-            key.iter_mut().try_for_each(|key| key.push(&self, &events)).map_err(WriteError::Key)?;
-            if watch(self.progress()).is_break() {
-                return Err(WriteError::Canceled);
-            }
+            key.iter_mut().for_each(|key| key.end_sector(&self));
+            tally.add(&self);
+            // The last window's text can have the engine's memory.
+            let Some(start_next) = self.leave() else { break };
+            encoder.end_sector()?;
+            self = start_next()?;
         }
-        key.map_or(Ok(()), |key| key.finish(&self)).map_err(WriteError::Key)?;
-        let flight = self.summary();
-        encoder.warn(self.warnings());
-        // The last window's text can have the engine's memory.
-        drop(self);
-        Ok(encoder.finish(flight)?)
+        key.map_or(Ok(()), KeyWriter::close).map_err(WriteError::Key)?;
+        encoder.warn(tally.warnings);
+        Ok(encoder.finish(tally.flight)?)
     }
 
     /// Flies to the end and writes only the answer key. The run is from [`Self::start_with_key`].
@@ -96,13 +108,19 @@ impl Run {
         mut watch: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<(), WriteError> {
         let mut key = KeyWriter::start(&self, kinds, out).map_err(WriteError::Key)?;
-        while let Some(Step { events, .. }) = on_pool(|| self.take_turn(false)) {
-            key.push(&self, &events).map_err(WriteError::Key)?;
-            if watch(self.progress()).is_break() {
-                return Err(WriteError::Canceled);
+        loop {
+            while let Some(Step { events, .. }) = on_pool(|| self.take_turn(false)) {
+                key.push(&self, &events).map_err(WriteError::Key)?;
+                if watch(self.overall_progress()).is_break() {
+                    return Err(WriteError::Canceled);
+                }
             }
+            key.end_sector(&self);
+            let Some(start_next) = self.leave() else {
+                return key.close().map_err(WriteError::Key);
+            };
+            self = start_next()?;
         }
-        key.finish(&self).map_err(WriteError::Key)
     }
 
     /// The clock only decides how samples are batched, never what they hold.

@@ -71,20 +71,30 @@ pub fn raise(key: &str) -> String {
 impl Limits {
     /// Refuses a plan that costs too much, by the first limit that it passes.
     pub(crate) fn admit(&self, plan: &Plan) -> Result<(), Error> {
-        let cost = plan.cost;
+        /// Starting a sector twice, to check it and to fly it, costs about this many ticks.
+        const START_TICKS: u64 = 100;
+        let (cost, at_once) = (plan.cost, plan.greatest_sector_cost().drones);
         let endless = u64::MAX;
-        let ticks = cost.ticks.unwrap_or(endless);
-        let pairs_per_tick = (cost.drones as f64 * cost.neighbors_per_drone) as u64;
+        let (sectors, least_ticks) =
+            if plan.is_split() { (plan.mission.sectors, START_TICKS) } else { (1, 0) };
+        let ticks = cost.ticks.unwrap_or(endless).max(least_ticks);
+        let pairs_among = |drones: u64| (drones as f64 * cost.neighbors_per_drone) as u64;
         let (shorten, spread) = (
             "fly fewer drones or a shorter duration_s",
             "lower rules.radius_m, spread the drones out",
         );
         let budgets = [
-            ("drones", cost.drones, self.drones, "flocks", "fly fewer drones"),
-            ("ticks", ticks, self.ticks, "duration_s", "shorten duration_s"),
+            ("drones", at_once, self.drones, "flocks", "fly fewer drones"),
+            (
+                "ticks",
+                ticks.saturating_mul(sectors.into()),
+                self.ticks,
+                "duration_s",
+                "shorten duration_s",
+            ),
             (
                 "drone_ticks",
-                cost.drone_ticks.unwrap_or(endless),
+                ticks.saturating_mul(cost.drones),
                 self.drone_ticks,
                 "duration_s",
                 shorten,
@@ -96,8 +106,8 @@ impl Limits {
                 "sample_hz",
                 "lower sample_hz",
             ),
-            ("pairs_per_tick", pairs_per_tick, self.pairs_per_tick, "flocks", spread),
-            ("pairs", pairs_per_tick.saturating_mul(ticks), self.pairs, "flocks", spread),
+            ("pairs_per_tick", pairs_among(at_once), self.pairs_per_tick, "flocks", spread),
+            ("pairs", pairs_among(cost.drones).saturating_mul(ticks), self.pairs, "flocks", spread),
         ];
         let Some((unit, asked, limit, path, remedy)) =
             budgets.into_iter().find(|(_, asked, limit, ..)| asked > limit)

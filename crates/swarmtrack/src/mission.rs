@@ -51,6 +51,20 @@ impl Mission {
         &self.0.warnings
     }
 
+    /// How many independent parts it is split into.
+    pub fn sector_count(&self) -> u32 {
+        self.0.mission.sectors
+    }
+
+    /// The part with this number, from 0, which any machine can fly alone.
+    ///
+    /// # Errors
+    ///
+    /// The mission has no such sector.
+    pub fn sector(&self, number: u32) -> Result<Self, Error> {
+        self.0.sector(number).map(Self).map_err(Error::refused)
+    }
+
     /// Flies the mission as fast as it can, and writes its tracks in large pieces, so `out` needs no buffer.
     ///
     /// # Errors

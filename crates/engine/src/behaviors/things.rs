@@ -4,6 +4,7 @@ use swarmtrack_model::{Effector, LookChanges, Refusal, Scenario, Scene, Thing};
 
 use super::Air;
 use super::effector::Source;
+use super::groups::Groups;
 use crate::World;
 
 /// Commands add no more things than this, so that an endless run stays bounded.
@@ -13,6 +14,7 @@ impl World {
     /// Sets up the wind and the mission's things, once its first flocks are in the air.
     pub(crate) fn start_behaviors(&mut self, scenario: &Scenario) {
         self.behaviors.air = Air::new(scenario.wind);
+        self.behaviors.groups = Groups::after(scenario.sector.map_or(0, |it| it.id_base()));
         let needs_groups = |thing: &&Thing| matches!(thing, Thing::Effector(effector) if effector.select.needs_groups());
         let (later, first): (Vec<_>, Vec<_>) = scenario.things.iter().partition(needs_groups);
         self.watch.groups |= !later.is_empty();

@@ -123,6 +123,6 @@ impl World {
         })?;
         self.enroll(spec);
         self.launch_due();
-        Ok(spec.size as usize * spec.copies as usize)
+        Ok(spec.size as usize * spec.flying_copies().count())
     }
 }

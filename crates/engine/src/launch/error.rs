@@ -31,6 +31,13 @@ impl World {
         let name = self.roster.flock_name(launch.waiting.flock);
         let apart_m = self.guard.terms.min_separation_m;
         let (field, message) = match why {
+            NoRoom::Outside | NoRoom::Full if let Some(sector) = self.guard.zoning.sector => (
+                "start",
+                format!(
+                    "{name} finds no room to start in sector {}; move it, use fewer sectors or drones, or enlarge the airspace",
+                    sector.number
+                ),
+            ),
             NoRoom::SpotTaken => (
                 "start",
                 format!(

@@ -42,7 +42,8 @@ impl Launches {
         let FlockSpec { start_s, stagger_s, end_s, .. } = *entry.spec;
         let start_s = start_s.max(now as f64 / f64::from(tick_hz));
         let end = end_s.map_or(u64::MAX, tick_at);
-        for (copy, flock) in (0u32..).zip(flocks.clone()) {
+        for copy in entry.spec.flying_copies() {
+            let flock = flocks.start + copy;
             let due = tick_at(start_s + f64::from(copy) * stagger_s).max(now);
             if due < end {
                 self.postpone(Waiting { flock: FlockId(flock), growth: None, failures: 0 }, due);

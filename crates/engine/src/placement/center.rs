@@ -1,8 +1,8 @@
 //! Proposes where a flock's center could be.
 
-use geo::{Area, BoundingRect, InteriorPoint, Intersects, MultiPolygon, Point};
+use geo::{Area, BoundingRect, Intersects, MultiPolygon, Point};
 use glam::{DVec2, DVec3};
-use swarmtrack_model::{Region, Start};
+use swarmtrack_model::{Region, Sector, Start};
 
 use super::formation::Formation;
 use super::{NoRoom, Request};
@@ -27,6 +27,7 @@ pub(super) struct Leave<'a> {
     /// Whether the origin has yet to be tried.
     pub origin: bool,
     pub boundary: Option<&'a Region>,
+    pub sector: Option<Sector>,
 }
 
 /// `radius_m` is the room that the flock would like. `spiral` counts the places that its entry has tried.
@@ -41,8 +42,13 @@ pub(super) fn propose(
     let middle_m = (walls.floor_m + walls.ceiling_m) / 2.0;
     let leeway_m = (0.8 * (walls.ceiling_m - middle_m) - formation.half_height_m).max(0.0);
     let inner_m = (walls.radius_m - radius_m).max(0.5 * walls.radius_m);
+    let disk = |radius_m| Region::Circle { center: DVec2::ZERO, radius_m };
+    let within = |region: &Region, dice: &mut Dice| match &leave.sector {
+        Some(cell) => scatter_in_cell(region, cell, walls.radius_m, dice),
+        None => scatter(region, walls.radius_m, dice),
+    };
     let level = match &request.spec.start {
-        Start::Seeded if request.is_only && leave.origin => {
+        Start::Seeded if request.is_only && leave.origin && leave.sector.is_none() => {
             return Ok(Choice { center: DVec3::Z * middle_m, is_fixed: true });
         }
         Start::At(place) if request.copy == 0 => {
@@ -58,10 +64,14 @@ pub(super) fn propose(
             return Ok(Choice { center: level.extend(place.z), is_fixed: false });
         }
         Start::Seeded => match leave.boundary {
-            Some(region) => scatter(region, walls.radius_m, dice).ok_or(NoRoom::Outside)?,
+            Some(region) => within(region, dice).ok_or(NoRoom::Outside)?,
+            // A cell on the rim may lie wholly outside the inner disk.
+            None if leave.sector.is_some() => within(&disk(inner_m), dice)
+                .or_else(|| within(&disk(walls.radius_m), dice))
+                .ok_or(NoRoom::Outside)?,
             None => dice.in_disk() * inner_m,
         },
-        Start::Within(region) => scatter(region, walls.radius_m, dice).ok_or(NoRoom::Outside)?,
+        Start::Within(region) => within(region, dice).ok_or(NoRoom::Outside)?,
     };
     Ok(Choice { center: level.extend(middle_m + leeway_m * dice.signed()), is_fixed: false })
 }
@@ -77,13 +87,27 @@ fn scatter(region: &Region, radius_m: f64, dice: &mut Dice) -> Option<DVec2> {
         Region::Circle { center, radius_m } => Some(center + dice.in_disk() * *radius_m),
         Region::Polygons(polygons) => dart_at(polygons, dice),
     });
-    let sliver = || match region {
-        Region::Circle { .. } => None,
-        Region::Polygons(polygons) => {
-            polygons.interior_point().map(|point| DVec2::from(point.x_y()))
-        }
-    };
-    { darts }.find(inside).or_else(|| sliver().filter(inside))
+    { darts }.find(inside).or_else(|| Some(region.some_point()).filter(inside))
+}
+
+/// The same within a sector's cell, which may hold only a small part of the region.
+fn scatter_in_cell(
+    region: &Region,
+    cell: &Sector,
+    radius_m: f64,
+    dice: &mut Dice,
+) -> Option<DVec2> {
+    let (low, high) = region.bounds();
+    let reach = DVec2::splat(radius_m);
+    let (low, high) = (low.max(cell.low).max(-reach), high.min(cell.high).min(reach));
+    if low.cmpgt(high).any() {
+        return None;
+    }
+    let mut darts = (0..DARTS).map(|_| low + (high - low) * DVec2::new(dice.unit(), dice.unit()));
+    let hit = darts.find(|&point| point.length() <= radius_m && region.contains(point));
+    hit.or_else(|| {
+        (0..DARTS).map_while(|_| scatter(region, radius_m, dice)).find(|&it| cell.contains(it))
+    })
 }
 
 /// Throws at the boxes of the single polygons, since those may be small and far apart.

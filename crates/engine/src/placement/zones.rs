@@ -33,7 +33,8 @@ impl Ground<'_> {
         let refuse = |why| NoRoom::Zoned(why_blocked(&spec.name, 0, &why));
         let (mut why, mut dead_ends) = (NoRoom::Outside, 0);
         for attempt in 0..TRIES {
-            let leave = center::Leave { origin: attempt == 0, boundary };
+            let leave =
+                center::Leave { origin: attempt == 0, boundary, sector: self.zoning.sector };
             let choice = center::propose(
                 request,
                 (walls, leave),

@@ -1,5 +1,6 @@
 //! The zones and the boundary that are in force, and how they change in flight.
 
+mod borders;
 mod outlook;
 mod refusals;
 
@@ -7,7 +8,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 use swarmtrack_airspace::{Heed, Obstacle, ObstacleId, Obstacles, View};
-use swarmtrack_model::{Ignores, Region, Scenario, Thing, Zone};
+use swarmtrack_model::{Ignores, Region, Scenario, Sector, Thing, Zone};
 
 pub(crate) use self::outlook::{Fence, Outlook, look_out};
 pub(crate) use self::refusals::why_blocked;
@@ -17,6 +18,7 @@ use crate::World;
 pub(crate) struct Zoning {
     pub obstacles: Obstacles,
     pub boundary: Option<Arc<Region>>,
+    pub sector: Option<Sector>,
     /// Of both kinds, in the order in which they came.
     zones: Vec<Arc<Zone>>,
     /// The newest obstacle that was there before any drone.
@@ -27,8 +29,9 @@ impl Zoning {
     pub fn new(scenario: &Scenario) -> Self {
         let zones: Vec<Arc<Zone>> = zones_among(&scenario.things).cloned().collect();
         let boundary = scenario.airspace.boundary.clone().map(Arc::new);
-        let obstacles = Obstacles::new(boundary.as_deref(), &zones);
-        Self { original: obstacles.newest(), obstacles, boundary, zones }
+        let obstacles =
+            Obstacles::new(boundary.as_deref(), zones.iter().chain(&borders::of(scenario)));
+        Self { original: obstacles.newest(), obstacles, boundary, sector: scenario.sector, zones }
     }
 
     /// The obstacles that count for drones that ignore this much.

@@ -16,10 +16,16 @@ const STEP_M: f64 = 4.0;
 const MOST_STEPS: f64 = 20_000.0;
 
 fn within(obstacle: &Obstacle) -> String {
+    if obstacle.is_border() {
+        return format!("beyond {obstacle}");
+    }
     format!("{} {obstacle}", if obstacle.is_boundary() { "outside" } else { "inside" })
 }
 
 fn fix(obstacle: &Obstacle) -> String {
+    if obstacle.is_border() {
+        return "move it, or use fewer sectors".into();
+    }
     let word = if obstacle.is_boundary() { "airspace" } else { "zones" };
     format!("move it, or give the flock \"ignores\": [\"{word}\"]")
 }
@@ -72,7 +78,7 @@ impl World {
         spec: &FlockSpec,
         planner: &mut Planner,
     ) -> Result<(), Refusal> {
-        if self.guard.zoning.obstacles.is_empty() {
+        if self.guard.zoning.obstacles.is_empty() || spec.flying_copies().next().is_none() {
             return Ok(());
         }
         let view = self.guard.zoning.view(spec.ignores);

@@ -67,7 +67,7 @@ impl Features<'_> {
 
     fn zone(&self, zone: &Zone) -> Value {
         let kind = match zone.kind {
-            ZoneKind::NoFly => "no_fly",
+            ZoneKind::NoFly | ZoneKind::Border => "no_fly",
             ZoneKind::Watch => "watch",
         };
         // An infinite height becomes null, and so is left out.

@@ -11,7 +11,6 @@ use swarmtrack_model::{FlockSpec, Ignores, Roster};
 
 use super::Speeds;
 use crate::input::{Field, Value, quote};
-use crate::limits::MAX_DRONES;
 
 /// The flocks of a mission and of its spawns, in the order that they were read.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +24,7 @@ pub(crate) struct Cast {
     /// The first member that cannot grow.
     first_cramped: Option<usize>,
     drones: u64,
+    pub most_drones: u64,
 }
 
 /// One entry of `flocks`, or one spawn.
@@ -50,6 +50,10 @@ struct Lookalike {
 }
 
 impl Cast {
+    pub fn of_at_most(most_drones: u64) -> Self {
+        Self { most_drones, ..Self::default() }
+    }
+
     /// The most drones that can have flown by the end.
     pub fn drone_count(&self) -> u64 {
         self.drones
@@ -149,7 +153,7 @@ impl Cast {
         }
         self.drones = self.count_with(flock);
         // A mission past the limit is refused, and its copies must not overflow the roster first.
-        let copies = if self.drones > MAX_DRONES.into() { 1 } else { flock.copies };
+        let copies = if self.drones > self.most_drones { 1 } else { flock.copies };
         self.roster.enroll(&FlockSpec {
             ids: flock.ids.clone(),
             copies,

@@ -13,6 +13,7 @@ mod refusals;
 mod replay;
 mod round_trip;
 mod schema;
+mod sectors;
 mod syntax;
 mod things;
 mod wings;

@@ -97,7 +97,7 @@ fn an_unknown_key_suggests_the_near_one() {
 
 #[test]
 fn what_is_not_built_is_refused_by_name() {
-    assert_refused(json!({"sectors": 2}), "sectors", "not built in this version");
+    assert_refused(json!({"sectors": 10001}), "sectors", "10000");
 }
 
 #[test]

@@ -119,7 +119,9 @@ fn a_resolved_mission_gives_the_same_text_and_plan_again() {
             let later = Defaults::endless(now() + Duration::from_secs(99));
             let again = Plan::new(&input::parse(text.as_bytes(), Some(syntax))?, later)?;
             prop_assert_eq!(&serde_json::to_string(&again.mission).unwrap(), &text);
-            prop_assert_eq!(&Plan { warnings: first.warnings.clone(), ..again }, &first);
+            let mut again = again;
+            again.warnings.clone_from(&first.warnings);
+            prop_assert_eq!(&again, &first);
         }
         Ok(())
     });

@@ -66,7 +66,7 @@ impl Flights {
             if open != Some(drone) {
                 self.text.clear();
                 if open.replace(drone).is_some() {
-                    self.text.push(b"]},");
+                    self.text.push(b"]}");
                 }
                 open_record(&self.roster, drone, &reference_time, &mut self.text);
                 sink.write(self.text.as_bytes())?;
@@ -82,7 +82,7 @@ impl Flights {
 fn open_record(roster: &Roster, drone: DroneId, reference_time: &str, text: &mut Text) {
     let name = roster.drone_name(drone);
     let (kind, serial) = (aircraft_type(roster.entry(drone.flock)), serial_number(&name));
-    text.push(format!("\n{{\"reference_time\":\"{reference_time}\",").as_bytes());
+    text.push(format!(",\n{{\"reference_time\":\"{reference_time}\",").as_bytes());
     text.push(format!(r#""aircraft_type":"{kind}","simulated":true,"flight_details":"#).as_bytes());
     text.push(br#"{"id":"#);
     text.push_quoted(&name);

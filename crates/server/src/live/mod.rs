@@ -58,6 +58,10 @@ pub fn bounds(limits: &Limits) -> Bounds {
 /// Plans a run that may be endless, within the server's limits. It takes CPU.
 pub fn plan(limits: &Limits, mission: Option<Value>, overrides: Pairs) -> Result<Plan, Error> {
     let plan = Plan::new(&overlay(mission, overrides)?, Defaults::endless(SystemTime::now()))?;
+    swarmtrack_run::refuse_sectors(
+        &plan,
+        "remove sectors, or run `swarmtrack feed --sector` once for each",
+    )?;
     bounds(limits).admit(plan.cost).map_err(|excess| {
         let message = format!("the simulation has {excess}");
         Error::Invalid(vec![input::Problem { path: "flocks".into(), message }])

@@ -9,7 +9,9 @@ mod tracks;
 use utoipa::OpenApi;
 
 pub use events::{AnswerKey, EventList, EventMessage, KindsParameter};
-pub use parameters::{MissionParameters, OutputParameters, keywords, query, within};
+pub use parameters::{
+    MissionParameters, OutputParameters, SectorParameter, keywords, query, within,
+};
 pub use responses::{BodyRefusals, Refusals, Tracks, problems};
 pub use tracks::Feature;
 

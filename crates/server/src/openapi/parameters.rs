@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use swarmtrack_mission::{Mission, OVERRIDES};
+use swarmtrack_model::Sector;
 use swarmtrack_output::{Altitude, Field, Format, Geometry, Options, Times};
 use utoipa::openapi::path::{Parameter, ParameterBuilder, ParameterIn};
 use utoipa::openapi::schema::{ObjectBuilder, Schema, Type};
@@ -101,6 +102,16 @@ impl IntoParams for OutputParameters {
                 query(name, schema.into()).description(Some(description)).build()
             })
             .into()
+    }
+}
+
+pub struct SectorParameter;
+
+impl IntoParams for SectorParameter {
+    fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
+        let numbers = within(Type::Integer, 0.0..=f64::from(Sector::MOST - 1));
+        let description = "Fly only this one of the mission's sectors. By default all, in order.";
+        vec![query("sector", numbers.into()).description(Some(description)).build()]
     }
 }
 

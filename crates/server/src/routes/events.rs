@@ -6,11 +6,11 @@ use axum::http::Uri;
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use swarmtrack_mission::input::Value;
-use swarmtrack_run::{Kinds, Run, both, read_plan};
+use swarmtrack_run::{Kinds, Run, SectorChoice, both, read_plan};
 
 use super::App;
 use super::tracks::fly;
-use crate::openapi::{AnswerKey, BodyRefusals, KindsParameter, Refusals};
+use crate::openapi::{AnswerKey, BodyRefusals, KindsParameter, Refusals, SectorParameter};
 use crate::problem::Problem;
 use crate::request::{self, Upload};
 
@@ -18,7 +18,7 @@ use crate::request::{self, Upload};
 ///
 /// The events that a correct platform should notice, streamed as they are found. A failure after the first byte breaks the response off.
 #[utoipa::path(post, path = "/v1/events", operation_id = "postEvents", tag = "tracks",
-    params(KindsParameter),
+    params(KindsParameter, SectorParameter),
     request_body(content((swarmtrack_mission::Mission = "application/json"), (swarmtrack_mission::Mission = "application/yaml"))),
     responses((status = 200, description = "The answer key.", body = AnswerKey), Refusals, BodyRefusals))]
 pub async fn answer_key(
@@ -26,11 +26,14 @@ pub async fn answer_key(
     uri: Uri,
     upload: Upload,
 ) -> Result<Response, Problem> {
-    let (query, limits) = (Value::from_pairs(request::query(&uri)), app.limits);
+    let mut query = request::query(&uri);
+    let sector = SectorChoice::take(&mut query);
+    let (query, limits) = (Value::from_pairs(query), app.limits);
     let admit = move || {
         let mission = upload.parse()?;
         let (plan, kinds) =
             both(read_plan(Some(mission), Vec::new()), Kinds::from_options(&query))?;
+        let plan = sector.narrow(plan)?;
         limits.admit(&plan)?;
         Ok((plan, kinds))
     };

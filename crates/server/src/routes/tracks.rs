@@ -13,12 +13,15 @@ use swarmtrack_mission::Plan;
 use swarmtrack_mission::input::{Error, Value};
 use swarmtrack_output::{Format, Options, Summary};
 use swarmtrack_run::{
-    Pairs, Progress, Run, WriteError, both, check_reach, read_options, read_plan, read_query,
+    Pairs, Progress, Run, SectorChoice, WriteError, both, check_reach, read_options, read_plan,
+    read_query,
 };
 
 use super::App;
 use crate::measures::{POSITIONS, Presence, RUNS, RUNS_ENDED};
-use crate::openapi::{BodyRefusals, MissionParameters, OutputParameters, Refusals, Tracks};
+use crate::openapi::{
+    BodyRefusals, MissionParameters, OutputParameters, Refusals, SectorParameter, Tracks,
+};
 use crate::problem::Problem;
 use crate::request::{self, Upload};
 use crate::workers::Reply;
@@ -28,7 +31,7 @@ use crate::{negotiate, stream};
 ///
 /// The tracks are streamed as they are computed. A failure after the first byte breaks the response off.
 #[utoipa::path(post, path = "/v1/tracks", operation_id = "postTracks", tag = "tracks",
-    params(OutputParameters),
+    params(OutputParameters, SectorParameter),
     request_body(content((swarmtrack_mission::Mission = "application/json"), (swarmtrack_mission::Mission = "application/yaml"))),
     responses(Tracks, Refusals, BodyRefusals))]
 pub async fn from_body(
@@ -71,13 +74,15 @@ async fn answer(
     headers: &HeaderMap,
     read: impl FnOnce(Pairs, Format) -> Result<(Plan, Options), Error> + Send + 'static,
 ) -> Result<Response, Problem> {
-    let query = request::query(uri);
+    let mut query = request::query(uri);
+    let sector = SectorChoice::take(&mut query);
     let names_format =
         query.iter().any(|(name, _)| swarmtrack_mission::input::spells(name, "format"));
     let format = if names_format { Format::GeoJson } else { negotiate::format(headers)? };
     let limits = app.limits;
     let admit = move || {
         let (plan, options) = read(query, format)?;
+        let plan = sector.narrow(plan)?;
         limits.admit(&plan)?;
         check_reach(&plan, &options)?;
         Ok((plan, options))

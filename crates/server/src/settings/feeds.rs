@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::{Value as Json, json};
-use swarmtrack_feed::{KEYS, Settings, UNBUILT};
+use swarmtrack_feed::{KEYS, Settings};
 use swarmtrack_live::NamedFeeds;
 use swarmtrack_mission::Plan;
 use swarmtrack_mission::input::{Error, Field, Problem, Value};
@@ -74,7 +74,7 @@ impl Feeds {
                     .fail(format_args!("belongs to the simulation; {instead}"));
             }
         }
-        Settings::read(&field.object(KEYS, UNBUILT)?, &self.folder)
+        Settings::read(&field.object(KEYS, &[])?, &self.folder)
     }
 }
 

@@ -23,6 +23,11 @@ pub(super) struct Groups {
 }
 
 impl Groups {
+    /// Ids count on from this.
+    pub fn after(last_id: u64) -> Self {
+        Self { last_id, ..Self::default() }
+    }
+
     pub fn ids(&self) -> &[u64] {
         &self.ids
     }

@@ -9,7 +9,7 @@ use clap::{Args, Parser, Subcommand, value_parser};
 use crate::failure::Failure;
 
 /// Reserved commands and flags.
-const NOT_BUILT: &[&str] = &["worker", "--sector"];
+const NOT_BUILT: &[&str] = &["worker"];
 
 const EXAMPLES: &str = "\
 Examples:
@@ -94,6 +94,9 @@ pub struct Generate {
     /// Only these kinds of event, such as zone_entered,fault [default: all]
     #[arg(long, value_name = "KIND,…", requires = "events", help_heading = "Answer key")]
     pub kinds: Option<String>,
+    /// Fly only this one of the mission's sectors, from 0 [default: all, in order]
+    #[arg(long, value_name = "I", help_heading = "Output")]
+    pub sector: Option<String>,
 }
 
 #[derive(Debug, Default, Args)]

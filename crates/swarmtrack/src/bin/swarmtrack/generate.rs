@@ -7,7 +7,9 @@ use std::path::Path;
 
 use swarmtrack_mission::input::Value;
 use swarmtrack_output::Format;
-use swarmtrack_run::{KeyWriter, Kinds, Pairs, Run, WriteError, both, check_reach, read_options};
+use swarmtrack_run::{
+    KeyWriter, Kinds, Pairs, Run, SectorChoice, WriteError, both, check_reach, read_options,
+};
 
 use crate::arguments::{Generate, Source, given, is_standard_stream};
 use crate::destination::Destination;
@@ -21,14 +23,16 @@ pub fn run(arguments: &Generate) -> Result<(), Failure> {
     let key = events.map(|path| Target::named("--events", Some(path), source)).transpose()?;
 
     let (options, kinds) = (arguments.options.pairs(), given([("kinds", &arguments.kinds)]));
-    let flags = [options.clone(), kinds.clone()].concat();
+    let mut sector = given([("sector", &arguments.sector)]);
+    let flags = [options.clone(), kinds.clone(), sector.clone()].concat();
+    let plan = source.plan()?.and_then(|plan| SectorChoice::take(&mut sector).narrow(plan));
     let options = Value::from_pairs(with_format_of(tracks.file, options));
     let options = both(
         read_options(&options, Format::GeoJson),
         Kinds::from_options(&Value::from_pairs(kinds)),
     );
     let (plan, (options, kinds)) =
-        both(source.plan()?, options).map_err(|error| source.refusal(error, &flags))?;
+        both(plan, options).map_err(|error| source.refusal(error, &flags))?;
     check_reach(&plan, &options).map_err(|error| source.refusal(error, &flags))?;
     let start = if key.is_some() { Run::start_with_key } else { Run::start_for };
     let run = start(plan, &options.fields).map_err(|error| source.refusal(error, &flags))?;

@@ -27,6 +27,9 @@ pub struct Arguments {
     /// Simulated seconds in each real one, 0.01 to 10000 [default: 1]
     #[arg(long, value_name = "FACTOR")]
     time_scale: Option<String>,
+    /// Fly this one of the mission's sectors, from 0; each replica takes another
+    #[arg(long, value_name = "I")]
+    sector: Option<String>,
     #[command(flatten)]
     reports: Reports,
     #[command(flatten)]
@@ -104,6 +107,7 @@ impl Arguments {
         given([
             ("to", &Some(self.to.clone())),
             ("time_scale", &self.time_scale),
+            ("sector", &self.sector),
             ("kinds", &self.kinds),
             ("payload", &reports.payload),
             ("template", &reports.template),

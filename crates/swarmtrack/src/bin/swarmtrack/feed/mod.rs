@@ -13,7 +13,7 @@ pub use arguments::{Arguments, EXAMPLES};
 use swarmtrack_feed::{Feed, KEYS, Patience, Settings};
 use swarmtrack_live::Pace;
 use swarmtrack_mission::input;
-use swarmtrack_run::{KeyWriter, Kinds, Run, both};
+use swarmtrack_run::{KeyWriter, Kinds, Run, SectorChoice, both, refuse_sectors};
 
 use self::console::Console;
 use crate::arguments::is_standard_stream;
@@ -32,7 +32,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let (source, flags) = (&arguments.source, arguments.pairs());
     let events = arguments.events.as_deref();
     let key = events.map(|path| Target::named("--events", Some(path), source)).transpose()?;
-    let keys = [KEYS, &["time_scale", "kinds"]].concat();
+    let keys = [KEYS, &["time_scale", "sector", "kinds"]].concat();
     let read = input::read(&arguments.tree(), |root| {
         let given = root.object(&keys, &[])?;
         let time_scale = given.number("time_scale", Pace::TIME_SCALE).unwrap_or(1.0);
@@ -40,7 +40,10 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         Some((Settings::read(&given, Path::new(""))?, time_scale, kinds))
     });
     let refusal = |error| source.refusal(error, &flags);
-    let (plan, reading) = both(source.endless_plan()?, read).map_err(refusal)?;
+    let plan =
+        source.endless_plan()?.and_then(|plan| SectorChoice::take(&mut flags.clone()).narrow(plan));
+    let (plan, reading) = both(plan, read).map_err(refusal)?;
+    refuse_sectors(&plan, "choose one with --sector, and run a feed for each").map_err(refusal)?;
     let (settings, time_scale, kinds) = reading.value;
     settings.check(&plan).map_err(refusal)?;
     if settings.is_standard_output() && events.is_some_and(is_standard_stream) {

@@ -1,0 +1,137 @@
+//! A mission in sectors: one of them by choice, or all of them, one after the other.
+
+use swarmtrack_engine::{Stats, Watch};
+use swarmtrack_mission::input::{self, Value};
+use swarmtrack_mission::{Error, Plan, Problem};
+use swarmtrack_model::Sector;
+use swarmtrack_output::RunSummary;
+
+use crate::witness::Keeping;
+use crate::{Pairs, Progress, Run};
+
+/// Warnings from flying many sectors past this many are only mentioned.
+const MOST_WARNINGS: usize = 1000;
+
+/// The mission that a run is going through.
+pub(crate) struct Tour {
+    pub whole: Plan,
+    watch: Watch,
+    keeping: Keeping,
+}
+
+/// The value of the option `sector`, which is the plan's business and not the writer's.
+#[derive(Clone, Debug)]
+pub struct SectorChoice(Value);
+
+impl SectorChoice {
+    /// Takes it out of a query or a set of flags.
+    pub fn take(pairs: &mut Pairs) -> Self {
+        Self(Value::from_pairs(pairs.extract_if(.., |(name, _)| input::spells(name, "sector"))))
+    }
+
+    /// The plan of the chosen sector, or the same plan if none was chosen.
+    pub fn narrow(&self, plan: Plan) -> Result<Plan, Error> {
+        let read = |root: input::Field| {
+            Some(root.object(&["sector"], &[])?.whole("sector", 0..=Sector::MOST - 1))
+        };
+        match input::read(&self.0, read)?.value {
+            Some(number) => plan.sector(number),
+            None => Ok(plan),
+        }
+    }
+}
+
+impl Run {
+    /// Starts the first sector, having made sure that all of them can start.
+    pub(crate) fn start_tour(whole: Plan, watch: Watch, keeping: Keeping) -> Result<Self, Error> {
+        let tour = Tour { whole, watch, keeping };
+        // One at a time, since all may not fit in memory.
+        for number in 1..tour.whole.mission.sectors {
+            start_sector(&tour, number)?;
+        }
+        Ok(start_sector(&tour, 0)?.on(tour))
+    }
+
+    fn on(mut self, tour: Tour) -> Self {
+        self.tour = Some(tour.into());
+        self
+    }
+
+    fn sector_number(&self) -> u32 {
+        self.plan.scenario.sector.map_or(0, |sector| sector.number)
+    }
+
+    /// Frees this sector's memory, and gives a way to start the next one, if there is one.
+    pub(crate) fn leave(self) -> Option<impl FnOnce() -> Result<Self, Error>> {
+        let next = self.sector_number() + 1;
+        let tour = self.tour.filter(|tour| next < tour.whole.mission.sectors)?;
+        Some(move || Ok(start_sector(&tour, next)?.on(*tour)))
+    }
+
+    /// How far it has come through all its sectors.
+    pub(crate) fn overall_progress(&self) -> Progress {
+        let Progress { ticks_flown, tick_count } = self.progress();
+        let (done, all) = match &self.tour {
+            Some(tour) => (self.sector_number(), tour.whole.mission.sectors),
+            None => (0, 1),
+        };
+        Progress {
+            ticks_flown: tick_count.saturating_mul(done.into()).saturating_add(ticks_flown),
+            tick_count: tick_count.saturating_mul(all.into()),
+        }
+    }
+}
+
+fn start_sector(tour: &Tour, number: u32) -> Result<Run, Error> {
+    Run::watching(tour.whole.sector(number)?, tour.watch, tour.keeping)
+}
+
+/// Refuses a mission whose sectors would all have to be in the air at once.
+pub fn refuse_sectors(plan: &Plan, remedy: &str) -> Result<(), Error> {
+    if !plan.is_split() {
+        return Ok(());
+    }
+    let message =
+        format!("is {}, but only one flies against the clock; {remedy}", plan.mission.sectors);
+    Err(Error::Invalid(vec![Problem { path: "sectors".into(), message }]))
+}
+
+/// How the sectors so far have flown.
+#[derive(Debug, Default)]
+pub(crate) struct Tally {
+    pub flight: RunSummary,
+    pub warnings: Vec<String>,
+    drone_ticks: u64,
+}
+
+impl Tally {
+    pub fn add(&mut self, run: &Run) {
+        let Stats { closest_m, guard_share, drone_ticks } = run.world.stats();
+        self.drone_ticks += drone_ticks;
+        let weight = drone_ticks as f64 / self.drone_ticks.max(1) as f64;
+        self.flight.guard_share += weight * (guard_share - self.flight.guard_share);
+        self.flight.closest_m = closer(self.flight.closest_m, closest_m);
+        merge_warnings(&mut self.warnings, run.warnings());
+    }
+}
+
+pub(crate) fn closer(one_m: Option<f64>, other_m: Option<f64>) -> Option<f64> {
+    one_m.into_iter().chain(other_m).reduce(f64::min)
+}
+
+/// Adds those of a sector's warnings that no other sector gave.
+pub(crate) fn merge_warnings(all: &mut Vec<String>, more: Vec<String>) {
+    const CUT: &str = "sectors: there are more warnings; fly one sector alone to see its own";
+    if all.is_empty() {
+        *all = more;
+        return;
+    }
+    let known: std::collections::HashSet<_> = all.iter().cloned().collect();
+    for warning in more.into_iter().filter(|warning| !known.contains(warning)) {
+        if all.len() < MOST_WARNINGS {
+            all.push(warning);
+        } else if all.last().is_some_and(|last| last != CUT) {
+            all.push(CUT.into());
+        }
+    }
+}
