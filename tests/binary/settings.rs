@@ -123,3 +123,9 @@ fn the_file_may_reach_its_size_limit_but_not_pass_it() {
     let (mut command, _folder) = serve_with(padded((1 << 20) + 1));
     assert!(refusal(&mut command, "").contains("1 MiB"));
 }
+
+#[test]
+fn a_count_that_may_be_in_thousands_gets_a_warning() {
+    let (mut command, _folder) = serve_with("[limits]\ndrones = 5.000");
+    Server::of(&mut command).log_with("limits.drones: 5.000 is read as 5");
+}

@@ -38,7 +38,10 @@ impl Vertex {
     pub fn parse(lon: &str, lat: &str, height: Option<&str>) -> Result<Self, String> {
         let number = |text: &str| {
             let number = text.trim().parse().ok().filter(|number: &f64| number.is_finite());
-            number.ok_or_else(|| format!("{:?} is not a number", format!("{:.40}", text.trim())))
+            let hint = if text.contains(',') { "; write a decimal point, not a comma" } else { "" };
+            number.ok_or_else(|| {
+                format!("{:?} is not a number{hint}", format!("{:.40}", text.trim()))
+            })
         };
         let height_m = height.filter(|text| !text.trim().is_empty()).map(number).transpose()?;
         let vertex = Self { lon: number(lon)?, lat: number(lat)?, height_m };

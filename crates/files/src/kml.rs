@@ -35,29 +35,29 @@ fn name(placemark: &Element) -> Option<&str> {
 }
 
 fn read_geometry(element: &Element, wanted: Wanted) -> Result<Value, String> {
-    let datum = match element.text_of("altitudeMode") {
+    let datum = match element.text_of("altitudeMode").map(str::to_ascii_lowercase).as_deref() {
         _ if wanted != Wanted::Route => Datum::None,
         Some("absolute") => Datum::Sea,
-        Some("relativeToGround" | "relativeToSeaFloor") => Datum::Ground,
+        Some("relativetoground" | "relativetoseafloor") => Datum::Ground,
         _ => Datum::None,
     };
-    Ok(match &*element.name {
-        "Point" => {
+    Ok(match &*element.name.to_ascii_lowercase() {
+        "point" => {
             let vertices = coordinates(element)?;
             geometry(
                 "Point",
                 vertices.first().ok_or("a Point has no coordinates")?.position(Datum::None),
             )
         }
-        "LineString" => line(&coordinates(element)?, datum),
-        "Track" | "MultiTrack" => {
+        "linestring" => line(&coordinates(element)?, datum),
+        "track" | "multitrack" => {
             let vertices =
                 element.find(&["coord"]).into_iter().map(|it| vertex(it.text.split_whitespace()));
             line(&vertices.collect::<Result<Vec<_>, _>>()?, datum)
         }
         _ => {
             let sides = element.all("outerBoundaryIs").chain(element.all("innerBoundaryIs"));
-            let bare = (element.name == "LinearRing").then_some(element);
+            let bare = element.is_any(&["LinearRing"]).then_some(element);
             let rings = sides.chain(bare).flat_map(|side| side.find(&["LinearRing"]));
             let rings = rings.map(|ring| Ok(positions(&coordinates(ring)?, Datum::None)));
             geometry("Polygon", Value::List(rings.collect::<Result<_, String>>()?))

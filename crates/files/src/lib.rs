@@ -126,9 +126,9 @@ fn convert(bytes: &[u8], wanted: Wanted) -> Result<Value, String> {
             .map_err(|error| format!("is not GeoJSON, KML or GPX: {error}"));
     }
     let root = xml::parse(&text)?;
-    match &*root.name {
+    match &*root.name.to_ascii_lowercase() {
         "gpx" => gpx::features(&root).map(collection),
-        "kml" | "Document" | "Folder" | "Placemark" => kml::features(&root, wanted).map(collection),
+        "kml" | "document" | "folder" | "placemark" => kml::features(&root, wanted).map(collection),
         other => Err(format!("is XML that opens with <{other:.40}>, not KML or GPX")),
     }
 }

@@ -4,9 +4,12 @@
 use quick_xml::Reader;
 use quick_xml::escape::resolve_predefined_entity;
 use quick_xml::events::{BytesStart, Event};
+use swarmtrack_mission::input::spells;
 
 /// It bounds every recursion over the tree.
 const MAX_DEPTH: usize = 64;
+
+const READ_ATTRIBUTES: [&str; 3] = ["lat", "lon", "name"];
 
 #[derive(Debug, Default)]
 pub struct Element {
@@ -18,21 +21,33 @@ pub struct Element {
 
 impl Element {
     fn open(tag: &BytesStart) -> Result<Self, String> {
-        let mut attributes = Vec::new();
+        let mut attributes: Vec<(String, String)> = Vec::new();
         for attribute in tag.attributes().with_checks(false) {
             let attribute = attribute.map_err(|error| error.to_string())?;
-            attributes.push((attribute.key.as_ref().into(), attribute.value.into()));
+            let key = attribute.key.as_ref();
+            // The library's own check of all attributes takes time in the square of their number.
+            let is_read = READ_ATTRIBUTES.iter().any(|name| spells(key, name));
+            if is_read && attributes.iter().any(|(earlier, _)| key.eq_ignore_ascii_case(earlier)) {
+                return Err(format!("{key} is a duplicate attribute; keep one"));
+            } else if is_read {
+                attributes.push((key.into(), attribute.value.into()));
+            }
         }
         Ok(Self { name: tag.local_name().as_ref().into(), attributes, ..Self::default() })
     }
 
-    /// As it is written, with no entity replaced.
+    /// In any letter case.
+    pub fn is_any(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| self.name.eq_ignore_ascii_case(name))
+    }
+
+    /// One of [`READ_ATTRIBUTES`] as it is written, with no entity replaced.
     pub fn attribute(&self, name: &str) -> Option<&str> {
-        self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| &**value)
+        self.attributes.iter().find(|(key, _)| spells(key, name)).map(|(_, value)| &**value)
     }
 
     pub fn all<'e>(&'e self, name: &'e str) -> impl Iterator<Item = &'e Self> {
-        self.children.iter().filter(move |child| child.name == name)
+        self.children.iter().filter(move |child| child.is_any(&[name]))
     }
 
     /// The text of the first child of this name, unless it is blank.
@@ -42,7 +57,7 @@ impl Element {
 
     /// The outermost elements with one of these names, from this one down.
     pub fn find(&self, names: &[&str]) -> Vec<&Self> {
-        if names.contains(&&*self.name) {
+        if self.is_any(names) {
             return vec![self];
         }
         self.children.iter().flat_map(|child| child.find(names)).collect()

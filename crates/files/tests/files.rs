@@ -93,6 +93,26 @@ fn gpx_gives_its_route_or_its_track_or_else_its_waypoints() {
 }
 
 #[test]
+fn xml_is_read_in_any_letter_case_and_what_is_ambiguous_is_refused() {
+    let kml = KML.to_uppercase().replace("<![CDATA[<PARK>]]>", "");
+    assert_eq!(waypoints(&plan(route(Some("GROUND")), kml).unwrap()), [[0.0, 50.0], [111.0, 60.0]]);
+    let gpx = |point| {
+        plan(
+            route(None),
+            format!("<GPX><Rte><RtePt lat='0' lon='0'/>\n<RtePt {point}/></Rte></GPX>"),
+        )
+    };
+    assert_eq!(waypoints(&gpx("Lat='0' Longitude='0.001'").unwrap())[1], [111.0, 75.0]);
+    for (point, words) in [
+        ("lat='0,001' lon='0'", "RtePt 2: \"0,001\" is not a number; write a decimal point"),
+        ("lat='0' lon='0' lat='1'", "line 2: lat is a duplicate"),
+    ] {
+        let message = gpx(point).unwrap_err().to_string();
+        assert!(message.contains(words), "{message}");
+    }
+}
+
+#[test]
 fn a_file_stands_for_any_area_but_not_in_the_users_properties() {
     let ring = json!([[-0.01, -0.01], [0.01, -0.01], [0.01, 0.01], [-0.01, 0.01]]);
     let (file, own) = (json!({"file": "f"}), json!({"area": {"file": "mine"}}));
@@ -137,4 +157,15 @@ fn a_file_that_is_of_no_use_is_refused_by_its_name() {
     }
     let missing = plan(json!({"zones": [{"area": {"file": "absent.kml"}}]}), "").unwrap_err();
     assert!(missing.to_string().contains("absent.kml: cannot be read"));
+}
+
+#[test]
+fn xml_may_nest_64_levels_but_no_more() {
+    let nested = |levels: usize| {
+        let line = "<Placemark><LineString><coordinates>0,0 0.001,0</coordinates></LineString></Placemark>";
+        let text = ["<Folder>".repeat(levels - 3), line.into(), "</Folder>".repeat(levels - 3)];
+        plan(route(None), text.concat())
+    };
+    assert_eq!(waypoints(&nested(64).unwrap()).len(), 2);
+    assert!(nested(65).unwrap_err().to_string().contains("more than 64 levels"));
 }

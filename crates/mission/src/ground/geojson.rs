@@ -111,10 +111,26 @@ fn read_position<'a>(field: Field<'a>, most: usize, crs: &Crs) -> Option<Positio
             "must be [lon, lat] or [lon, lat, height], not a list of {count}{hint}"
         ));
     };
+    if let Value::List(all) = field.value()
+        && may_have_decimal_commas(all)
+    {
+        field.warn(format_args!(
+            "is read as longitude {}, latitude {}, a height and a measure; if its commas are \
+             decimal commas, write points",
+            x.value(),
+            y.value()
+        ));
+    }
     let height = numbers.next().filter(|height| *height.value() != Value::Null);
     let height_m = height.and_then(|height| height.number(HEIGHTS_M));
     let (lon, lat) = read_pair(&field, &x, &y, crs)?;
     Some(Position { field, lon, lat, height_m })
+}
+
+/// As `[103,82, 1,35]` has.
+fn may_have_decimal_commas(numbers: &[Value]) -> bool {
+    let is_whole = |number: &Value| matches!(number, Value::Number(text) if !text.contains('.'));
+    numbers.len() == 4 && numbers.iter().all(is_whole) && numbers[3] != Value::Number("0".into())
 }
 
 fn read_pair(position: &Field, x: &Field, y: &Field, crs: &Crs) -> Option<(f64, f64)> {
@@ -150,6 +166,7 @@ impl<'a> Shape<'a> {
             // Outlines that are cut at the antimeridian often overshoot it by a rounding.
             && lon.abs() < 180.0 + 1e-9
             && lat.abs() <= 90.0
+            && !may_have_decimal_commas(numbers)
         {
             return Some([lon.clamp(-180.0, 180.0) + 0.0, lat + 0.0]);
         }

@@ -6,6 +6,17 @@ use super::SyntaxError;
 
 /// Decodes UTF-8 or UTF-16, with or without a byte order mark.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, SyntaxError> {
+    let text = by_encoding(bytes)?;
+    match text.trim_start().strip_prefix("```") {
+        Some(rest) => Err(SyntaxError::after(
+            &text[..text.len() - rest.len() - 3],
+            "the text is in a Markdown code block; remove the lines with ```",
+        )),
+        None => Ok(text),
+    }
+}
+
+fn by_encoding(bytes: &[u8]) -> Result<Cow<'_, str>, SyntaxError> {
     match bytes {
         [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => {
             Err(SyntaxError::after("", "the text is UTF-32; save it as UTF-8"))

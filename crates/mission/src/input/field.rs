@@ -98,7 +98,17 @@ impl<'a> Field<'a> {
             (number.fract() == 0.0 && number.abs() < EXACT_BELOW).then_some(number as i128)
         });
         match whole.and_then(|whole| T::try_from(whole).ok()) {
-            Some(whole) if range.contains(&whole) => Some(whole),
+            Some(whole) if range.contains(&whole) => {
+                // Much of Europe writes a thousand as 1.000.
+                let thousands = self.as_text().and_then(|text| text.trim().strip_suffix(".000"));
+                if let Some(digits) = thousands.filter(|it| it.len() <= 3 && !it.starts_with('0')) {
+                    let value = self.value;
+                    self.warn(format_args!(
+                        "{value} is read as {whole}; for thousands, write {digits}000"
+                    ));
+                }
+                Some(whole)
+            }
             _ => self.bad_number(format_args!(
                 "a whole number from {} to {}",
                 range.start(),

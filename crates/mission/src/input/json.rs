@@ -131,6 +131,8 @@ impl<'a> Parser<'a> {
             message = "JSON needs straight double quotes (\")".into();
         } else if after.starts_with('#') {
             message = "a comment in JSON starts with //".into();
+        } else if ["NaN", "Infinity", "-Infinity"].iter().any(|word| after.starts_with(word)) {
+            message = "JSON has no NaN or Infinity; write a number, or null for none".into();
         } else if message == "Unexpected token" && after.starts_with(char::is_alphabetic) {
             message = "in JSON, any word but true, false and null needs double quotes".into();
         } else if let ("Unexpected token", Some(found)) = (&*message, after.chars().next()) {

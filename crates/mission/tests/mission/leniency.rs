@@ -102,3 +102,12 @@ fn a_start_time_finer_than_a_millisecond_is_cut_with_a_warning() {
     assert_eq!(plan.mission.start_time, "2027-01-01T00:00:00.123Z");
     assert!(plan.warnings[0].starts_with("start_time: "));
 }
+
+#[test]
+fn what_is_valid_but_may_be_a_european_number_gets_a_warning() {
+    assert_warned(json!({"drones": "10.000"}), "drones", "read as 10; for thousands, write 10000");
+    assert!(plan(json!({"drones": "10.0", "seed": "0.000"})).warnings.is_empty());
+    let origin = |position| json!({"origin": {"type": "Point", "coordinates": position}});
+    assert_warned(origin(json!([103, 82, 1, 35])), "origin.coordinates", "latitude 82");
+    assert!(plan(origin(json!([103.82, 1.35, 1, 35]))).warnings.is_empty());
+}

@@ -23,6 +23,8 @@ fn a_syntax_error_gives_its_line_column_and_cause() {
         (b"{\"lat\": 1} {}", (1, 12), "the end of the text"),
         (b"{\"index\": grid}", (1, 11), "double quotes"),
         ("{\"é\": “x”}".as_bytes(), (1, 7), "straight double quotes"),
+        (b"{\"lat\": NaN}", (1, 9), "no NaN"),
+        (b"\n```yaml\nlat: 1\n```", (2, 1), "Markdown"),
         (b"lat: 1\nname: caf\xe9", (2, 10), "UTF-8"),
         (b"lat: 1\nlon: 2\n\0seed: 3", (3, 1), "zero byte"),
         (b"lat: 1\n---\nlon: 2", (3, 1), "second YAML document"),

@@ -69,7 +69,7 @@ mod tests {
             assert!(stated.is_some(), "config/swarmtrack.toml lacks {}", path.join("."));
         }
         let mut settings = Settings::default();
-        assert_eq!(settings.take(&tree), []);
+        assert_eq!(settings.take(&tree), Ok(Vec::new()));
         assert_eq!(settings.listing(), defaults);
         assert!(settings.token.is_none());
     }

@@ -54,25 +54,32 @@ impl Sources {
 
         let mut settings = Settings::default();
         if let Some(path) = config {
-            let mistakes = settings.take_file(&path).into_iter();
-            errors.extend(mistakes.map(|mistake| format!("{}: {mistake}", path.display())));
+            let place = |message| format!("{}: {message}", path.display());
+            match settings.take_file(&path) {
+                Ok(doubts) => warnings.extend(doubts.into_iter().map(place)),
+                Err(mistakes) => errors.extend(mistakes.into_iter().map(place)),
+            }
         }
         for (source, tree) in overrides {
-            let problems = settings.take(&tree).into_iter();
-            errors.extend(problems.map(|problem| format!("{source}: {}", problem.message)));
+            match settings.take(&tree) {
+                Ok(doubts) => warnings.extend(doubts),
+                Err(all) => errors.extend(all.iter().map(|it| format!("{source}: {}", it.message))),
+            }
         }
         if errors.is_empty() { Ok(Reading { value: settings, warnings }) } else { Err(errors) }
     }
 }
 
 impl Settings {
-    /// Takes what the tree states, and returns what is wrong with it.
-    pub(super) fn take(&mut self, tree: &Value) -> Vec<Problem> {
+    /// Takes what the tree states, and returns the warnings about it, or what is wrong with it.
+    pub(super) fn take(&mut self, tree: &Value) -> Result<Vec<String>, Vec<Problem>> {
         let reading = read(tree, |root| {
             self.update(&root);
             Some(())
         });
-        let Err(Error::Invalid(mut problems)) = reading else { return Vec::new() };
+        let Err(Error::Invalid(mut problems)) = reading else {
+            return Ok(reading.map(|it| it.warnings).unwrap_or_default());
+        };
         // The reader's message for a repeated key quotes both values.
         for problem in &mut problems {
             let is_secret = ["token", "to", "header"]
@@ -81,15 +88,17 @@ impl Settings {
                 problem.message = "is a duplicate key; keep one".into();
             }
         }
-        problems
+        Err(problems)
     }
 
-    fn take_file(&mut self, path: &Path) -> Vec<String> {
+    fn take_file(&mut self, path: &Path) -> Result<Vec<String>, Vec<String>> {
         self.feeds.folder = path.parent().unwrap_or(path).into();
         match read_file(path).map(|bytes| toml::parse(&bytes)) {
-            Ok(Ok(tree)) => self.take(&tree).iter().map(Problem::to_string).collect(),
-            Ok(Err(error)) => vec![error.to_string()],
-            Err(error) => vec![format!("cannot read the config file: {error}")],
+            Ok(Ok(tree)) => {
+                self.take(&tree).map_err(|all| all.iter().map(Problem::to_string).collect())
+            }
+            Ok(Err(error)) => Err(vec![error.to_string()]),
+            Err(error) => Err(vec![format!("cannot read the config file: {error}")]),
         }
     }
 }
