@@ -113,7 +113,7 @@ impl Orders {
         let full = |limit: String| {
             Refused::Closed(format!(
                 "the simulation keeps every command for its replay, and has reached this server's \
-                 limit of {limit}; start another"
+                 limit of {limit}; start another, or raise that setting"
             ))
         };
         if self.accepted >= self.bounds.commands {

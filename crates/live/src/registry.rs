@@ -45,11 +45,11 @@ impl Bounds {
     /// A run against the clock has no total, so only the cost of one tick counts. The error
     /// completes "the simulation has".
     pub fn admit(&self, cost: Cost) -> Result<(), String> {
-        let pairs = (cost.drones as f64 * cost.neighbors_per_drone) as u64;
-        let spread = "lower rules.radius_m, spread the drones out";
+        // A simulation always keeps an answer key.
+        let (pairs, (_, lighten)) = (cost.pairs_per_tick(true), cost.heaviest(true));
         for (unit, asked, limit, remedy, key) in [
             ("drones", cost.drones, self.drones, "fly fewer drones", "simulation_drones"),
-            ("pairs of neighbors per tick", pairs, self.pairs_per_tick, spread, "pairs_per_tick"),
+            ("pairs of neighbors per tick", pairs, self.pairs_per_tick, lighten, "pairs_per_tick"),
         ] {
             if asked > limit {
                 return Err(format!(
@@ -71,7 +71,9 @@ pub enum LaunchError {
     )]
     Full(usize),
     /// Too many have ended lately.
-    #[error("the server keeps its limit of {0} simulations: delete some that have finished")]
+    #[error(
+        "the server keeps its limit of {0} simulations: delete some that have finished, or raise the setting limits.simulations"
+    )]
     KeepsTooMany(usize),
     /// The system refused.
     #[error("cannot start a thread: {0}")]
@@ -101,7 +103,8 @@ impl Simulations {
         self.room_among(&self.lock())
     }
 
-    /// Flies the first tick, so it belongs on a worker. Without `id` it chooses one.
+    /// Flies the first tick, so it belongs on a worker. Without `id` it chooses one. With `id` or
+    /// a feed, it is never deleted for being idle.
     pub fn launch(
         &self,
         run: Run,
@@ -111,6 +114,8 @@ impl Simulations {
     ) -> Result<Arc<Simulation>, LaunchError> {
         let (local, start_unix_ms) = (run.plan().frame.clone(), run.plan().start_unix_ms);
         let warnings = run.plan().warnings.clone();
+        let is_endless = run.plan().duration_s.is_none();
+        let used = (id.is_none() && feeds.is_empty()).then(|| Mutex::new(Instant::now()));
         let mut pilot = Pilot::new(run, pace, self.bounds)?;
         let (errands, queue) = mpsc::sync_channel(QUEUED_ERRANDS);
 
@@ -129,6 +134,8 @@ impl Simulations {
             errands,
             channels,
             feeds,
+            is_endless,
+            used,
         });
         let registry = self.clone();
         thread::Builder::new().name("simulation".into()).spawn(move || {
@@ -142,9 +149,10 @@ impl Simulations {
         Ok(simulation)
     }
 
-    /// The simulation with this id.
+    /// The simulation with this id. Asking counts as a use of it.
     pub fn get(&self, id: &str) -> Option<Arc<Simulation>> {
-        self.lock().iter().find(|simulation| simulation.id() == id).cloned()
+        let found = self.lock().iter().find(|simulation| simulation.id() == id).cloned();
+        found.inspect(|simulation| simulation.note_use())
     }
 
     /// Oldest first.
@@ -157,6 +165,19 @@ impl Simulations {
         if let Some(simulation) = self.remove(id) {
             simulation.delete();
             tracing::info!(id, "a simulation was deleted");
+        }
+    }
+
+    /// Deletes those that have been idle for longer than `most`. Call it much more often than that,
+    /// since only these calls see that a simulation has readers.
+    pub fn delete_idle(&self, most: Duration) {
+        for simulation in self.list().iter().filter(|simulation| simulation.idle_time() > most) {
+            let id = simulation.id();
+            tracing::warn!(
+                id,
+                "nobody has used a simulation for {most:?} (limits.idle_simulation_s)"
+            );
+            self.delete(id);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::{SyncSender, TrySendError};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use swarmtrack_geodesy::LocalFrame;
@@ -53,6 +53,9 @@ pub struct Simulation {
     pub(crate) errands: SyncSender<Errand>,
     pub(crate) channels: Mutex<Channels>,
     pub(crate) feeds: Arc<Feeds>,
+    pub(crate) is_endless: bool,
+    /// When it was last used. `None` if it is meant to stay, used or not.
+    pub(crate) used: Option<Mutex<Instant>>,
 }
 
 /// Why a simulation did not answer.
@@ -196,9 +199,27 @@ impl Simulation {
             TrySendError::Disconnected(_) => Unanswered::Deleted,
         })?;
         answer.await.map_err(|_| match self.end() {
-            Some(End::Failed) => Unanswered::Failed,
-            _ => Unanswered::Deleted,
+            // A panic drops the reply before the pilot can publish the failure.
+            Some(End::Failed) | None => Unanswered::Failed,
+            Some(End::Finished | End::Deleted) => Unanswered::Deleted,
         })
+    }
+
+    pub(crate) fn note_use(&self) {
+        if let Some(used) = &self.used {
+            *used.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now();
+        }
+    }
+
+    /// How long it has held its place for nobody. One that is on its way to an end is not idle.
+    pub(crate) fn idle_time(&self) -> Duration {
+        let is_stuck = self.end().is_none() && (self.is_endless || self.board.borrow().pace.paused);
+        if !is_stuck || self.board.receiver_count() > 0 {
+            self.note_use();
+        }
+        let since =
+            |used: &Mutex<Instant>| used.lock().unwrap_or_else(PoisonError::into_inner).elapsed();
+        self.used.as_ref().map(since).unwrap_or_default()
     }
 
     pub(crate) fn end(&self) -> Option<End> {

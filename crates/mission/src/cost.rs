@@ -1,14 +1,37 @@
 //! How much work a mission is, known before any of it is done.
 
+use std::collections::HashMap;
 use std::f64::consts::PI;
 
 use glam::DVec2;
 use serde::Serialize;
-use swarmtrack_model::{Action, FlockSpec, Scenario, Start, start_gap_m};
+use swarmtrack_model::{
+    Action, Command, FlockSpec, ProximityRule, Scenario, Selection, Start, Volume, start_gap_m,
+};
 use utoipa::ToSchema;
 
 use crate::airspace::ground_m2;
 use crate::flight::Flight;
+use crate::limits::MAX_FAULTS;
+
+/// What following one pair for the answer key, and asking one fault about one report, cost in
+/// pairs of neighbors. Both err low, so that they refuse only what is far too costly.
+const WATCH_WEIGHT: u64 = 30;
+const FAULT_WEIGHT: u64 = 10;
+
+/// The answer key gives up on a rule that has more pairs than this.
+const MOST_WATCHED_PAIRS: f64 = 2e6;
+
+/// What looks at a flight without changing it.
+#[derive(Clone, Copy, Debug)]
+pub struct Onlookers<'a> {
+    /// The answer key's rules.
+    pub proximity: &'a [ProximityRule],
+    /// How many faults may be in force.
+    pub faults: usize,
+    /// Each sample goes through the faults.
+    pub sample_hz: f64,
+}
 
 /// The size of a run. Counts that grow with time are null for an endless one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
@@ -26,56 +49,126 @@ pub struct Cost {
     pub positions: Option<u64>,
     /// An estimate of how many others the average drone must consider at each tick.
     pub neighbors_per_drone: f64,
+    /// An estimate of the pairs that `proximity` rules follow at each tick of an answer key.
+    pub watched_pairs: u64,
+    /// The reports in an average tick, times the faults.
+    pub fault_checks: u64,
 }
 
 impl Cost {
     /// Of an endless flight of these flocks, in the scenario's airspace.
-    pub fn of_tick(scenario: &Scenario, flocks: &[FlockSpec]) -> Self {
-        let (drones, neighbors_per_drone) = (drone_count(flocks), mean_neighbors(scenario, flocks));
-        Self { drones, ticks: None, drone_ticks: None, positions: None, neighbors_per_drone }
+    pub fn of_tick(scenario: &Scenario, flocks: &[FlockSpec], onlookers: Onlookers) -> Self {
+        let drones = drone_count(flocks);
+        let reports = drones as f64 * onlookers.sample_hz / f64::from(scenario.tick_hz);
+        let watched = onlookers.proximity.iter().map(|rule| watched_pairs(scenario, flocks, rule));
+        Self {
+            drones,
+            ticks: None,
+            drone_ticks: None,
+            positions: None,
+            neighbors_per_drone: mean_neighbors(scenario, flocks, None),
+            watched_pairs: watched.sum(),
+            fault_checks: (reports * onlookers.faults as f64) as u64,
+        }
     }
 
     /// Of so many of its drones, at the same density.
     pub(crate) fn of_part(&self, drones: u64) -> Self {
         let scale = |all: u64| (all / self.drones.max(1)).saturating_mul(drones);
+        let share = |all: u64| all * drones / self.drones.max(1);
         Self {
             drones,
             drone_ticks: self.drone_ticks.map(scale),
             positions: self.positions.map(scale),
+            watched_pairs: share(self.watched_pairs),
+            fault_checks: share(self.fault_checks),
             ..*self
         }
     }
 
-    pub(crate) fn of(flight: &Flight, duration_s: Option<f64>, sample_hz: f64) -> Self {
+    pub(crate) fn of(flight: &Flight, duration_s: Option<f64>, onlookers: Onlookers) -> Self {
         // Keeps 0.3 s at 10 Hz from counting as a little more, or less, than 3.
         const SLACK: f64 = 1e-6;
-        let (scenario, drones) = (&flight.scenario, drone_count(&flight.everyone));
+        let scenario = &flight.scenario;
+        let added =
+            flight.commands.iter().filter(|it| matches!(it.command.action, Action::AddFault(_)));
+        let faults = (onlookers.faults + added.count()).min(MAX_FAULTS);
+        let tick = Self::of_tick(scenario, &at_densest(flight), Onlookers { faults, ..onlookers });
         let ticks = duration_s.map(|s| (s * f64::from(scenario.tick_hz) - SLACK).ceil() as u64);
-        let samples = duration_s.map(|s| (s * sample_hz + SLACK) as u64 + 1);
+        let samples = duration_s.map(|s| (s * onlookers.sample_hz + SLACK) as u64 + 1);
         Self {
-            drones,
             ticks,
-            drone_ticks: ticks.map(|ticks| ticks.saturating_mul(drones)),
-            positions: samples.map(|samples| samples.saturating_mul(drones)),
-            neighbors_per_drone: (mean_neighbors(scenario, &at_densest(flight)) * 10.0).round()
-                / 10.0,
+            drone_ticks: ticks.map(|ticks| ticks.saturating_mul(tick.drones)),
+            positions: samples.map(|samples| samples.saturating_mul(tick.drones)),
+            neighbors_per_drone: (tick.neighbors_per_drone * 10.0).round() / 10.0,
+            ..tick
+        }
+    }
+
+    /// The work of one tick, in pairs of neighbors.
+    pub fn pairs_per_tick(&self, keeps_key: bool) -> u64 {
+        let watching = if keeps_key { self.watched_pairs * WATCH_WEIGHT } else { 0 };
+        let neighbors = (self.drones as f64 * self.neighbors_per_drone) as u64;
+        neighbors + watching + self.fault_checks * FAULT_WEIGHT
+    }
+
+    /// The field that adds the most to [`Self::pairs_per_tick`], and how to make it add less.
+    pub fn heaviest(&self, keeps_key: bool) -> (&'static str, &'static str) {
+        let all = self.pairs_per_tick(keeps_key);
+        if 2 * (all - self.pairs_per_tick(false)) > all {
+            ("proximity", "shorten the distances in proximity, narrow its rules with between")
+        } else if 2 * self.fault_checks * FAULT_WEIGHT > all {
+            ("faults", "use fewer faults, lower sample_hz")
+        } else {
+            ("flocks", "lower rules.radius_m, spread the drones out")
         }
     }
 }
 
-/// Everyone, with the longest sight and the tightest spacing that any command sets. Whom a
-/// command selects is not always known before the flight.
+fn watched_pairs(scenario: &Scenario, flocks: &[FlockSpec], rule: &ProximityRule) -> u64 {
+    let (Volume::Sphere { distance_m: range_m } | Volume::Cylinder { horizontal_m: range_m, .. }) =
+        rule.volume;
+    if range_m <= scenario.min_separation_m {
+        return 0;
+    }
+    let everyone = drone_count(flocks) as f64;
+    let side = |selection: &Selection| match selection {
+        Selection::Drones(ids) => everyone.min(ids.len() as f64),
+        Selection::Flock(name) => match flocks.iter().find(|flock| flock.name == *name) {
+            Some(flock) => drone_count(std::slice::from_ref(flock)) as f64,
+            None => everyone,
+        },
+        _ => everyone,
+    };
+    let [one, other] = rule.between.as_ref().map_or([everyone; 2], |it| it.each_ref().map(side));
+    let near = mean_neighbors(scenario, flocks, Some(range_m));
+    let pairs = (everyone * near / 2.0).min(one.min(other) * near.min(one.max(other)));
+    pairs.min(MOST_WATCHED_PAIRS) as u64
+}
+
+/// Everyone, with the longest sight and the tightest spacing that any command sets, on the routes
+/// that commands give them. Whom a command selects is not always known before the flight.
 fn at_densest(flight: &Flight) -> Vec<FlockSpec> {
     let (mut radius_m, mut spacing_m, mut separation) = (0.0_f64, f64::MAX, f64::MAX);
-    for scheduled in &flight.commands {
-        if let Action::Set(changes) = &scheduled.command.action {
+    let (mut goal_of_all, mut goals) = (None, HashMap::new());
+    for Command { select, action } in flight.commands.iter().map(|it| &it.command) {
+        if let Action::Route { route, .. } = action {
+            match select {
+                Selection::Everyone => goal_of_all = route.last(),
+                Selection::Flock(name) => goals.extend(route.last().map(|goal| (name, goal))),
+                // A group is a crowd already, and a list of ids is as long as the text.
+                _ => {}
+            }
+        }
+        if let Action::Set(changes) = action {
             radius_m = radius_m.max(changes.rules.radius_m.unwrap_or(0.0));
             spacing_m = spacing_m.min(changes.rules.spacing_m.unwrap_or(f64::MAX));
             separation = separation.min(changes.rules.separation.unwrap_or(f64::MAX));
         }
     }
     let mut everyone = flight.everyone.clone();
-    for FlockSpec { rules, .. } in &mut everyone {
+    for FlockSpec { name, rules, route, .. } in &mut everyone {
+        route.extend(goal_of_all.or(goals.get(name).copied()));
         rules.radius_m = rules.radius_m.max(radius_m);
         rules.spacing_m = rules.spacing_m.min(spacing_m);
         rules.separation = rules.separation.min(separation);
@@ -90,14 +183,15 @@ fn drone_count(flocks: &[FlockSpec]) -> u64 {
 
 /// Each drone is charged for the densest crowd that it is in: its own flock with everyone else
 /// spread over the airspace, those who start in stated places, or those who end at a waypoint.
-fn mean_neighbors(scenario: &Scenario, flocks: &[FlockSpec]) -> f64 {
+/// Without `range_m`, a neighbor is a drone that it sees or must brake for.
+fn mean_neighbors(scenario: &Scenario, flocks: &[FlockSpec], range_m: Option<f64>) -> f64 {
     let airspace = &scenario.airspace;
     let everywhere_m2 = ground_m2(airspace, 0.0);
     let everyone = drone_count(flocks) as f64;
     let gatherings = [Crowd::around(flocks, start_bounds), Crowd::around(flocks, goal_bounds)];
     let mut seen = 0.0;
     for flock in flocks {
-        let share = |crowd: Crowd| crowd.share_seen(flock, scenario, everywhere_m2);
+        let share = |crowd: Crowd| crowd.share_seen(flock, scenario, everywhere_m2, range_m);
         let size = f64::from(flock.size);
         let mut most = (size - 1.0) * share(Crowd { drones: size, area_m2: 0.0 })
             + (everyone - size) * share(Crowd { drones: everyone, area_m2: everywhere_m2 });
@@ -146,14 +240,20 @@ impl Crowd {
     }
 
     /// How much of the crowd is near enough to matter to one of `flock`'s drones inside it.
-    fn share_seen(self, flock: &FlockSpec, scenario: &Scenario, most_m2: f64) -> f64 {
+    fn share_seen(
+        self,
+        flock: &FlockSpec,
+        scenario: &Scenario,
+        most_m2: f64,
+        range_m: Option<f64>,
+    ) -> f64 {
         let FlockSpec { airframe, rules, .. } = flock;
         let (min_separation_m, band_m) = (scenario.min_separation_m, scenario.airspace.band_m());
         // The guard looks as far as a drone needs to stop, whatever the drone sees.
         let top_mps = airframe.max_speed_mps;
         let stop_m = top_mps * top_mps / (2.0 * airframe.max_accel_mps2);
         let guard_m = if min_separation_m > 0.0 { stop_m + min_separation_m } else { 0.0 };
-        let sight_m = rules.radius_m.max(guard_m);
+        let sight_m = range_m.unwrap_or(rules.radius_m.max(guard_m));
         // With nothing to push back, cohesion draws a flock together as far as the guard allows.
         let gap_m = if rules.separation == 0.0 && rules.cohesion > 0.0 {
             min_separation_m.max(1.0)

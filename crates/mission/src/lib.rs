@@ -40,7 +40,7 @@ mod wings;
 
 pub use airspace::Airspace;
 pub use command::{Command, LiveCommand, Logbook, Scheduled, Verb};
-pub use cost::Cost;
+pub use cost::{Cost, Onlookers};
 pub use flock::{
     Airframe, AirframeKind, AtEnd, Flock, Ignored, Pattern, RuleChanges, Rules, Start,
 };

@@ -12,7 +12,7 @@ use crate::limits::MAX_DURATION_S;
 use crate::mission::Shorthand;
 use crate::sector::Split;
 use crate::thing::Thing;
-use crate::{Cost, Index, Mission, Origin, Scheduled, start_time};
+use crate::{Cost, Index, Mission, Onlookers, Origin, Scheduled, start_time};
 
 const NAMES: &[&str] = &[
     "origin",
@@ -169,9 +169,10 @@ impl Plan {
                 }
             }
         }
+        let onlookers = Onlookers { proximity: &proximity, faults: faults.len(), sample_hz };
         let plan = Self {
             mission,
-            cost: Cost::of(&flight, duration_s, sample_hz),
+            cost: Cost::of(&flight, duration_s, onlookers),
             scenario: flight.scenario,
             commands: flight.commands,
             faults,

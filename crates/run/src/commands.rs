@@ -9,6 +9,7 @@ use swarmtrack_mission::{Cost, LiveCommand, Logbook, Mission, Scheduled};
 use swarmtrack_model::{Action, Command, Refusal, Roster};
 
 use crate::Run;
+use crate::load::may_gather;
 use crate::run::on_pool;
 
 /// Refused scheduled commands past this many are only counted.
@@ -69,11 +70,14 @@ impl Run {
             Action::Spawn(_) => "flock",
             Action::Resize(_) => "size",
             Action::Set(changes) if changes.rules != Default::default() => "rules",
+            Action::Route { .. } if may_gather(&command.select, self.roster()) => "select",
+            Action::AddFault(_) => "fault",
             _ => return None,
         };
         let spawns = self.to_come().filter(|command| matches!(command.action, Action::Spawn(_)));
         let commands = [command].into_iter().chain(spawns);
-        Some((field, self.load.cost_with(commands, &self.world, &self.plan)))
+        let faults = self.witness.fault_count() + usize::from(field == "fault");
+        Some((field, self.load.cost_with(commands, &self.world, &self.plan, faults)))
     }
 
     /// A warning for each scheduled command that could not apply, up to a bound.

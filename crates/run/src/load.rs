@@ -1,7 +1,7 @@
 //! What a tick costs after commands, so that a server can hold live ones to its limits.
 
 use swarmtrack_engine::World;
-use swarmtrack_mission::{Cost, Plan};
+use swarmtrack_mission::{Cost, Onlookers, Plan};
 use swarmtrack_model::{Action, Command, FlockId, FlockSpec, Roster, Rules, Scenario, Selection};
 
 /// Each roster entry as commands have left it. Where one changed only some of an entry's drones,
@@ -25,6 +25,11 @@ impl Load {
                 let (old, new) = (spec.rules, changes.rules.over(spec.rules));
                 spec.rules = if is_whole { new } else { costlier(old, new) };
             }),
+            Action::Route { route, .. } if may_gather(select, roster) => {
+                self.change(select, roster, |spec, _| {
+                    spec.route = Vec::from_iter(route.last().copied())
+                });
+            }
             _ => {}
         }
     }
@@ -34,6 +39,7 @@ impl Load {
         commands: impl Iterator<Item = &'a Command>,
         world: &World,
         plan: &Plan,
+        faults: usize,
     ) -> Cost {
         let now_s = world.tick() as f64 / f64::from(plan.scenario.tick_hz);
         let mut drones = vec![0; self.0.len()];
@@ -49,7 +55,8 @@ impl Load {
         }
         commands.for_each(|command| load.note(command, world.roster()));
         load.0.retain(|spec| spec.copies > 0);
-        Cost::of_tick(&plan.scenario, &load.0)
+        let onlookers = Onlookers { proximity: &plan.proximity, faults, sample_hz: plan.sample_hz };
+        Cost::of_tick(&plan.scenario, &load.0, onlookers)
     }
 
     /// Calls `change` for each entry that the selection may touch, and says if it covers all of it.
@@ -67,6 +74,15 @@ impl Load {
             let spec = &mut self.0[roster.entry_index(FlockId(flocks.start))];
             change(spec, flocks.len() == spec.copies as usize);
         }
+    }
+}
+
+/// Whether sending the selection to one place brings many flocks together.
+pub fn may_gather(select: &Selection, roster: &Roster) -> bool {
+    match select {
+        Selection::Everyone => true,
+        Selection::Flock(name) => roster.find_flocks(name).is_some_and(|all| all.len() > 1),
+        _ => false,
     }
 }
 

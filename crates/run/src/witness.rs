@@ -83,6 +83,10 @@ impl Witness {
         }
     }
 
+    pub fn fault_count(&self) -> usize {
+        self.link.faults().len()
+    }
+
     fn add(&mut self, fault: &Arc<Fault>) -> Result<(), Refusal> {
         if self.link.faults().any(|other| other.name == fault.name) {
             let message = format!("a fault named {} is in force; remove that first", fault.name);

@@ -103,6 +103,7 @@ impl Server {
         tokio::select! {
             () = connections::accept(self.listener, router, limits, shutdown, stop) => {}
             () = measures::keep_bounded() => {}
+            () = live::delete_idle(&simulations, limits.idle_simulation) => {}
         }
         let finish = move || simulations.finish_feeds(stopped + limits.drain);
         let _ = tokio::task::spawn_blocking(finish).await;

@@ -52,6 +52,8 @@ table! {
         commands: usize = 50_000,
         /// How long a simulation can be read after its end.
         keep_finished: Duration = Duration::from_secs(600),
+        /// How long a simulation that would never end may have no reader, feed or request. Then it is deleted.
+        idle_simulation: Duration = Duration::from_secs(86_400),
         /// WebSockets open at once. Each is also one of the `connections`.
         sockets: usize = 800,
         /// In one message from a WebSocket's client.
@@ -71,20 +73,26 @@ pub fn raise(key: &str) -> String {
 impl Limits {
     /// Refuses a plan that costs too much, by the first limit that it passes.
     pub(crate) fn admit(&self, plan: &Plan) -> Result<(), Error> {
+        self.admit_cost(plan, false)
+    }
+
+    /// The same, for a run that keeps an answer key.
+    pub(crate) fn admit_with_key(&self, plan: &Plan) -> Result<(), Error> {
+        self.admit_cost(plan, true)
+    }
+
+    fn admit_cost(&self, plan: &Plan, keeps_key: bool) -> Result<(), Error> {
         /// Starting a sector twice, to check it and to fly it, costs about this many ticks.
         const START_TICKS: u64 = 100;
-        let (cost, at_once) = (plan.cost, plan.greatest_sector_cost().drones);
+        let (cost, at_once) = (plan.cost, plan.greatest_sector_cost());
         let endless = u64::MAX;
         let (sectors, least_ticks) =
             if plan.is_split() { (plan.mission.sectors, START_TICKS) } else { (1, 0) };
         let ticks = cost.ticks.unwrap_or(endless).max(least_ticks);
-        let pairs_among = |drones: u64| (drones as f64 * cost.neighbors_per_drone) as u64;
-        let (shorten, spread) = (
-            "fly fewer drones or a shorter duration_s",
-            "lower rules.radius_m, spread the drones out",
-        );
+        let (heaviest, lighten) = cost.heaviest(keeps_key);
+        let shorten = "fly fewer drones or a shorter duration_s";
         let budgets = [
-            ("drones", at_once, self.drones, "flocks", "fly fewer drones"),
+            ("drones", at_once.drones, self.drones, "flocks", "fly fewer drones"),
             (
                 "ticks",
                 ticks.saturating_mul(sectors.into()),
@@ -106,8 +114,20 @@ impl Limits {
                 "sample_hz",
                 "lower sample_hz",
             ),
-            ("pairs_per_tick", pairs_among(at_once), self.pairs_per_tick, "flocks", spread),
-            ("pairs", pairs_among(cost.drones).saturating_mul(ticks), self.pairs, "flocks", spread),
+            (
+                "pairs_per_tick",
+                at_once.pairs_per_tick(keeps_key),
+                self.pairs_per_tick,
+                heaviest,
+                lighten,
+            ),
+            (
+                "pairs",
+                cost.pairs_per_tick(keeps_key).saturating_mul(ticks),
+                self.pairs,
+                heaviest,
+                lighten,
+            ),
         ];
         let Some((unit, asked, limit, path, remedy)) =
             budgets.into_iter().find(|(_, asked, limit, ..)| asked > limit)

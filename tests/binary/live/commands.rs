@@ -144,6 +144,31 @@ fn live_commands_keep_to_the_servers_limits() {
 }
 
 #[test]
+fn gathering_drones_watching_them_and_spoiling_their_reports_count_as_work() {
+    let server = Server::with(&[("SWARMTRACK_LIMITS_PAIRS_PER_TICK", "20000")]);
+    let path_of = |answer: Answer| {
+        let problem = answer.problem(422);
+        assert!(problem["detail"].as_str().unwrap().contains("limits.pairs_per_tick"), "{problem}");
+        problem["errors"][0]["path"].clone()
+    };
+    let scattered = r#""airspace": {"radius_m": 50000}, "duration_s": 1, "sample_hz": 50,
+        "flocks": [{"size": 1, "copies": 300, "rules": {"radius_m": 500}}]"#;
+    let simulation = server.simulation(&mission(scattered), 1.0);
+    let goto = json!({"do": "goto", "to": {"east_m": 0, "north_m": 0}});
+    assert_eq!(path_of(command(&server, &simulation, goto)), "select");
+    let fault = || command(&server, &simulation, json!({"do": "add", "fault": {"kind": "feet"}}));
+    assert_eq!(fault().status, 200);
+    assert_eq!(path_of(fault()), "fault");
+
+    // Only a run that keeps an answer key follows proximity rules.
+    let watched = mission(&format!(r#"{scattered}, "proximity": [{{"distance_m": 100000}}]"#));
+    assert_eq!(server.post("/v1/tracks", &watched).status, 200);
+    for route in ["/v1/events", "/v1/simulations"] {
+        assert_eq!(path_of(server.post(route, &watched)), "proximity");
+    }
+}
+
+#[test]
 fn a_scheduled_command_applies_at_the_next_tick_or_gives_a_warning() {
     let plan = mission(&format!(
         r#"{TWO_FLOCKS}, "duration_s": 1, "sample_hz": 10, "commands": [

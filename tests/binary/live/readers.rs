@@ -107,6 +107,8 @@ fn a_malformed_or_oversized_message_disturbs_nobody_else() {
         bystander.send(text);
         assert_eq!(bystander.next().unwrap()["type"], "error", "{text}");
     }
+    bystander.send(&format!("{:10000}", r#"{"do": "roam"}"#));
+    assert_eq!(bystander.next().unwrap()["type"], "ack");
     bystander.wire.send(Message::binary(vec![0xff; 9])).unwrap();
     assert!(bystander.next().unwrap()["detail"].as_str().unwrap().contains("text message"));
 

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::json;
 
 use super::client::mission;
-use crate::product::{Server, refusal, swarmtrack, wait_until};
+use crate::product::{Server, refusal, repository, swarmtrack, wait_until};
 
 #[test]
 fn a_simulation_is_created_paced_listed_and_deleted() {
@@ -71,6 +71,31 @@ fn limits_refuse_by_name_and_a_finished_simulation_is_kept_for_a_while() {
     assert_eq!(server.json(&format!("{first}/mission"))["duration_s"], 1.0);
     assert_eq!(create(r#""drones": 1"#).status, 201);
     wait_until("it to be forgotten", || server.get(&first).status == 404);
+}
+
+#[test]
+fn only_a_simulation_that_nobody_uses_and_that_would_never_end_is_deleted() {
+    let mut serve = swarmtrack("serve --listen 127.0.0.1:0 --mission minimal.json");
+    serve.current_dir(repository().join("config/missions"));
+    let server = Server::of(serve.env("SWARMTRACK_LIMITS_IDLE_SIMULATION_S", "2"));
+    let create = |query: &str, fields| {
+        let made = server.post(&format!("/v1/simulations?{query}"), &mission(fields));
+        made.headers["location"].to_str().unwrap().to_owned()
+    };
+    let finite = create("", r#""drones": 1, "duration_s": 1000"#);
+    let read = create("", r#""drones": 1"#);
+    let _reader = server.socket(&format!("{read}/live"));
+    let polled = create("", r#""drones": 1"#);
+    create("", r#""drones": 1"#);
+    create("paused=true", r#""drones": 1, "duration_s": 1000"#);
+
+    let paths = || {
+        let all = server.json("/v1/simulations")["simulations"].take();
+        all.as_array().unwrap().iter().map(|it| it["links"]["self"].clone()).collect::<Vec<_>>()
+    };
+    wait_until("the last two to go", || server.get(&polled).status != 200 || paths().len() <= 4);
+    assert_eq!(paths(), ["/v1/simulations/default", &finite, &read, &polled]);
+    server.log_with("limits.idle_simulation_s");
 }
 
 #[test]

@@ -39,6 +39,8 @@ fn every_way_for_all_to_see_all_is_costly() {
     let rules = json!({"radius_m": 3000});
     let wide = |flock| json!({"airspace": {"radius_m": 200_000}, "flocks": [flock]});
     let here = at(0.0, 0.0, 75.0);
+    let scattered = wide(json!({"name": "a", "size": 1, "copies": 100_000, "rules": rules}));
+    assert!(neighbors(scattered.clone()) < 30.0);
     for fields in [
         json!({"drones": 100_000, "min_separation_m": 0, "airspace": {"radius_m": 10}}),
         one_flock(json!({"size": 1, "copies": 100_000, "rules": {"radius_m": 100_000}})),
@@ -46,7 +48,25 @@ fn every_way_for_all_to_see_all_is_costly() {
         wide(json!({"size": 100_000, "speed_mps": 300})),
         wide(json!({"size": 1, "copies": 100_000, "rules": rules, "start": here})),
         wide(json!({"size": 1, "copies": 100_000, "rules": rules, "route": [here]})),
+        with(scattered.clone(), one_command(json!({"do": "goto", "to": here}))),
+        with(scattered, one_command(json!({"do": "goto", "to": here, "select": {"flock": "a"}}))),
     ] {
         assert_eq!(neighbors(fields.clone()), 99_999.0, "{fields}");
     }
+}
+
+#[test]
+fn proximity_rules_and_faults_are_counted() {
+    let flocks = json!({"flocks": [{"size": 997}, {"name": "intruders", "size": 3}]});
+    let cost = |fields| plan(with(flocks.clone(), fields)).cost;
+    let watched = |rules| cost(json!({"proximity": rules})).watched_pairs;
+    let wide = json!({"distance_m": 50_000});
+    assert_eq!((cost(json!({})).watched_pairs, cost(json!({})).fault_checks), (0, 0));
+    assert_eq!(watched(json!([wide, wide])), 2 * (1000 * 999 / 2));
+    let narrowed = with(wide, json!({"between": [{"flock": "intruders"}, null]}));
+    assert_eq!(watched(json!([narrowed])), 3 * 999);
+
+    let later = one_command(json!({"do": "add", "fault": {"kind": "feet"}}));
+    let faults = json!({"sample_hz": 5, "faults": [{"kind": "swap_lat_lon"}]});
+    assert_eq!(cost(with(faults, later)).fault_checks, 500 * 2);
 }

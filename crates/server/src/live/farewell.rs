@@ -40,7 +40,10 @@ impl Farewell {
             Self::Stalled => ("stalled", None),
             Self::MessageTooLarge => (
                 "too_large",
-                Some((1009, "the message is larger than this server's limit, message_bytes")),
+                Some((
+                    1009,
+                    "the message is larger than this server's limit: raise limits.message_bytes",
+                )),
             ),
             Self::FeatureTooLarge => {
                 ("too_large", Some((1009, "one drone does not fit in a message: raise max_bytes")))

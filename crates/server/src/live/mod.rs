@@ -6,17 +6,21 @@ pub mod manage;
 pub mod openapi;
 pub mod read;
 mod session;
+#[cfg(test)]
+mod tests;
 pub mod upgrade;
 
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use axum::Router;
 use axum::extract::{FromRequestParts, Path};
 use axum::http::request::Parts;
 use axum::http::{StatusCode, Uri};
 use axum::routing::{get, post};
-use swarmtrack_live::{Bounds, LaunchError, NamedFeeds, Pace, Refused, Simulation, Unanswered};
+use swarmtrack_live::{
+    Bounds, LaunchError, NamedFeeds, Pace, Refused, Simulation, Simulations, Unanswered,
+};
 use swarmtrack_mission::input::{self, Error, Object, Value};
 use swarmtrack_mission::{Defaults, Plan, overlay};
 use swarmtrack_run::{Pairs, Run};
@@ -55,6 +59,14 @@ pub fn bounds(limits: &Limits) -> Bounds {
     }
 }
 
+/// Never ends. Without it, each client that crashed would hold a simulation's place for good.
+pub async fn delete_idle(simulations: &Simulations, most: Duration) {
+    loop {
+        tokio::time::sleep((most / 20).min(Duration::from_secs(60))).await;
+        simulations.delete_idle(most);
+    }
+}
+
 /// Plans a run that may be endless, within the server's limits. It takes CPU.
 pub fn plan(limits: &Limits, mission: Option<Value>, overrides: Pairs) -> Result<Plan, Error> {
     let plan = Plan::new(&overlay(mission, overrides)?, Defaults::endless(SystemTime::now()))?;
@@ -64,7 +76,7 @@ pub fn plan(limits: &Limits, mission: Option<Value>, overrides: Pairs) -> Result
     )?;
     bounds(limits).admit(plan.cost).map_err(|excess| {
         let message = format!("the simulation has {excess}");
-        Error::Invalid(vec![input::Problem { path: "flocks".into(), message }])
+        Error::Invalid(vec![input::Problem { path: plan.cost.heaviest(true).0.into(), message }])
     })?;
     Ok(plan)
 }
@@ -114,10 +126,11 @@ impl FromRequestParts<App> for Named {
         let id = id.map(|Path(id)| id).unwrap_or_default();
         app.simulations.get(&id).map(Self).ok_or_else(|| {
             let detail = format!(
-                "there is no simulation {}: /v1/simulations lists them, and one that has finished \
-                 is kept for {} s",
+                "there is no simulation {}: /v1/simulations lists them; one that has finished is \
+                 kept for {} s, and one that nobody uses for {} s",
                 Value::Text(id),
-                app.limits.keep_finished.as_secs()
+                app.limits.keep_finished.as_secs(),
+                app.limits.idle_simulation.as_secs()
             );
             Problem::new(StatusCode::NOT_FOUND, detail)
         })

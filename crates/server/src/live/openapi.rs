@@ -68,7 +68,8 @@ pub struct NamesMessage {
 }
 
 /// What to change. The rest stays as it is.
-#[derive(ToSchema)]
+#[derive(serde::Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
 #[schema(as = Pace, examples(json!({"paused": false, "time_scale": 2})))]
 #[expect(dead_code, reason = "it only describes what is read")]
 pub struct PaceBody {
@@ -112,8 +113,14 @@ fn describe(name: &str) -> Parameter {
             within(Type::Number, Pace::TIME_SCALE),
             "Simulated seconds in each real one. 1 by default.",
         ),
-        "bbox" => (plain(Type::String), "Only drones within `west,south,east,north`, in degrees."),
-        "flock" => (plain(Type::String), "Only these flocks, with commas between their names."),
+        "bbox" => (
+            plain(Type::String).pattern(Some("^-?[0-9.]+(,-?[0-9.]+){3}$")),
+            "Only drones within `west,south,east,north`, in degrees.",
+        ),
+        "flock" => (
+            plain(Type::String).min_length(Some(1)),
+            "Only these flocks, with commas between their names.",
+        ),
         "clock" => {
             (keywords(Clock::KEYWORDS), "`wall` stamps reports with the moment that they were due.")
         }

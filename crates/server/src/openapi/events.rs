@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use swarmtrack_mission::Mission;
 use swarmtrack_run::KINDS;
 use utoipa::openapi::path::{Parameter, ParameterIn};
-use utoipa::openapi::schema::{ObjectBuilder, Type};
+
 use utoipa::{IntoParams, ToSchema};
 
 use super::query;
@@ -15,7 +15,7 @@ pub struct KindsParameter;
 
 impl IntoParams for KindsParameter {
     fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
-        let text = ObjectBuilder::new().schema_type(Type::String);
+        let text = super::parameters::list_of(KINDS);
         let description = format!("Only these kinds, between commas: `{}`.", KINDS.join("`, `"));
         vec![query("kinds", text.into()).description(Some(description)).build()]
     }

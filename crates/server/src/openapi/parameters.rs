@@ -45,6 +45,7 @@ impl IntoParams for OutputParameters {
     fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
         let decimals = f64::from(*Options::DECIMALS.start())..=f64::from(*Options::DECIMALS.end());
         let fields: Vec<&str> = Field::KEYWORDS.iter().map(|(word, _)| *word).collect();
+        let some_fields = list_of(&fields);
         let fields = format!(
             "Only for GeoJSON and CSV: more values for each position, between commas: `{}`.",
             fields.join("`, `")
@@ -85,10 +86,10 @@ impl IntoParams for OutputParameters {
                 within(Type::Integer, decimals),
                 "Of longitude and latitude; heights get five fewer. 7 by default.",
             ),
-            ("fields", ObjectBuilder::new().schema_type(Type::String), fields.as_str()),
+            ("fields", some_fields, fields.as_str()),
             (
                 "crs",
-                ObjectBuilder::new().schema_type(Type::String),
+                ObjectBuilder::new().schema_type(Type::String).pattern(Some("^EPSG:[0-9]+$")),
                 "Only for GeoJSON and CSV: an EPSG code such as `EPSG:3414`. It needs the feature `proj`, which `/v1/info` lists.",
             ),
             (
@@ -127,6 +128,12 @@ pub fn keywords<T>(choices: &[(&str, T)]) -> ObjectBuilder {
     ObjectBuilder::new()
         .schema_type(Type::String)
         .enum_values(Some(choices.iter().map(|(word, _)| *word)))
+}
+
+/// Some of these words, with commas between.
+pub fn list_of(words: &[&str]) -> ObjectBuilder {
+    let word = words.join("|");
+    ObjectBuilder::new().schema_type(Type::String).pattern(Some(format!("^({word})(,({word}))*$")))
 }
 
 pub fn within(kind: Type, range: RangeInclusive<f64>) -> ObjectBuilder {

@@ -34,7 +34,7 @@ pub async fn answer_key(
         let (plan, kinds) =
             both(read_plan(Some(mission), Vec::new()), Kinds::from_options(&query))?;
         let plan = sector.narrow(plan)?;
-        limits.admit(&plan)?;
+        limits.admit_with_key(&plan)?;
         Ok((plan, kinds))
     };
     let (plan, kinds) = app.readers.run(admit).await?;
