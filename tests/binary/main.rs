@@ -4,6 +4,7 @@
 mod access;
 mod answer_key;
 mod command_line;
+mod compatibility;
 mod crs;
 mod feeds;
 mod files;
