@@ -1,5 +1,7 @@
 //! The run and the options, without a command line or a server.
 
+mod mutated;
+
 use std::ops::ControlFlow;
 
 use swarmtrack_mission::input::{Error, Value, parse};
@@ -69,6 +71,21 @@ fn a_run_can_be_canceled_before_it_writes_a_track() {
     let written = start("duration_s: 1e8").unwrap().write(&Options::default(), &mut out, watch);
     assert!(matches!(written, Err(WriteError::Canceled)));
     assert!(String::from_utf8(out).unwrap().ends_with("\"features\":["));
+}
+
+#[test]
+fn two_million_late_reports_may_wait_and_each_one_more_is_dropped_with_a_warning() {
+    let fields = "drones: 1000, min_separation_m: 0, tick_hz: 5, sample_hz: 50, duration_s: 41, \
+                  faults: [{kind: blackout, backlog: oldest_first}]";
+    let mut run = start(fields).unwrap();
+    // Each tick has ten samples.
+    for _ in 0..200 {
+        assert!(run.step().unwrap().samples.iter().all(|it| it.reports().drones.is_empty()));
+    }
+    assert_eq!(run.losses(), [""; 0]);
+    let samples = std::iter::from_fn(|| run.step()).flat_map(|step| step.samples);
+    assert_eq!(samples.map(|it| it.reports().drones.len()).sum::<usize>(), 2_000_000);
+    assert!(run.losses()[0].starts_with("51000 late reports were dropped"), "{:?}", run.losses());
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The mission reader, as its callers use it.
 
+mod bounds;
 mod commands;
 mod cost;
 mod defaults;
