@@ -30,9 +30,11 @@ FROM debian:12.12-slim
 LABEL org.opencontainers.image.title="swarmtrack" \
     org.opencontainers.image.description="Drone swarm tracks as GeoJSON: test traffic for drone-fleet platforms" \
     org.opencontainers.image.licenses="MIT OR Apache-2.0"
+# A volume for jobs that is mounted on /var/lib/swarmtrack takes that folder's owner.
 # hadolint ignore=DL3008
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends libsqlite3-0 libstdc++6 \
+    && install --directory --owner 65532 --group 65532 /var/lib/swarmtrack \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=build /out/swarmtrack /usr/local/bin/swarmtrack
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/

@@ -74,14 +74,6 @@ fn bad_input_says_what_to_change() {
 }
 
 #[test]
-fn what_is_not_built_is_refused_by_name() {
-    for (words, name) in [("worker", "worker"), ("generate - --sector 0", "--sector")] {
-        let message = refusal(&mut swarmtrack(words), SMALL);
-        assert!(message.contains(name) && message.contains("not built"), "{words}: {message}");
-    }
-}
-
-#[test]
 fn listening_beyond_loopback_needs_a_decision() {
     assert!(refusal(&mut swarmtrack("serve --listen 0.0.0.0:0"), "").contains("--allow-anonymous"));
 }

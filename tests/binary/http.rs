@@ -75,7 +75,7 @@ fn every_error_is_a_problem_that_says_why() {
         (from("host", "other.example"), 403, "other.example"),
         (server.get("/v1/track"), 404, "/v1/tracks"),
         (server.get("/docs/nothing.js"), 404, "nothing.js"),
-        (server.get("/v1/jobs/abc"), 404, "/v1/jobs is not built"),
+        (server.get("/v1/jobs/abc"), 404, "no job"),
         (server.get("/v1/check"), 405, "GET"),
         (server.post("/v1/tracks", &" ".repeat(20 << 20)), 413, "bytes"),
         (from("content-encoding", "gzip"), 415, "gzip"),

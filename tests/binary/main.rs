@@ -9,6 +9,7 @@ mod crs;
 mod feeds;
 mod files;
 mod http;
+mod jobs;
 mod live;
 mod one_path;
 mod operations;

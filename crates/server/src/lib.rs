@@ -5,6 +5,7 @@
 
 mod access;
 mod connections;
+mod jobs;
 mod limits;
 mod live;
 mod logs;
@@ -32,6 +33,7 @@ use swarmtrack_run::Run;
 use tokio::net::TcpListener;
 
 use crate::access::Access;
+pub use crate::jobs::work;
 pub use crate::limits::Limits;
 pub use crate::live::plan as plan_simulation;
 use crate::logs::Log;
@@ -42,7 +44,7 @@ pub use crate::settings::{Settings, Sources};
 /// Runtime threads only move bytes, so a large machine needs no more of them.
 const RUNTIME_THREADS: usize = 2;
 
-/// Why the server did not start.
+/// Why the server or a worker did not start.
 #[derive(Debug, thiserror::Error)]
 pub enum ServeError {
     /// The address is beyond loopback, and nobody has said that this is meant.
@@ -60,6 +62,15 @@ pub enum ServeError {
     /// The simulation of `--mission` did not start.
     #[error("cannot start the mission: {0}")]
     Mission(#[from] LaunchError),
+    /// There is a broker or a store, but not both.
+    #[error(
+        "jobs on many machines need both --nats nats://HOST:PORT and --store, which is \
+         file:///FOLDER or s3://BUCKET (or SWARMTRACK_NATS and SWARMTRACK_STORE)"
+    )]
+    HalfACluster,
+    /// The broker or the store cannot be used.
+    #[error(transparent)]
+    Jobs(#[from] swarmtrack_jobs::Error),
 }
 
 /// A server that holds its port, but does not answer yet.
@@ -75,12 +86,15 @@ impl Server {
     pub async fn bind(settings: &Settings) -> Result<Self, ServeError> {
         let access = Access::new(settings)?;
         measures::install();
+        let jobs = jobs::open(settings).await?;
         let listener = TcpListener::bind(settings.listen)
             .await
             .map_err(|error| ServeError::Listen(settings.listen, error))?;
         let viewer = Viewer::new(settings);
-        let app =
-            routes::App { viewer, ..routes::App::new(settings.limits, settings.feeds.clone()) };
+        let app = routes::App {
+            viewer,
+            ..routes::App::new(settings.limits, settings.feeds.clone(), jobs)
+        };
         Ok(Self { listener, access, app })
     }
 
@@ -92,7 +106,7 @@ impl Server {
     /// Answers until `stop` is ready, and then for at most [`Limits::drain`]. All runs share rayon's global pool.
     pub async fn run_until(self, stop: impl Future<Output = ()>) {
         let (limits, shutdown) = (self.app.limits, self.app.shutdown.clone());
-        let simulations = self.app.simulations.clone();
+        let (simulations, jobs) = (self.app.simulations.clone(), self.app.jobs.clone());
         let mut stopped = Instant::now();
         let stop = async {
             stop.await;
@@ -104,10 +118,16 @@ impl Server {
             () = connections::accept(self.listener, router, limits, shutdown, stop) => {}
             () = measures::keep_bounded() => {}
             () = live::delete_idle(&simulations, limits.idle_simulation) => {}
+            () = jobs.look_after() => {}
         }
+        jobs.close().await;
         let finish = move || simulations.finish_feeds(stopped + limits.drain);
         let _ = tokio::task::spawn_blocking(finish).await;
     }
+}
+
+fn runtime() -> io::Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_multi_thread().worker_threads(RUNTIME_THREADS).enable_all().build()
 }
 
 /// Serves until SIGTERM or SIGINT. It takes over the process's log, and puts `warnings` in it.
@@ -118,11 +138,7 @@ pub fn serve(
     mission: Option<(Run, NamedFeeds)>,
 ) -> Result<(), ServeError> {
     let _log = Log::start(settings)?;
-    let runtime = tokio::runtime::Builder::new_multi_thread()
-        .worker_threads(RUNTIME_THREADS)
-        .enable_all()
-        .build()?;
-    runtime.block_on(async {
+    runtime()?.block_on(async {
         let stop = signals::stop_requested()?;
         let server = Server::bind(settings).await?;
         let (address, needs_token) = (server.address()?, settings.token.is_some());

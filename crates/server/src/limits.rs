@@ -60,6 +60,20 @@ table! {
         message_bytes: usize = 1 << 20,
         /// In all large encoded frames that wait for readers. Past it, further frames are late.
         all_frames_bytes: usize = 512 << 20,
+        /// Kept at once, ended or not, by all servers together.
+        jobs: usize = 1000,
+        /// Not yet done, in all jobs.
+        queued_sectors: u64 = 100_000,
+        /// In one job's tracks and answer key. Past it, the job fails.
+        job_bytes: u64 = 256 << 30,
+        /// In those of all jobs. Without NATS, `temp_bytes` bounds them too.
+        all_jobs_bytes: u64 = 1 << 40,
+        /// Jobs' results that are being sent at once.
+        downloads: usize = 32,
+        /// How long a job is kept after its end.
+        keep_jobs: Duration = Duration::from_secs(86_400),
+        /// How long a job may go without progress before it fails.
+        job_idle: Duration = Duration::from_secs(7 * 86_400),
         /// For open responses to finish once the server is told to stop.
         drain: Duration = Duration::from_secs(5),
     }

@@ -6,6 +6,9 @@ use std::sync::mpsc::{self, SyncSender};
 use std::time::Duration;
 use std::{panic, thread};
 
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
 use crate::Settings;
 use crate::access::Token;
 use crate::settings::LogFormat;
@@ -44,9 +47,17 @@ impl Log {
             .with_writer(lines)
             .with_max_level(settings.log_level)
             .with_target(false);
+        // Libraries log what they send, which may be a mission or a credential.
+        let ours = Targets::new().with_target("swarmtrack", settings.log_level);
         match settings.log_format {
-            LogFormat::Text => format.try_init(),
-            LogFormat::Json => format.json().flatten_event(true).with_span_list(false).try_init(),
+            LogFormat::Text => format.finish().with(ours).try_init(),
+            LogFormat::Json => format
+                .json()
+                .flatten_event(true)
+                .with_span_list(false)
+                .finish()
+                .with(ours)
+                .try_init(),
         }
         .map_err(io::Error::other)?;
         panic::set_hook(Box::new(|panic| tracing::error!(%panic, "a fault in swarmtrack")));

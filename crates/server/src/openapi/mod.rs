@@ -36,6 +36,7 @@ struct Api;
 /// The text of `/openapi.json`.
 pub fn openapi_json() -> String {
     let mut api = Api::openapi().merge_from(crate::live::openapi::LiveApi::openapi());
+    api.merge(crate::jobs::openapi::JobsApi::openapi());
     // The derive makes an empty one from the manifest's authors.
     api.info.contact = None;
     security::describe(&mut api);

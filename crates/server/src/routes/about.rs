@@ -12,7 +12,7 @@ use crate::measures;
 use crate::settings::Setting;
 
 /// The parts of swarmtrack that a client may want to ask for before it relies on them.
-const FEATURES: &[&str] = &["tracks", "simulations", "events", "feeds"];
+const FEATURES: &[&str] = &["tracks", "simulations", "events", "feeds", "jobs"];
 
 /// This server.
 #[derive(Debug, Serialize, ToSchema)]
@@ -20,7 +20,8 @@ pub struct Info {
     /// Of swarmtrack. One version gives the same bytes for the same mission.
     #[schema(example = "0.1.0")]
     version: &'static str,
-    /// The parts that are built in. With `proj`, there are EPSG coordinate systems.
+    /// The parts that are built in. With `proj`, there are EPSG coordinate systems. With `nats`,
+    /// jobs go to workers and outlive this server.
     features: Vec<&'static str>,
     /// The settings under `[limits]`, by their keys.
     #[schema(value_type = BTreeMap<String, f64>)]
@@ -42,6 +43,7 @@ pub async fn info(State(app): State<App>) -> Json<Info> {
             .iter()
             .copied()
             .chain(swarmtrack_epsg::IS_BUILT.then_some("proj"))
+            .chain((!app.jobs.is_local()).then_some("nats"))
             .collect(),
         limits: app.limits.listing(),
         feeds: app.feeds.names(),

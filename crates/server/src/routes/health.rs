@@ -29,10 +29,11 @@ pub async fn alive() -> Json<Health> {
 /// A busy server is still ready: it answers, and says when to try again.
 #[utoipa::path(get, path = "/readyz", operation_id = "getReadiness", tag = "service",
     responses((status = 200, description = "The server takes requests.", body = Health),
-        (status = 503, description = "The server is stopping.", body = Problem, content_type = "application/problem+json")))]
+        (status = 503, description = "The server is stopping, or cannot use its NATS or its store.", body = Problem, content_type = "application/problem+json")))]
 pub async fn ready(State(app): State<App>) -> Result<Json<Health>, Problem> {
     if app.shutdown.is_requested() {
         return Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, "the server is stopping"));
     }
+    crate::jobs::check_ready(&app.jobs)?;
     Ok(alive().await)
 }

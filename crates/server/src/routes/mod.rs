@@ -15,6 +15,7 @@ use axum::http::{Method, StatusCode, Uri};
 use axum::middleware;
 use axum::response::Redirect;
 use axum::routing::{get, post};
+use swarmtrack_jobs::Jobs;
 use swarmtrack_live::Simulations;
 use tokio::sync::Semaphore;
 
@@ -26,9 +27,6 @@ use crate::settings::Feeds;
 use crate::shutdown::Shutdown;
 use crate::temp_disk::TempDisk;
 use crate::workers::Workers;
-
-/// Reserved paths, with all below them.
-const NOT_BUILT: &[&str] = &["/v1/jobs"];
 
 /// What handlers share.
 #[derive(Clone, Debug)]
@@ -45,12 +43,13 @@ pub struct App {
     pub viewer: viewer::Viewer,
     pub simulations: Simulations,
     pub feeds: Arc<Feeds>,
+    pub jobs: Arc<Jobs>,
     /// A permit for each WebSocket that may be open.
     pub sockets: Arc<Semaphore>,
 }
 
 impl App {
-    pub fn new(limits: Limits, feeds: Feeds) -> Self {
+    pub fn new(limits: Limits, feeds: Feeds, jobs: Jobs) -> Self {
         feeds.names().iter().for_each(|name| swarmtrack_feed::register_meters(name));
         Self {
             limits,
@@ -62,6 +61,7 @@ impl App {
             viewer: viewer::Viewer::default(),
             simulations: Simulations::new(crate::live::bounds(&limits)),
             feeds: feeds.into(),
+            jobs: jobs.into(),
             sockets: Arc::new(Semaphore::new(limits.sockets)),
         }
     }
@@ -84,6 +84,7 @@ pub fn router(access: Access, app: App) -> Router {
         .route("/viewer/missions.json", get(viewer::gallery))
         .route("/viewer/{file}", get(viewer::asset))
         .merge(crate::live::routes())
+        .merge(crate::jobs::routes())
         .fallback(not_found)
         .method_not_allowed_fallback(wrong_method)
         .layer(middleware::from_fn_with_state(access, access::guard))
@@ -93,17 +94,9 @@ pub fn router(access: Access, app: App) -> Router {
 
 async fn not_found(uri: Uri) -> Problem {
     let path = uri.path();
-    let covers = |reserved: &&str| {
-        path.strip_prefix(reserved).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-    };
-    let detail = match NOT_BUILT.iter().copied().find(covers) {
-        Some(reserved) => {
-            format!("{reserved} is not built yet: /docs lists the routes of this version")
-        }
-        None => format!(
-            "there is no route {path}: tracks come from /v1/tracks, and /docs lists every route"
-        ),
-    };
+    let detail = format!(
+        "there is no route {path}: tracks come from /v1/tracks, and /docs lists every route"
+    );
     Problem::new(StatusCode::NOT_FOUND, detail)
 }
 

@@ -1,6 +1,7 @@
 //! What the operator decides: by flags, then `SWARMTRACK_*` variables, then the config file.
 
 mod feeds;
+mod jobs;
 mod kinds;
 mod map_style;
 mod sources;
@@ -11,9 +12,11 @@ mod variables;
 use std::net::{Ipv4Addr, SocketAddr};
 
 pub use feeds::Feeds;
+pub use jobs::Sharing;
 pub use kinds::{LogFormat, Threads};
 pub use map_style::MapStyle;
 pub use sources::Sources;
+use swarmtrack_jobs::{NatsAddress, StoreAddress};
 pub(crate) use table::{Kind, Setting, table};
 use tracing::Level;
 
@@ -45,6 +48,12 @@ table! {
         log_format: LogFormat = LogFormat::Text,
         /// The least grave that is logged.
         log_level: Level = Level::INFO,
+        /// The broker that shares out jobs. Without one, they run in the server's process.
+        nats: Option<NatsAddress> = None,
+        /// Where the jobs of that broker keep their missions and results.
+        store: Option<StoreAddress> = None,
+        /// How workers share the sectors.
+        jobs: Sharing = Sharing::default(),
         /// What clients may ask for.
         limits: Limits = Limits::default(),
         /// Where simulations may push their reports.

@@ -82,7 +82,7 @@ impl Settings {
         };
         // The reader's message for a repeated key quotes both values.
         for problem in &mut problems {
-            let is_secret = ["token", "to", "header"]
+            let is_secret = ["token", "to", "header", "nats", "store"]
                 .contains(&problem.path.rsplit('.').next().unwrap_or_default());
             if is_secret && problem.message.contains("duplicate") {
                 problem.message = "is a duplicate key; keep one".into();

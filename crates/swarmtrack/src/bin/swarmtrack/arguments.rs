@@ -3,13 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::error::{ContextKind, ErrorKind};
 use clap::{Args, Parser, Subcommand, value_parser};
-
-use crate::failure::Failure;
-
-/// Reserved commands and flags.
-const NOT_BUILT: &[&str] = &["worker"];
 
 const EXAMPLES: &str = "\
 Examples:
@@ -68,6 +62,9 @@ pub enum Command {
     /// Answer HTTP requests for tracks
     #[command(after_help = SERVE_EXAMPLES)]
     Serve(Serve),
+    /// Fly the sectors of jobs from a NATS queue
+    #[command(after_help = crate::worker::EXAMPLES)]
+    Worker(crate::worker::Arguments),
     /// Exit with 0 if the server that these settings describe is ready, else with 1
     Health(Address),
     /// Print a script that completes commands and flags in a shell
@@ -180,6 +177,8 @@ pub struct Address {
 pub struct Serve {
     #[command(flatten)]
     pub address: Address,
+    #[command(flatten)]
+    pub cluster: crate::worker::Cluster,
     /// Push that mission's reports to this feed of the config; it may repeat
     #[arg(long, value_name = "NAME", requires = "mission")]
     pub feed: Vec<String>,
@@ -192,26 +191,6 @@ pub struct Serve {
     /// Also fly this mission, as the simulation `default`
     #[arg(long, value_name = "FILE")]
     pub mission: Option<PathBuf>,
-}
-
-impl Cli {
-    /// Reads the process's arguments. For help and for mistakes of grammar, it prints and exits.
-    pub fn read() -> Result<Self, Failure> {
-        Self::try_parse().map_err(|error| {
-            let unknown = match error.kind() {
-                ErrorKind::UnknownArgument => error.get(ContextKind::InvalidArg),
-                ErrorKind::InvalidSubcommand => error.get(ContextKind::InvalidSubcommand),
-                _ => None,
-            };
-            match unknown.map(ToString::to_string).filter(|name| NOT_BUILT.contains(&name.as_str()))
-            {
-                Some(name) => Failure::bad_input(format!(
-                    "{name} is not built yet: --help lists what this version has"
-                )),
-                None => error.exit(),
-            }
-        })
-    }
 }
 
 impl Source {

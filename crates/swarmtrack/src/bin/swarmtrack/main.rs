@@ -11,11 +11,12 @@ mod interrupt;
 mod progress;
 mod serve;
 mod source;
+mod worker;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::CommandFactory;
+use clap::{CommandFactory, Parser};
 
 use crate::arguments::{Cli, Command};
 use crate::failure::Failure;
@@ -25,9 +26,9 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<(), Failure> {
-    let Cli { command, threads } = Cli::read()?;
-    // The server has its own settings, and its own handlers, which let responses finish.
-    if !matches!(command, Command::Serve(_)) {
+    let Cli { command, threads } = Cli::parse();
+    // These have their own settings, and their own handlers, which let them stop in good order.
+    if !matches!(command, Command::Serve(_) | Command::Worker(_)) {
         start_pool(threads.unwrap_or(0))?;
         interrupt::watch().map_err(cannot_start)?;
     }
@@ -36,6 +37,7 @@ fn run() -> Result<(), Failure> {
         Command::Check(arguments) => check::run(&arguments),
         Command::Feed(arguments) => feed::run(&arguments),
         Command::Serve(arguments) => serve::run(&arguments, threads),
+        Command::Worker(arguments) => worker::run(&arguments, threads),
         Command::Health(arguments) => health::run(&arguments),
         Command::Completions { shell } => print_completions(shell),
     }

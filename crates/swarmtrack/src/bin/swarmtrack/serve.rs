@@ -27,6 +27,8 @@ impl Address {
 pub fn run(arguments: &Serve, threads: Option<u16>) -> Result<(), Failure> {
     let Reading { value: settings, warnings } = arguments.address.settings(given([
         ("allow_anonymous", &arguments.allow_anonymous.then(|| "true".into())),
+        ("nats", &arguments.cluster.nats),
+        ("store", &arguments.cluster.store),
         ("log_format", &arguments.log_format),
         ("threads", &threads.map(|count| count.to_string())),
     ]))?;
@@ -36,10 +38,18 @@ pub fn run(arguments: &Serve, threads: Option<u16>) -> Result<(), Failure> {
         .as_deref()
         .map(|path| start(path, &arguments.feed, &settings))
         .transpose()?;
-    swarmtrack_server::serve(&settings, &warnings, mission).map_err(|error| match error {
-        ServeError::OpenToAll(_) => Failure::bad_input(error.to_string()),
-        _ => Failure::Failed(error.to_string()),
-    })
+    swarmtrack_server::serve(&settings, &warnings, mission).map_err(Failure::from)
+}
+
+impl From<ServeError> for Failure {
+    fn from(error: ServeError) -> Self {
+        match error {
+            ServeError::OpenToAll(_) | ServeError::HalfACluster => {
+                Self::bad_input(error.to_string())
+            }
+            _ => Self::Failed(error.to_string()),
+        }
+    }
 }
 
 /// A bad mission is refused before the port is taken.

@@ -1,0 +1,99 @@
+//! The OpenAPI description of jobs.
+
+use std::collections::BTreeMap;
+
+use swarmtrack_jobs::FORMATS;
+use utoipa::openapi::path::{Parameter, ParameterIn};
+use utoipa::openapi::schema::{ObjectBuilder, Type};
+use utoipa::openapi::{Content, RefOr, Required, Response, ResponseBuilder};
+use utoipa::{IntoParams, IntoResponses, OpenApi, PartialSchema};
+
+use super::{manage, results};
+use crate::openapi::{KindsParameter, OutputParameters, keywords, problems, query};
+
+#[derive(OpenApi)]
+#[openapi(
+    tags((name = "jobs", description = "Fly a large mission sector by sector, and fetch it later")),
+    paths(manage::submit, manage::list, manage::status, manage::delete, results::tracks, results::events),
+    components(schemas(swarmtrack_jobs::State))
+)]
+pub struct JobsApi;
+
+pub struct IdParameter;
+
+impl IntoParams for IdParameter {
+    fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
+        let id = query("id", String::schema()).description(Some("The job's."));
+        vec![id.parameter_in(ParameterIn::Path).required(Required::True).build()]
+    }
+}
+
+pub struct SectorParameter;
+
+impl IntoParams for SectorParameter {
+    fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
+        let whole = ObjectBuilder::new().schema_type(Type::Integer).minimum(Some(0));
+        let description =
+            "Only this one, from 0, as soon as it is done. Left out: all, once the job is.";
+        vec![query("sector", whole.into()).description(Some(description)).build()]
+    }
+}
+
+pub struct JobParameters;
+
+impl IntoParams for JobParameters {
+    fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
+        let formats = keywords(&FORMATS.map(|format| (format.keyword(), ())));
+        let format = query("format", formats.into()).description(Some("`ndjson` by default."));
+        let events = query("events", bool::schema())
+            .description(Some("`false` keeps no answer key, which is faster."));
+        let mut all = vec![format.build()];
+        all.extend(
+            OutputParameters::into_params(|| None).into_iter().filter(|it| it.name != "format"),
+        );
+        all.push(events.build());
+        all.extend(KindsParameter::into_params(|| None));
+        all
+    }
+}
+
+type Responses = BTreeMap<String, RefOr<Response>>;
+
+pub struct JobTracks;
+
+impl IntoResponses for JobTracks {
+    fn responses() -> Responses {
+        let tracks =
+            FORMATS.iter().fold(ResponseBuilder::new().description("The tracks."), |it, format| {
+                it.content(format.media_type(), Content::new(Some(String::schema())))
+            });
+        [("200".into(), tracks.into())].into()
+    }
+}
+
+pub struct Missing;
+
+impl IntoResponses for Missing {
+    fn responses() -> Responses {
+        problems(&[("404", "There is no such job.")])
+    }
+}
+
+pub struct NotWhole;
+
+impl IntoResponses for NotWhole {
+    fn responses() -> Responses {
+        problems(&[("409", "The job or the sector is not done, or the job keeps no answer key.")])
+    }
+}
+
+pub struct Outage;
+
+impl IntoResponses for Outage {
+    fn responses() -> Responses {
+        problems(&[
+            ("422", "A parameter is unknown or invalid."),
+            ("503", "NATS or the store cannot be used, or the server is busy."),
+        ])
+    }
+}

@@ -1,0 +1,57 @@
+//! Sends a job's tracks and answer key.
+
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::Uri;
+use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
+use axum::response::{IntoResponse, Response};
+use futures_util::TryStreamExt;
+use swarmtrack_jobs::{Download, Part};
+use swarmtrack_mission::input::{self, Value};
+
+use super::Id;
+use super::openapi::{IdParameter, JobTracks, Missing, NotWhole, Outage, SectorParameter};
+use crate::openapi::AnswerKey;
+use crate::problem::Problem;
+use crate::request;
+use crate::routes::App;
+
+/// Get a job's tracks
+///
+/// In the format that it was submitted with, and in the order of its sectors.
+#[utoipa::path(
+    get,
+    path = "/v1/jobs/{id}/tracks",
+    operation_id = "getJobTracks",
+    tag = "jobs",
+    params(IdParameter, SectorParameter),
+    responses(JobTracks, Missing, NotWhole, Outage)
+)]
+pub async fn tracks(State(app): State<App>, id: Id, uri: Uri) -> Result<Response, Problem> {
+    send(&app, &id, &uri, Part::Tracks).await
+}
+
+/// Get a job's answer key
+///
+/// Its events are in the order of its sectors, and within each in order of time.
+#[utoipa::path(get, path = "/v1/jobs/{id}/events", operation_id = "getJobEvents", tag = "jobs",
+    params(IdParameter, SectorParameter),
+    responses((status = 200, description = "The answer key.", body = AnswerKey), Missing, NotWhole, Outage))]
+pub async fn events(State(app): State<App>, id: Id, uri: Uri) -> Result<Response, Problem> {
+    send(&app, &id, &uri, Part::Events).await
+}
+
+async fn send(app: &App, id: &Id, uri: &Uri, part: Part) -> Result<Response, Problem> {
+    let query = Value::from_pairs(request::query(uri));
+    let sector = input::read(&query, |root| {
+        Some(root.object(&["sector"], &[])?.whole("sector", 0..=u32::MAX))
+    })?;
+    let download = app.jobs.download(&id.0, part, sector.value).await;
+    let Download { media_type, length, bytes } =
+        download.map_err(|error| id.problem(app, error))?;
+    let job = id.0.clone();
+    let bytes =
+        bytes.inspect_err(move |error| tracing::error!(job, %error, "a result was broken off"));
+    let head = [(CONTENT_TYPE, media_type.to_owned()), (CONTENT_LENGTH, length.to_string())];
+    Ok((head, Body::from_stream(bytes)).into_response())
+}
