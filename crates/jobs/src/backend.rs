@@ -7,6 +7,7 @@ use std::{env, fs};
 use tempfile::TempDir;
 
 use crate::broker::{Broker, Memory, Nats};
+use crate::flight::LastPlan;
 use crate::store::Store;
 use crate::{Error, NatsAddress, StoreAddress};
 
@@ -28,6 +29,7 @@ pub struct Terms {
 pub struct Backend {
     pub(crate) broker: Broker,
     pub(crate) terms: Terms,
+    pub(crate) last_plan: LastPlan,
     /// A server on its own makes it at its first job, so that it needs no disk otherwise.
     store: OnceLock<(Arc<Store>, Option<TempDir>)>,
 }
@@ -35,7 +37,12 @@ pub struct Backend {
 impl Backend {
     /// Jobs that live and end with this process.
     pub fn local(terms: Terms) -> Self {
-        Self { broker: Broker::Memory(Memory::default()), terms, store: OnceLock::new() }
+        Self {
+            broker: Broker::Memory(Memory::default()),
+            terms,
+            last_plan: LastPlan::default(),
+            store: OnceLock::new(),
+        }
     }
 
     /// Jobs that outlive it. Both the broker and the store are tried now.
@@ -48,7 +55,12 @@ impl Backend {
         let store = Store::open(store, machine_credentials)?;
         store.try_out().await?;
         let broker = Broker::Nats(Nats::connect(nats).await?.into());
-        Ok(Self { broker, terms, store: OnceLock::from((store.into(), None)) })
+        Ok(Self {
+            broker,
+            terms,
+            last_plan: LastPlan::default(),
+            store: OnceLock::from((store.into(), None)),
+        })
     }
 
     /// Whether its jobs end with this process.

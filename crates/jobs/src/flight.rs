@@ -1,11 +1,12 @@
 //! One attempt at one sector, on a thread of its own: from the stored order to the stored documents.
 
 use std::ops::ControlFlow;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
+use swarmtrack_mission::Plan;
 use swarmtrack_run::{KeyWriter, Run, WriteError};
 use tokio::runtime::Handle;
 use tokio::sync::{oneshot, watch};
@@ -14,7 +15,7 @@ use tokio::time::timeout;
 use crate::record::{Stored, Ticket, decode};
 use crate::store::{Store, order_path};
 use crate::upload::Upload;
-use crate::{Error, Order, Part};
+use crate::{Choices, Error, Order, Part};
 
 /// How long a flight that is called off may take to end its tick and take back its uploads.
 const WIND_DOWN: Duration = Duration::from_secs(3);
@@ -46,6 +47,17 @@ impl From<WriteError> for Failure {
     }
 }
 
+impl From<swarmtrack_mission::Error> for Failure {
+    fn from(error: swarmtrack_mission::Error) -> Self {
+        Self::Lasting(error.to_string())
+    }
+}
+
+/// The job that was planned last. Splitting a mission takes longer the more sectors it has, so it
+/// is not done again for each.
+#[derive(Clone, Debug, Default)]
+pub struct LastPlan(Arc<Mutex<Option<(String, Plan, Choices)>>>);
+
 /// Dropping it calls the flight off.
 pub struct Flight {
     outcome: oneshot::Receiver<Result<Stored, Failure>>,
@@ -56,11 +68,17 @@ pub struct Flight {
 
 impl Flight {
     /// The documents go below `folder`.
-    pub fn start(store: Arc<Store>, ticket: Ticket, folder: String) -> Self {
+    pub fn start(store: Arc<Store>, last_plan: LastPlan, ticket: Ticket, folder: String) -> Self {
         let ((reply, outcome), (living, alive)) = (oneshot::channel(), watch::channel(()));
         let written = Arc::<AtomicU64>::default();
-        let pilot =
-            Pilot { runtime: Handle::current(), store, ticket, folder, written: written.clone() };
+        let pilot = Pilot {
+            runtime: Handle::current(),
+            store,
+            last_plan,
+            ticket,
+            folder,
+            written: written.clone(),
+        };
         let span = tracing::Span::current();
         let spawned = thread::Builder::new().name("sector".into()).spawn(move || {
             let outcome = span.in_scope(|| pilot.fly(|| reply.is_closed()));
@@ -94,6 +112,7 @@ impl Flight {
 struct Pilot {
     runtime: Handle,
     store: Arc<Store>,
+    last_plan: LastPlan,
     ticket: Ticket,
     folder: String,
     written: Arc<AtomicU64>,
@@ -101,10 +120,9 @@ struct Pilot {
 
 impl Pilot {
     fn fly(&self, is_called_off: impl Fn() -> bool) -> Result<Stored, Failure> {
-        let refused = |error: swarmtrack_mission::Error| Failure::Lasting(error.to_string());
-        let (plan, choices) = self.order()?.sector(self.ticket.sector).map_err(refused)?;
+        let (plan, choices) = self.plan()?;
         let start = if choices.kinds.is_some() { Run::start_with_key } else { Run::start_for };
-        let run = start(plan, &choices.options.fields).map_err(refused)?;
+        let run = start(plan, &choices.options.fields)?;
         let upload = |part: Part| {
             Upload::new(&self.runtime, &self.store, part.path(&self.folder), &self.written)
         };
@@ -119,6 +137,18 @@ impl Pilot {
             tracks: tracks.finish()?,
             events: has_events.then(|| events.finish()).transpose()?,
         })
+    }
+
+    fn plan(&self) -> Result<(Plan, Choices), Failure> {
+        let mut last = self.last_plan.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let (_, whole, choices) = match last.take().filter(|(job, ..)| *job == self.ticket.job) {
+            Some(same) => last.insert(same),
+            None => {
+                let (whole, choices) = self.order()?.plan()?;
+                last.insert((self.ticket.job.clone(), whole, choices))
+            }
+        };
+        Ok((whole.sector(self.ticket.sector)?, choices.clone()))
     }
 
     fn order(&self) -> Result<Order, Error> {

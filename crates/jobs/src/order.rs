@@ -92,10 +92,31 @@ impl Order {
         }
     }
 
-    pub(crate) fn sector(self, sector: u32) -> Result<(Plan, Choices), Error> {
+    pub(crate) fn plan(self) -> Result<(Plan, Choices), Error> {
         let tree = input::parse(self.mission.as_bytes(), Some(Syntax::Json))?;
         let mut plan = Plan::new(&tree, Defaults::finite(SystemTime::now()))?;
         plan.warnings = self.warnings;
-        Ok((plan.sector(sector)?, Choices::read(self.query)?))
+        Ok((plan, Choices::read(self.query)?))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::record::decode;
+
+    /// As the first release wrote it, with the mission cut short. It must never be edited.
+    const ORDER: &str = r#"{"format_version":1,"job":{"id":"01a2b3c4d5e6000000000001","version":"0.1.0",
+        "state":"queued","error":null,"format":"csv","has_events":false,"drone_count":25,"sectors":2,
+        "done":[],"bytes":0,"max_bytes":1000,"round":0,"is_queued":false,"is_removed":false,
+        "created_unix_ms":1798761600000,"changed_unix_ms":1798761600000},
+        "mission":"{\"lat\":1,\"lon\":2,\"sectors\":2}","warnings":["seed: beware"],
+        "query":[["format","csv"],["events","false"]]}"#;
+
+    #[test]
+    fn the_first_format_is_still_read() {
+        let (plan, choices) = decode::<Order>("order", ORDER.as_bytes()).unwrap().plan().unwrap();
+        assert_eq!((plan.mission.sectors, plan.warnings), (2, vec!["seed: beware".into()]));
+        assert_eq!((choices.options.format, choices.kinds), (Format::Csv, None));
     }
 }

@@ -14,7 +14,7 @@ use object_store::aws::{AmazonS3, AmazonS3Builder, AmazonS3ConfigKey as Key};
 use object_store::local::LocalFileSystem;
 use object_store::path::Path;
 use object_store::prefix::PrefixStore;
-use object_store::{GetOptions, ObjectStore, ObjectStoreExt, RetryConfig};
+use object_store::{GetOptions, MultipartUpload, ObjectStore, ObjectStoreExt, RetryConfig};
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 
@@ -30,7 +30,7 @@ const NO_KEYS: &str = "it has no credentials; set AWS_ACCESS_KEY_ID and AWS_SECR
                        SWARMTRACK_JOBS_MACHINE_CREDENTIALS=true to use the role of this machine or pod";
 
 pub struct Store {
-    pub objects: Arc<dyn ObjectStore>,
+    objects: Arc<dyn ObjectStore>,
     address: StoreAddress,
     /// A store may echo what it was sent.
     secrets: Vec<String>,
@@ -100,7 +100,18 @@ impl Store {
         self.objects.delete(&path.into()).await.map_err(|error| self.failed(error))
     }
 
+    /// A write would make a folder that is gone anew, where no other machine sees it.
+    async fn check_folder(&self) -> Result<(), Error> {
+        if matches!(self.address, StoreAddress::Folder(_)) { self.probe().await } else { Ok(()) }
+    }
+
+    pub async fn put_in_parts(&self, path: &str) -> Result<Box<dyn MultipartUpload>, Error> {
+        self.check_folder().await?;
+        self.objects.put_multipart(&path.into()).await.map_err(|error| self.failed(error))
+    }
+
     pub async fn put(&self, path: &str, bytes: Vec<u8>) -> Result<(), Error> {
+        self.check_folder().await?;
         self.objects.put(&path.into(), bytes.into()).await.map(drop).map_err(|it| self.failed(it))
     }
 

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::mem;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use object_store::{ObjectStoreExt, WriteMultipart};
+use object_store::WriteMultipart;
 use tokio::runtime::Handle;
 
 use crate::Error;
@@ -51,15 +51,15 @@ impl<'a> Upload<'a> {
         Ok(self.lines.layout)
     }
 
-    async fn send(&mut self, bytes: &[u8]) -> object_store::Result<()> {
+    async fn send(&mut self, bytes: &[u8]) -> Result<(), Error> {
         if let Some(parts) = &mut self.parts {
-            parts.wait_for_capacity(SENDING).await?;
+            parts.wait_for_capacity(SENDING).await.map_err(|error| self.store.failed(error))?;
             parts.write(bytes);
             return Ok(());
         }
         self.first.extend_from_slice(bytes);
         if self.first.len() >= PART_BYTES {
-            let upload = self.store.objects.put_multipart(&self.path.as_str().into()).await?;
+            let upload = self.store.put_in_parts(&self.path).await?;
             let parts = self.parts.insert(WriteMultipart::new_with_chunk_size(upload, PART_BYTES));
             parts.put(mem::take(&mut self.first).into());
         }
@@ -70,7 +70,7 @@ impl<'a> Upload<'a> {
 impl Write for Upload<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let (bytes, runtime) = (&bytes[..bytes.len().min(PART_BYTES)], self.runtime);
-        runtime.block_on(self.send(bytes)).map_err(|it| io::Error::other(self.store.failed(it)))?;
+        runtime.block_on(self.send(bytes)).map_err(io::Error::other)?;
         self.lines.note(bytes);
         self.written.fetch_add(bytes.len() as u64, Ordering::Relaxed);
         Ok(bytes.len())

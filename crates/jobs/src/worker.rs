@@ -151,8 +151,9 @@ impl Attempt<'_> {
         tracing::info!(attempt = sector.attempts, "taken");
 
         let began = Instant::now();
-        let store = self.backend.store()?.clone();
-        let mut flight = Flight::start(store, self.ticket().clone(), self.folder(&self.claim));
+        let (store, last_plan) = (self.backend.store()?.clone(), self.backend.last_plan.clone());
+        let mut flight =
+            Flight::start(store, last_plan, self.ticket().clone(), self.folder(&self.claim));
         let written = flight.written();
         let watch = async {
             let (_, end) = tokio::join!(self.discard(&before.claim), self.watch(written));

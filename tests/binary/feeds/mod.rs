@@ -3,7 +3,7 @@
 mod brokers;
 mod http;
 mod payloads;
-mod platform;
+pub mod platform;
 mod refusals;
 mod simulations;
 mod streams;

@@ -5,6 +5,7 @@ use std::net::TcpListener;
 
 use super::cluster::{Cluster, SHORT_LEASE, Variables};
 use super::{Job, QUICK, QUICK_RESULTS, SLOW, SLOW_RESULTS};
+use crate::feeds::platform::certify;
 use crate::product::{SMALL, Server, output_of, refusal, swarmtrack, wait_until};
 
 pub fn wait_for_readiness(server: &Server, status: u16) {
@@ -65,6 +66,23 @@ fn a_login_is_used_and_never_logged() {
     ] {
         assert!(!text.contains("hunter2"), "{text}");
     }
+}
+
+#[test]
+fn tls_is_spoken_only_with_a_server_that_is_trusted() {
+    let folder = tempfile::tempdir().unwrap();
+    certify(folder.path());
+    let file = |name| folder.path().join(name).display().to_string();
+    let mut cluster = Cluster::with(&format!(
+        "-js --tls --tlscert {} --tlskey {}",
+        file("server.pem"),
+        file("server.key")
+    ));
+    cluster.set(&[("SWARMTRACK_NATS", &format!("tls://127.0.0.1:{}", cluster.port))]);
+    let refused = failure_to_start(&cluster, &[]);
+    assert!(refused.contains("certificate"), "{refused}");
+    let server = cluster.server(&[("SSL_CERT_FILE", &file("ca.pem"))]);
+    Job::submit(&server, "", SMALL);
 }
 
 #[test]
@@ -141,8 +159,9 @@ fn a_store_that_is_away_costs_no_attempt() {
     let mut cluster = Cluster::start();
     cluster.set(&[("SWARMTRACK_JOBS_ATTEMPTS", "1")]);
     let (server, worker) = (cluster.server(&[]), cluster.worker(&[]));
+    let job = Job::submit(&server, "", SLOW);
+    worker.log_with("stored");
     worker.process.signal("STOP");
-    let job = Job::submit(&server, "", QUICK);
     let away = cluster.folder.path().join("away");
     fs::rename(cluster.store(), &away).unwrap();
     worker.process.signal("CONT");
@@ -151,7 +170,7 @@ fn a_store_that_is_away_costs_no_attempt() {
     assert!(server.post("/v1/jobs", SMALL).problem(503)["detail"].to_string().contains("store"));
     fs::rename(&away, cluster.store()).unwrap();
     wait_for_readiness(&server, 200);
-    job.gives(&server, &QUICK_RESULTS);
+    job.gives(&server, &SLOW_RESULTS);
 }
 
 #[test]
