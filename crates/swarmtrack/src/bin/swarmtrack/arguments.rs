@@ -9,6 +9,7 @@ const EXAMPLES: &str = "\
 Examples:
   swarmtrack generate --lat 1.3521 --lon 103.8198 -o tracks.geojson
   swarmtrack check mission.yaml
+  swarmtrack feed mission.yaml --to http://localhost:9000/ingest
   swarmtrack serve
 
 Exit status: 0, 1 for a failure while running, 2 for bad input.";
@@ -18,6 +19,7 @@ Examples:
   swarmtrack generate --lat 1.3521 --lon 103.8198 -o tracks.geojson
   swarmtrack generate --lat -33.86 --lon 151.21 --drones 200 --duration-s 600 --tolerance-m 2
   swarmtrack generate mission.yaml --seed 7 -o tracks.ndjson
+  swarmtrack generate mission.yaml -o reports.csv --events key.json
   swarmtrack generate - --format ndjson --geometry points < mission.json";
 
 const CHECK_EXAMPLES: &str = "\
@@ -28,9 +30,15 @@ Examples:
 const SERVE_EXAMPLES: &str = r#"Examples:
   swarmtrack serve
   curl localhost:8080/v1/tracks -d '{"origin": {"lat": 1.3521, "lon": 103.8198}}'
+  swarmtrack serve --config swarmtrack.toml --mission mission.yaml --feed platform
   SWARMTRACK_TOKEN=$(cat token.txt) swarmtrack serve --listen 0.0.0.0:8080
 
 Settings come from flags, then SWARMTRACK_* variables, then the config file."#;
+
+const HEALTH_EXAMPLES: &str = "\
+Examples:
+  swarmtrack health
+  swarmtrack health --config swarmtrack.toml";
 
 const COMPLETIONS_EXAMPLES: &str = "\
 Examples:
@@ -66,6 +74,7 @@ pub enum Command {
     #[command(after_help = crate::worker::EXAMPLES)]
     Worker(crate::worker::Arguments),
     /// Exit with 0 if the server that these settings describe is ready, else with 1
+    #[command(after_help = HEALTH_EXAMPLES)]
     Health(Address),
     /// Print a script that completes commands and flags in a shell
     #[command(after_help = COMPLETIONS_EXAMPLES)]
