@@ -151,3 +151,22 @@ fn an_old_file_keeps_its_permissions_and_a_new_one_obeys_the_umask() {
         [0o604, 0o640]
     );
 }
+
+#[test]
+fn a_file_may_reach_its_size_limit_but_not_pass_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let zone = "{lat: 1, lon: 2, zones: [{area: {file: f}}]}";
+    for (words, stdin, mib) in [
+        ("check f", "", 256),
+        ("check -", zone, 256),
+        ("feed - --to - --template f", "{lat: 1, lon: 2}", 4),
+    ] {
+        // A file of zeros takes no disk, and is refused for them only once its size has passed.
+        let refused = |bytes: u64| {
+            fs::File::create(folder.path().join("f")).unwrap().set_len(bytes).unwrap();
+            refusal(swarmtrack(words).current_dir(&folder), stdin)
+        };
+        assert!(refused(mib << 20).contains("zero byte"), "{words}");
+        assert!(refused((mib << 20) + 1).contains(&format!("{mib} MiB")), "{words}");
+    }
+}

@@ -26,6 +26,11 @@ pub struct Choices {
 }
 
 impl Choices {
+    /// Whether the job writes an answer key.
+    pub fn keeps_key(&self) -> bool {
+        self.kinds.is_some()
+    }
+
     /// Reads the output options, `events` and `kinds`.
     pub fn read(query: Pairs) -> Result<Self, Error> {
         let is_of_the_key = |(key, _): &(String, _)| OF_THE_KEY.iter().any(|it| spells(key, it));

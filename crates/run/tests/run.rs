@@ -89,6 +89,20 @@ fn two_million_late_reports_may_wait_and_each_one_more_is_dropped_with_a_warning
 }
 
 #[test]
+fn live_things_and_faults_may_reach_their_bounds_but_not_pass_them() {
+    for (key, entry, most) in
+        [("effector", "{kind: direction, toward_deg: 0}", 10_000), ("fault", "{kind: feet}", 1000)]
+    {
+        let entries = format!("{entry},").repeat(most - 1);
+        let mut run = start(&format!("drones: 1, {key}s: [{entries}]")).unwrap();
+        let tree = parse(format!("{{do: add, {key}: {entry}}}").as_bytes(), None).unwrap();
+        let mut add = || run.read_command(&tree).and_then(|command| run.apply(command));
+        add().unwrap();
+        assert!(add().unwrap_err().to_string().contains(&most.to_string()));
+    }
+}
+
+#[test]
 fn a_flock_that_finds_no_room_is_bad_input() {
     let lone = "{size: 1, start: {east_m: 0, north_m: 0}}";
     let Err(Error::Invalid(problems)) = start(&format!("flocks: [{lone}, {lone}]")) else {

@@ -17,6 +17,8 @@ table! {
         ticks: u64 = 10_000_000,
         /// Drones times ticks.
         drone_ticks: u64 = 1_000_000_000,
+        /// Drones times scheduled commands, each of which may look at every drone.
+        drone_commands: u64 = 1_000_000_000,
         /// Drones times samples. This bounds the output.
         positions: u64 = 200_000_000,
         /// Drones times their neighbors. This bounds one tick, and so the wait for a run to be canceled.
@@ -95,6 +97,22 @@ impl Limits {
         self.admit_cost(plan, true)
     }
 
+    /// All commands may fall in one tick, so this bounds a simulation's ticks too.
+    pub(crate) fn admit_commands(&self, plan: &Plan) -> Result<(), Error> {
+        let (commands, drones) = (plan.commands.len() as u64, plan.greatest_sector_cost().drones);
+        if commands * drones <= self.drone_commands {
+            return Ok(());
+        }
+        let message = format!(
+            "the mission has {commands} commands for {drones} drones, and this server's limit on \
+             their product is {}; select more drones with each command, use copies in place of \
+             spawns, or {}",
+            self.drone_commands,
+            raise("drone_commands")
+        );
+        Err(Error::Invalid(vec![Problem { path: "commands".into(), message }]))
+    }
+
     fn admit_cost(&self, plan: &Plan, keeps_key: bool) -> Result<(), Error> {
         /// Starting a sector twice, to check it and to fly it, costs about this many ticks.
         const START_TICKS: u64 = 100;
@@ -146,7 +164,7 @@ impl Limits {
         let Some((unit, asked, limit, path, remedy)) =
             budgets.into_iter().find(|(_, asked, limit, ..)| asked > limit)
         else {
-            return Ok(());
+            return self.admit_commands(plan);
         };
         let raise = raise(unit);
         let unit = unit.replace("pairs", "pairs of neighbors").replace("_per_", " per ");

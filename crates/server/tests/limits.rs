@@ -227,6 +227,18 @@ fn a_mission_may_reach_each_cost_limit_but_not_pass_it() {
 }
 
 #[test]
+fn commands_times_drones_may_reach_their_limit_but_not_pass_it() {
+    let mission =
+        "{lat: 1, lon: 2, drones: 3, commands: [{at_s: 0, do: hold}, {at_s: 0, do: roam}]}";
+    for (line, accepted) in [("POST /v1/check", 200), ("POST /v1/simulations", 201)] {
+        let service = |drone_commands| Service::start(Limits { drone_commands, ..untimed() });
+        assert_eq!(status(&mut service(6).request(line, mission)), accepted);
+        let refusal = rest(service(5).request(line, mission));
+        assert!(refusal.starts_with("HTTP/1.1 422") && refusal.contains("limits.drone_commands"));
+    }
+}
+
+#[test]
 fn runs_share_a_bounded_temporary_disk() {
     const LONG: &str = r#"{"lat": 1, "lon": 2, "drones": 1000, "duration_s": 29999}"#;
     // 30,000 samples, each of 1,000 positions of 20 bytes and 32 bytes of its own.

@@ -8,14 +8,13 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use swarmtrack_jobs::{Choices, Order, Status};
 use swarmtrack_mission::Plan;
-use swarmtrack_output::Options;
 use swarmtrack_run::{both, check_reach, read_plan};
 use tracing::Instrument;
 use utoipa::ToSchema;
 
 use super::openapi::{IdParameter, JobParameters, Missing, Outage};
 use super::{Id, invalid};
-use crate::limits::raise;
+use crate::limits::{Limits, raise};
 use crate::live::NoQuery;
 use crate::openapi::{BodyRefusals, Refusals};
 use crate::problem::Problem;
@@ -76,7 +75,7 @@ pub async fn submit(
     let read = move || {
         let plan = read_plan(Some(upload.parse()?), Vec::new());
         let (plan, choices) = both(plan, Choices::read(request::query(&uri)))?;
-        admit(&shared, &plan, &choices.options)?;
+        admit(&shared, &plan, &choices)?;
         Ok((Order::new(&plan, choices), plan.warnings, upload))
     };
     let (order, warnings, upload) = app.readers.run(read).await?;
@@ -93,7 +92,8 @@ pub async fn submit(
 }
 
 /// Holds the costliest sector to the limits of one run.
-fn admit(app: &App, plan: &Plan, options: &Options) -> Result<(), Problem> {
+fn admit(app: &App, plan: &Plan, choices: &Choices) -> Result<(), Problem> {
+    let options = &choices.options;
     let (sectors, most) = (plan.mission.sectors, app.limits.queued_sectors);
     if u64::from(sectors) > most {
         let raise = raise("queued_sectors");
@@ -104,7 +104,8 @@ fn admit(app: &App, plan: &Plan, options: &Options) -> Result<(), Problem> {
     check_reach(plan, options)?;
     let greatest = plan.sector_outlines().into_iter().max_by_key(|it| it.drones);
     let greatest = plan.sector(greatest.map_or(0, |it| it.sector))?;
-    app.limits.admit(&greatest)?;
+    let admit = if choices.keeps_key() { Limits::admit_with_key } else { Limits::admit };
+    admit(&app.limits, &greatest)?;
     app.temp_disk.reserve(&greatest, options)?;
     Ok(())
 }

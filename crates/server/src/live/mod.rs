@@ -78,6 +78,7 @@ pub fn plan(limits: &Limits, mission: Option<Value>, overrides: Pairs) -> Result
         let message = format!("the simulation has {excess}");
         Error::Invalid(vec![input::Problem { path: plan.cost.heaviest(true).0.into(), message }])
     })?;
+    limits.admit_commands(&plan)?;
     Ok(plan)
 }
 
