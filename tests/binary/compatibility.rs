@@ -50,7 +50,7 @@ fn the_first_mission_still_means_what_it_did() {
 
 #[test]
 #[ignore = "needs Python's websockets; tests/run runs it"]
-fn the_first_config_still_serves_the_first_client_as_documented() {
+fn the_first_config_still_serves_the_first_client() {
     let server = Server::of(&mut beside_the_files(swarmtrack("serve --config config.toml")));
     let mut client = beside_the_files(Command::new("python3"));
     assert_eq!(succeeded(output_of(client.args(["client.py", &server.address]), "")), "served\n");
