@@ -1,23 +1,22 @@
 //! How much work a mission is, known before any of it is done.
 
 use std::collections::HashMap;
-use std::f64::consts::PI;
 
-use glam::DVec2;
 use serde::Serialize;
 use swarmtrack_model::{
-    Action, Command, FlockSpec, ProximityRule, Scenario, Selection, Start, Volume, start_gap_m,
+    Action, Command, FlockSpec, ProximityRule, Scenario, Selection, Thing, Volume,
 };
 use utoipa::ToSchema;
 
-use crate::airspace::ground_m2;
+use crate::crowding::{mean_neighbors, things_per_drone};
 use crate::flight::Flight;
 use crate::limits::MAX_FAULTS;
 
-/// What following one pair for the answer key, and asking one fault about one report, cost in
-/// pairs of neighbors. Both err low, so that they refuse only what is far too costly.
+/// What a pair that the answer key follows, a fault on one report, and a thing on one drone cost in
+/// pairs of neighbors. All err low, so that they refuse only what is far too costly.
 const WATCH_WEIGHT: u64 = 30;
 const FAULT_WEIGHT: u64 = 10;
+const THING_WEIGHT: u64 = 10;
 
 /// The answer key gives up on a rule that has more pairs than this.
 const MOST_WATCHED_PAIRS: f64 = 2e6;
@@ -53,11 +52,18 @@ pub struct Cost {
     pub watched_pairs: u64,
     /// The reports in an average tick, times the faults.
     pub fault_checks: u64,
+    /// An estimate of the drones times the zones, effectors and pads that each is near.
+    pub thing_checks: u64,
 }
 
 impl Cost {
-    /// Of an endless flight of these flocks, in the scenario's airspace.
-    pub fn of_tick(scenario: &Scenario, flocks: &[FlockSpec], onlookers: Onlookers) -> Self {
+    /// Of an endless flight of these flocks among these things, in the scenario's airspace.
+    pub fn of_tick<'a>(
+        scenario: &Scenario,
+        flocks: &[FlockSpec],
+        things: impl Iterator<Item = &'a Thing>,
+        onlookers: Onlookers,
+    ) -> Self {
         let drones = drone_count(flocks);
         let reports = drones as f64 * onlookers.sample_hz / f64::from(scenario.tick_hz);
         let watched = onlookers.proximity.iter().map(|rule| watched_pairs(scenario, flocks, rule));
@@ -69,19 +75,21 @@ impl Cost {
             neighbors_per_drone: mean_neighbors(scenario, flocks, None),
             watched_pairs: watched.sum(),
             fault_checks: (reports * onlookers.faults as f64) as u64,
+            thing_checks: (drones as f64 * things_per_drone(&scenario.airspace, things)) as u64,
         }
     }
 
     /// Of so many of its drones, at the same density.
     pub(crate) fn of_part(&self, drones: u64) -> Self {
         let scale = |all: u64| (all / self.drones.max(1)).saturating_mul(drones);
-        let share = |all: u64| all * drones / self.drones.max(1);
+        let share = |all: u64| (all as f64 * drones as f64 / self.drones.max(1) as f64) as u64;
         Self {
             drones,
             drone_ticks: self.drone_ticks.map(scale),
             positions: self.positions.map(scale),
             watched_pairs: share(self.watched_pairs),
             fault_checks: share(self.fault_checks),
+            thing_checks: share(self.thing_checks),
             ..*self
         }
     }
@@ -93,7 +101,12 @@ impl Cost {
         let added =
             flight.commands.iter().filter(|it| matches!(it.command.action, Action::AddFault(_)));
         let faults = (onlookers.faults + added.count()).min(MAX_FAULTS);
-        let tick = Self::of_tick(scenario, &at_densest(flight), Onlookers { faults, ..onlookers });
+        let things = scenario
+            .things
+            .iter()
+            .chain(flight.commands.iter().flat_map(|it| added_things(&it.command)));
+        let tick =
+            Self::of_tick(scenario, &at_densest(flight), things, Onlookers { faults, ..onlookers });
         let ticks = duration_s.map(|s| (s * f64::from(scenario.tick_hz) - SLACK).ceil() as u64);
         let samples = duration_s.map(|s| (s * onlookers.sample_hz + SLACK) as u64 + 1);
         Self {
@@ -109,20 +122,28 @@ impl Cost {
     pub fn pairs_per_tick(&self, keeps_key: bool) -> u64 {
         let watching = if keeps_key { self.watched_pairs * WATCH_WEIGHT } else { 0 };
         let neighbors = (self.drones as f64 * self.neighbors_per_drone) as u64;
-        neighbors + watching + self.fault_checks * FAULT_WEIGHT
+        neighbors + watching + self.fault_checks * FAULT_WEIGHT + self.thing_checks * THING_WEIGHT
     }
 
-    /// The field that adds the most to [`Self::pairs_per_tick`], and how to make it add less.
+    /// The field that adds the most to [`Self::pairs_per_tick`], and how to make it add less. Things
+    /// are in several fields, so their path is empty.
     pub fn heaviest(&self, keeps_key: bool) -> (&'static str, &'static str) {
         let all = self.pairs_per_tick(keeps_key);
         if 2 * (all - self.pairs_per_tick(false)) > all {
             ("proximity", "shorten the distances in proximity, narrow its rules with between")
         } else if 2 * self.fault_checks * FAULT_WEIGHT > all {
             ("faults", "use fewer faults, lower sample_hz")
+        } else if 2 * self.thing_checks * THING_WEIGHT > all {
+            ("", "use fewer or smaller zones, effectors and modifier_pads")
         } else {
             ("flocks", "lower rules.radius_m, spread the drones out")
         }
     }
+}
+
+/// The things that a command puts in the airspace.
+pub fn added_things(command: &Command) -> &[Thing] {
+    if let Action::Add(things) = &command.action { things } else { &[] }
 }
 
 fn watched_pairs(scenario: &Scenario, flocks: &[FlockSpec], rule: &ProximityRule) -> u64 {
@@ -176,92 +197,7 @@ fn at_densest(flight: &Flight) -> Vec<FlockSpec> {
     everyone
 }
 
-fn drone_count(flocks: &[FlockSpec]) -> u64 {
+pub(crate) fn drone_count(flocks: &[FlockSpec]) -> u64 {
     let drones = flocks.iter().map(|flock| u64::from(flock.size) * u64::from(flock.copies));
     drones.fold(0, u64::saturating_add)
-}
-
-/// Each drone is charged for the densest crowd that it is in: its own flock with everyone else
-/// spread over the airspace, those who start in stated places, or those who end at a waypoint.
-/// Without `range_m`, a neighbor is a drone that it sees or must brake for.
-fn mean_neighbors(scenario: &Scenario, flocks: &[FlockSpec], range_m: Option<f64>) -> f64 {
-    let airspace = &scenario.airspace;
-    let everywhere_m2 = ground_m2(airspace, 0.0);
-    let everyone = drone_count(flocks) as f64;
-    let gatherings = [Crowd::around(flocks, start_bounds), Crowd::around(flocks, goal_bounds)];
-    let mut seen = 0.0;
-    for flock in flocks {
-        let share = |crowd: Crowd| crowd.share_seen(flock, scenario, everywhere_m2, range_m);
-        let size = f64::from(flock.size);
-        let mut most = (size - 1.0) * share(Crowd { drones: size, area_m2: 0.0 })
-            + (everyone - size) * share(Crowd { drones: everyone, area_m2: everywhere_m2 });
-        for (crowd, bounds) in gatherings.into_iter().zip([start_bounds, goal_bounds]) {
-            if bounds(flock).is_some() {
-                most = most.max((crowd.drones - 1.0) * share(crowd));
-            }
-        }
-        seen += size * f64::from(flock.copies) * most;
-    }
-    seen / everyone.max(1.0)
-}
-
-/// The south-west and north-east corners of a box.
-type Bounds = Option<(DVec2, DVec2)>;
-
-fn start_bounds(flock: &FlockSpec) -> Bounds {
-    match &flock.start {
-        Start::Seeded => None,
-        Start::At(point) => Some((point.truncate(), point.truncate())),
-        Start::Within(region) => Some(region.bounds()),
-    }
-}
-
-fn goal_bounds(flock: &FlockSpec) -> Bounds {
-    flock.route.last().map(|point| (point.truncate(), point.truncate()))
-}
-
-/// Drones spread evenly over an area, or over as much more as they need.
-#[derive(Clone, Copy)]
-struct Crowd {
-    drones: f64,
-    area_m2: f64,
-}
-
-impl Crowd {
-    fn around(flocks: &[FlockSpec], bounds: fn(&FlockSpec) -> Bounds) -> Self {
-        let (mut drones, mut low, mut high) = (0.0, DVec2::MAX, DVec2::MIN);
-        for flock in flocks {
-            if let Some((south_west, north_east)) = bounds(flock) {
-                drones += f64::from(flock.size) * f64::from(flock.copies);
-                (low, high) = (low.min(south_west), high.max(north_east));
-            }
-        }
-        Self { drones, area_m2: (high - low).max(DVec2::ZERO).element_product() }
-    }
-
-    /// How much of the crowd is near enough to matter to one of `flock`'s drones inside it.
-    fn share_seen(
-        self,
-        flock: &FlockSpec,
-        scenario: &Scenario,
-        most_m2: f64,
-        range_m: Option<f64>,
-    ) -> f64 {
-        let FlockSpec { airframe, rules, .. } = flock;
-        let (min_separation_m, band_m) = (scenario.min_separation_m, scenario.airspace.band_m());
-        // The guard looks as far as a drone needs to stop, whatever the drone sees.
-        let top_mps = airframe.max_speed_mps;
-        let stop_m = top_mps * top_mps / (2.0 * airframe.max_accel_mps2);
-        let guard_m = if min_separation_m > 0.0 { stop_m + min_separation_m } else { 0.0 };
-        let sight_m = range_m.unwrap_or(rules.radius_m.max(guard_m));
-        // With nothing to push back, cohesion draws a flock together as far as the guard allows.
-        let gap_m = if rules.separation == 0.0 && rules.cohesion > 0.0 {
-            min_separation_m.max(1.0)
-        } else {
-            start_gap_m(rules.spacing_m, min_separation_m)
-        };
-        let needed_m2 = self.drones * gap_m * gap_m * gap_m / band_m.max(gap_m);
-        let seen_m2 = PI * sight_m * sight_m * (4.0 / 3.0 * sight_m / band_m).min(1.0);
-        (seen_m2 / self.area_m2.max(needed_m2).min(most_m2)).min(1.0)
-    }
 }

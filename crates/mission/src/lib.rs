@@ -17,6 +17,7 @@
 mod airspace;
 mod command;
 mod cost;
+mod crowding;
 mod extent;
 mod flight;
 mod flock;
@@ -40,7 +41,7 @@ mod wings;
 
 pub use airspace::Airspace;
 pub use command::{Command, LiveCommand, Logbook, Scheduled, Verb};
-pub use cost::{Cost, Onlookers};
+pub use cost::{Cost, Onlookers, added_things};
 pub use flock::{
     Airframe, AirframeKind, AtEnd, Flock, Ignored, Pattern, RuleChanges, Rules, Start,
 };

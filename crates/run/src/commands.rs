@@ -72,6 +72,7 @@ impl Run {
             Action::Set(changes) if changes.rules != Default::default() => "rules",
             Action::Route { .. } if may_gather(&command.select, self.roster()) => "select",
             Action::AddFault(_) => "fault",
+            Action::Add(_) => "do",
             _ => return None,
         };
         let spawns = self.to_come().filter(|command| matches!(command.action, Action::Spawn(_)));
@@ -132,7 +133,7 @@ impl Run {
         Ok(drone_count)
     }
 
-    fn to_come(&self) -> impl Iterator<Item = &Command> {
+    fn to_come(&self) -> impl Iterator<Item = &Command> + Clone {
         self.plan.commands[self.agenda.done..].iter().map(|scheduled| &scheduled.command)
     }
 

@@ -1,7 +1,7 @@
 //! What a tick costs after commands, so that a server can hold live ones to its limits.
 
 use swarmtrack_engine::World;
-use swarmtrack_mission::{Cost, Onlookers, Plan};
+use swarmtrack_mission::{Cost, Onlookers, Plan, added_things};
 use swarmtrack_model::{Action, Command, FlockId, FlockSpec, Roster, Rules, Scenario, Selection};
 
 /// Each roster entry as commands have left it. Where one changed only some of an entry's drones,
@@ -36,14 +36,15 @@ impl Load {
 
     pub fn cost_with<'a>(
         &self,
-        commands: impl Iterator<Item = &'a Command>,
+        commands: impl Iterator<Item = &'a Command> + Clone,
         world: &World,
         plan: &Plan,
         faults: usize,
     ) -> Cost {
         let now_s = world.tick() as f64 / f64::from(plan.scenario.tick_hz);
         let mut drones = vec![0; self.0.len()];
-        for state in world.scene().flocks {
+        let scene = world.scene();
+        for state in &scene.flocks {
             drones[state.entry] = state.drone_count as u32;
         }
         let mut load = self.clone();
@@ -53,10 +54,11 @@ impl Load {
                 spec.copies = 0;
             }
         }
-        commands.for_each(|command| load.note(command, world.roster()));
+        commands.clone().for_each(|command| load.note(command, world.roster()));
         load.0.retain(|spec| spec.copies > 0);
         let onlookers = Onlookers { proximity: &plan.proximity, faults, sample_hz: plan.sample_hz };
-        Cost::of_tick(&plan.scenario, &load.0, onlookers)
+        let added: Vec<_> = commands.flat_map(added_things).collect();
+        Cost::of_tick(&plan.scenario, &load.0, scene.things.iter().chain(added), onlookers)
     }
 
     /// Calls `change` for each entry that the selection may touch, and says if it covers all of it.

@@ -159,6 +159,9 @@ fn gathering_drones_watching_them_and_spoiling_their_reports_count_as_work() {
     let fault = || command(&server, &simulation, json!({"do": "add", "fault": {"kind": "feet"}}));
     assert_eq!(fault().status, 200);
     assert_eq!(path_of(fault()), "fault");
+    let push = json!({"do": "add", "effector": {"kind": "direction", "toward_deg": 0}});
+    assert_eq!(command(&server, &simulation, push.clone()).status, 200);
+    assert_eq!(path_of(command(&server, &simulation, push)), "do");
 
     // Only a run that keeps an answer key follows proximity rules.
     let watched = mission(&format!(r#"{scattered}, "proximity": [{{"distance_m": 100000}}]"#));

@@ -70,3 +70,19 @@ fn proximity_rules_and_faults_are_counted() {
     let faults = json!({"sample_hz": 5, "faults": [{"kind": "swap_lat_lon"}]});
     assert_eq!(cost(with(faults, later)).fault_checks, 500 * 2);
 }
+
+#[test]
+fn a_thing_counts_by_its_share_of_the_airspace() {
+    let fields = json!({
+        "drones": 1000,
+        "airspace": {"radius_m": 1000},
+        "effectors": [{"kind": "direction", "toward_deg": 0}],
+        "zones": [
+            {"kind": "watch", "area": rectangle(0.0, 0.0, 5000.0, 5000.0)},
+            {"kind": "watch", "area": rectangle(2000.0, 0.0, 9000.0, 9000.0)},
+        ],
+    });
+    let pad = json!({"area": rectangle(-1000.0, -1000.0, 1000.0, 0.0), "set": {"color": "red"}});
+    let later = one_command(json!({"do": "add", "modifier_pad": pad}));
+    assert_eq!(plan(with(fields, later)).cost.thing_checks, 1000 + 250 + 500);
+}

@@ -1,0 +1,119 @@
+//! Estimates of what is near the average drone: other drones, and things.
+
+use std::f64::consts::PI;
+
+use glam::DVec2;
+use swarmtrack_model::{Airspace, FlockSpec, Scenario, Start, Thing, start_gap_m};
+
+use crate::airspace::ground_m2;
+use crate::cost::drone_count;
+
+/// How many of these things a drone at a random place in the airspace is within the box of.
+pub fn things_per_drone<'a>(airspace: &Airspace, things: impl Iterator<Item = &'a Thing>) -> f64 {
+    let around = |center: DVec2, radius_m: f64| (center - radius_m, center + radius_m);
+    let all = around(DVec2::ZERO, airspace.radius_m);
+    let all = airspace.boundary.as_ref().map_or(all, |boundary| boundary.bounds());
+    let share = |thing: &Thing| {
+        let (low, high) = match thing {
+            Thing::Zone(zone) => zone.region.bounds(),
+            Thing::Pad(pad) => pad.region.bounds(),
+            Thing::Effector(it) => match it.at.zip(it.radius_m) {
+                Some((at, radius_m)) => around(at.truncate(), radius_m),
+                None => all,
+            },
+            Thing::Tether(_) => return 0.0,
+        };
+        let overlap = (high.min(all.1) - low.max(all.0)).max(DVec2::ZERO);
+        (overlap / (all.1 - all.0)).element_product()
+    };
+    things.map(share).sum()
+}
+
+/// Each drone is charged for the densest crowd that it is in: its own flock with everyone else
+/// spread over the airspace, those who start in stated places, or those who end at a waypoint.
+/// Without `range_m`, a neighbor is a drone that it sees or must brake for.
+pub(crate) fn mean_neighbors(
+    scenario: &Scenario,
+    flocks: &[FlockSpec],
+    range_m: Option<f64>,
+) -> f64 {
+    let airspace = &scenario.airspace;
+    let everywhere_m2 = ground_m2(airspace, 0.0);
+    let everyone = drone_count(flocks) as f64;
+    let gatherings = [Crowd::around(flocks, start_bounds), Crowd::around(flocks, goal_bounds)];
+    let mut seen = 0.0;
+    for flock in flocks {
+        let share = |crowd: Crowd| crowd.share_seen(flock, scenario, everywhere_m2, range_m);
+        let size = f64::from(flock.size);
+        let mut most = (size - 1.0) * share(Crowd { drones: size, area_m2: 0.0 })
+            + (everyone - size) * share(Crowd { drones: everyone, area_m2: everywhere_m2 });
+        for (crowd, bounds) in gatherings.into_iter().zip([start_bounds, goal_bounds]) {
+            if bounds(flock).is_some() {
+                most = most.max((crowd.drones - 1.0) * share(crowd));
+            }
+        }
+        seen += size * f64::from(flock.copies) * most;
+    }
+    seen / everyone.max(1.0)
+}
+
+/// The south-west and north-east corners of a box.
+type Bounds = Option<(DVec2, DVec2)>;
+
+fn start_bounds(flock: &FlockSpec) -> Bounds {
+    match &flock.start {
+        Start::Seeded => None,
+        Start::At(point) => Some((point.truncate(), point.truncate())),
+        Start::Within(region) => Some(region.bounds()),
+    }
+}
+
+fn goal_bounds(flock: &FlockSpec) -> Bounds {
+    flock.route.last().map(|point| (point.truncate(), point.truncate()))
+}
+
+/// Drones spread evenly over an area, or over as much more as they need.
+#[derive(Clone, Copy)]
+struct Crowd {
+    drones: f64,
+    area_m2: f64,
+}
+
+impl Crowd {
+    fn around(flocks: &[FlockSpec], bounds: fn(&FlockSpec) -> Bounds) -> Self {
+        let (mut drones, mut low, mut high) = (0.0, DVec2::MAX, DVec2::MIN);
+        for flock in flocks {
+            if let Some((south_west, north_east)) = bounds(flock) {
+                drones += f64::from(flock.size) * f64::from(flock.copies);
+                (low, high) = (low.min(south_west), high.max(north_east));
+            }
+        }
+        Self { drones, area_m2: (high - low).max(DVec2::ZERO).element_product() }
+    }
+
+    /// How much of the crowd is near enough to matter to one of `flock`'s drones inside it.
+    fn share_seen(
+        self,
+        flock: &FlockSpec,
+        scenario: &Scenario,
+        most_m2: f64,
+        range_m: Option<f64>,
+    ) -> f64 {
+        let FlockSpec { airframe, rules, .. } = flock;
+        let (min_separation_m, band_m) = (scenario.min_separation_m, scenario.airspace.band_m());
+        // The guard looks as far as a drone needs to stop, whatever the drone sees.
+        let top_mps = airframe.max_speed_mps;
+        let stop_m = top_mps * top_mps / (2.0 * airframe.max_accel_mps2);
+        let guard_m = if min_separation_m > 0.0 { stop_m + min_separation_m } else { 0.0 };
+        let sight_m = range_m.unwrap_or(rules.radius_m.max(guard_m));
+        // With nothing to push back, cohesion draws a flock together as far as the guard allows.
+        let gap_m = if rules.separation == 0.0 && rules.cohesion > 0.0 {
+            min_separation_m.max(1.0)
+        } else {
+            start_gap_m(rules.spacing_m, min_separation_m)
+        };
+        let needed_m2 = self.drones * gap_m * gap_m * gap_m / band_m.max(gap_m);
+        let seen_m2 = PI * sight_m * sight_m * (4.0 / 3.0 * sight_m / band_m).min(1.0);
+        (seen_m2 / self.area_m2.max(needed_m2).min(most_m2)).min(1.0)
+    }
+}
