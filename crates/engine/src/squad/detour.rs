@@ -93,6 +93,8 @@ pub(super) struct Detour {
     pub left_m: f64,
     pub aside_m: f64,
     pub above_m: f64,
+    /// How much of `left_m` is for getting back to the way. The arms of a V are far from it.
+    pub astray_m: f64,
     /// If there is no way, the squad waits where it is. This counts down to the next try.
     pub waiting_s: Option<f64>,
 }
@@ -131,6 +133,7 @@ impl Detour {
             left_m: way.length_m(),
             aside_m: 0.0,
             above_m: 0.0,
+            astray_m: 0.0,
             waiting_s: planned.is_err().then_some(RETRY_S),
             way,
         };
@@ -147,7 +150,7 @@ impl Detour {
     /// From the squad's center along the way, and as long as what is left of it.
     pub fn onward(&self, center: DVec3) -> Option<DVec3> {
         self.is_guided.then(|| {
-            let (lead, _) = self.way.at(self.left_m - self.traveler.lead_m());
+            let (lead, _) = self.way.at(self.left_m - self.astray_m - self.traveler.lead_m());
             (lead - center).normalize_or_zero() * self.left_m
         })
     }

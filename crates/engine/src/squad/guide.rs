@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, DVec4};
 use rayon::prelude::*;
 use swarmtrack_airspace::{View, Way};
 use swarmtrack_kernel::{LANES, Slot, Triples};
@@ -51,6 +51,8 @@ struct Fix {
     /// To the left of the way.
     aside_m: f64,
     above_m: f64,
+    /// The part of `left_m` that leads back to the way.
+    astray_m: f64,
 }
 
 /// What one drone found. Drones that keep up with their squad in the open find nothing.
@@ -103,13 +105,15 @@ impl Squads {
             })
             .collect();
 
-        let mut by_squad: BTreeMap<u32, (f64, DVec3, Vec<Slot>)> = BTreeMap::new();
+        let mut by_squad: BTreeMap<u32, (f64, DVec4, Vec<Slot>)> = BTreeMap::new();
         for (number, finding) in findings {
             let (count, sums, lost) = by_squad.entry(number).or_default();
             match finding {
                 Finding::On(fix) => {
-                    (*count, *sums) =
-                        (*count + 1.0, *sums + DVec3::new(fix.left_m, fix.aside_m, fix.above_m))
+                    (*count, *sums) = (
+                        *count + 1.0,
+                        *sums + DVec4::new(fix.left_m, fix.aside_m, fix.above_m, fix.astray_m),
+                    )
                 }
                 Finding::Lost(slot) => lost.push(slot),
             }
@@ -122,7 +126,8 @@ impl Squads {
             };
             let view = zoning.view(detour.traveler.ignores);
             if detour.is_guided && count > 0.0 {
-                (detour.left_m, detour.aside_m, detour.above_m) = (sums / count).into();
+                (detour.left_m, detour.aside_m, detour.above_m, detour.astray_m) =
+                    (sums / count).into();
                 // The last stretch is flown as any other approach to a waypoint.
                 let stretch_m = detour.traveler.lead_m() + 2.0 * detour.traveler.footprint.radius_m;
                 let (center, end) = (musters[number as usize].center(), detour.way.end());
@@ -231,6 +236,7 @@ fn follow(view: View, way: &Way, squad: &Squad, detour: &Detour, position: DVec3
             velocity = heading.truncate().normalize_or(DVec2::Y).extend(heading.z);
         }
         let velocity = velocity * speed_mps + squad.swerve.extend(0.0);
-        Some(Fix { velocity, left_m: left_m + (gap_m - radius_m).max(0.0), aside_m, above_m })
+        let astray_m = (gap_m - radius_m).max(0.0);
+        Some(Fix { velocity, left_m: left_m + astray_m, aside_m, above_m, astray_m })
     })
 }

@@ -19,6 +19,9 @@ const NUDGE_M: f32 = 4.0;
 const CONE_M: f32 = 7.0;
 const CONE_SLOPE: f32 = 0.2;
 
+/// The sine of the angle at which a drone counts as leaving a wall.
+const LEAVING: f32 = 0.15;
+
 /// Where each drone keeps its distance from. For a wing it is the center of its fallback's circle.
 #[inline(always)]
 fn pivot<S: Simd>(crew: &Crew<S>, outlook: &Outlook) -> Vec3s<S> {
@@ -56,7 +59,8 @@ fn cast<S: Simd>(
     (first.simd_le(last) & one_m.max(other_m).simd_gt(0.0), one_m.min(other_m))
 }
 
-/// Banks a roaming drone away from a wall ahead. Where there is none, it keeps `turn`.
+/// Banks a roaming drone away from a wall ahead. `turn` is its turn from the airspace's edge, whose
+/// side is chosen here too: two turns that disagree would steer it into the corner between them.
 #[inline(always)]
 pub(super) fn turn_away<S: Simd>(
     crew: &Crew<S>,
@@ -73,12 +77,20 @@ pub(super) fn turn_away<S: Simd>(
         let half_width_m =
             girth_m + (CONE_M + CONE_SLOPE * fence.gap_m.max(0.0) + fence.thickness_m);
         let (meets, range_m) = cast(fence, pivot, course, half_width_m);
-        ahead_m =
-            (meets & faces(crew, fence)).select(ahead_m.min(range_m - fence.thickness_m), ahead_m);
+        if !meets.any_true() {
+            continue;
+        }
+        // A wall that it is leaving is no threat, however close. Turning from that too would keep a
+        // wing circling in a corner for good.
+        let toward = fence.toward(pivot);
+        let nears = toward.dot(course).simd_gt(toward.level_length() * -LEAVING);
+        ahead_m = (meets & nears & faces(crew, fence))
+            .select(ahead_m.min(range_m - fence.thickness_m), ahead_m);
     }
     let urgency = ((room_m - ahead_m) / (tuning.turn_room_m * 0.25)).min(1.0);
-    let is_urgent = urgency.simd_gt(0.0) & crew.batch.live(simd);
-    if !is_urgent.any_true() {
+    let edge_mps = turn.level_length();
+    let is_urgent = (urgency.simd_gt(0.0) | edge_mps.simd_gt(0.0)) & crew.batch.live(simd);
+    if !is_urgent.any_true() || outlook.fences.is_empty() {
         return turn;
     }
 
@@ -110,7 +122,7 @@ pub(super) fn turn_away<S: Simd>(
     }
     // A wing that turns left swings its fallback circle wide, so it favors the right.
     let side = ((right_m - left_m + tuning.ring_m) * 0.5 + 1.0).max(-1.0).min(1.0);
-    turn + (course.rightward() * (side * turn_mps) - turn).only(is_urgent) * urgency
+    (course.rightward() * (side * edge_mps.max(urgency * turn_mps))).only(is_urgent)
 }
 
 /// The lanes that are getting out of a zone that has closed over them.

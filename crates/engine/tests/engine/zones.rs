@@ -335,3 +335,18 @@ fn no_command_takes_a_mixed_fleet_into_a_zone() {
     }
     assert!(obeyed > 250, "{obeyed}");
 }
+
+#[test]
+fn roaming_flocks_stay_out_of_the_corners_between_a_zone_and_the_edge() {
+    let things = vec![
+        zone("west", rectangle(-900.0, -900.0, 0.0, 900.0)),
+        zone("south", rectangle(-900.0, -900.0, 900.0, 0.0)),
+    ];
+    let flocks = vec![FlockSpec { copies: 7, ..flock("a", 10) }];
+    let speeds = (1..=3).flat_map(|seed| {
+        let scenario = Scenario { seed, things: things.clone(), ..scenario(500.0, flocks.clone()) };
+        fly(&scenario, 150).samples.into_iter().flat_map(|sample| sample.speed_mps)
+    });
+    let (slow, all) = speeds.fold((0, 0), |(slow, all), it| (slow + u32::from(it < 6.0), all + 1));
+    assert!(slow * 60 < all, "{slow} of {all}");
+}

@@ -31,6 +31,10 @@ const ABOUT_TURN: f32 = -0.5;
 /// Enough wander that the arms ripple.
 const UNREST: f32 = 0.35;
 
+/// A drone leaves its place for a wall that is this near in time to it, or this near beside it.
+const FORESIGHT_S: f32 = 4.0;
+const BERTH_M: f64 = 3.0;
+
 impl Skeins {
     pub fn steer(&mut self, view: View, air: Air, min_separation_m: f32, cues: &mut Cues) {
         self.skeins.iter_mut().for_each(|skein| skein.steer(view, air, min_separation_m, cues));
@@ -72,12 +76,30 @@ impl Skein {
             self.axis.rotate(offset * Vec2::new(step_m, step_m * self.hand)).extend(0.0)
         };
 
+        let has_walls = !view.zoning.obstacles.is_empty();
         let mut lag_m = 0.0;
         for (at, (member, place)) in self.members.iter().zip(&self.places).enumerate() {
             let profile = view.profiles.get(view.profile(member.slot));
             let grip = (profile.rules.slipstream * air.wind.speed_mps) as f32 / FULL_WIND_MPS;
-            let grip = grip.min(1.0) * under_way;
             let offset = laid_out(place.offset - pivot);
+            // Without its place it follows the way around, or turns off, as any drone of a flock does.
+            // The farther out it flies, the sooner it has to come in.
+            let is_barred = has_walls && {
+                let walls = view.zoning.view(profile.ignores);
+                let ahead_m = FORESIGHT_S * speed_mps + 1.5 * heading.perp_dot(offset.xy()).abs();
+                let spot = anchor + offset.as_dvec3();
+                let run = (heading * ahead_m).extend(0.0).as_dvec3();
+                let berth_m = BERTH_M + f64::from(view.tuning(member.slot).ring_m);
+                let is_open = |from: DVec3| {
+                    walls
+                        .touching(from, from + run, berth_m)
+                        .all(|it| !it.spans(from.z - BERTH_M, from.z + BERTH_M))
+                };
+                !(is_open(spot)
+                    && is_open(position(at))
+                    && walls.is_clear(position(at), spot, 0.01))
+            };
+            let grip = if is_barred { 0.0 } else { grip.min(1.0) * under_way };
             let miss = (anchor - position(at)).as_vec3() + offset;
             let seek = (miss * SEEK_PER_S).clamp_length_max(MOST_SEEK * nimble_mps);
             let mut wish = velocity + seek + (offset.xy().perp() * turn_per_s).extend(0.0);

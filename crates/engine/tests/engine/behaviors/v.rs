@@ -137,3 +137,17 @@ fn wind_takes_its_share_along_the_track_and_no_gale_keeps_a_flock_from_its_goal(
         assert!(flight.centers().last().unwrap().distance(at(200.0, 0.0)) < 5.0, "{from_deg}");
     }
 }
+
+#[test]
+fn a_v_folds_to_pass_a_zone_and_forms_again() {
+    let wall = |name, south, north| zone(name, rectangle(450.0, south, 550.0, north));
+    for (size, things) in [
+        (21, vec![wall("a", -200.0, 250.0)]),
+        (21, vec![wall("a", -9000.0, -20.0), wall("b", 20.0, 9000.0)]),
+        (60, vec![wall("a", -200.0, 200.0)]),
+    ] {
+        let flight = fly(&Scenario { things, ..geese(size, &[at(4000.0, 0.0)], 90.0) }, 220);
+        assert!(positions(flight.last()).iter().all(|drone| drone.x > 900.0), "{size}");
+        assert_v(flight.last(), &format!("{size} drones"));
+    }
+}
