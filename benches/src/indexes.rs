@@ -8,7 +8,7 @@ use std::process::Command;
 
 use fearless_simd::Level;
 use glam::DVec3;
-use swarmtrack_benches::{DRONES, start, tick, uniform, use_one_thread};
+use swarmtrack_benches::{DRONES, cpu_ms, start, tick, uniform, use_one_thread};
 use swarmtrack_kernel::{Body, Index, Partition};
 
 const SWARMS: [&str; 3] = ["dense", "sparse", "uneven"];
@@ -33,13 +33,6 @@ fn uneven() -> Vec<Body> {
         Body { position, ..body }
     };
     (0..).zip(start(true)).map(place).collect()
-}
-
-fn cpu_ms() -> Fallible<f64> {
-    // The kernel brings the count up to date when a thread gives way.
-    std::thread::yield_now();
-    let stats = std::fs::read_to_string("/proc/thread-self/schedstat")?;
-    Ok(stats.split(' ').next().ok_or("schedstat is empty")?.parse::<f64>()? / 1e6)
 }
 
 fn peak_mb() -> Fallible<f64> {

@@ -76,7 +76,7 @@ pub fn tick(index: &mut Index, accels: &mut Vec<Triples>) -> u64 {
                 fade_per_m2: splat(simd, 0.0),
                 kind: batch.kind.simd_into(simd),
             };
-            let seen = neighbor_sums(simd, index.batches(), batch, &sight, &nearby);
+            let seen = neighbor_sums(simd, index.batches(), batch, &sight, (&nearby, RADIUS_M));
             accel.store(force_law(simd, batch, &seen));
             mates = batch.live(simd).select(mates + seen.mates, mates);
             steps += (nearby.len() + blocks.of(at).len()) as u64;
@@ -95,4 +95,12 @@ pub fn use_one_thread() {
         .use_current_thread()
         .build_global()
         .expect("no pool exists yet");
+}
+
+/// The calling thread's CPU time. It comes from `/proc`, so it needs Linux.
+pub fn cpu_ms() -> Result<f64, Box<dyn std::error::Error>> {
+    // The kernel brings the count up to date when a thread gives way.
+    std::thread::yield_now();
+    let stats = std::fs::read_to_string("/proc/thread-self/schedstat")?;
+    Ok(stats.split(' ').next().ok_or("schedstat is empty")?.parse::<f64>()? / 1e6)
 }

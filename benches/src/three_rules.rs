@@ -1,13 +1,12 @@
 //! The three rules alone, on the workloads of `peer/workload.py`, on one thread.
 //!
 //! The index, the sums, the integrator and the choice of when to regroup are the product's. Only the
-//! force law is the benchmark's. Prints drone-ticks per second, the building of the index included.
+//! force law is the benchmark's. Prints drone-ticks per CPU second, the building of the index included.
 
 use std::process::ExitCode;
-use std::time::Instant;
 
 use fearless_simd::Level;
-use swarmtrack_benches::{DRONES, start, tick, use_one_thread};
+use swarmtrack_benches::{DRONES, cpu_ms, start, tick, use_one_thread};
 use swarmtrack_kernel::{Index, Partition};
 
 const TICKS: usize = 20;
@@ -24,11 +23,12 @@ fn main() -> ExitCode {
     use_one_thread();
     let (bodies, mut accels) = (start(is_dense), Vec::new());
 
-    let began = Instant::now();
+    let cpu_s = || cpu_ms().expect("Linux keeps scheduler statistics") / 1e3;
+    let began_s = cpu_s();
     let mut index = Index::new(Level::new(), Partition::Grid);
     index.extend(&bodies);
     let pairs: Vec<u64> = (0..TICKS).map(|_| tick(&mut index, &mut accels)).collect();
-    let spent_s = began.elapsed().as_secs_f64();
+    let spent_s = cpu_s() - began_s;
 
     if pairs[0] != expected_pairs {
         eprintln!(

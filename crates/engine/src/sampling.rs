@@ -3,13 +3,16 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use swarmtrack_kernel::Slot;
+use swarmtrack_kernel::{Slot, prefetch};
 use swarmtrack_model::{Details, DroneId, Motion, Sample};
 
 use crate::fleet::Fleet;
 use crate::profile::Profiles;
 
 const ROWS_PER_TASK: usize = 4096;
+
+/// Far enough for memory to answer.
+const ROWS_AHEAD: usize = 32;
 
 /// Which slot holds each row of a sample.
 #[derive(Clone, Debug, Default)]
@@ -78,6 +81,18 @@ impl Rows {
         }
     }
 
+    /// Flocks follow each other here by name, so their batches lie all over memory.
+    #[inline]
+    fn prefetch(&self, fleet: &Fleet, row: usize) {
+        if let Some(&[before, slot]) = self.slots.get(row - 1..=row)
+            && before.batch() != slot.batch()
+        {
+            prefetch(&fleet.index.batches()[slot.batch()]);
+            prefetch(&fleet.pilots[slot.batch()].accel);
+            prefetch(&fleet.pilots[slot.batch()].profile);
+        }
+    }
+
     /// Every drone, `offset_s` into the tick. Acceleration is constant within it, so this is exact.
     pub fn sample(&self, fleet: &Fleet, profiles: &Profiles, offset_s: f64) -> Sample {
         let count = self.slots.len();
@@ -85,7 +100,7 @@ impl Rows {
         let [mut speed_mps, mut climb_mps, mut course_east, mut course_north] =
             [(); 4].map(|()| vec![0.0; count]);
         (
-            &self.slots,
+            0..count,
             &mut east_m,
             &mut north_m,
             &mut up_m,
@@ -97,9 +112,11 @@ impl Rows {
             .into_par_iter()
             .with_min_len(ROWS_PER_TASK)
             .for_each(
-                |(slot, east_m, north_m, up_m, speed_mps, climb_mps, course_east, course_north)| {
+                |(row, east_m, north_m, up_m, speed_mps, climb_mps, course_east, course_north)| {
+                    self.prefetch(fleet, row + ROWS_AHEAD);
+                    let slot = self.slots[row];
                     let (body, pilots, lane) =
-                        (fleet.index.body(*slot), &fleet.pilots[slot.batch()], slot.lane());
+                        (fleet.index.body(slot), &fleet.pilots[slot.batch()], slot.lane());
                     let velocity = body.velocity + pilots.accel.get(lane) * offset_s as f32;
                     (*east_m, *north_m, *up_m) = (body.position
                         + (body.velocity + velocity).as_dvec3() * (offset_s / 2.0))

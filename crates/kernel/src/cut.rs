@@ -52,23 +52,29 @@ impl Members {
 /// better place to cut: a small flock then stays in one batch and has no other batch to look at.
 pub(crate) fn cut(cell: &mut [Point]) -> Vec<Members> {
     let mut batches = Vec::with_capacity(cell.len().div_ceil(LANES / 2));
-    let mut parts = vec![cell];
-    while let Some(part) = parts.pop() {
+    // With each part comes whether it was cut out of a crowd, and not at a gap.
+    let mut parts = vec![(cell, false)];
+    while let Some((part, is_crowded)) = parts.pop() {
         let bounds = bounds_of(part);
         let axis = bounds.size().max_position();
         let width_m = bounds.size()[axis];
         if part.len() <= LANES && width_m <= WIDEST_BATCH_M {
+            if part.len() > LANES / 2 && is_crowded {
+                // Where a register holds half a batch, each half then has fewer neighbors.
+                part.select_nth_unstable_by(LANES / 2, |a, b| a.at[axis].total_cmp(&b.at[axis]));
+            }
             batches.extend((!part.is_empty()).then(|| Members::of(part)));
             continue;
         }
-        let left = split_at_gap(part, axis, bounds.low[axis], width_m).unwrap_or_else(|| {
+        let at_gap = split_at_gap(part, axis, bounds.low[axis], width_m);
+        let left = at_gap.unwrap_or_else(|| {
             let batch_count = part.len().div_ceil(LANES).max(2);
             let left = part.len() * (batch_count / 2) / batch_count;
             part.select_nth_unstable_by(left, |a, b| a.at[axis].total_cmp(&b.at[axis]));
             left
         });
         let (left, right) = part.split_at_mut(left);
-        parts.extend([right, left]);
+        parts.extend([(right, at_gap.is_none()), (left, at_gap.is_none())]);
     }
     batches
 }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::cut::{Members, Point, WIDEST_BATCH_M, cut};
 use crate::{
     Batch, Body, BoxTree, LANES, LaneBounds, Nearby, Slot, Triples, bits, dispatch, grid, octree,
-    prefetch_after,
+    prefetch, prefetch_after,
 };
 
 /// Fewer batches than this are not worth waking another thread for.
@@ -107,13 +107,17 @@ impl Index {
         accel: impl Fn(&T) -> &Triples + Sync,
         dt: f32,
     ) {
-        let level = self.level;
+        let (level, all_wishes) = (self.level, wishes);
         (self.batches.par_chunks_mut(LANES), wishes.par_chunks(LANES), self.places.blocks_mut())
             .into_par_iter()
+            .enumerate()
             .with_min_len(4 * BATCHES_PER_TASK / LANES)
-            .for_each(|(batches, wishes, places)| {
+            .for_each(|(block, (batches, wishes, places))| {
                 dispatch!(level, simd => for (at, wish) in wishes.iter().enumerate() {
                     prefetch_after(batches, at + 2);
+                    if let Some(later) = all_wishes.get(block * LANES + at + 4) {
+                        prefetch(accel(later));
+                    }
                     let batch = &mut batches[at];
                     batch.advance(simd, accel(wish).load(simd), dt);
                     places.set(at, batch.bounds(simd));

@@ -1,10 +1,10 @@
-//! Sixteen numbers or 3D vectors at once.
-
-use std::ops::{Add, AddAssign, Mul, Neg, Sub};
+//! Sixteen numbers at once, and the parts of them that fill one register.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16, u32x16};
 use glam::Vec3;
+
+use crate::{Vec3Part, Vec3s};
 
 /// Drones in a full batch, and batches in a full block.
 pub const LANES: usize = 16;
@@ -81,146 +81,78 @@ impl Triples {
     }
 }
 
-/// A 3D vector for each lane, in registers.
+/// As many of a batch's lanes as fill one register: sixteen, eight or four.
+///
+/// A loop over neighbors holds a dozen sums. At sixteen lanes each they would not fit the registers
+/// of AVX2 or NEON, so such a loop runs once for each part.
 #[derive(Clone, Copy)]
-pub struct Vec3s<S: Simd> {
-    /// East.
-    pub x: F32s<S>,
-    /// North.
-    pub y: F32s<S>,
-    /// Up.
-    pub z: F32s<S>,
+pub struct Part<S: Simd> {
+    /// The vector instructions.
+    pub simd: S,
+    /// Its first lane.
+    pub first: usize,
 }
 
-impl<S: Simd> Vec3s<S> {
-    /// The same vector in every lane.
+impl<S: Simd> Part<S> {
+    /// Its lanes.
+    pub const LEN: usize = <S::f32s as SimdBase<S>>::LEN;
+
+    /// The parts that hold the first `count` lanes.
     #[inline(always)]
-    pub fn splat(simd: S, value: Vec3) -> Self {
-        Self { x: splat(simd, value.x), y: splat(simd, value.y), z: splat(simd, value.z) }
+    pub fn covering(simd: S, count: usize) -> impl Iterator<Item = Self> {
+        (0..count.min(LANES).div_ceil(Self::LEN))
+            .map(move |part| Self { simd, first: part * Self::LEN })
     }
 
-    /// Zero in every lane.
+    /// Its lanes' numbers.
     #[inline(always)]
-    pub fn zero(simd: S) -> Self {
-        Self::splat(simd, Vec3::ZERO)
+    pub fn lanes(self) -> std::ops::Range<usize> {
+        // The remainder changes nothing, and spares each use its bounds check.
+        let first = self.first / Self::LEN % (LANES / Self::LEN) * Self::LEN;
+        first..first + Self::LEN
     }
 
-    /// A horizontal vector.
+    /// Its share of a number for each lane.
     #[inline(always)]
-    pub fn level(x: F32s<S>, y: F32s<S>) -> Self {
-        Self { x, y, z: splat(x.simd, 0.0) }
+    pub fn of(self, all: &[f32; LANES]) -> S::f32s {
+        S::f32s::from_slice(self.simd, &all[self.lanes()])
     }
 
-    /// `yes` where the mask is true, else `no`.
+    /// Its share of a whole number for each lane.
     #[inline(always)]
-    pub fn select(mask: Mask<S>, yes: Self, no: Self) -> Self {
-        Self {
-            x: mask.select(yes.x, no.x),
-            y: mask.select(yes.y, no.y),
-            z: mask.select(yes.z, no.z),
-        }
+    pub fn of_whole(self, all: &[u32; LANES]) -> S::u32s {
+        S::u32s::from_slice(self.simd, &all[self.lanes()])
     }
 
-    /// This where the mask is true, else zero.
+    /// Its share of a vector for each lane.
     #[inline(always)]
-    pub fn only(self, mask: Mask<S>) -> Self {
-        Self::select(mask, self, Self::zero(self.x.simd))
+    pub fn of_triples(self, all: &Triples) -> Vec3Part<S> {
+        Vec3Part { x: self.of(&all.x), y: self.of(&all.y), z: self.of(&all.z) }
     }
 
-    /// Adds `other` where the mask is true.
+    /// The same, from registers.
     #[inline(always)]
-    pub fn add_where(&mut self, mask: Mask<S>, other: Self) {
-        *self = Self::select(mask, *self + other, *self);
+    pub fn of_vectors(self, all: &Vec3s<S>) -> Vec3Part<S> {
+        Vec3Part { x: self.of(&all.x), y: self.of(&all.y), z: self.of(&all.z) }
     }
 
-    /// The dot product.
+    /// The same number in each of its lanes.
     #[inline(always)]
-    pub fn dot(self, other: Self) -> F32s<S> {
-        self.x * other.x + self.y * other.y + self.z * other.z
+    pub fn splat(self, value: f32) -> S::f32s {
+        S::f32s::splat(self.simd, value)
     }
 
-    /// The squared length.
+    /// Changes its share of a number for each lane.
     #[inline(always)]
-    pub fn length_squared(self) -> F32s<S> {
-        self.dot(self)
+    pub fn put(self, value: S::f32s, all: &mut [f32; LANES]) {
+        value.store_slice(&mut all[self.lanes()]);
     }
 
-    /// The length.
+    /// Changes its share of a vector for each lane.
     #[inline(always)]
-    pub fn length(self) -> F32s<S> {
-        self.length_squared().sqrt()
-    }
-
-    /// The length on the ground plane.
-    #[inline(always)]
-    pub fn level_length(self) -> F32s<S> {
-        (self.x * self.x + self.y * self.y).sqrt()
-    }
-
-    /// Its level part, turned a quarter to the right.
-    #[inline(always)]
-    pub fn rightward(self) -> Self {
-        Self::level(self.y, -self.x)
-    }
-
-    /// Shortened to `most` where it is longer.
-    #[inline(always)]
-    pub fn capped(self, most: F32s<S>) -> Self {
-        let length = self.length();
-        Self::select(length.simd_gt(most), self * (most / length), self)
-    }
-
-    /// The lesser of each component.
-    #[inline(always)]
-    pub fn min(self, other: Self) -> Self {
-        Self { x: self.x.min(other.x), y: self.y.min(other.y), z: self.z.min(other.z) }
-    }
-
-    /// The greater of each component.
-    #[inline(always)]
-    pub fn max(self, other: Self) -> Self {
-        Self { x: self.x.max(other.x), y: self.y.max(other.y), z: self.z.max(other.z) }
-    }
-
-    /// One lane.
-    #[inline(always)]
-    pub fn get(&self, lane: usize) -> Vec3 {
-        Vec3::new(self.x[lane], self.y[lane], self.z[lane])
-    }
-}
-
-macro_rules! by_component {
-    ($trait:ident, $method:ident, $other:ident: $type:ty => $x:expr, $y:expr, $z:expr) => {
-        impl<S: Simd> $trait<$type> for Vec3s<S> {
-            type Output = Self;
-
-            #[inline(always)]
-            fn $method(self, $other: $type) -> Self {
-                Self { x: self.x.$method($x), y: self.y.$method($y), z: self.z.$method($z) }
-            }
-        }
-    };
-}
-
-by_component!(Add, add, other: Vec3s<S> => other.x, other.y, other.z);
-by_component!(Sub, sub, other: Vec3s<S> => other.x, other.y, other.z);
-by_component!(Add, add, other: Vec3 => other.x, other.y, other.z);
-by_component!(Sub, sub, other: Vec3 => other.x, other.y, other.z);
-by_component!(Mul, mul, factor: F32s<S> => factor, factor, factor);
-by_component!(Mul, mul, factor: f32 => factor, factor, factor);
-
-impl<S: Simd> AddAssign for Vec3s<S> {
-    #[inline(always)]
-    fn add_assign(&mut self, other: Self) {
-        *self = *self + other;
-    }
-}
-
-impl<S: Simd> Neg for Vec3s<S> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn neg(self) -> Self {
-        Self { x: -self.x, y: -self.y, z: -self.z }
+    pub fn put_vectors(self, value: Vec3Part<S>, all: &mut Vec3s<S>) {
+        self.put(value.x, &mut all.x);
+        self.put(value.y, &mut all.y);
+        self.put(value.z, &mut all.z);
     }
 }

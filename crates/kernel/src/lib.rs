@@ -1,8 +1,8 @@
 //! Internal to swarmtrack, and free to change: the neighbor index and vectorized pair sums.
 //!
 //! Drones that are near each other share a [`Batch`], and **one vector lane is one drone**. A lane
-//! is fed its neighbors in one fixed order, using only `+ - * /` and square roots: no fused
-//! multiply-add, no sums across lanes. A batch is sixteen lanes on every processor, however many
+//! is fed its neighbors in one fixed order, using only `+ - * /` and square roots: no sum across
+//! lanes, and no fused multiply-add unless its product is exact. A batch is sixteen lanes on every processor, however many
 //! registers that takes. So results are the same to the bit for every vector width and thread count.
 //!
 //! Functions that take a `simd` token, and closures passed to them, must be `#[inline(always)]`:
@@ -21,6 +21,7 @@ mod prefetch;
 mod shortlist;
 mod sums;
 mod tree;
+mod vectors;
 
 pub use batch::{Batch, Body, Slot};
 pub use bounds::{Bounds, Boxes, LaneBounds};
@@ -28,10 +29,11 @@ pub use cut::Members;
 #[cfg(not(target_arch = "x86_64"))]
 pub use fearless_simd::dispatch;
 pub use index::{Index, Partition};
-pub use lanes::{F32s, LANES, Mask, Triples, U32s, Vec3s, bits, first_lanes, splat};
+pub use lanes::{F32s, LANES, Mask, Part, Triples, U32s, bits, first_lanes, splat};
 pub use level::available_levels;
 pub use nearby::{Nearby, Neighbor};
-pub use prefetch::prefetch_after;
+pub use prefetch::{prefetch, prefetch_after};
 pub use shortlist::Shortlists;
 pub use sums::{Sight, Sums, neighbor_sums};
 pub use tree::BoxTree;
+pub use vectors::{Vec3Part, Vec3s};

@@ -1,9 +1,13 @@
 //! Scratch memory: the drones that one batch has to look at.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
-use crate::{Batch, LANES, Mask, Slot, U32s, Vec3s};
+use crate::{Batch, LANES, Mask, Part, Slot, U32s, Vec3Part, Vec3s, splat};
+
+const PAGE: usize = 64;
 
 const LANE_NUMBERS: [u32; LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
@@ -24,6 +28,7 @@ pub struct Nearby {
     z: Vec<f32>,
     slots: Vec<u32>,
     len: usize,
+    own_len: usize,
 }
 
 impl Nearby {
@@ -36,42 +41,65 @@ impl Nearby {
     /// Empties the list, and puts in the drones of the batch with this number.
     #[inline(always)]
     pub fn start_with<S: Simd>(&mut self, simd: S, at: usize, batch: &Batch) {
-        self.len = 0;
-        self.append(batch.offset.load(simd), slots_of(simd, at), batch.len());
+        (self.len, self.own_len) = (0, batch.len());
+        self.make_room();
+        self.x[..LANES].copy_from_slice(&batch.offset.x);
+        self.y[..LANES].copy_from_slice(&batch.offset.y);
+        self.z[..LANES].copy_from_slice(&batch.offset.z);
+        slots_of(simd, at).store_slice(&mut self.slots[..LANES]);
+        self.len = self.own_len;
     }
 
     /// Adds the chosen lanes of the batch with this number.
     #[inline(always)]
     pub fn add<S: Simd>(&mut self, simd: S, at: usize, offsets: Vec3s<S>, chosen: Mask<S>) {
-        let Vec3s { x, y, z } = offsets;
-        let packed = Vec3s { x: x.compress(chosen), y: y.compress(chosen), z: z.compress(chosen) };
-        self.append(
-            packed,
-            slots_of(simd, at).compress(chosen),
-            chosen.to_bitmask().count_ones() as usize,
-        );
+        self.make_room();
+        let (slots, chosen) = (slots_of(simd, at), chosen.to_vector());
+        // A register at a time, since packing across registers takes branches.
+        for part in Part::covering(simd, LANES) {
+            let chosen = S::mask32s::from_vector(S::i32s::from_slice(
+                simd,
+                &chosen.as_slice()[part.lanes()],
+            ));
+            let (Vec3Part { x, y, z }, room) =
+                (part.of_vectors(&offsets), self.len..self.len + Part::<S>::LEN);
+            x.compress(chosen).store_slice(&mut self.x[room.clone()]);
+            y.compress(chosen).store_slice(&mut self.y[room.clone()]);
+            z.compress(chosen).store_slice(&mut self.z[room.clone()]);
+            part.of_whole(&slots).compress(chosen).store_slice(&mut self.slots[room]);
+            self.len += chosen.to_bitmask().count_ones() as usize;
+        }
     }
 
+    /// For one more batch, and for reading a whole page from any listed drone on.
     #[inline(always)]
-    fn append<S: Simd>(&mut self, offsets: Vec3s<S>, slots: U32s<S>, count: usize) {
-        let room = self.len..self.len + LANES;
-        if room.end > self.slots.len() {
+    fn make_room(&mut self) {
+        if self.len + LANES + PAGE > self.slots.len() {
             self.grow();
         }
-        offsets.x.store_slice(&mut self.x[room.clone()]);
-        offsets.y.store_slice(&mut self.y[room.clone()]);
-        offsets.z.store_slice(&mut self.z[room.clone()]);
-        slots.store_slice(&mut self.slots[room]);
-        self.len += count;
     }
 
     #[cold]
     fn grow(&mut self) {
-        let room = 2 * self.slots.len() + 4 * LANES;
+        let room = 2 * self.slots.len() + 2 * PAGE;
         for column in [&mut self.x, &mut self.y, &mut self.z] {
             column.resize(room, 0.0);
         }
         self.slots.resize(room, 0);
+    }
+
+    /// The drones of other batches, a page at a time.
+    #[inline(always)]
+    pub(crate) fn pages(&self) -> impl Iterator<Item = Page<'_>> {
+        (self.own_len..self.len).step_by(PAGE).filter_map(move |first| {
+            Some(Page {
+                x: self.x[first..].first_chunk()?,
+                y: self.y[first..].first_chunk()?,
+                z: self.z[first..].first_chunk()?,
+                slots: self.slots[first..].first_chunk()?,
+                len: PAGE.min(self.len - first),
+            })
+        })
     }
 
     /// How many are listed.
@@ -99,4 +127,60 @@ impl Nearby {
 #[inline(always)]
 fn slots_of<S: Simd>(simd: S, batch: usize) -> U32s<S> {
     U32s::load_array(simd, LANE_NUMBERS) + Slot::new(batch, 0).0
+}
+
+/// As many listed drones as one word has bits.
+pub(crate) struct Page<'a> {
+    x: &'a [f32; PAGE],
+    y: &'a [f32; PAGE],
+    z: &'a [f32; PAGE],
+    slots: &'a [u32; PAGE],
+    len: usize,
+}
+
+impl Page<'_> {
+    /// A bit for each drone within `range_m` of one of these lanes of its batch, and for a few more.
+    ///
+    /// The list was drawn up by boxes, and in a crowd over half of it is in nobody's sight.
+    #[inline(always)]
+    pub fn within<S: Simd>(
+        &self,
+        simd: S,
+        range_m: f32,
+        batch: &Batch,
+        lanes: Range<usize>,
+    ) -> u64 {
+        /// |a - b|² is taken as |a|² - 2 a·b + |b|², which rounds by far less than this share of the squares.
+        const SHRINK: f32 = 1.0 - 1e-5;
+        let own = batch.offset.load(simd);
+        let (own_m2, scaled) = (own.length_squared() * SHRINK, own * -2.0);
+        let mut close = 0;
+        for chunk in 0..self.len.div_ceil(LANES).min(PAGE / LANES) {
+            let others: Vec3s<S> = Vec3s {
+                x: self.x.as_chunks::<LANES>().0[chunk].simd_into(simd),
+                y: self.y.as_chunks::<LANES>().0[chunk].simd_into(simd),
+                z: self.z.as_chunks::<LANES>().0[chunk].simd_into(simd),
+            };
+            let mut least_m2 = splat(simd, f32::MAX);
+            for lane in lanes.clone().map(|lane| lane % LANES) {
+                let Vec3 { x, y, z } = scaled.get(lane);
+                least_m2 = least_m2.min(
+                    others.x.mul_add(x, others.y.mul_add(y, others.z.mul_add(z, own_m2[lane]))),
+                );
+            }
+            let is_close =
+                (least_m2 + others.length_squared() * SHRINK).simd_le(range_m * range_m / SHRINK);
+            close |= is_close.to_bitmask() << (chunk * LANES);
+        }
+        close & u64::MAX >> (PAGE - self.len)
+    }
+
+    #[inline(always)]
+    pub fn get(&self, at: usize) -> Neighbor {
+        let at = at % PAGE;
+        Neighbor {
+            offset: Vec3::new(self.x[at], self.y[at], self.z[at]),
+            slot: Slot(self.slots[at]),
+        }
+    }
 }

@@ -10,7 +10,13 @@ const AHEAD: usize = 2;
 #[inline(always)]
 pub fn prefetch_after<T>(items: &[T], at: usize) {
     // A hint never faults, so past the end it simply fetches the next task's items, or nothing.
-    let item = items.as_ptr().wrapping_add(at + AHEAD).cast::<i8>();
+    prefetch(items.as_ptr().wrapping_add(at + AHEAD));
+}
+
+/// Starts loading an item. It is not read, so any address will do.
+#[inline(always)]
+pub fn prefetch<T>(item: *const T) {
+    let item = item.cast::<i8>();
     for offset in (0..size_of::<T>()).step_by(64) {
         fetch_line(item.wrapping_add(offset));
     }

@@ -1,8 +1,9 @@
 //! What each drone of a batch sees, summed over its neighbors. Rules are made of these sums.
 
 use fearless_simd::prelude::*;
+use glam::Vec3;
 
-use crate::{Batch, F32s, Nearby, U32s, Vec3s, splat};
+use crate::{Batch, F32s, LANES, Nearby, Neighbor, Part, U32s, Vec3Part, Vec3s, splat};
 
 /// Closer than this, a neighbor pushes no harder, so that the sums stay finite.
 const TOUCHING_M2: f32 = 1e-6;
@@ -35,53 +36,120 @@ pub struct Sums<S: Simd> {
     pub mate_velocities: Vec3s<S>,
     /// The sum of `offset * (1 / distance² - fade)` over drones of any kind inside its spacing.
     pub crowding: Vec3s<S>,
-    /// The squared distance to the nearest listed drone, seen or not. It is zero for a drone that
+    /// The squared distance to the nearest drone in range, seen or not. It is zero for a drone that
     /// shares its very spot, which gives no direction and so is in no sum.
     pub nearest_m2: F32s<S>,
 }
 
-/// The sums for one batch, over a list from [`crate::Index::gather`].
+/// The sums for one batch, over a list that [`crate::Index::gather`] drew up for `range_m`.
 #[inline(always)]
 pub fn neighbor_sums<S: Simd>(
     simd: S,
     batches: &[Batch],
     own: &Batch,
     sight: &Sight<S>,
-    nearby: &Nearby,
+    (nearby, range_m): (&Nearby, f32),
 ) -> Sums<S> {
-    let position = own.offset.load(simd);
-    let view = sight.view * sight.facing.length_squared();
-    let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
     let mut sums = Sums {
-        mates: zero,
+        mates: splat(simd, 0.0),
         mate_offsets: Vec3s::zero(simd),
         mate_velocities: Vec3s::zero(simd),
         crowding: Vec3s::zero(simd),
         nearest_m2: splat(simd, f32::MAX),
     };
-    let mut on_this_spot = zero;
-
-    for neighbor in nearby.iter() {
-        let (other, lane) = (&batches[neighbor.slot.batch()], neighbor.slot.lane());
-        let offset = Vec3s::splat(simd, neighbor.offset) - position;
-        let distance_m2 = offset.length_squared();
-        let apart = distance_m2.simd_gt(zero);
-        on_this_spot = apart.select(on_this_spot, on_this_spot + one);
-        sums.nearest_m2 = apart.select(sums.nearest_m2.min(distance_m2), sums.nearest_m2);
-
-        let ahead = offset.dot(sight.facing);
-        let seen = apart
-            & distance_m2.simd_lt(sight.radius_m2)
-            & (ahead * ahead.abs()).simd_ge(view * distance_m2);
-        let mate = seen & sight.kind.simd_eq(other.kind[lane]);
-        sums.mates = mate.select(sums.mates + one, sums.mates);
-        sums.mate_offsets.add_where(mate, offset);
-        sums.mate_velocities.add_where(mate, Vec3s::splat(simd, other.velocity.get(lane)));
-
-        let weight = one / distance_m2.max(TOUCHING_M2) - sight.fade_per_m2;
-        sums.crowding.add_where(seen & distance_m2.simd_lt(sight.spacing_m2), offset * weight);
+    for part in Part::covering(simd, own.len()) {
+        let mut watcher = Watcher::new(part, own, sight);
+        for lane in 0..own.len() {
+            let distance_m2 = watcher.look(own.offset.get(lane), own, lane);
+            let itself = S::f32s::from_slice(simd, &ITSELF[LANES - lane..][part.lanes()]);
+            watcher.nearest_m2 = watcher.nearest_m2.min(distance_m2.max(itself));
+        }
+        // Whoever is passed over would have added zero, so the size of a part changes no sum.
+        let lanes = part.first..own.len().min(part.lanes().end);
+        for page in nearby.pages() {
+            let mut close = page.within(simd, range_m, own, lanes.clone());
+            while close != 0 {
+                let Neighbor { offset, slot } = page.get(close.trailing_zeros() as usize);
+                close &= close - 1;
+                let distance_m2 = watcher.look(offset, &batches[slot.batch()], slot.lane());
+                watcher.nearest_m2 = watcher.nearest_m2.min(distance_m2);
+            }
+        }
+        part.put(watcher.mates, &mut sums.mates);
+        part.put_vectors(watcher.mate_offsets, &mut sums.mate_offsets);
+        part.put_vectors(watcher.mate_velocities, &mut sums.mate_velocities);
+        part.put_vectors(watcher.crowding, &mut sums.crowding);
+        part.put(watcher.nearest_m2, &mut sums.nearest_m2);
     }
-    // Every drone finds itself on its spot.
-    sums.nearest_m2 = on_this_spot.simd_gt(one).select(zero, sums.nearest_m2);
+    sums.nearest_m2 =
+        sums.nearest_m2.simd_le(range_m * range_m).select(sums.nearest_m2, splat(simd, f32::MAX));
     sums
+}
+
+/// A window into this has the greatest distance in one lane, and zero in the others.
+const ITSELF: [f32; 2 * LANES] = {
+    let mut row = [0.0; 2 * LANES];
+    row[LANES] = f32::MAX;
+    row
+};
+
+/// The [`Sight`] and the [`Sums`] of one part of a batch.
+struct Watcher<S: Simd> {
+    simd: S,
+    position: Vec3Part<S>,
+    facing: Vec3Part<S>,
+    view: S::f32s,
+    radius_m2: S::f32s,
+    spacing_m2: S::f32s,
+    fade_per_m2: S::f32s,
+    kind: S::u32s,
+    mates: S::f32s,
+    mate_offsets: Vec3Part<S>,
+    mate_velocities: Vec3Part<S>,
+    crowding: Vec3Part<S>,
+    nearest_m2: S::f32s,
+}
+
+impl<S: Simd> Watcher<S> {
+    #[inline(always)]
+    fn new(part: Part<S>, own: &Batch, sight: &Sight<S>) -> Self {
+        let (facing, nothing) = (part.of_vectors(&sight.facing), Vec3Part::zero(part.simd));
+        Self {
+            simd: part.simd,
+            position: part.of_triples(&own.offset),
+            facing,
+            view: part.of(&sight.view) * facing.length_squared(),
+            radius_m2: part.of(&sight.radius_m2),
+            spacing_m2: part.of(&sight.spacing_m2),
+            fade_per_m2: part.of(&sight.fade_per_m2),
+            kind: part.of_whole(&sight.kind),
+            mates: part.splat(0.0),
+            mate_offsets: nothing,
+            mate_velocities: nothing,
+            crowding: nothing,
+            nearest_m2: part.splat(f32::MAX),
+        }
+    }
+
+    /// Adds the drone at `place`, which is this lane of `other`, and returns its squared distance.
+    #[inline(always)]
+    fn look(&mut self, place: Vec3, other: &Batch, lane: usize) -> S::f32s {
+        let (zero, one) = (S::f32s::splat(self.simd, 0.0), S::f32s::splat(self.simd, 1.0));
+        let offset = Vec3Part::splat(self.simd, place) - self.position;
+        let (distance_m2, ahead) = (offset.length_squared(), offset.dot(self.facing));
+        let seen = distance_m2.simd_gt(zero)
+            & distance_m2.simd_lt(self.radius_m2)
+            & (ahead * ahead.abs()).simd_ge(self.view * distance_m2);
+
+        let mate = (seen & self.kind.simd_eq(other.kind[lane])).select(one, zero);
+        self.mates += mate;
+        self.mate_offsets.add_times_bit(offset, mate);
+        self.mate_velocities
+            .add_times_bit(Vec3Part::splat(self.simd, other.velocity.get(lane)), mate);
+
+        let weight = one / distance_m2.max(TOUCHING_M2) - self.fade_per_m2;
+        self.crowding +=
+            offset * (seen & distance_m2.simd_lt(self.spacing_m2)).select(weight, zero);
+        distance_m2
+    }
 }

@@ -65,7 +65,7 @@ fn seen_by_kernel(index: &Index, radius_m: impl Fn(Slot) -> f32) -> Vec<Seen> {
             fade_per_m2: splat(simd, 0.0),
             kind: batch.kind.simd_into(simd),
         };
-        let sums = neighbor_sums(simd, index.batches(), batch, &sight, &nearby);
+        let sums = neighbor_sums(simd, index.batches(), batch, &sight, (&nearby, radius.reduce_max()));
         seen.extend((0..batch.len()).map(|lane| Seen {
             mates: sums.mates[lane],
             offsets: sums.mate_offsets.get(lane),

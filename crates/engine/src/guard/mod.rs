@@ -23,7 +23,8 @@ mod zones;
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 use swarmtrack_kernel::{
-    BoxTree, Boxes, Index, LANES, Nearby, Shortlists, Slot, Vec3s, bits, dispatch, prefetch_after,
+    BoxTree, Boxes, Index, LANES, Nearby, Part, Shortlists, Slot, Vec3s, bits, dispatch,
+    prefetch_after,
 };
 use swarmtrack_model::Scenario;
 
@@ -125,7 +126,7 @@ impl Desk<'_> {
 
         if terms.separates() {
             let guarded = batch.live(simd) & tuning.minds_drones.simd_gt(0.0);
-            self.plans[place].store(&plans, guarded.to_bitmask() as u16);
+            self.plans[place].store(&plans, guarded.to_bitmask() as u16, terms.dt);
             let offsets = batch.offset.load(simd);
             let sweep = match self.rings.get(place) {
                 Some(rings) => rings.sweep(offsets),
@@ -210,8 +211,8 @@ impl Guard {
             sweeps: &self.sweeps,
         };
         self.denied.par_chunks_mut(LANES).enumerate().with_min_len(BLOCKS_PER_TASK).for_each_init(
-            || (Shortlists::default(), Nearby::default()),
-            |(blocks, nearby), (block, denied)| {
+            <(Shortlists, Nearby, Vec<u16>)>::default,
+            |(blocks, nearby, cleared), (block, denied)| {
                 dispatch!(level, simd => {
                     blocks.draw_up(simd, court.sweeps, block, court.range_m());
                     for (place, denied) in denied.iter_mut().enumerate() {
@@ -219,7 +220,8 @@ impl Guard {
                         prefetch_after(court.index.batches(), at);
                         prefetch_after(court.plans, at);
                         court.gather(simd, at, blocks.of(at), nearby);
-                        *denied = court.judge(simd, at, nearby, *denied);
+                        court.screen(simd, at, nearby, cleared);
+                        *denied = court.judge(simd, at, nearby, cleared, *denied);
                     }
                 });
             },
@@ -268,23 +270,40 @@ impl Court<'_> {
         }
     }
 
+    /// Notes for each listed drone the lanes whose wish is surely clear of it.
+    #[inline(always)]
+    fn screen<S: Simd>(&self, simd: S, at: usize, nearby: &Nearby, cleared: &mut Vec<u16>) {
+        let batches = self.index.batches();
+        cleared.clear();
+        cleared.resize(nearby.len(), 0);
+        for part in Part::covering(simd, batches[at].len()) {
+            let plans = self.plans[at].part(part, &batches[at]);
+            let screen =
+                screen::Screen::new(part.of_triples(&batches[at].offset), plans, &self.terms);
+            for (neighbor, cleared) in nearby.iter().zip(cleared.iter_mut()) {
+                let (other, lane) = (neighbor.slot.batch(), neighbor.slot.lane());
+                let plans = self.plans[other].splat(part, &batches[other], lane);
+                *cleared |=
+                    (screen.clears(neighbor.offset, &plans).to_bitmask() << part.first) as u16;
+            }
+        }
+    }
+
     /// Adds to `denied` the lanes whose wish conflicts with a listed drone.
     #[inline(always)]
-    fn judge<S: Simd>(&self, simd: S, at: usize, nearby: &Nearby, mut denied: u16) -> u16 {
+    fn judge<S: Simd>(
+        &self,
+        simd: S,
+        at: usize,
+        nearby: &Nearby,
+        cleared: &[u16],
+        mut denied: u16,
+    ) -> u16 {
         let batches = self.index.batches();
         let guarded = u64::from(self.plans[at].guarded);
-        let screen = screen::Screen::new(
-            batches[at].offset.load(simd),
-            self.plans[at].load(simd, &batches[at]),
-            &self.terms,
-        );
-        for neighbor in nearby.iter() {
+        for (neighbor, &cleared) in nearby.iter().zip(cleared) {
             let (other, lane) = (neighbor.slot.batch(), neighbor.slot.lane());
-            if self.plans[other].guarded >> lane & 1 == 0 {
-                continue;
-            }
-            let plans = self.plans[other].splat(simd, &batches[other], lane);
-            let mut clear = screen.clears(neighbor.offset, &plans).to_bitmask();
+            let mut clear = u64::from(cleared);
             if let (Some(own), Some(rings)) = (self.rings.get(at), self.rings.get(other)) {
                 let winged = if rings.wings >> lane & 1 == 1 { u64::MAX } else { own.wings.into() };
                 let offsets = batches[at].offset.load(simd);
@@ -294,6 +313,9 @@ impl Court<'_> {
             }
             let itself = u64::from(other == at) << lane;
             let doubtful = guarded & !clear & !itself & !u64::from(denied);
+            if doubtful == 0 || self.plans[other].guarded >> lane & 1 == 0 {
+                continue;
+            }
             for own in bits(doubtful) {
                 denied |= u16::from(self.conflicts(Slot::new(at, own), neighbor.slot)) << own;
             }

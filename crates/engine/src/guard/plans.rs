@@ -1,7 +1,7 @@
 //! Both plans of each drone in closed form, for the vectorized tests.
 
 use fearless_simd::prelude::*;
-use swarmtrack_kernel::{Batch, F32s, LANES, LaneBounds, Triples, Vec3s, splat};
+use swarmtrack_kernel::{Batch, F32s, LANES, LaneBounds, Part, Triples, Vec3Part, Vec3s};
 
 use super::Path;
 use crate::airframe::HEADROOM;
@@ -66,6 +66,7 @@ impl<S: Simd> LanePlans<S> {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Plans {
     wished: Triples,
+    wished_run: Triples,
     wished_stop_s: [f32; LANES],
     kept: [f32; LANES],
     kept_stop_s: [f32; LANES],
@@ -76,8 +77,9 @@ pub(super) struct Plans {
 
 impl Plans {
     #[inline(always)]
-    pub fn store<S: Simd>(&mut self, plans: &LanePlans<S>, guarded: u16) {
+    pub fn store<S: Simd>(&mut self, plans: &LanePlans<S>, guarded: u16, dt: f32) {
         self.guarded = guarded;
+        self.wished_run.store(plans.wished_run(dt));
         self.wished.store(plans.wished);
         self.wished_stop_s = *plans.wished_stop_s;
         self.kept = *plans.kept;
@@ -97,16 +99,43 @@ impl Plans {
         }
     }
 
-    /// One drone's plans in every lane.
+    /// Those of one part of the batch.
     #[inline(always)]
-    pub fn splat<S: Simd>(&self, simd: S, batch: &Batch, lane: usize) -> LanePlans<S> {
-        LanePlans {
-            velocity: Vec3s::splat(simd, batch.velocity.get(lane)),
-            wished: Vec3s::splat(simd, self.wished.get(lane)),
-            wished_stop_s: splat(simd, self.wished_stop_s[lane]),
-            kept: splat(simd, self.kept[lane]),
-            kept_stop_s: splat(simd, self.kept_stop_s[lane]),
-            slack_m: splat(simd, self.slack_m[lane]),
+    pub fn part<S: Simd>(&self, part: Part<S>, batch: &Batch) -> PartPlans<S> {
+        PartPlans {
+            velocity: part.of_triples(&batch.velocity),
+            wished: part.of_triples(&self.wished),
+            wished_run: part.of_triples(&self.wished_run),
+            wished_stop_s: part.of(&self.wished_stop_s),
+            kept: part.of(&self.kept),
+            kept_stop_s: part.of(&self.kept_stop_s),
+            slack_m: part.of(&self.slack_m),
         }
     }
+
+    /// One drone's plans in every lane of a part.
+    #[inline(always)]
+    pub fn splat<S: Simd>(&self, part: Part<S>, batch: &Batch, lane: usize) -> PartPlans<S> {
+        PartPlans {
+            velocity: Vec3Part::splat(part.simd, batch.velocity.get(lane)),
+            wished: Vec3Part::splat(part.simd, self.wished.get(lane)),
+            wished_run: Vec3Part::splat(part.simd, self.wished_run.get(lane)),
+            wished_stop_s: part.splat(self.wished_stop_s[lane]),
+            kept: part.splat(self.kept[lane]),
+            kept_stop_s: part.splat(self.kept_stop_s[lane]),
+            slack_m: part.splat(self.slack_m[lane]),
+        }
+    }
+}
+
+/// [`LanePlans`] for one register's worth of lanes.
+#[derive(Clone, Copy)]
+pub(super) struct PartPlans<S: Simd> {
+    pub velocity: Vec3Part<S>,
+    pub wished: Vec3Part<S>,
+    pub wished_run: Vec3Part<S>,
+    pub wished_stop_s: S::f32s,
+    pub kept: S::f32s,
+    pub kept_stop_s: S::f32s,
+    pub slack_m: S::f32s,
 }

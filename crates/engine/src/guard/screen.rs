@@ -6,34 +6,34 @@
 
 use fearless_simd::prelude::*;
 use glam::Vec3;
-use swarmtrack_kernel::{F32s, Mask, Vec3s};
+use swarmtrack_kernel::Vec3Part;
 
 use super::Terms;
-use super::plans::LanePlans;
+use super::plans::PartPlans;
 
-/// One batch's wishes, ready to be held against neighbor after neighbor.
+/// The wishes of one part of a batch, ready to be held against neighbor after neighbor.
 pub(super) struct Screen<S: Simd> {
-    position: Vec3s<S>,
-    plans: LanePlans<S>,
-    run: Vec3s<S>,
-    least_m: F32s<S>,
+    position: Vec3Part<S>,
+    plans: PartPlans<S>,
+
+    least_m: S::f32s,
     dt: f32,
 }
 
 impl<S: Simd> Screen<S> {
     #[inline(always)]
-    pub fn new(position: Vec3s<S>, plans: LanePlans<S>, terms: &Terms) -> Self {
+    pub fn new(position: Vec3Part<S>, plans: PartPlans<S>, terms: &Terms) -> Self {
         let least_m = plans.slack_m + terms.min_separation_m as f32 * 1.0001;
-        Self { position, plans, run: plans.wished_run(terms.dt), least_m, dt: terms.dt }
+        Self { position, plans, least_m, dt: terms.dt }
     }
 
     /// The lanes whose wish is surely clear of both plans of the drone at `offset`.
     #[inline(always)]
-    pub fn clears(&self, offset: Vec3, other: &LanePlans<S>) -> Mask<S> {
-        let gap = Vec3s::splat(self.position.x.simd, offset) - self.position;
+    pub fn clears(&self, offset: Vec3, other: &PartPlans<S>) -> S::mask32s {
+        let gap = Vec3Part::splat(self.position.x.token(), offset) - self.position;
         // Any axis is sound. That of the closest approach, were the paths straight, also clears
         // drones that pass each other fast.
-        let chord = other.wished_run(self.dt) - self.run;
+        let chord = other.wished_run - self.plans.wished_run;
         let axis =
             gap + chord * (-gap.dot(chord) / chord.length_squared().max(1e-6)).max(0.0).min(1.0);
 
@@ -49,7 +49,7 @@ impl<S: Simd> Screen<S> {
 
     /// Twice the trapezoids that rest on the speeds after the first tick.
     #[inline(always)]
-    fn closed(&self, own_next: F32s<S>, other_next: F32s<S>, other_stop_s: F32s<S>) -> F32s<S> {
+    fn closed(&self, own_next: S::f32s, other_next: S::f32s, other_stop_s: S::f32s) -> S::f32s {
         let own_stop_s = self.plans.wished_stop_s;
         let together = (own_next - other_next).max(0.0) * (own_stop_s.min(other_stop_s) + self.dt);
         let last_to_stop = own_stop_s.simd_gt(other_stop_s).select(own_next, other_next);

@@ -1,8 +1,8 @@
 //! Unaligned collision avoidance (Reynolds 1999): look ahead to the closest approach, and widen it.
 
 use fearless_simd::prelude::*;
-use glam::Vec3;
-use swarmtrack_kernel::{Bounds, LANES, LaneBounds, Mask, Nearby, Vec3s, bits};
+
+use swarmtrack_kernel::{Bounds, LANES, LaneBounds, Mask, Nearby, Part, Vec3Part, Vec3s, bits};
 
 use crate::decide::{Crew, Sky};
 use crate::profile::Profiles;
@@ -80,27 +80,31 @@ impl Lookahead {
     /// The change of velocity that would open each near miss in the time that is left.
     #[inline(always)]
     pub(super) fn avoidance<S: Simd>(&self, sky: Sky, crew: &Crew<S>, nearby: &Nearby) -> Vec3s<S> {
-        let Crew { simd, batch, velocity, .. } = *crew;
-        let position = batch.offset.load(simd);
-        let mut push = Vec3s::zero(simd);
-        for neighbor in nearby.iter() {
-            let other: Vec3 =
-                sky.index.batches()[neighbor.slot.batch()].velocity.get(neighbor.slot.lane());
-            let (gap, closing) = (
-                Vec3s::splat(simd, neighbor.offset) - position,
-                Vec3s::splat(simd, other) - velocity,
-            );
-            let when_s =
-                (-gap.dot(closing) / closing.length_squared().max(1e-6)).max(0.0).min(HORIZON_S);
-            // The other seems to pass a little further to the left than it would. So both turn
-            // right when they meet dead on, as aircraft do.
-            let miss = gap + closing * when_s + closing.rightward() * (when_s * 0.01);
-            let miss_m = miss.length();
-            // A drone's own entry has no length, so it adds nothing.
-            let urgency =
-                (1.25 - when_s * (1.0 / HORIZON_S)) / (miss_m.max(0.01) * (when_s + REACTION_S));
-            push += miss * ((miss_m - crew.tuning.miss_m).min(0.0) * urgency);
+        let (simd, batches) = (crew.simd, sky.index.batches());
+        let mut pushes = Vec3s::zero(simd);
+        for part in Part::covering(simd, crew.batch.len()) {
+            let (position, velocity) =
+                (part.of_triples(&crew.batch.offset), part.of_triples(&crew.batch.velocity));
+            let (least_m, mut push) = (part.of(&crew.tuning.miss_m), Vec3Part::zero(simd));
+            for neighbor in nearby.iter() {
+                let other = batches[neighbor.slot.batch()].velocity.get(neighbor.slot.lane());
+                let gap = Vec3Part::splat(simd, neighbor.offset) - position;
+                let closing = Vec3Part::splat(simd, other) - velocity;
+                let when_s = (-gap.dot(closing) / closing.length_squared().max(1e-6))
+                    .max(0.0)
+                    .min(HORIZON_S);
+                // The other seems to pass a little further to the left than it would. So both turn
+                // right when they meet dead on, as aircraft do.
+                let (mut miss, aside_s) = (gap + closing * when_s, when_s * 0.01);
+                (miss.x, miss.y) = (miss.x + closing.y * aside_s, miss.y - closing.x * aside_s);
+                let miss_m = miss.length();
+                // A drone's own entry has no length, so it adds nothing.
+                let urgency = (part.splat(1.25) - when_s * (1.0 / HORIZON_S))
+                    / (miss_m.max(0.01) * (when_s + REACTION_S));
+                push += miss * ((miss_m - least_m).min(0.0) * urgency);
+            }
+            part.put_vectors(push, &mut pushes);
         }
-        (push * GAIN).capped(crew.tuning.max_speed_mps)
+        (pushes * GAIN).capped(crew.tuning.max_speed_mps)
     }
 }

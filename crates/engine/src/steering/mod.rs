@@ -148,7 +148,8 @@ impl Steering<'_> {
             fade_per_m2: 1.0 / spacing_m2,
             kind: Profiles::sought(batch.kind.simd_into(simd)),
         };
-        let seen = neighbor_sums(simd, sky.index.batches(), batch, &sight, &scratch.nearby);
+        let seen =
+            neighbor_sums(simd, sky.index.batches(), batch, &sight, (&scratch.nearby, range_m));
 
         let nearest_m2 = batch.live(simd).select(seen.nearest_m2, splat(simd, f32::MAX));
         tally.closest_m2 = tally.closest_m2.min(nearest_m2.reduce_min());
