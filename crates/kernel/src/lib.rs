@@ -31,7 +31,7 @@ pub use fearless_simd::dispatch;
 pub use index::{Index, Partition};
 pub use lanes::{F32s, LANES, Mask, Part, Triples, U32s, bits, first_lanes, splat};
 pub use level::available_levels;
-pub use nearby::{Nearby, Neighbor};
+pub use nearby::{Nearby, Neighbor, Page};
 pub use prefetch::{prefetch, prefetch_after};
 pub use shortlist::Shortlists;
 pub use sums::{Sight, Sums, neighbor_sums};

@@ -28,7 +28,6 @@ pub struct Nearby {
     z: Vec<f32>,
     slots: Vec<u32>,
     len: usize,
-    own_len: usize,
 }
 
 impl Nearby {
@@ -41,13 +40,13 @@ impl Nearby {
     /// Empties the list, and puts in the drones of the batch with this number.
     #[inline(always)]
     pub fn start_with<S: Simd>(&mut self, simd: S, at: usize, batch: &Batch) {
-        (self.len, self.own_len) = (0, batch.len());
+        self.len = 0;
         self.make_room();
         self.x[..LANES].copy_from_slice(&batch.offset.x);
         self.y[..LANES].copy_from_slice(&batch.offset.y);
         self.z[..LANES].copy_from_slice(&batch.offset.z);
         slots_of(simd, at).store_slice(&mut self.slots[..LANES]);
-        self.len = self.own_len;
+        self.len = batch.len();
     }
 
     /// Adds the chosen lanes of the batch with this number.
@@ -88,10 +87,10 @@ impl Nearby {
         self.slots.resize(room, 0);
     }
 
-    /// The drones of other batches, a page at a time.
+    /// The drones from this one on, a page at a time.
     #[inline(always)]
-    pub(crate) fn pages(&self) -> impl Iterator<Item = Page<'_>> {
-        (self.own_len..self.len).step_by(PAGE).filter_map(move |first| {
+    pub fn pages_from(&self, first: usize) -> impl Iterator<Item = Page<'_>> {
+        (first..self.len).step_by(PAGE).filter_map(move |first| {
             Some(Page {
                 x: self.x[first..].first_chunk()?,
                 y: self.y[first..].first_chunk()?,
@@ -130,7 +129,7 @@ fn slots_of<S: Simd>(simd: S, batch: usize) -> U32s<S> {
 }
 
 /// As many listed drones as one word has bits.
-pub(crate) struct Page<'a> {
+pub struct Page<'a> {
     x: &'a [f32; PAGE],
     y: &'a [f32; PAGE],
     z: &'a [f32; PAGE],
@@ -139,11 +138,14 @@ pub(crate) struct Page<'a> {
 }
 
 impl Page<'_> {
+    /// The most that one has.
+    pub const LEN: usize = PAGE;
+
     /// A bit for each drone within `range_m` of one of these lanes of its batch, and for a few more.
     ///
     /// The list was drawn up by boxes, and in a crowd over half of it is in nobody's sight.
     #[inline(always)]
-    pub fn within<S: Simd>(
+    pub(crate) fn within<S: Simd>(
         &self,
         simd: S,
         range_m: f32,
@@ -175,6 +177,14 @@ impl Page<'_> {
         close & u64::MAX >> (PAGE - self.len)
     }
 
+    /// How many it has.
+    #[inline(always)]
+    #[allow(clippy::len_without_is_empty, reason = "no page is empty")]
+    pub fn len(&self) -> usize {
+        self.len.min(PAGE)
+    }
+
+    /// One of them.
     #[inline(always)]
     pub fn get(&self, at: usize) -> Neighbor {
         let at = at % PAGE;

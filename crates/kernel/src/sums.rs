@@ -66,7 +66,7 @@ pub fn neighbor_sums<S: Simd>(
         }
         // Whoever is passed over would have added zero, so the size of a part changes no sum.
         let lanes = part.first..own.len().min(part.lanes().end);
-        for page in nearby.pages() {
+        for page in nearby.pages_from(own.len()) {
             let mut close = page.within(simd, range_m, own, lanes.clone());
             while close != 0 {
                 let Neighbor { offset, slot } = page.get(close.trailing_zeros() as usize);

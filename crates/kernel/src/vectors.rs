@@ -93,6 +93,13 @@ macro_rules! vectors {
                 self.x * other.x + self.y * other.y + self.z * other.z
             }
 
+            /// The dot product, sooner, but rounded as the processor likes. It may only decide what is
+            /// looked at, never a result.
+            #[inline(always)]
+            pub fn rough_dot(self, other: Self) -> $floats {
+                self.x.mul_add(other.x, self.y.mul_add(other.y, self.z * other.z))
+            }
+
             /// The squared length.
             #[inline(always)]
             pub fn length_squared(self) -> $floats {

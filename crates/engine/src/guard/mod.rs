@@ -10,6 +10,7 @@
 //! **both** plans of every neighbor. Whatever two drones then choose, the pair of plans was checked,
 //! or both fall back, which the invariant covers. So one pass in any order keeps the invariant.
 
+mod court;
 mod fallback;
 mod path;
 mod plans;
@@ -21,11 +22,7 @@ mod walls;
 mod zones;
 
 use fearless_simd::prelude::*;
-use rayon::prelude::*;
-use swarmtrack_kernel::{
-    BoxTree, Boxes, Index, LANES, Nearby, Part, Shortlists, Slot, Vec3s, bits, dispatch,
-    prefetch_after,
-};
+use swarmtrack_kernel::{BoxTree, Boxes, LANES, Vec3s, bits, prefetch_after};
 use swarmtrack_model::Scenario;
 
 pub(crate) use self::fallback::{Fallback, Turn};
@@ -35,8 +32,7 @@ use self::rings::Rings;
 pub(crate) use self::walls::Walls;
 pub(crate) use self::zones::{in_the_way, is_caught};
 use crate::decide::Crew;
-use crate::fleet::{BLOCKS_PER_TASK, Fleet};
-use crate::pilots::Pilots;
+use crate::fleet::Fleet;
 use crate::profile::Profiles;
 use crate::zoning::Zoning;
 
@@ -196,147 +192,5 @@ impl Guard {
             }
         }
         overrides
-    }
-
-    fn deny_close_calls(&mut self, fleet: &Fleet, profiles: &Profiles) {
-        let level = fleet.index.level();
-        self.sweeps.refit(level);
-        let court = Court {
-            terms: self.terms,
-            index: &fleet.index,
-            pilots: &fleet.pilots,
-            profiles,
-            plans: &self.plans,
-            rings: &self.rings,
-            sweeps: &self.sweeps,
-        };
-        self.denied.par_chunks_mut(LANES).enumerate().with_min_len(BLOCKS_PER_TASK).for_each_init(
-            <(Shortlists, Nearby, Vec<u16>)>::default,
-            |(blocks, nearby, cleared), (block, denied)| {
-                dispatch!(level, simd => {
-                    blocks.draw_up(simd, court.sweeps, block, court.range_m());
-                    for (place, denied) in denied.iter_mut().enumerate() {
-                        let at = block * LANES + place;
-                        prefetch_after(court.index.batches(), at);
-                        prefetch_after(court.plans, at);
-                        court.gather(simd, at, blocks.of(at), nearby);
-                        court.screen(simd, at, nearby, cleared);
-                        *denied = court.judge(simd, at, nearby, cleared, *denied);
-                    }
-                });
-            },
-        );
-    }
-}
-
-/// Everything that the second pass reads.
-struct Court<'a> {
-    terms: Terms,
-    index: &'a Index,
-    pilots: &'a [Pilots],
-    profiles: &'a Profiles,
-    plans: &'a [Plans],
-    rings: &'a [Rings],
-    sweeps: &'a BoxTree,
-}
-
-impl Court<'_> {
-    /// Sweeps that are further apart than this cannot conflict.
-    fn range_m(&self) -> f32 {
-        self.terms.min_separation_m as f32
-    }
-
-    /// Lists the drones whose plans come near those of a batch. Their number is never capped.
-    #[inline(always)]
-    fn gather<S: Simd>(&self, simd: S, at: usize, blocks: &[u32], nearby: &mut Nearby) {
-        let batches = self.index.batches();
-        let (anchor, sweep) = (batches[at].anchor, self.sweeps.bounds(at));
-        nearby.start_with(simd, at, &batches[at]);
-        for &block in blocks {
-            let close =
-                self.sweeps.blocks()[block as usize].load(simd).within(self.range_m(), sweep);
-            for place in bits(Nearby::others(close, block, at)) {
-                let other = block as usize * LANES + place;
-                let offsets = batches[other].offsets_from(simd, anchor);
-                let sweeps = match self.rings.get(other) {
-                    Some(rings) => rings.sweep(offsets),
-                    None => {
-                        self.plans[other].load(simd, &batches[other]).sweep(offsets, self.terms.dt)
-                    }
-                };
-                let close = sweeps.within(self.range_m(), sweep.seen_from(anchor));
-                nearby.add(simd, other, offsets, close & batches[other].live(simd));
-            }
-        }
-    }
-
-    /// Notes for each listed drone the lanes whose wish is surely clear of it.
-    #[inline(always)]
-    fn screen<S: Simd>(&self, simd: S, at: usize, nearby: &Nearby, cleared: &mut Vec<u16>) {
-        let batches = self.index.batches();
-        cleared.clear();
-        cleared.resize(nearby.len(), 0);
-        for part in Part::covering(simd, batches[at].len()) {
-            let plans = self.plans[at].part(part, &batches[at]);
-            let screen =
-                screen::Screen::new(part.of_triples(&batches[at].offset), plans, &self.terms);
-            for (neighbor, cleared) in nearby.iter().zip(cleared.iter_mut()) {
-                let (other, lane) = (neighbor.slot.batch(), neighbor.slot.lane());
-                let plans = self.plans[other].splat(part, &batches[other], lane);
-                *cleared |=
-                    (screen.clears(neighbor.offset, &plans).to_bitmask() << part.first) as u16;
-            }
-        }
-    }
-
-    /// Adds to `denied` the lanes whose wish conflicts with a listed drone.
-    #[inline(always)]
-    fn judge<S: Simd>(
-        &self,
-        simd: S,
-        at: usize,
-        nearby: &Nearby,
-        cleared: &[u16],
-        mut denied: u16,
-    ) -> u16 {
-        let batches = self.index.batches();
-        let guarded = u64::from(self.plans[at].guarded);
-        for (neighbor, &cleared) in nearby.iter().zip(cleared) {
-            let (other, lane) = (neighbor.slot.batch(), neighbor.slot.lane());
-            let mut clear = u64::from(cleared);
-            if let (Some(own), Some(rings)) = (self.rings.get(at), self.rings.get(other)) {
-                let winged = if rings.wings >> lane & 1 == 1 { u64::MAX } else { own.wings.into() };
-                let offsets = batches[at].offset.load(simd);
-                let on_rings =
-                    own.clears(offsets, neighbor.offset, rings, lane, self.range_m()).to_bitmask();
-                clear = clear & !winged | on_rings & winged;
-            }
-            let itself = u64::from(other == at) << lane;
-            let doubtful = guarded & !clear & !itself & !u64::from(denied);
-            if doubtful == 0 || self.plans[other].guarded >> lane & 1 == 0 {
-                continue;
-            }
-            for own in bits(doubtful) {
-                denied |= u16::from(self.conflicts(Slot::new(at, own), neighbor.slot)) << own;
-            }
-        }
-        denied
-    }
-
-    /// The exact test, for the few pairs that the screen cannot clear.
-    #[inline(never)]
-    fn conflicts(&self, own: Slot, other: Slot) -> bool {
-        let wish = |slot: Slot| {
-            let pilots = &self.pilots[slot.batch()];
-            let fallback = self.profiles.fallback(pilots.profile[slot.lane()]);
-            Path::wish(self.index.body(slot), fallback, pilots.accel.get(slot.lane()))
-        };
-        let (own, other) = (wish(own), wish(other));
-        let apart = |other| stay_apart(own, other, self.terms.min_separation_m, self.terms.dt);
-        #[cfg(test)]
-        if self.terms.ignores_fallbacks {
-            return !apart(other);
-        }
-        !(apart(other.falling_back()) && apart(other))
     }
 }

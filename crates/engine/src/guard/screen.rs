@@ -27,16 +27,34 @@ impl<S: Simd> Screen<S> {
         Self { position, plans, least_m, dt: terms.dt }
     }
 
-    /// The lanes whose wish is surely clear of both plans of the drone at `offset`.
+    /// Lanes whose wish is surely clear of both plans of the drone at `offset`, by the line between
+    /// them. That settles most pairs of flockmates.
     #[inline(always)]
-    pub fn clears(&self, offset: Vec3, other: &PartPlans<S>) -> S::mask32s {
+    pub fn clears_head_on(&self, offset: Vec3, other: &PartPlans<S>) -> S::mask32s {
         let gap = Vec3Part::splat(self.position.x.token(), offset) - self.position;
-        // Any axis is sound. That of the closest approach, were the paths straight, also clears
-        // drones that pass each other fast.
+        self.clears_along(gap, gap, other)
+    }
+
+    /// The same, by the closest approach were their paths straight, for drones that pass each other.
+    #[inline(always)]
+    pub fn clears_in_passing(&self, offset: Vec3, other: &PartPlans<S>) -> S::mask32s {
+        let gap = Vec3Part::splat(self.position.x.token(), offset) - self.position;
+
         let chord = other.wished_run - self.plans.wished_run;
         let axis =
             gap + chord * (-gap.dot(chord) / chord.length_squared().max(1e-6)).max(0.0).min(1.0);
 
+        self.clears_along(axis, gap, other)
+    }
+
+    /// Any axis is sound.
+    #[inline(always)]
+    fn clears_along(
+        &self,
+        axis: Vec3Part<S>,
+        gap: Vec3Part<S>,
+        other: &PartPlans<S>,
+    ) -> S::mask32s {
         let (own_next, other_now) = (axis.dot(self.plans.wished), axis.dot(other.velocity));
         let closing_now = (axis.dot(self.plans.velocity) - other_now).max(0.0);
         let to_wish = self.closed(own_next, axis.dot(other.wished), other.wished_stop_s);

@@ -2,7 +2,9 @@
 
 use fearless_simd::prelude::*;
 
-use swarmtrack_kernel::{Bounds, LANES, LaneBounds, Mask, Nearby, Part, Vec3Part, Vec3s, bits};
+use swarmtrack_kernel::{
+    Batch, Bounds, LANES, LaneBounds, Mask, Nearby, Neighbor, Part, Vec3Part, Vec3s, bits,
+};
 
 use crate::decide::{Crew, Sky};
 use crate::profile::Profiles;
@@ -83,28 +85,81 @@ impl Lookahead {
         let (simd, batches) = (crew.simd, sky.index.batches());
         let mut pushes = Vec3s::zero(simd);
         for part in Part::covering(simd, crew.batch.len()) {
-            let (position, velocity) =
-                (part.of_triples(&crew.batch.offset), part.of_triples(&crew.batch.velocity));
-            let (least_m, mut push) = (part.of(&crew.tuning.miss_m), Vec3Part::zero(simd));
-            for neighbor in nearby.iter() {
-                let other = batches[neighbor.slot.batch()].velocity.get(neighbor.slot.lane());
-                let gap = Vec3Part::splat(simd, neighbor.offset) - position;
-                let closing = Vec3Part::splat(simd, other) - velocity;
-                let when_s = (-gap.dot(closing) / closing.length_squared().max(1e-6))
-                    .max(0.0)
-                    .min(HORIZON_S);
-                // The other seems to pass a little further to the left than it would. So both turn
-                // right when they meet dead on, as aircraft do.
-                let (mut miss, aside_s) = (gap + closing * when_s, when_s * 0.01);
-                (miss.x, miss.y) = (miss.x + closing.y * aside_s, miss.y - closing.x * aside_s);
-                let miss_m = miss.length();
-                // A drone's own entry has no length, so it adds nothing.
-                let urgency = (part.splat(1.25) - when_s * (1.0 / HORIZON_S))
-                    / (miss_m.max(0.01) * (when_s + REACTION_S));
-                push += miss * ((miss_m - least_m).min(0.0) * urgency);
+            let lookout = Lookout {
+                position: part.of_triples(&crew.batch.offset),
+                velocity: part.of_triples(&crew.batch.velocity),
+                miss_m: part.of(&crew.tuning.miss_m),
+            };
+            let live = ((1u64 << crew.batch.len()) - 1) >> part.first;
+            let mut push = Vec3Part::zero(simd);
+            // Few pairs come close. Finding them first spares the others two divisions and a root.
+            for page in nearby.pages_from(0) {
+                let mut threats = 0;
+                for at in 0..page.len() {
+                    let (gap, closing) = lookout.relative(batches, page.get(at));
+                    threats |=
+                        u64::from(lookout.may_miss_narrowly(gap, closing).to_bitmask() & live != 0)
+                            << at;
+                }
+                while threats != 0 {
+                    let (gap, closing) =
+                        lookout.relative(batches, page.get(threats.trailing_zeros() as usize));
+                    push += lookout.push(gap, closing);
+                    threats &= threats - 1;
+                }
             }
             part.put_vectors(push, &mut pushes);
         }
         (pushes * GAIN).capped(crew.tuning.max_speed_mps)
+    }
+}
+
+/// The drones of one part of a batch.
+struct Lookout<S: Simd> {
+    position: Vec3Part<S>,
+    velocity: Vec3Part<S>,
+    miss_m: S::f32s,
+}
+
+impl<S: Simd> Lookout<S> {
+    /// Where a neighbor is and how it moves, as each lane sees it.
+    #[inline(always)]
+    fn relative(&self, batches: &[Batch], neighbor: Neighbor) -> (Vec3Part<S>, Vec3Part<S>) {
+        let simd = self.miss_m.token();
+        let velocity = batches[neighbor.slot.batch()].velocity.get(neighbor.slot.lane());
+        (
+            Vec3Part::splat(simd, neighbor.offset) - self.position,
+            Vec3Part::splat(simd, velocity) - self.velocity,
+        )
+    }
+
+    /// True wherever [`Self::push`] is not zero, with room to spare for any rounding.
+    #[inline(always)]
+    fn may_miss_narrowly(&self, gap: Vec3Part<S>, closing: Vec3Part<S>) -> S::mask32s {
+        let (gap_m2, along, speed_m2) =
+            (gap.rough_dot(gap), gap.rough_dot(closing), closing.rough_dot(closing));
+        // The squared distance, less the square of a miss and its sidestep, is a parabola in time.
+        let now =
+            gap_m2.mul_add(0.9999, speed_m2.mul_add(-0.17, self.miss_m * self.miss_m * -1.02));
+        let last_slope = speed_m2.mul_add(HORIZON_S, along);
+        let at_horizon = (last_slope + along).mul_add(HORIZON_S, now);
+        let dips_between =
+            (along * last_slope).simd_lt(0.0) & (along * along).simd_gt(now * speed_m2);
+        (now.min(at_horizon).simd_lt(0.0) | dips_between) & (gap_m2 + speed_m2).simd_gt(0.0)
+    }
+
+    #[inline(always)]
+    fn push(&self, gap: Vec3Part<S>, closing: Vec3Part<S>) -> Vec3Part<S> {
+        let when_s =
+            (-gap.dot(closing) / closing.length_squared().max(1e-6)).max(0.0).min(HORIZON_S);
+        // The other seems to pass a little further to the left than it would. So both turn
+        // right when they meet dead on, as aircraft do.
+        let (mut miss, aside_s) = (gap + closing * when_s, when_s * 0.01);
+        (miss.x, miss.y) = (miss.x + closing.y * aside_s, miss.y - closing.x * aside_s);
+        let miss_m = miss.length();
+        // A drone's own entry has no length, so it adds nothing.
+        let urgency =
+            (when_s * (-1.0 / HORIZON_S) + 1.25) / (miss_m.max(0.01) * (when_s + REACTION_S));
+        miss * ((miss_m - self.miss_m).min(0.0) * urgency)
     }
 }
