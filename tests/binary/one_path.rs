@@ -80,6 +80,13 @@ fn check_says_the_same_everywhere() {
 }
 
 #[test]
+fn the_library_writes_the_servers_answer_key() {
+    let mut key = Vec::new();
+    Mission::parse(MISSION).unwrap().write_answer_key(&mut key).unwrap();
+    assert!(key == Server::start().post("/v1/events", MISSION).text.as_bytes());
+}
+
+#[test]
 fn every_example_mission_flies_without_a_warning() {
     let examples: Vec<_> = fs::read_dir(repository().join("config/missions"))
         .unwrap()

@@ -71,10 +71,11 @@ impl Error {
 
     pub(crate) fn failed(error: WriteError) -> Self {
         let message = error.to_string();
-        let cause = if let WriteError::Output(swarmtrack_output::Error::Write(cause)) = error {
-            Some(cause)
-        } else {
-            None
+        let cause = match error {
+            WriteError::Output(swarmtrack_output::Error::Write(cause)) | WriteError::Key(cause) => {
+                Some(cause)
+            }
+            _ => None,
         };
         Self { kind: ErrorKind::Failed, message, problems: Vec::new(), cause }
     }

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::ops::ControlFlow;
 
 use swarmtrack_mission::{Plan, input};
-use swarmtrack_run::{Run, check_reach, mission_json, read_plan};
+use swarmtrack_run::{Kinds, Run, check_reach, mission_json, read_plan};
 
 use crate::{Error, Options};
 
@@ -84,5 +84,16 @@ impl Mission {
             guard_share: summary.guard_share,
             warnings: summary.warnings,
         })
+    }
+
+    /// Flies the mission, and writes its answer key as JSON: the events that a platform should notice.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::write_tracks`].
+    pub fn write_answer_key(&self, mut out: impl Write) -> Result<(), Error> {
+        let run = Run::start_with_key(self.0.clone(), &[]).map_err(Error::refused)?;
+        run.write_key(Kinds::default(), &mut out, |_| ControlFlow::Continue(()))
+            .map_err(Error::failed)
     }
 }
