@@ -25,7 +25,7 @@ static FLIGHT: LazyLock<(Plan, Arc<Frame>)> = LazyLock::new(|| {
 
 fn settings(pairs: &[(&str, &str)], folder: &Path) -> Option<Settings> {
     let tree = Value::from_pairs(pairs.iter().copied());
-    let read = input::read(&tree, |root| Settings::read(&root.object(KEYS, &[])?, folder));
+    let read = input::read(&tree, |root| Settings::read(&root.object(KEYS)?, folder));
     Some(read.ok()?.value).filter(|settings| settings.check(&FLIGHT.0).is_ok())
 }
 

@@ -81,8 +81,8 @@ impl Settings {
         let login = address.as_ref().filter(|it| it.is_http()).and_then(|it| it.login.as_ref());
         let headers = headers::read(given.get("header"), login, &mut secrets);
         let methods = [("POST", &Method::POST), ("PUT", &Method::PUT), ("PATCH", &Method::PATCH)];
-        let method = given.keyword("method", &methods, &[]).cloned().unwrap_or(Method::POST);
-        let clock = given.keyword("clock", &[("mission", false), ("wall", true)], &[]);
+        let method = given.keyword("method", &methods).cloned().unwrap_or(Method::POST);
+        let clock = given.keyword("clock", &[("mission", false), ("wall", true)]);
         let flocks = given.get("flock").and_then(|flock| read_flocks(&flock)).unwrap_or_default();
         let batch_size = given.whole("batch_size", 1..=MAX_BATCH_SIZE);
         let retries = given.whole("retries", 0..=1_000_000).unwrap_or(8);
@@ -177,7 +177,7 @@ impl fmt::Debug for Settings {
 fn read_payload(given: &Object, folder: &Path, options: &mut Options) -> Option<Payload> {
     let words = ["geojson", "json", "cot", "rid"].map(|word| (word, word));
     let word = match given.get("payload") {
-        Some(payload) => payload.keyword(&words, &[])?,
+        Some(payload) => payload.keyword(&words)?,
         None if given.get("template").is_some() => "json",
         None => "geojson",
     };

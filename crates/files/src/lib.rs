@@ -80,7 +80,7 @@ impl Loader<'_> {
     }
 
     fn load(&mut self, field: &Field, wanted: Wanted) -> Option<Value> {
-        let object = field.object(&["file", "name"], &[])?;
+        let object = field.object(&["file", "name"])?;
         let name = object.get("name").and_then(|name| name.text());
         let file = object.require("file")?;
         let path = self.folder.join(file.text()?);

@@ -55,7 +55,7 @@ fn read_tracks(query: Pairs) -> Result<Options, Error> {
 fn read_key(query: Pairs) -> Result<Option<Kinds>, Error> {
     let tree = Value::from_pairs(query);
     let reading = input::read(&tree, |root| {
-        let given = root.object(OF_THE_KEY, &[])?;
+        let given = root.object(OF_THE_KEY)?;
         match (given.boolean("events").unwrap_or(true), given.get("kinds")) {
             (true, kinds) => Some(Some(Kinds::read(kinds))),
             (false, None) => Some(None),

@@ -49,7 +49,7 @@ pub fn read_view(given: &Object) -> View {
         bbox: given.get("bbox").and_then(|bbox| read_bbox(&bbox)),
         flocks: given.get("flock").and_then(|flock| read_flocks(&flock)).unwrap_or_default(),
         options: read_point_options(given),
-        clock: given.keyword("clock", Clock::KEYWORDS, &[]).unwrap_or_default(),
+        clock: given.keyword("clock", Clock::KEYWORDS).unwrap_or_default(),
         encoding: Encoding::GeoJson,
         max_bytes: usize::MAX,
     }
@@ -57,7 +57,7 @@ pub fn read_view(given: &Object) -> View {
 
 /// Reads [`VIEW`] and [`SOCKET`].
 pub fn read_subscription(given: &Object) -> Subscription {
-    let encoding = given.keyword("encoding", Encoding::KEYWORDS, &[]).unwrap_or_default();
+    let encoding = given.keyword("encoding", Encoding::KEYWORDS).unwrap_or_default();
     if encoding == Encoding::Binary {
         for option in ["decimals", "fields"].iter().filter_map(|name| given.get(name)) {
             option.refuse(format_args!(

@@ -63,7 +63,7 @@ pub(crate) struct AirspaceDraft<'a> {
 impl<'a> AirspaceDraft<'a> {
     pub fn read(mission: &Object<'a>) -> Self {
         const NAMES: &[&str] = &["floor_m", "ceiling_m", "radius_m", "boundary"];
-        let object = mission.get("airspace").and_then(|it| it.object(NAMES, &[]));
+        let object = mission.get("airspace").and_then(|it| it.object(NAMES));
         let number = |name, range| object.as_ref()?.number(name, range);
         let mut draft = Self {
             field: mission.at("airspace"),

@@ -89,20 +89,19 @@ impl Origin {
             }
             (object, point.map(|point| (point.lat, point.lon, point.height_m)))
         } else {
-            let object = field.object(NAMES, &[])?;
+            let object = field.object(NAMES)?;
             let position = lat_lon(&object).map(|(lat, lon)| (lat, lon, None));
             (object, position)
         };
         let alt_m = object.number("alt_m", HEIGHTS_M);
         let alt_refs = [("ellipsoid", AltRef::Ellipsoid), ("msl", AltRef::Msl)];
-        let alt_ref = object.keyword("alt_ref", &alt_refs, &[]).unwrap_or(AltRef::Ellipsoid);
+        let alt_ref = object.keyword("alt_ref", &alt_refs).unwrap_or(AltRef::Ellipsoid);
         let projections = [
             ("level", Projection::Level),
             ("tangent", Projection::Tangent),
             ("sphere", Projection::Sphere),
         ];
-        let projection =
-            object.keyword("projection", &projections, &[]).unwrap_or(Projection::Level);
+        let projection = object.keyword("projection", &projections).unwrap_or(Projection::Level);
         let (lat, lon, height_m) = position?;
         Some(Self { lat, lon, alt_m: alt_m.or(height_m).unwrap_or(0.0), alt_ref, projection })
     }

@@ -106,7 +106,7 @@ impl Plan {
                 root.value()
             ));
         }
-        let object = root.object(NAMES, &[])?;
+        let object = root.object(NAMES)?;
         if let Some(version) = object.get("version").filter(|it| it.as_number() != Some(1.0)) {
             version.expected::<()>("1, the only format that this version of swarmtrack reads");
         }
@@ -118,7 +118,7 @@ impl Plan {
         let tick_hz = object.whole("tick_hz", 5..=100).unwrap_or(10);
         let sample_hz = object.number("sample_hz", 0.01..=50.0).unwrap_or(1.0);
         let indexes = [("grid", Index::Grid), ("octree", Index::Octree)];
-        let index = object.keyword("index", &indexes, &[]).unwrap_or(Index::Grid);
+        let index = object.keyword("index", &indexes).unwrap_or(Index::Grid);
         let sectors = object.whole("sectors", 1..=Sector::MOST).unwrap_or(1);
         let mut draft = FlightDraft::read(&object, duration_s, sectors);
         let proximity = std::mem::take(&mut draft.proximity);

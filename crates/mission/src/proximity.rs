@@ -68,7 +68,7 @@ pub(crate) fn read_list(
     }
     let mut rules: Vec<model::ProximityRule> = Vec::new();
     for (entry, number) in mission.entries("proximity", MAX_PROXIMITY_RULES, "").zip(1..) {
-        let Some(object) = entry.object(NAMES, &[]) else { continue };
+        let Some(object) = entry.object(NAMES) else { continue };
         let name = object.get("name").and_then(|it| read_label(&it, it.text()?.trim()));
         let name = name.unwrap_or_else(|| format!("proximity{number}"));
         if rules.iter().any(|rule| rule.name == name) {

@@ -38,7 +38,7 @@ impl Select {
 pub(crate) fn read(field: Option<Field>) -> Option<Selection> {
     const NAMES: &[&str] = &["flock", "group", "group_of", "drones"];
     let Some(field) = field else { return Some(Selection::Everyone) };
-    let object = field.object(NAMES, &[])?;
+    let object = field.object(NAMES)?;
     let mut given = NAMES.iter().filter_map(|name| Some((*name, object.get(name)?)));
     let (Some((name, only)), None) = (given.next(), given.next()) else {
         return field.fail(

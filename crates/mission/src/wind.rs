@@ -20,7 +20,7 @@ pub struct Wind {
 
 impl Wind {
     pub(crate) fn read(field: &Field) -> Option<Self> {
-        let object = field.object(&["from_deg", "speed_mps"], &[])?;
+        let object = field.object(&["from_deg", "speed_mps"])?;
         let speed_mps = object.require("speed_mps").and_then(|it| it.number(0.0..=100.0));
         let from_deg = match object.get("from_deg") {
             None if speed_mps.is_none_or(|speed_mps| speed_mps == 0.0) => 0.0,

@@ -17,7 +17,7 @@ pub struct Kinds(Option<Vec<&'static str>>);
 impl Kinds {
     /// Reads an object that holds the option `kinds` and nothing else.
     pub fn from_options(tree: &Value) -> Result<Self, Error> {
-        let read = |root: Field| Some(Self::read(root.object(&["kinds"], &[])?.get("kinds")));
+        let read = |root: Field| Some(Self::read(root.object(&["kinds"])?.get("kinds")));
         Ok(input::read(tree, read)?.value)
     }
 

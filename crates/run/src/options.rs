@@ -26,22 +26,22 @@ pub fn read_options(tree: &Value, format: Format) -> Result<Options, Error> {
 
 /// Reads the options in an object whose keys are any of `names`.
 pub(crate) fn read_among(tree: &Value, names: &[&str], format: Format) -> Result<Options, Error> {
-    let reading = input::read(tree, |root| Some(read(&root.object(names, &[])?, format)))?;
+    let reading = input::read(tree, |root| Some(read(&root.object(names)?, format)))?;
     Ok(reading.value)
 }
 
 fn read(given: &Object, default_format: Format) -> Options {
     let defaults = Options::default();
     let format = match given.get("format") {
-        Some(named) => named.keyword(Format::KEYWORDS, &[]),
+        Some(named) => named.keyword(Format::KEYWORDS),
         None => Some(default_format),
     };
     let options = Options {
         format: format.unwrap_or(default_format),
-        geometry: given.keyword("geometry", Geometry::KEYWORDS, &[]).unwrap_or(defaults.geometry),
+        geometry: given.keyword("geometry", Geometry::KEYWORDS).unwrap_or(defaults.geometry),
         window_s: given.number("window_s", Options::WINDOW_S).unwrap_or(defaults.window_s),
         tolerance_m: given.number("tolerance_m", Options::TOLERANCE_M),
-        times: given.keyword("times", Times::KEYWORDS, &[]).unwrap_or(defaults.times),
+        times: given.keyword("times", Times::KEYWORDS).unwrap_or(defaults.times),
         crs: given.get("crs").and_then(|name| read_crs(&name)),
         ..read_point_options(given)
     };
@@ -120,7 +120,7 @@ pub fn check_reach(plan: &Plan, options: &Options) -> Result<(), Error> {
 pub fn read_point_options(given: &Object) -> Options {
     let defaults = Options::default();
     Options {
-        altitude: given.keyword("altitude", Altitude::KEYWORDS, &[]).unwrap_or(defaults.altitude),
+        altitude: given.keyword("altitude", Altitude::KEYWORDS).unwrap_or(defaults.altitude),
         decimals: given.whole("decimals", Options::DECIMALS).unwrap_or(defaults.decimals),
         fields: given.get("fields").and_then(|list| read_fields(&list)).unwrap_or_default(),
         truth: given.boolean("truth").unwrap_or(defaults.truth),

@@ -32,7 +32,7 @@ impl SectorChoice {
     /// The plan of the chosen sector, or the same plan if none was chosen.
     pub fn narrow(&self, plan: Plan) -> Result<Plan, Error> {
         let read = |root: input::Field| {
-            Some(root.object(&["sector"], &[])?.whole("sector", 0..=Sector::MOST - 1))
+            Some(root.object(&["sector"])?.whole("sector", 0..=Sector::MOST - 1))
         };
         match input::read(&self.0, read)?.value {
             Some(number) => plan.sector(number),

@@ -34,7 +34,7 @@ fn a_bad_address_or_setting_is_named_with_its_fix() {
         ("--to - --template absent.json", "cannot read absent.json"),
         ("--to - --flock swan", "--flock: the mission has no flock \"swan\"; it has swarm"),
         ("--to - --events -", "both go to standard output"),
-        ("--to - --sector 0", "--sector is not built"),
+        ("--to - --sector 1", "--sector: is 1, but the mission is not split"),
     ] {
         let message = refusal(&mut feed(words), SMALL);
         assert!(message.contains(expected) && !message.contains("hunter"), "{words}: {message}");

@@ -125,7 +125,7 @@ fn a_bad_feed_keeps_the_server_from_starting() {
     for (config, words, expected) in [
         ("[feeds.a]\nto = 'udp://localhost'", "", "feeds.a.to: needs a port"),
         ("[feeds.a]\npayload = 'cot'", "", "feeds.a.to: is required"),
-        ("[feeds.a]\nto = '-'\nsector = 1", "", "is not built"),
+        ("[feeds.a]\nto = '-'\nsector = 1", "", "is an unknown field"),
         ("[feeds.a]\nto = '-'\ntime_scale = 2", "", "belongs to the simulation"),
         ("[feeds.a]\nto = '-'", "--mission DIR/m.json --feed b", "--feed: \"b\" is not a feed"),
         ("[feeds.a]\nto = '-'", "--feed a", "--mission"),

@@ -54,7 +54,7 @@ impl Template {
                 return root
                     .fail(r#"needs the shape of one report under "report": {"report": {…}}"#);
             }
-            let given = root.object(&["report", "batch"], &[])?;
+            let given = root.object(&["report", "batch"])?;
             let report =
                 given.require("report").and_then(|report| read_node(&report, &mut read_string));
             let envelope = given.get("batch").map_or(Some(Envelope::json("[", "]")), read_batch);

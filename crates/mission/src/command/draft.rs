@@ -68,7 +68,7 @@ impl<'a> CommandDraft<'a> {
     /// Reads a mission's `commands`. One that cannot be read is left out.
     pub fn read_list(mission: &Object<'a>, min_separation_m: f64) -> Vec<Self> {
         let read = |entry: Field<'a>| {
-            let object = entry.object(NAMES, &[])?;
+            let object = entry.object(NAMES)?;
             let at_s = object.require("at_s").and_then(|it| it.number(TIMES_S));
             Self::read(object, at_s.unwrap_or(0.0), min_separation_m)
         };
@@ -76,7 +76,7 @@ impl<'a> CommandDraft<'a> {
     }
 
     pub(super) fn read_live(field: &Field<'a>, min_separation_m: f64) -> Option<Self> {
-        let object = field.object(NAMES, &[])?;
+        let object = field.object(NAMES)?;
         if let Some(at_s) = object.get("at_s") {
             at_s.refuse(
                 "is for a mission's commands; a live one applies at the next tick, so remove it",
@@ -88,7 +88,7 @@ impl<'a> CommandDraft<'a> {
     fn read(object: Object<'a>, at_s: f64, min_separation_m: f64) -> Option<Self> {
         let id = object.get("id").and_then(|it| read_id(&it));
         let word = object.require("do")?;
-        let verb = word.keyword(Verb::KEYWORDS, &[])?;
+        let verb = word.keyword(Verb::KEYWORDS)?;
         let own = verb.fields();
         let strays = NAMES[3..].iter().filter(|name| !own.contains(name));
         for stray in strays.filter_map(|name| object.get(name)) {

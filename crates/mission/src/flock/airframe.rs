@@ -123,12 +123,12 @@ impl AirframeDraft {
         let speed_mps = flock.number("speed_mps", 0.0..=MAX_SPEED_MPS);
         let (kind, stated) = match flock.get("airframe") {
             Some(field) if matches!(field.value(), Value::Object(_)) => {
-                let stated = field.object(NAMES, &[]);
+                let stated = field.object(NAMES);
                 (stated.as_ref().and_then(|stated| stated.get("kind")), stated)
             }
             kind => (kind, None),
         };
-        let kind = kind.map_or(Some(DEFAULT), |kind| kind.keyword(KINDS, &[]));
+        let kind = kind.map_or(Some(DEFAULT), |kind| kind.keyword(KINDS));
         let is_multirotor = kind.is_some_and(|kind| kind.wing.is_none());
         let kind = kind.unwrap_or(DEFAULT);
         let limit = |name, most| stated.as_ref()?.number(name, 0.1..=most);

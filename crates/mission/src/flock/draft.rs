@@ -52,7 +52,7 @@ pub(crate) struct FlockDraft<'a> {
 
 impl<'a> FlockDraft<'a> {
     pub fn read(field: &Field<'a>, min_separation_m: f64) -> Option<Self> {
-        let object = field.object(NAMES, &[])?;
+        let object = field.object(NAMES)?;
         let name = object.get("name").and_then(|it| names::read_name(&it)).unwrap_or_default();
         let size = object.whole("size", 1..=MAX_DRONES);
         let copies = object.whole("copies", 1..=MAX_DRONES).unwrap_or(1);
@@ -158,7 +158,7 @@ fn center(start: &model::Start) -> DVec2 {
 
 /// A list of words, or one alone.
 fn read_ignores(field: &Field) -> Option<Ignores> {
-    let word = |field: Field| field.keyword(Ignored::KEYWORDS, &[]);
+    let word = |field: Field| field.keyword(Ignored::KEYWORDS);
     let listed = match field.value() {
         Value::List(_) => field.each(word)?,
         _ => vec![word(field.clone())?],

@@ -156,7 +156,7 @@ impl AtEnd {
 
     /// Reads an object's `at_end`.
     pub(crate) fn read(object: &Object) -> Self {
-        object.keyword("at_end", Self::KEYWORDS, &[]).unwrap_or(Self::Hold)
+        object.keyword("at_end", Self::KEYWORDS).unwrap_or(Self::Hold)
     }
 }
 

@@ -68,8 +68,8 @@ const KINDS: &[(&str, (&[&str], Reader))] = &[
 
 impl<'a> PatternDraft<'a> {
     pub fn read(field: &Field<'a>) -> Option<Self> {
-        let (names, read) = field.open_object(&["kind"])?.require("kind")?.keyword(KINDS, &[])?;
-        read(&field.object(names, &[])?)
+        let (names, read) = field.open_object(&["kind"])?.require("kind")?.keyword(KINDS)?;
+        read(&field.object(names)?)
     }
 
     pub fn places(&self) -> &[PlaceDraft<'a>] {

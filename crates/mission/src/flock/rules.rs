@@ -48,7 +48,7 @@ macro_rules! rules {
 
         /// The rules that are stated.
         pub(crate) fn read_changes(field: Option<Field>) -> model::RuleChanges {
-            let object = field.and_then(|field| field.object(&[$(stringify!($name)),*], &[]));
+            let object = field.and_then(|field| field.object(&[$(stringify!($name)),*]));
             let number = |name, range| object.as_ref()?.number(name, range);
             model::RuleChanges {
                 $($name: number(stringify!($name), f64::from($least)..=f64::from($most)),)*

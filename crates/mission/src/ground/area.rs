@@ -97,7 +97,7 @@ impl<'a> AreaDraft<'a> {
     /// Reads a circle or a polygon of Places.
     pub fn read_figure(field: Field<'a>) -> Option<Self> {
         refuse_file(&field)?;
-        let object = field.object(NAMES, &[])?;
+        let object = field.object(NAMES)?;
         let written = if let Some(polygon) = object.get("polygon") {
             for extra in ["center", "radius_m"].iter().filter_map(|name| object.get(name)) {
                 extra.refuse("belongs to a circle, so it cannot go with polygon");

@@ -235,7 +235,7 @@ impl<'a> Shapes<'a> {
             coordinates,
             context: context.clone(),
         };
-        match object.require("type")?.keyword(KINDS, &[])? {
+        match object.require("type")?.keyword(KINDS)? {
             Kind::One(form) => self.0.push(shape(form, object.require("coordinates")?)),
             Kind::Many(form) => {
                 self.0.extend(object.require("coordinates")?.list()?.map(|it| shape(form, it)));

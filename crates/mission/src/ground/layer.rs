@@ -34,10 +34,10 @@ impl Layer {
             &[("AGL", Reference::Agl), ("AMSL", Reference::Amsl), ("WGS84", Reference::Wgs84)];
         let object =
             field.open_object(&["upper", "upperReference", "lower", "lowerReference", "uom"])?;
-        let unit_m = object.keyword("uom", &[("m", 1.0), ("ft", FOOT_M)], &[]).unwrap_or(1.0);
+        let unit_m = object.keyword("uom", &[("m", 1.0), ("ft", FOOT_M)]).unwrap_or(1.0);
         // Publishers write "unlimited" as a row of nines.
         let limit = |name| Some(object.number(name, -1e12..=1e12)? * unit_m);
-        let reference = |name| object.keyword(name, REFERENCES, &[]).unwrap_or(Reference::Agl);
+        let reference = |name| object.keyword(name, REFERENCES).unwrap_or(Reference::Agl);
         let layer = Self {
             lower: limit("lower"),
             lower_reference: reference("lowerReference"),

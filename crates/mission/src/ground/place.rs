@@ -65,7 +65,7 @@ impl<'a> PlaceDraft<'a> {
             Value::Object(_) => {}
             _ => return field.expected(format_args!("a Place: {FORMS}, or [lon, lat]")),
         }
-        let object = field.object(&["lat", "lon", "east_m", "north_m", "up_m"], &[])?;
+        let object = field.object(&["lat", "lon", "east_m", "north_m", "up_m"])?;
         let height = object.number("up_m", HEIGHTS_M).map_or(Height::Unstated, Height::Up);
         let has_any = |names: [&str; 2]| names.iter().any(|name| object.get(name).is_some());
         let spot = match (has_any(["lat", "lon"]), has_any(["east_m", "north_m"])) {

@@ -9,9 +9,6 @@ use super::spelling::{DECIMAL_COMMA, nearest, spells};
 use super::value::clip;
 use super::{Object, Problem, Value};
 
-/// The end of the message for a field or keyword that a later version will have.
-pub(super) const UNBUILT: &str = "is not built in this version of swarmtrack";
-
 /// A value and where it is. A method that returns `None` has recorded why.
 #[derive(Clone, Debug)]
 pub struct Field<'a> {
@@ -58,11 +55,6 @@ impl<'a> Field<'a> {
     /// Gives up on this field because it is not what is `wanted`.
     pub fn expected<T>(&self, wanted: impl Display) -> Option<T> {
         self.fail(format_args!("must be {wanted}, not {}", self.value))
-    }
-
-    /// Gives up on this field because it asks for something that a later version will have.
-    pub fn unbuilt<T>(&self, what: impl Display) -> Option<T> {
-        self.fail(format_args!("{what} {UNBUILT}"))
     }
 
     /// How many problems the whole reading has found so far.
@@ -163,8 +155,8 @@ impl<'a> Field<'a> {
         }
     }
 
-    /// The meaning of one of `choices`, in any letter case. One of `unbuilt` is refused as such.
-    pub fn keyword<T: Copy>(&self, choices: &[(&str, T)], unbuilt: &[&str]) -> Option<T> {
+    /// The meaning of one of `choices`, in any letter case.
+    pub fn keyword<T: Copy>(&self, choices: &[(&str, T)]) -> Option<T> {
         let text = self.as_text().unwrap_or_default();
         if let Some((_, meaning)) = choices.iter().find(|(word, _)| spells(text, word)) {
             return Some(*meaning);
@@ -172,9 +164,7 @@ impl<'a> Field<'a> {
         self.refuse_with(|| {
             let words: Vec<&str> = choices.iter().map(|(word, _)| *word).collect();
             let allowed = words.join(" or ");
-            if unbuilt.iter().any(|word| spells(text, word)) {
-                return format!("{} {UNBUILT}; use {allowed}", self.value);
-            }
+
             let hint = nearest(text, &words).map(|word| format!("; did you mean {word}?"));
             format!("must be {allowed}, not {}{}", self.value, hint.unwrap_or_default())
         });
@@ -186,7 +176,7 @@ impl<'a> Field<'a> {
         let words = self.text()?.split(',').map(str::trim).filter(|word| !word.is_empty());
         let meaning = |word: &str| {
             let value = &Value::Text(word.into());
-            Field { value, ..self.clone() }.keyword(choices, &[])
+            Field { value, ..self.clone() }.keyword(choices)
         };
         words.map(meaning).collect()
     }
@@ -208,10 +198,10 @@ impl<'a> Field<'a> {
         (read.len() == count).then_some(read)
     }
 
-    /// An object with no keys but `names`, each at most once. One of `unbuilt` is refused as such.
-    pub fn object(&self, names: &'a [&'a str], unbuilt: &[&str]) -> Option<Object<'a>> {
+    /// An object with no keys but `names`, each at most once.
+    pub fn object(&self, names: &'a [&'a str]) -> Option<Object<'a>> {
         let object = self.open_object(names)?;
-        object.refuse_other_keys(unbuilt);
+        object.refuse_other_keys();
         Some(object)
     }
 

@@ -3,7 +3,6 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use super::field::UNBUILT;
 use super::spelling::{DECIMAL_COMMA, nearest, spells};
 use super::{Field, Value, quote};
 
@@ -37,24 +36,20 @@ impl<'a> Object<'a> {
         Self { field, members, names }
     }
 
-    pub(super) fn refuse_other_keys(&self, unbuilt: &[&str]) {
+    pub(super) fn refuse_other_keys(&self) {
         for (key, value) in self.members {
             if !self.names.iter().any(|name| spells(key, name)) {
-                self.field.child(key, value).refuse_with(|| self.why_not(key, value, unbuilt));
+                self.field.child(key, value).refuse_with(|| self.why_not(key, value));
             }
         }
     }
 
-    fn why_not(&self, key: &str, value: &Value, unbuilt: &[&str]) -> String {
-        if unbuilt.iter().any(|name| spells(key, name)) {
-            return format!("{} {UNBUILT}; remove it", quote(key));
-        }
+    fn why_not(&self, key: &str, value: &Value) -> String {
         // YAML reads `{lat: 1,35}` as a latitude of 1 and a key `35`.
         if *value == Value::Null && key.parse::<f64>().is_ok() {
             return format!("the number before {} {DECIMAL_COMMA}", quote(key));
         }
-        let hint = match nearest(key, &[self.names, unbuilt].concat()) {
-            Some(name) if unbuilt.contains(&name) => format!("the nearest, {name}, {UNBUILT}"),
+        let hint = match nearest(key, self.names) {
             Some(name) => format!("did you mean {name}?"),
             None => format!("the fields here are {}", self.names.join(", ")),
         };
@@ -118,12 +113,7 @@ impl<'a> Object<'a> {
     }
 
     /// See [`Field::keyword`].
-    pub fn keyword<T: Copy>(
-        &self,
-        name: &str,
-        choices: &[(&str, T)],
-        unbuilt: &[&str],
-    ) -> Option<T> {
-        self.get(name)?.keyword(choices, unbuilt)
+    pub fn keyword<T: Copy>(&self, name: &str, choices: &[(&str, T)]) -> Option<T> {
+        self.get(name)?.keyword(choices)
     }
 }

@@ -69,7 +69,7 @@ impl<'a> Draft<'a> {
     pub fn read(object: &Object<'a>) -> Option<Self> {
         use EffectorKind::{Attract, Direction, Repel};
         let kinds = [("attract", Attract), ("repel", Repel), ("direction", Direction)];
-        let kind = object.require("kind").and_then(|it| it.keyword(&kinds, &[]));
+        let kind = object.require("kind").and_then(|it| it.keyword(&kinds));
         let at = object.get("at").and_then(PlaceDraft::read);
         let toward_deg = object.number("toward_deg", 0.0..=360.0).map(|deg| deg % 360.0);
         let strength = object.number("strength", 0.0..=100.0).unwrap_or(1.0);

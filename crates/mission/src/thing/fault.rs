@@ -174,7 +174,7 @@ impl<'a> Draft<'a> {
         if until_s.is_some_and(|until_s| until_s <= from_s) {
             object.at("until_s").expected::<()>(format_args!("later than from_s, {from_s}"));
         }
-        let kind = object.require("kind")?.keyword(Kind::KEYWORDS, &[])?;
+        let kind = object.require("kind")?.keyword(Kind::KEYWORDS)?;
         let own = kind.fields();
         let strays = NAMES[5..].iter().filter(|name| !own.contains(name));
         for stray in strays.filter_map(|name| object.get(name)) {
@@ -254,14 +254,14 @@ fn read_effect(kind: Kind, object: &Object) -> Option<FaultKind> {
             }
         }
         Kind::Blackout => {
-            let backlog = object.keyword("backlog", Backlog::KEYWORDS, &[]).unwrap_or_default();
+            let backlog = object.keyword("backlog", Backlog::KEYWORDS).unwrap_or_default();
             FaultKind::Blackout { area: None, backlog }
         }
         Kind::ClockSkew => {
             FaultKind::ClockSkew(object.require("offset_s")?.number(-MAX_SKEW_S..=MAX_SKEW_S)?)
         }
         Kind::MissingField => {
-            let field = object.require("field").and_then(|it| it.keyword(Property::KEYWORDS, &[]));
+            let field = object.require("field").and_then(|it| it.keyword(Property::KEYWORDS));
             let probability = probability();
             FaultKind::MissingField(field?, probability?)
         }

@@ -110,7 +110,7 @@ impl<'a> ThingDraft<'a> {
             Kind::Tether => tether::NAMES,
             Kind::Fault => fault::NAMES,
         };
-        let object = field.object(names, &[])?;
+        let object = field.object(names)?;
         let name = object.get("name").and_then(|it| names::read(&it)).unwrap_or_default();
         let body = match kind {
             Kind::Zone => Body::Zone(zone::Draft::read(&object)?),

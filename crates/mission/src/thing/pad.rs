@@ -63,7 +63,7 @@ impl<'a> Draft<'a> {
     pub fn read(object: &Object<'a>) -> Option<Self> {
         const LOOKS: &[&str] = &["shape", "color", "flockable"];
         let area = object.require("area").and_then(AreaDraft::read);
-        let set = object.require("set")?.object(LOOKS, &[])?;
+        let set = object.require("set")?.object(LOOKS)?;
         if LOOKS.iter().all(|name| set.get(name).is_none()) {
             return set.field().fail("sets nothing; give any of shape, color and flockable");
         }

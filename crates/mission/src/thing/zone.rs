@@ -73,7 +73,7 @@ pub(super) struct Draft<'a> {
 impl<'a> Draft<'a> {
     pub fn read(object: &Object<'a>) -> Option<Self> {
         let kinds = [("no_fly", ZoneKind::NoFly), ("watch", ZoneKind::Watch)];
-        let kind = object.keyword("kind", &kinds, &[]).unwrap_or(ZoneKind::NoFly);
+        let kind = object.keyword("kind", &kinds).unwrap_or(ZoneKind::NoFly);
         let floor_m = object.number("floor_m", HEIGHTS_M);
         let ceiling_m = object.number("ceiling_m", HEIGHTS_M);
         if let Some((floor_m, _)) =

@@ -43,9 +43,8 @@ pub async fn events(State(app): State<App>, id: Id, uri: Uri) -> Result<Response
 
 async fn send(app: &App, id: &Id, uri: &Uri, part: Part) -> Result<Response, Problem> {
     let query = Value::from_pairs(request::query(uri));
-    let sector = input::read(&query, |root| {
-        Some(root.object(&["sector"], &[])?.whole("sector", 0..=u32::MAX))
-    })?;
+    let sector =
+        input::read(&query, |root| Some(root.object(&["sector"])?.whole("sector", 0..=u32::MAX)))?;
     let download = app.jobs.download(&id.0, part, sector.value).await;
     let Download { media_type, length, bytes } =
         download.map_err(|error| id.problem(app, error))?;

@@ -80,8 +80,7 @@ pub async fn create(
         let (names, rest): (Pairs, Pairs) =
             request::query(&uri).into_iter().partition(|(key, _)| input::spells(key, "feed"));
         let names: Vec<String> = names.into_iter().map(|(_, name)| name).collect();
-        let (plan, pace) =
-            both(plan, read_query(rest, &[PACE, &["feed"]].concat(), &[], read_pace))?;
+        let (plan, pace) = both(plan, read_query(rest, &[PACE, &["feed"]].concat(), read_pace))?;
         Ok((feeds.choose(&names, &plan)?, plan, pace))
     };
     let (feeds, plan, pace) = app.readers.run(read).await?;
@@ -118,7 +117,7 @@ pub async fn change(
     upload: Upload,
 ) -> Result<Json<Described>, Problem> {
     let read = move || {
-        Ok(input::read(&upload.parse()?, |root| Some(read_pace(&root.object(PACE, &[])?)))?.value)
+        Ok(input::read(&upload.parse()?, |root| Some(read_pace(&root.object(PACE)?)))?.value)
     };
     simulation.change_pace(app.readers.run(read).await?).await?;
     Ok(Json(describe(&simulation)))

@@ -109,11 +109,11 @@ async fn launch<T: Send + 'static>(
 fn read_query<T>(
     query: Pairs,
     names: &[&str],
-    unbuilt: &[&str],
+
     read: impl FnOnce(&Object) -> T,
 ) -> Result<T, Error> {
     let tree = Value::from_pairs(query);
-    Ok(input::read(&tree, |root| Some(read(&root.object(names, unbuilt)?)))?.value)
+    Ok(input::read(&tree, |root| Some(read(&root.object(names)?)))?.value)
 }
 
 /// The simulation that the path names.

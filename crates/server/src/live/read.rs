@@ -31,7 +31,7 @@ const PIECE_BYTES: usize = 64 * 1024;
     responses((status = 200, description = "The frame in one chunk.", body = FrameMessage, content_type = "application/geo+json"),
         Missing, Refusals))]
 pub async fn positions(Named(simulation): Named, uri: Uri) -> Result<Response, Problem> {
-    let view = read_query(request::query(&uri), VIEW, &[], read_view)?;
+    let view = read_query(request::query(&uri), VIEW, read_view)?;
     check_flocks(&simulation, &view).await?;
     let parcel = simulation.channel(view).encode(&simulation.newest()).await;
     let parcel = parcel
@@ -99,7 +99,7 @@ pub async fn events(
     Named(simulation): Named,
     uri: Uri,
 ) -> Result<Response, Problem> {
-    let (after, kinds) = read_query(request::query(&uri), &["after", "kinds"], &[], |given| {
+    let (after, kinds) = read_query(request::query(&uri), &["after", "kinds"], |given| {
         (given.whole("after", 0..=u64::MAX), Kinds::read(given.get("kinds")))
     })?;
     let events = simulation.events(after);

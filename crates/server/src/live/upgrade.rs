@@ -48,7 +48,7 @@ pub async fn attach(
     handshake: Handshake,
 ) -> Result<Response, Problem> {
     let names = [VIEW, SOCKET].concat();
-    let subscription = read_query(request::query(&uri), &names, &[], read_subscription)?;
+    let subscription = read_query(request::query(&uri), &names, read_subscription)?;
     handshake.accept(&app, simulation, subscription, None).await
 }
 
@@ -74,7 +74,7 @@ pub async fn in_one_step(
     let read = move || {
         // With all lists of names, a misspelling of any kind gets its hint.
         let names = [OVERRIDES, &["time_scale"], VIEW, SOCKET].concat();
-        let options = read_query(options, &names, &[], |given| {
+        let options = read_query(options, &names, |given| {
             (given.number("time_scale", Pace::TIME_SCALE), read_subscription(given))
         });
         Ok(both(super::plan(&limits, None, fields), options)?)

@@ -74,7 +74,7 @@ impl Feeds {
                     .fail(format_args!("belongs to the simulation; {instead}"));
             }
         }
-        Settings::read(&field.object(KEYS, &[])?, &self.folder)
+        Settings::read(&field.object(KEYS)?, &self.folder)
     }
 }
 

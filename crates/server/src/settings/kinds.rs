@@ -54,7 +54,7 @@ impl LogFormat {
 
 impl Kind for LogFormat {
     fn read(field: &Field<'_>) -> Option<Self> {
-        field.keyword(Self::KEYWORDS, &[])
+        field.keyword(Self::KEYWORDS)
     }
 
     fn show(&self) -> Json {
@@ -70,7 +70,7 @@ impl Kind for Level {
             ("info", Self::INFO),
             ("debug", Self::DEBUG),
         ];
-        field.keyword(&levels, &[])
+        field.keyword(&levels)
     }
 
     fn show(&self) -> Json {

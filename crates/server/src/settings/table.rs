@@ -62,7 +62,7 @@ macro_rules! table {
             fn update(&mut self, field: &swarmtrack_mission::input::Field<'_>) {
                 let keys = [$([stringify!($field), <$kind>::SUFFIX].concat(),)*];
                 let keys = keys.each_ref().map(String::as_str);
-                let Some(given) = field.object(&keys, &[]) else { return };
+                let Some(given) = field.object(&keys) else { return };
                 $(if let Some(field) = given.get(&[stringify!($field), <$kind>::SUFFIX].concat()) {
                     self.$field.update(&field);
                 })*

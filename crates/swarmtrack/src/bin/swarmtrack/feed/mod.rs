@@ -34,7 +34,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let key = events.map(|path| Target::named("--events", Some(path), source)).transpose()?;
     let keys = [KEYS, &["time_scale", "sector", "kinds"]].concat();
     let read = input::read(&arguments.tree(), |root| {
-        let given = root.object(&keys, &[])?;
+        let given = root.object(&keys)?;
         let time_scale = given.number("time_scale", Pace::TIME_SCALE).unwrap_or(1.0);
         let kinds = Kinds::read(given.get("kinds"));
         Some((Settings::read(&given, Path::new(""))?, time_scale, kinds))
