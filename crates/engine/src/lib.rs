@@ -6,6 +6,10 @@
 //! Results are the same to the bit for every thread count and vector width. To keep it so, decide
 //! from the previous tick's state, add up in the order of the batches, and take anything beyond
 //! `+ - * /` and square roots from `libm`.
+//!
+//! The vectorized steps of steering, the airframes and the guard are inlined only without debug
+//! assertions. Unoptimized, as in a dependent's debug build, inlined code shares no stack slots,
+//! and one frame would outgrow a thread's 2 MiB. `tests/install --debug` flies such a build.
 
 mod airframe;
 mod behaviors;

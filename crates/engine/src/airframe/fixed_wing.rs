@@ -6,7 +6,7 @@ use swarmtrack_kernel::{F32s, Vec3s};
 use super::{HEADROOM, RESPONSE_S};
 use crate::decide::Crew;
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn pursue<S: Simd>(crew: &Crew<S>, wished: Vec3s<S>) -> Vec3s<S> {
     let Crew { tuning, course, velocity, .. } = *crew;
     let (ahead, aside, level) =
@@ -24,7 +24,7 @@ pub(super) fn pursue<S: Simd>(crew: &Crew<S>, wished: Vec3s<S>) -> Vec3s<S> {
     Vec3s { z: within((climb - velocity.z) * per_s, tuning.max_accel_mps2), ..accel }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn limit<S: Simd>(crew: &Crew<S>, accel: Vec3s<S>, dt: f32) -> Vec3s<S> {
     let Crew { tuning, course, velocity, .. } = *crew;
     let speed = velocity.level_length().max(1e-3);
@@ -52,7 +52,7 @@ pub(super) fn limit<S: Simd>(crew: &Crew<S>, accel: Vec3s<S>, dt: f32) -> Vec3s<
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn within<S: Simd>(value: F32s<S>, most: F32s<S>) -> F32s<S> {
     value.min(most).max(-most)
 }

@@ -21,7 +21,7 @@ pub(crate) const HEADROOM: f32 = 0.9999;
 pub(crate) const MOST_TURN_RAD: f64 = 0.3;
 
 /// The smooth acceleration toward `wished`.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn pursue<S: Simd>(crew: &Crew<S>, wished: Vec3s<S>, dt: f32) -> Vec3s<S> {
     let mut accel = multirotor::pursue(crew, wished);
     if crew.wings().any_true() {
@@ -32,7 +32,7 @@ pub(crate) fn pursue<S: Simd>(crew: &Crew<S>, wished: Vec3s<S>, dt: f32) -> Vec3
 }
 
 /// The nearest acceleration to `accel` that keeps every limit through the tick.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn limit<S: Simd>(crew: &Crew<S>, accel: Vec3s<S>, dt: f32) -> Vec3s<S> {
     let limited = multirotor::limit(crew, accel, dt);
     if crew.wings().any_true() {

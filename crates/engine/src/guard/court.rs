@@ -64,7 +64,7 @@ impl Court<'_> {
     }
 
     /// Lists the drones whose plans come near those of a batch. Their number is never capped.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn gather<S: Simd>(&self, simd: S, at: usize, blocks: &[u32], nearby: &mut Nearby) {
         let batches = self.index.batches();
         let (anchor, sweep) = (batches[at].anchor, self.sweeps.bounds(at));
@@ -88,7 +88,7 @@ impl Court<'_> {
     }
 
     /// Notes for each listed drone the lanes whose wish is surely clear of it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn screen<S: Simd>(&self, simd: S, at: usize, nearby: &Nearby, cleared: &mut Vec<u16>) {
         let batches = self.index.batches();
         cleared.clear();
@@ -124,7 +124,7 @@ impl Court<'_> {
     }
 
     /// Adds to `denied` the lanes whose wish conflicts with a listed drone.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn judge<S: Simd>(
         &self,
         simd: S,

@@ -80,7 +80,7 @@ pub(crate) struct Desk<'a> {
 }
 
 impl Desk<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn prefetch_after(&self, place: usize) {
         if !self.plans.is_empty() {
             prefetch_after(self.plans, place);
@@ -88,7 +88,7 @@ impl Desk<'_> {
     }
 
     /// Holds a batch's wishes against the walls, and notes its plans for [`Guard::enforce`].
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn file_plans<S: Simd>(
         &mut self,
         terms: &Terms,

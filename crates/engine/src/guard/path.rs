@@ -89,7 +89,7 @@ impl Path {
     }
 
     /// Each tick is a parabola beside the circle, and hours of circling gather rounding.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn ring_slack_m<T>(radius_m: T) -> T
     where
         T: std::ops::Mul<f32, Output = T> + std::ops::Add<f32, Output = T>,
@@ -98,7 +98,7 @@ impl Path {
     }
 
     /// The last tick of braking is gentler than the rest, and thousands of ticks gather rounding.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn slack_m<T>(braking_m: T, rate_mps2: T, dt: f32) -> T
     where
         T: std::ops::Mul<f32, Output = T> + std::ops::Add<Output = T>,

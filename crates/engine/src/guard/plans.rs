@@ -24,7 +24,7 @@ pub(super) struct LanePlans<S: Simd> {
 }
 
 impl<S: Simd> LanePlans<S> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn of(crew: &Crew<S>, accel: Vec3s<S>, dt: f32) -> Self {
         let rate = crew.tuning.max_accel_mps2 * HEADROOM;
         let per_rate = 1.0 / rate;
@@ -43,13 +43,13 @@ impl<S: Simd> LanePlans<S> {
     }
 
     /// From the drone to where it stops after its wish.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn wished_run(&self, dt: f32) -> Vec3s<S> {
         self.velocity * (0.5 * dt) + self.wished * ((self.wished_stop_s + dt) * 0.5)
     }
 
     /// The box around both plans. A wish's curved first tick lies between the two straight runs.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn sweep(&self, position: Vec3s<S>, dt: f32) -> LaneBounds<S> {
         let wished = self.wished_run(dt);
         let kept = self.velocity * ((self.kept * (self.kept_stop_s + dt) + dt) * 0.5);
@@ -76,7 +76,7 @@ pub(super) struct Plans {
 }
 
 impl Plans {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn store<S: Simd>(&mut self, plans: &LanePlans<S>, guarded: u16, dt: f32) {
         self.guarded = guarded;
         self.wished_run.store(plans.wished_run(dt));
@@ -87,7 +87,7 @@ impl Plans {
         self.slack_m = *plans.slack_m;
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn load<S: Simd>(&self, simd: S, batch: &Batch) -> LanePlans<S> {
         LanePlans {
             velocity: batch.velocity.load(simd),
@@ -100,7 +100,7 @@ impl Plans {
     }
 
     /// Those of one part of the batch.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn part<S: Simd>(&self, part: Part<S>, batch: &Batch) -> PartPlans<S> {
         PartPlans {
             velocity: part.of_triples(&batch.velocity),
@@ -114,7 +114,7 @@ impl Plans {
     }
 
     /// One drone's plans in every lane of a part.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn splat<S: Simd>(&self, part: Part<S>, batch: &Batch, lane: usize) -> PartPlans<S> {
         PartPlans {
             velocity: Vec3Part::splat(part.simd, batch.velocity.get(lane)),

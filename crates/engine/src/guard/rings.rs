@@ -26,7 +26,7 @@ pub(super) struct Rings {
 }
 
 impl Rings {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn store<S: Simd>(&mut self, crew: &Crew<S>, plans: &LanePlans<S>, terms: &Terms) {
         let Crew { simd, velocity, tuning, .. } = *crew;
         let (dt, wings) = (terms.dt, crew.wings());
@@ -62,14 +62,14 @@ impl Rings {
     }
 
     /// The box around both plans.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn sweep<S: Simd>(&self, position: Vec3s<S>) -> LaneBounds<S> {
         let simd = position.x.simd;
         LaneBounds { low: position + self.low.load(simd), high: position + self.high.load(simd) }
     }
 
     /// The lanes whose wish is surely clear of both plans of one lane of `other`, which is at `offset`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn clears<S: Simd>(
         &self,
         position: Vec3s<S>,

@@ -21,7 +21,7 @@ pub(super) struct Screen<S: Simd> {
 }
 
 impl<S: Simd> Screen<S> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(position: Vec3Part<S>, plans: PartPlans<S>, terms: &Terms) -> Self {
         let least_m = plans.slack_m + terms.min_separation_m as f32 * 1.0001;
         Self { position, plans, least_m, dt: terms.dt }
@@ -29,14 +29,14 @@ impl<S: Simd> Screen<S> {
 
     /// Lanes whose wish is surely clear of both plans of the drone at `offset`, by the line between
     /// them. That settles most pairs of flockmates.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn clears_head_on(&self, offset: Vec3, other: &PartPlans<S>) -> S::mask32s {
         let gap = Vec3Part::splat(self.position.x.token(), offset) - self.position;
         self.clears_along(gap, gap, other)
     }
 
     /// The same, by the closest approach were their paths straight, for drones that pass each other.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn clears_in_passing(&self, offset: Vec3, other: &PartPlans<S>) -> S::mask32s {
         let gap = Vec3Part::splat(self.position.x.token(), offset) - self.position;
 
@@ -48,7 +48,7 @@ impl<S: Simd> Screen<S> {
     }
 
     /// Any axis is sound.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn clears_along(
         &self,
         axis: Vec3Part<S>,
@@ -66,7 +66,7 @@ impl<S: Simd> Screen<S> {
     }
 
     /// Twice the trapezoids that rest on the speeds after the first tick.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn closed(&self, own_next: S::f32s, other_next: S::f32s, other_stop_s: S::f32s) -> S::f32s {
         let own_stop_s = self.plans.wished_stop_s;
         let together = (own_next - other_next).max(0.0) * (own_stop_s.min(other_stop_s) + self.dt);

@@ -69,7 +69,7 @@ impl Walls {
     }
 
     /// The lanes that [`Self::admit`] has to look at, given the box around each one's plans.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn may_touch_sweep<S: Simd>(&self, sweep: LaneBounds<S>) -> Mask<S> {
         let margin_m = 2.0 * Self::MARGIN_M as f32;
         !(sweep.low.z.simd_gt(self.floor_m as f32 + margin_m)
@@ -82,7 +82,7 @@ impl Walls {
     }
 
     /// The same, and tighter, for multirotors.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn may_touch<S: Simd>(
         &self,
         position: Vec3s<S>,

@@ -24,7 +24,7 @@ const CAUGHT_M: f64 = 0.004;
 const MARGINS_M: [f64; 6] = [Walls::MARGIN_M, 0.25, 0.1, 0.03, CAUGHT_M, 0.001];
 
 /// The lanes whose wish would break the invariant.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn deny<S: Simd>(
     outlook: &Outlook,
     terms: &Terms,
@@ -42,7 +42,7 @@ pub(super) fn deny<S: Simd>(
 }
 
 /// The lanes that [`admits`] has to look at.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn may_touch<S: Simd>(
     outlook: &Outlook,
     terms: &Terms,

@@ -11,7 +11,7 @@ const GAIN: f32 = 1.15;
 /// Beyond this gain a drone would overshoot within a tick and shake.
 const MOST_GAIN: f32 = 3.5;
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn alignment<S: Simd>(crew: &Crew<S>, seen: &Sums<S>) -> Vec3s<S> {
     let gain = (crew.tuning.alignment * GAIN).min(MOST_GAIN);
     (seen.mate_velocities - crew.velocity * seen.mates) * (gain / seen.mates.max(1.0))

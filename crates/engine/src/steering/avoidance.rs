@@ -29,7 +29,7 @@ impl Lookahead {
     }
 
     /// Lists the drones that a batch could come close to.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn gather<S: Simd>(
         &self,
         sky: Sky,
@@ -64,7 +64,7 @@ impl Lookahead {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn may_meet<S: Simd>(
         miss_m: f32,
         places: LaneBounds<S>,
@@ -80,7 +80,7 @@ impl Lookahead {
     }
 
     /// The change of velocity that would open each near miss in the time that is left.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn avoidance<S: Simd>(&self, sky: Sky, crew: &Crew<S>, nearby: &Nearby) -> Vec3s<S> {
         let (simd, batches) = (crew.simd, sky.index.batches());
         let mut pushes = Vec3s::zero(simd);
@@ -123,7 +123,7 @@ struct Lookout<S: Simd> {
 
 impl<S: Simd> Lookout<S> {
     /// Where a neighbor is and how it moves, as each lane sees it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn relative(&self, batches: &[Batch], neighbor: Neighbor) -> (Vec3Part<S>, Vec3Part<S>) {
         let simd = self.miss_m.token();
         let velocity = batches[neighbor.slot.batch()].velocity.get(neighbor.slot.lane());
@@ -134,7 +134,7 @@ impl<S: Simd> Lookout<S> {
     }
 
     /// True wherever [`Self::push`] is not zero, with room to spare for any rounding.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn may_miss_narrowly(&self, gap: Vec3Part<S>, closing: Vec3Part<S>) -> S::mask32s {
         let (gap_m2, along, speed_m2) =
             (gap.rough_dot(gap), gap.rough_dot(closing), closing.rough_dot(closing));
@@ -148,7 +148,7 @@ impl<S: Simd> Lookout<S> {
         (now.min(at_horizon).simd_lt(0.0) | dips_between) & (gap_m2 + speed_m2).simd_gt(0.0)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn push(&self, gap: Vec3Part<S>, closing: Vec3Part<S>) -> Vec3Part<S> {
         let when_s =
             (-gap.dot(closing) / closing.length_squared().max(1e-6)).max(0.0).min(HORIZON_S);

@@ -8,7 +8,7 @@ use crate::decide::Crew;
 /// The pull of a center at the very edge of sight. A nearer one pulls less, in proportion.
 const PULL_MPS: f32 = 3.6;
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn cohesion<S: Simd>(crew: &Crew<S>, seen: &Sums<S>) -> Vec3s<S> {
     let tuning = crew.tuning;
     seen.mate_offsets

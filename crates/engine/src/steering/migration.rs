@@ -29,7 +29,7 @@ lane_table! {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn migration<S: Simd>(
     crew: &Crew<S>,
     orders: &[Order],
@@ -55,7 +55,7 @@ pub(super) fn migration<S: Simd>(
 }
 
 /// The drones that fly a pattern.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn is_scripted<S: Simd>(crew: &Crew<S>, orders: &[Order]) -> Mask<S> {
     Orders::load(crew.simd, orders, &crew.pilots.squad).is_scripted.simd_gt(0.0)
 }

@@ -51,7 +51,7 @@ pub(crate) struct Scratch {
 impl Helm for Steering<'_> {
     type Scratch = Scratch;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn enter_block<S: Simd>(
         &self,
         simd: S,
@@ -65,7 +65,7 @@ impl Helm for Steering<'_> {
         scratch.blocks.draw_up(simd, sky.index.places(), block, range_m);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn wish<S: Simd>(
         &self,
         sky: Sky,
@@ -124,7 +124,7 @@ impl Steering<'_> {
             .fold(0.0, f32::max)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn look<S: Simd>(
         &self,
         sky: Sky,
@@ -158,7 +158,7 @@ impl Steering<'_> {
     }
 
     /// Where a drone would fly with nobody around: with its squad, or on and on.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn purpose<S: Simd>(&self, crew: &Crew<S>, seen: &Sums<S>, drift: Vec3s<S>) -> Vec3s<S> {
         let roams = U32s::load_array_ref(crew.simd, &crew.pilots.squad).simd_eq(ROAMING);
         let temper = match &self.sway {

@@ -8,7 +8,7 @@ use swarmtrack_kernel::{F32s, U32s, Vec3s};
 pub(super) const STEPS_PER_KNOT: f64 = 65_536.0;
 
 /// Three independent values in [-1, 1] that change smoothly with the phase.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn smooth<S: Simd>(key: U32s<S>, phase: U32s<S>) -> Vec3s<S> {
     let before = phase & 0xFFFF_0000;
     let (from, to) = (knot(key ^ before), knot(key ^ (before + 0x1_0000)));
@@ -17,7 +17,7 @@ pub(super) fn smooth<S: Simd>(key: U32s<S>, phase: U32s<S>) -> Vec3s<S> {
 }
 
 /// Three independent values in [-1, 1] for each key.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn knot<S: Simd>(key: U32s<S>) -> Vec3s<S> {
     // The 32-bit finalizer of MurmurHash3.
     let bits = (key ^ (key >> 16)) * 0x85EB_CA6B;
@@ -27,13 +27,13 @@ pub(super) fn knot<S: Simd>(key: U32s<S>) -> Vec3s<S> {
 }
 
 /// Whole numbers near these, as the bits of a phase or a key.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn whole<S: Simd>(value: F32s<S>) -> U32s<S> {
     // Out of range, processors disagree.
     value.max(-2e9).min(2e9).to_int::<i32x16<S>>().bitcast()
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn float<S: Simd>(bits: U32s<S>) -> F32s<S> {
     bits.bitcast::<i32x16<S>>().to_float()
 }

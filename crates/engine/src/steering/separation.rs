@@ -11,7 +11,7 @@ const PUSH_MPS: f32 = 2.4;
 
 const MOST_MPS: f32 = 6.0;
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn separation<S: Simd>(crew: &Crew<S>, seen: &Sums<S>) -> Vec3s<S> {
     let tuning = crew.tuning;
     let mut push = seen.crowding * (tuning.spacing_m * -PUSH_MPS);

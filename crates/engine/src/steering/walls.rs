@@ -11,7 +11,7 @@ use crate::guard::Walls;
 const STANDOFF_M: f32 = 0.9;
 
 /// Banks a roaming drone away from the edge, until it heads well inward.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn turn_away<S: Simd>(crew: &Crew<S>, walls: &Walls, seen: &Sums<S>) -> Vec3s<S> {
     let Crew { tuning, course, .. } = *crew;
     let (outward, room_m) = edge(crew, walls);
@@ -34,7 +34,7 @@ pub(super) fn turn_away<S: Simd>(crew: &Crew<S>, walls: &Walls, seen: &Sums<S>) 
 }
 
 /// Cuts the wished speed toward each wall to what the drone can shed with ease.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn slow_down<S: Simd>(crew: &Crew<S>, walls: &Walls, wished: Vec3s<S>) -> Vec3s<S> {
     let Crew { position, velocity, tuning, .. } = *crew;
     let free = wished.capped(tuning.max_speed_mps);
@@ -56,7 +56,7 @@ pub(super) fn slow_down<S: Simd>(crew: &Crew<S>, walls: &Walls, wished: Vec3s<S>
 
 /// The level direction away from the origin, and the distance to the edge. For a wing they are
 /// those of the circle that it falls back on, which is what has to fit.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn edge<S: Simd>(crew: &Crew<S>, walls: &Walls) -> (Vec3s<S>, F32s<S>) {
     let center = Vec3s::level(crew.position.x, crew.position.y)
         + crew.course.rightward() * crew.tuning.ring_m;
@@ -65,7 +65,7 @@ fn edge<S: Simd>(crew: &Crew<S>, walls: &Walls) -> (Vec3s<S>, F32s<S>) {
 }
 
 /// A braking curve at 40% of the airframe's limit, which ends in a gentle glide.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn approach_mps<S: Simd>(
     crew: &Crew<S>,
     room_m: F32s<S>,

@@ -30,7 +30,7 @@ impl Clock {
 }
 
 /// Each drone's own restlessness, which keeps it moving about within its flock.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn drift<S: Simd>(crew: &Crew<S>, seen: &Sums<S>, clock: Clock) -> Vec3s<S> {
     let key = U32s::load_array_ref(crew.simd, &crew.pilots.key);
     // The key also shifts the phase, or all drones would change their minds at once.
@@ -43,7 +43,7 @@ pub(super) fn drift<S: Simd>(crew: &Crew<S>, seen: &Sums<S>, clock: Clock) -> Ve
 
 /// Slow turns and climbs that a roaming flock makes as one. They are two crossing waves over the
 /// whole airspace, keyed by shape and color, so flocks that merge agree on them and stay merged.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn swell<S: Simd>(crew: &Crew<S>, clock: Clock, walls: &Walls) -> Vec3s<S> {
     let Crew { tuning, position, course, .. } = *crew;
     let (key, steps_per_m) =

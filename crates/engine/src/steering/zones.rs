@@ -23,14 +23,14 @@ const CONE_SLOPE: f32 = 0.2;
 const LEAVING: f32 = 0.15;
 
 /// Where each drone keeps its distance from. For a wing it is the center of its fallback's circle.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn pivot<S: Simd>(crew: &Crew<S>, outlook: &Outlook) -> Vec3s<S> {
     crew.batch.offsets_from(crew.simd, outlook.anchor)
         + crew.course.rightward() * crew.tuning.ring_m
 }
 
 /// The lanes that heed a fence and are at its height.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn faces<S: Simd>(crew: &Crew<S>, fence: &Fence) -> Mask<S> {
     // A wing looks so far ahead that it would turn from a wall that it is about to climb over.
     let up_m = crew.position.z + crew.velocity.z * crew.tuning.ring_m * 0.06;
@@ -40,7 +40,7 @@ fn faces<S: Simd>(crew: &Crew<S>, fence: &Fence) -> Mask<S> {
 }
 
 /// Whether a strip from each point along a unit vector meets a fence's chord, and how far ahead.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn cast<S: Simd>(
     fence: &Fence,
     point: Vec3s<S>,
@@ -61,7 +61,7 @@ fn cast<S: Simd>(
 
 /// Banks a roaming drone away from a wall ahead. `turn` is its turn from the airspace's edge, whose
 /// side is chosen here too: two turns that disagree would steer it into the corner between them.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn turn_away<S: Simd>(
     crew: &Crew<S>,
     outlook: &Outlook,
@@ -126,7 +126,7 @@ pub(super) fn turn_away<S: Simd>(
 }
 
 /// The lanes that are getting out of a zone that has closed over them.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn escaping<S: Simd>(crew: &Crew<S>) -> Option<(Mask<S>, Vec3s<S>)> {
     let (lanes, directions) = &**crew.outlook?.escapes.as_ref()?;
     let speed_mps = crew.tuning.cruise_mps.max(crew.tuning.max_speed_mps * 0.8);
@@ -134,7 +134,7 @@ pub(super) fn escaping<S: Simd>(crew: &Crew<S>) -> Option<(Mask<S>, Vec3s<S>)> {
 }
 
 /// Cuts the wished speed toward each wall in the way to what the drone can shed with ease.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn slow_down<S: Simd>(crew: &Crew<S>, outlook: &Outlook, wished: Vec3s<S>) -> Vec3s<S> {
     let Crew { simd, tuning, velocity, .. } = *crew;
     let mut wished = wished.capped(tuning.max_speed_mps);
@@ -173,7 +173,7 @@ pub(super) fn slow_down<S: Simd>(crew: &Crew<S>, outlook: &Outlook, wished: Vec3
 }
 
 /// The same for the roofs below and the undersides above.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn level_off<S: Simd>(crew: &Crew<S>, outlook: &Outlook, mut climb_mps: F32s<S>) -> F32s<S> {
     for sighted in &outlook.sighted {
         let obstacle = &sighted.obstacle;
