@@ -23,7 +23,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if first.cost.drones > MOST_DRONES {
         return;
     }
-    let Ok(mut run) = Run::start_live(first) else { return };
+    // A live run has one sector, which its callers see to.
+    let whole = if first.is_split() { first.sector(0) } else { Ok(first) };
+    let Ok(mut run) = whole.and_then(Run::start_live) else { return };
     run.step();
     for text in texts.take(4) {
         let Ok(tree) = input::parse(text, None) else { continue };
