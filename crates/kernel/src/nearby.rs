@@ -5,7 +5,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
-use crate::{Batch, LANES, Mask, Part, Slot, U32s, Vec3Part, Vec3s, splat};
+use crate::{Batch, LANES, Mask, Part, Slot, U32s, Vec3s, splat};
 
 const PAGE: usize = 64;
 
@@ -53,21 +53,27 @@ impl Nearby {
     #[inline(always)]
     pub fn add<S: Simd>(&mut self, simd: S, at: usize, offsets: Vec3s<S>, chosen: Mask<S>) {
         self.make_room();
-        let (slots, chosen) = (slots_of(simd, at), chosen.to_vector());
+        let room = self.len..self.len + LANES;
+        let (x, y, z) =
+            (&mut self.x[room.clone()], &mut self.y[room.clone()], &mut self.z[room.clone()]);
+        let (listed, slots, chosen) =
+            (&mut self.slots[room], slots_of(simd, at), chosen.to_vector());
+        let mut added: usize = 0;
         // A register at a time, since packing across registers takes branches.
         for part in Part::covering(simd, LANES) {
             let chosen = S::mask32s::from_vector(S::i32s::from_slice(
                 simd,
                 &chosen.as_slice()[part.lanes()],
             ));
-            let (Vec3Part { x, y, z }, room) =
-                (part.of_vectors(&offsets), self.len..self.len + Part::<S>::LEN);
-            x.compress(chosen).store_slice(&mut self.x[room.clone()]);
-            y.compress(chosen).store_slice(&mut self.y[room.clone()]);
-            z.compress(chosen).store_slice(&mut self.z[room.clone()]);
-            part.of_whole(&slots).compress(chosen).store_slice(&mut self.slots[room]);
-            self.len += chosen.to_bitmask().count_ones() as usize;
+            let (offsets, first) = (part.of_vectors(&offsets), added.min(part.first));
+            let room = first..first + Part::<S>::LEN;
+            offsets.x.compress(chosen).store_slice(&mut x[room.clone()]);
+            offsets.y.compress(chosen).store_slice(&mut y[room.clone()]);
+            offsets.z.compress(chosen).store_slice(&mut z[room.clone()]);
+            part.of_whole(&slots).compress(chosen).store_slice(&mut listed[room]);
+            added += chosen.to_bitmask().count_ones() as usize;
         }
+        self.len += added;
     }
 
     /// For one more batch, and for reading a whole page from any listed drone on.
@@ -141,22 +147,22 @@ impl Page<'_> {
     /// The most that one has.
     pub const LEN: usize = PAGE;
 
-    /// A bit for each drone within `range_m` of one of these lanes of its batch, and for a few more.
+    /// For each range, a bit for each drone within it of one of these lanes, and for a few more.
     ///
     /// The list was drawn up by boxes, and in a crowd over half of it is in nobody's sight.
     #[inline(always)]
     pub(crate) fn within<S: Simd>(
         &self,
         simd: S,
-        range_m: f32,
+        ranges_m2: [f32; 2],
         batch: &Batch,
         lanes: Range<usize>,
-    ) -> u64 {
+    ) -> [u64; 2] {
         /// |a - b|² is taken as |a|² - 2 a·b + |b|², which rounds by far less than this share of the squares.
         const SHRINK: f32 = 1.0 - 1e-5;
         let own = batch.offset.load(simd);
         let (own_m2, scaled) = (own.length_squared() * SHRINK, own * -2.0);
-        let mut close = 0;
+        let mut close = [0; 2];
         for chunk in 0..self.len.div_ceil(LANES).min(PAGE / LANES) {
             let others: Vec3s<S> = Vec3s {
                 x: self.x.as_chunks::<LANES>().0[chunk].simd_into(simd),
@@ -170,11 +176,12 @@ impl Page<'_> {
                     others.x.mul_add(x, others.y.mul_add(y, others.z.mul_add(z, own_m2[lane]))),
                 );
             }
-            let is_close =
-                (least_m2 + others.length_squared() * SHRINK).simd_le(range_m * range_m / SHRINK);
-            close |= is_close.to_bitmask() << (chunk * LANES);
+            least_m2 += others.length_squared() * SHRINK;
+            for (close, range_m2) in close.iter_mut().zip(ranges_m2) {
+                *close |= least_m2.simd_le(range_m2 / SHRINK).to_bitmask() << (chunk * LANES);
+            }
         }
-        close & u64::MAX >> (PAGE - self.len)
+        close.map(|close| close & u64::MAX >> (PAGE - self.len))
     }
 
     /// How many it has.
@@ -182,6 +189,16 @@ impl Page<'_> {
     #[allow(clippy::len_without_is_empty, reason = "no page is empty")]
     pub fn len(&self) -> usize {
         self.len.min(PAGE)
+    }
+
+    /// Those whose bits are set, in order.
+    #[inline(always)]
+    pub fn chosen(&self, mut bits: u64) -> impl Iterator<Item = Neighbor> {
+        std::iter::from_fn(move || {
+            let neighbor = (bits != 0).then(|| self.get(bits.trailing_zeros() as usize));
+            bits &= bits.wrapping_sub(1);
+            neighbor
+        })
     }
 
     /// One of them.

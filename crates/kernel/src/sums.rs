@@ -60,19 +60,24 @@ pub fn neighbor_sums<S: Simd>(
     for part in Part::covering(simd, own.len()) {
         let mut watcher = Watcher::new(part, own, sight);
         for lane in 0..own.len() {
-            let distance_m2 = watcher.look(own.offset.get(lane), own, lane);
+            let glance = watcher.glance(own.offset.get(lane));
+            watcher.count_mate(glance, own, lane);
+            watcher.feel_crowding(glance);
             let itself = S::f32s::from_slice(simd, &ITSELF[LANES - lane..][part.lanes()]);
-            watcher.nearest_m2 = watcher.nearest_m2.min(distance_m2.max(itself));
+            watcher.nearest_m2 = watcher.nearest_m2.min(glance.distance_m2.max(itself));
         }
         // Whoever is passed over would have added zero, so the size of a part changes no sum.
         let lanes = part.first..own.len().min(part.lanes().end);
         for page in nearby.pages_from(own.len()) {
-            let mut close = page.within(simd, range_m, own, lanes.clone());
-            while close != 0 {
-                let Neighbor { offset, slot } = page.get(close.trailing_zeros() as usize);
-                close &= close - 1;
-                let distance_m2 = watcher.look(offset, &batches[slot.batch()], slot.lane());
-                watcher.nearest_m2 = watcher.nearest_m2.min(distance_m2);
+            let ranges_m2 = [range_m * range_m, watcher.spacing_m2.reduce_max()];
+            let [in_range, crowding] = page.within(simd, ranges_m2, own, lanes.clone());
+            for Neighbor { offset, slot } in page.chosen(in_range) {
+                let glance = watcher.glance(offset);
+                watcher.count_mate(glance, &batches[slot.batch()], slot.lane());
+                watcher.nearest_m2 = watcher.nearest_m2.min(glance.distance_m2);
+            }
+            for neighbor in page.chosen(crowding) {
+                watcher.feel_crowding(watcher.glance(neighbor.offset));
             }
         }
         part.put(watcher.mates, &mut sums.mates);
@@ -131,25 +136,40 @@ impl<S: Simd> Watcher<S> {
         }
     }
 
-    /// Adds the drone at `place`, which is this lane of `other`, and returns its squared distance.
     #[inline(always)]
-    fn look(&mut self, place: Vec3, other: &Batch, lane: usize) -> S::f32s {
-        let (zero, one) = (S::f32s::splat(self.simd, 0.0), S::f32s::splat(self.simd, 1.0));
+    fn glance(&self, place: Vec3) -> Glance<S> {
         let offset = Vec3Part::splat(self.simd, place) - self.position;
         let (distance_m2, ahead) = (offset.length_squared(), offset.dot(self.facing));
-        let seen = distance_m2.simd_gt(zero)
+        let is_seen = distance_m2.simd_gt(0.0)
             & distance_m2.simd_lt(self.radius_m2)
             & (ahead * ahead.abs()).simd_ge(self.view * distance_m2);
+        Glance { offset, distance_m2, is_seen }
+    }
 
-        let mate = (seen & self.kind.simd_eq(other.kind[lane])).select(one, zero);
+    /// The drone is this lane of `other`.
+    #[inline(always)]
+    fn count_mate(&mut self, glance: Glance<S>, other: &Batch, lane: usize) {
+        let (zero, one) = (S::f32s::splat(self.simd, 0.0), S::f32s::splat(self.simd, 1.0));
+        let mate = (glance.is_seen & self.kind.simd_eq(other.kind[lane])).select(one, zero);
         self.mates += mate;
-        self.mate_offsets.add_times_bit(offset, mate);
+        self.mate_offsets.add_times_bit(glance.offset, mate);
         self.mate_velocities
             .add_times_bit(Vec3Part::splat(self.simd, other.velocity.get(lane)), mate);
+    }
 
+    #[inline(always)]
+    fn feel_crowding(&mut self, Glance { offset, distance_m2, is_seen }: Glance<S>) {
+        let (zero, one) = (S::f32s::splat(self.simd, 0.0), S::f32s::splat(self.simd, 1.0));
         let weight = one / distance_m2.max(TOUCHING_M2) - self.fade_per_m2;
         self.crowding +=
-            offset * (seen & distance_m2.simd_lt(self.spacing_m2)).select(weight, zero);
-        distance_m2
+            offset * (is_seen & distance_m2.simd_lt(self.spacing_m2)).select(weight, zero);
     }
+}
+
+/// One neighbor, from each lane of a part.
+#[derive(Clone, Copy)]
+struct Glance<S: Simd> {
+    offset: Vec3Part<S>,
+    distance_m2: S::f32s,
+    is_seen: S::mask32s,
 }

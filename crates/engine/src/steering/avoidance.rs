@@ -101,11 +101,9 @@ impl Lookahead {
                         u64::from(lookout.may_miss_narrowly(gap, closing).to_bitmask() & live != 0)
                             << at;
                 }
-                while threats != 0 {
-                    let (gap, closing) =
-                        lookout.relative(batches, page.get(threats.trailing_zeros() as usize));
+                for neighbor in page.chosen(threats) {
+                    let (gap, closing) = lookout.relative(batches, neighbor);
                     push += lookout.push(gap, closing);
-                    threats &= threats - 1;
                 }
             }
             part.put_vectors(push, &mut pushes);
