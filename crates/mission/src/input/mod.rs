@@ -8,7 +8,7 @@
 //!
 //! let query = Value::from_pairs([("Decimals", "8.0")]);
 //! let decimals = read(&query, |root| {
-//!     let options = root.object(&["decimals"], &["crs"])?;
+//!     let options = root.object(&["decimals"])?;
 //!     Some(options.whole("decimals", 5..=9).unwrap_or(7))
 //! });
 //! assert_eq!(decimals.unwrap().value, 8);
