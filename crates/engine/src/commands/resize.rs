@@ -16,7 +16,9 @@ impl World {
             .chunk_by(|&one, &other| self.fleet.id(one).flock == self.fleet.id(other).flock)
             .collect();
         let grows_on_a_pattern = |flock: &&&[_]| {
-            flock.len() < size as usize && self.squads.is_pattern(self.fleet.pilot(flock[0]).squad)
+            let ends = [flock[0], flock[flock.len() - 1]];
+            flock.len() < size as usize
+                && ends.iter().any(|&slot| self.squads.is_pattern(self.fleet.pilot(slot).squad))
         };
         if let Some(flock) = flocks.iter().find(grows_on_a_pattern) {
             let name = self.roster.flock_name(self.fleet.id(flock[0]).flock);

@@ -141,8 +141,10 @@ impl World {
                 Some(count) => {
                     // A flock that has gone in the meantime has nothing to grow onto.
                     let slots = &members[&waiting.flock];
-                    let newest =
-                        self.fleet.pilot(*slots.iter().max_by_key(|&&slot| self.fleet.id(slot))?);
+                    // A pattern has no place for them, so they join a drone that is not on one.
+                    let newest = (slots.iter().map(|&slot| self.fleet.pilot(slot)))
+                        .filter(|pilot| !self.squads.is_pattern(pilot.squad))
+                        .max_by_key(|pilot| pilot.id)?;
                     (
                         Cow::Owned(self.rear_guard(spec, count, slots, &newest)),
                         newest.profile,

@@ -198,3 +198,18 @@ fn no_run_of_commands_breaks_the_guarantee() {
         );
     }
 }
+
+#[test]
+fn a_pattern_that_one_drone_has_left_still_cannot_grow() {
+    let circle = Pattern::Circle { center: at(0.0, 0.0), radius_m: 200.0 };
+    let ring = scenario(1000.0, vec![FlockSpec { pattern: Some(circle), ..flock("a", 5) }]);
+    let first = Selection::Drones(vec!["a-1".into()]);
+    let flight = fly_with(&ring, 5, |world| match world.tick() {
+        10 => assert_eq!(world.apply(&to(first.clone(), Action::Hold)), Ok(1)),
+        20 => {
+            assert_eq!(world.apply(&to(named("a"), Action::Resize(6))).unwrap_err().field, "size")
+        }
+        _ => {}
+    });
+    assert_eq!(flight.last().drones.len(), 5);
+}
