@@ -30,7 +30,7 @@ impl World {
             }
             _ => self.select_slots(select)?,
         };
-        if matches!(action, Action::Route { .. } | Action::Hold | Action::Roam) {
+        if matches!(action, Action::Hold | Action::Roam) {
             self.release_followers(&slots);
         }
         match action {
@@ -46,6 +46,7 @@ impl World {
     fn send(&mut self, slots: &[Slot], route: &[DVec3], at_end: AtEnd) -> Result<(), Refusal> {
         let parts = parts::flying_together(&self.fleet, slots);
         self.check_route(&parts, route, at_end)?;
+        self.release_followers(slots);
         let route: Arc<[DVec3]> = route.into();
         for part in parts {
             let squad = self.squads.form(&route, at_end);

@@ -213,3 +213,22 @@ fn a_pattern_that_one_drone_has_left_still_cannot_grow() {
     });
     assert_eq!(flight.last().drones.len(), 5);
 }
+
+#[test]
+fn a_follower_whose_goto_is_refused_keeps_following() {
+    let led = FlockSpec {
+        leader: true,
+        start: Start::At(at(0.0, 0.0)),
+        route: vec![at(900.0, 0.0)],
+        ..flock("a", 5)
+    };
+    let mut sky = scenario(2000.0, vec![led]);
+    sky.things.push(zone("closed", rectangle(-700.0, -700.0, -500.0, -500.0)));
+    let into_the_zone = to(Selection::Drones(vec!["a-3".into()]), goto(at(-600.0, -600.0)));
+    let refused = fly_with(&sky, 30, |world| {
+        if world.tick() == 50 {
+            assert_eq!(world.apply(&into_the_zone).unwrap_err().field, "route");
+        }
+    });
+    assert_eq!(refused.last(), fly(&sky, 30).last());
+}
