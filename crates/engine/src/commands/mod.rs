@@ -114,6 +114,16 @@ impl World {
             );
             return Err(Refusal { field: "flock.name", message });
         }
+        let now_s = self.tick() as f64 / f64::from(self.tick_hz);
+        if let Some(end_s) = spec.end_s
+            && (end_s * f64::from(self.tick_hz) - 1e-6).ceil() as u64 <= self.tick()
+        {
+            let message = format!(
+                "is {end_s}, but the flight is already at {now_s} s; end_s counts from the mission's \
+                 start, so raise it or leave it out"
+            );
+            return Err(Refusal { field: "flock.end_s", message });
+        }
         self.check_zoning(spec, &mut Planner::default()).map_err(|refusal| {
             let field = match refusal.field {
                 "start" => "flock.start",

@@ -232,3 +232,20 @@ fn a_follower_whose_goto_is_refused_keeps_following() {
     });
     assert_eq!(refused.last(), fly(&sky, 30).last());
 }
+
+#[test]
+fn a_spawn_whose_end_has_passed_is_refused() {
+    let until = |end_s| {
+        let late = FlockSpec { end_s: Some(end_s), ..flock("b", 2) };
+        to(Selection::Everyone, Action::Spawn(Box::new(late)))
+    };
+    let flight = fly_with(&scenario(1000.0, vec![flock("a", 1)]), 3, |world| {
+        if world.tick() == 20 {
+            for end_s in [0.5, 2.0] {
+                assert_eq!(world.apply(&until(end_s)).unwrap_err().field, "flock.end_s");
+            }
+            assert_eq!(world.apply(&until(2.1)), Ok(2));
+        }
+    });
+    assert_eq!([20, 21].map(|tick| flight.samples[tick].drones.len()), [3, 1]);
+}
