@@ -15,7 +15,8 @@ from fastkml import KML, Placemark
 from fastkml.gx import Track
 from fastkml.utils import find_all
 from implicitdict import ImplicitDict
-from uas_standards.astm.f3411.v22a.api import RIDAircraftState, RIDFlightDetails, UAType
+from uas_standards.astm.f3411.v22a.api import RIDFlightDetails, UAType
+from uas_standards.interuss.automated_testing.rid.v1.injection import RIDAircraftState
 
 NAMES = ["鳥 <&> طائر", '=1+1,"x"']
 MISSION = {
@@ -75,7 +76,7 @@ def test_remote_id(tracks):
         assert UAType(flight["aircraft_type"]) == UAType.Helicopter
         states = [ImplicitDict.parse(state, RIDAircraftState) for state in flight["states"]]
         assert [[state.position.lng, state.position.lat, state.position.alt] for state in states] == expected
-        assert (states[1].timestamp.value.datetime - states[0].timestamp.value.datetime).total_seconds() == 0.5
+        assert (states[1].timestamp.datetime - states[0].timestamp.datetime).total_seconds() == 0.5
 
 
 @pytest.mark.parametrize("code", ["EPSG:3414", "EPSG:32648", "EPSG:4757"])

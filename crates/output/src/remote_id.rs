@@ -45,9 +45,18 @@ pub fn aircraft_type(entry: &RosterEntry) -> &'static str {
     if entry.is_fixed_wing { "Aeroplane" } else { "Helicopter" }
 }
 
+/// How a state spells its `timestamp`. The two readers of states disagree.
+#[derive(Clone, Copy, Debug)]
+pub enum Timestamp {
+    /// `{"value": …, "format": "RFC3339"}`, as in ASTM F3411's `RIDFlight`.
+    Object,
+    /// A plain string, as in InterUSS's `FullFlightRecord`.
+    Text,
+}
+
 /// Appends a `RIDAircraftState`. Its height is above the ellipsoid, whatever the options say. What
 /// a fault left out of the report is left out here, even where the standard requires it.
-pub fn write_state(report: &Report<'_>, text: &mut Text) {
+pub fn write_state(report: &Report<'_>, timestamp: Timestamp, text: &mut Text) {
     let number = |name: &str, value: Option<f64>, text: &mut Text| {
         if let Some(value) = value {
             text.push(format!(r#","{name}":{value:?}"#).as_bytes());
@@ -55,7 +64,13 @@ pub fn write_state(report: &Report<'_>, text: &mut Text) {
     };
     text.push(b"{");
     if let Some(time) = report.time() {
-        text.push(format!(r#""timestamp":{{"value":"{time:.3}","format":"RFC3339"}},"#).as_bytes());
+        let member = match timestamp {
+            Timestamp::Object => {
+                format!(r#""timestamp":{{"value":"{time:.3}","format":"RFC3339"}},"#)
+            }
+            Timestamp::Text => format!(r#""timestamp":"{time:.3}","#),
+        };
+        text.push(member.as_bytes());
     }
     text.push(br#""timestamp_accuracy":0.0,"operational_status":"Airborne","position":"#);
     text.push(format!(r#"{{"lat":{:?}"#, report.lat_deg()).as_bytes());

@@ -108,6 +108,6 @@ fn write_flight(report: &Report<'_>, text: &mut Text) {
     }
     let kind = remote_id::aircraft_type(report.entry());
     text.push(format!(r#""aircraft_type":"{kind}","simulated":true,"current_state":"#).as_bytes());
-    remote_id::write_state(report, text);
+    remote_id::write_state(report, remote_id::Timestamp::Object, text);
     text.push(b"}");
 }

@@ -11,7 +11,7 @@ use swarmtrack_model::{DroneId, Roster, Sample};
 use self::pile::Pile;
 use crate::clock::Clock;
 use crate::document::Sink;
-use crate::remote_id::{aircraft_type, serial_number, write_state};
+use crate::remote_id::{Timestamp, aircraft_type, serial_number, write_state};
 use crate::waves::JOB_POSITIONS;
 use crate::{Error, Frame, Options, Report, Text};
 
@@ -50,6 +50,7 @@ impl Flights {
                 self.text.push(b",\n");
                 write_state(
                     &Report::new(&self.frame, row, unix_ms, &self.options)?,
+                    Timestamp::Text,
                     &mut self.text,
                 );
                 self.states.add(drone, self.text.as_bytes()).map_err(Error::Spill)?;

@@ -74,7 +74,7 @@ fn kml_tracks(text: &str) -> Vec<Track> {
 fn rid_tracks(text: &str) -> Vec<Track> {
     let state = |state: &Value| {
         let position = ["lng", "lat", "alt"].map(|key| state["position"][key].as_f64().unwrap());
-        (seconds(state["timestamp"]["value"].as_str().unwrap()), position.into())
+        (seconds(state["timestamp"].as_str().unwrap()), position.into())
     };
     let track = |flight: &Value| {
         let states = flight["states"].as_array().unwrap().iter().map(state).collect();
