@@ -9,7 +9,7 @@ use std::process::Command;
 use fearless_simd::Level;
 use glam::DVec3;
 use swarmtrack_benches::{DRONES, cpu_ms, start, tick, uniform, use_one_thread};
-use swarmtrack_kernel::{Body, Index, Partition};
+use swarmtrack_spatial::{Body, Index, Partition};
 
 const SWARMS: [&str; 3] = ["dense", "sparse", "uneven"];
 const PARTITIONS: [(&str, Partition); 2] =

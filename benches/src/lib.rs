@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use glam::DVec3;
-use swarmtrack_kernel::{
+use swarmtrack_spatial::{
     Batch, Body, Index, LANES, Nearby, Shortlists, Sight, Sums, Triples, Vec3s, dispatch,
     neighbor_sums, prefetch_after, splat,
 };

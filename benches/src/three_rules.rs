@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use fearless_simd::Level;
 use swarmtrack_benches::{DRONES, cpu_ms, start, tick, use_one_thread};
-use swarmtrack_kernel::{Index, Partition};
+use swarmtrack_spatial::{Index, Partition};
 
 const TICKS: usize = 20;
 

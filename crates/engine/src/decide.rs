@@ -5,7 +5,7 @@
 
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
-use swarmtrack_kernel::{Batch, Boxes, Index, LANES, Mask, Vec3s, dispatch, prefetch_after};
+use swarmtrack_spatial::{Batch, Boxes, Index, LANES, Mask, Vec3s, dispatch, prefetch_after};
 
 use crate::airframe;
 use crate::fleet::{BLOCKS_PER_TASK, Fleet};

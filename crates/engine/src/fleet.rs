@@ -3,11 +3,11 @@
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
-use swarmtrack_kernel::{
+use swarmtrack_model::{DroneId, IndexKind};
+use swarmtrack_spatial::{
     Batch, Body, Bounds, Boxes, Index, LANES, LaneBounds, Members, Partition, Slot, dispatch,
     prefetch_after,
 };
-use swarmtrack_model::{DroneId, IndexKind};
 
 use crate::pilots::{Pilot, Pilots};
 use crate::zoning::Outlook;

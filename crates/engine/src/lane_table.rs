@@ -10,15 +10,15 @@ macro_rules! lane_table {
         }
 
         pub(crate) struct $lanes<S: fearless_simd::Simd> {
-            $(pub $field: swarmtrack_kernel::F32s<S>,)*
+            $(pub $field: swarmtrack_spatial::F32s<S>,)*
         }
 
         impl<S: fearless_simd::Simd> $lanes<S> {
             /// Each lane gets the row of `table` that `rows` names for it.
             #[inline(always)]
-            pub fn load(simd: S, table: &[$row], rows: &[u32; swarmtrack_kernel::LANES]) -> Self {
+            pub fn load(simd: S, table: &[$row], rows: &[u32; swarmtrack_spatial::LANES]) -> Self {
                 use fearless_simd::prelude::*;
-                use swarmtrack_kernel::{LANES, U32s, splat};
+                use swarmtrack_spatial::{LANES, U32s, splat};
 
                 #[derive(Default)]
                 struct Columns {

@@ -2,8 +2,8 @@
 
 use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3};
-use swarmtrack_kernel::{F32s, LANES, Triples, Vec3s};
 use swarmtrack_model::DroneId;
+use swarmtrack_spatial::{F32s, LANES, Triples, Vec3s};
 
 /// One drone's private state.
 #[derive(Clone, Copy, Debug, Default)]

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use swarmtrack_model::{
-    Airframe, FlockSpec, Footprint, Ignores, Looks, Rules, Scenario, start_gap_m,
+    Airframe, Appearance, FlockSpec, Footprint, Ignores, Rules, Scenario, start_gap_m,
 };
 
 use crate::airframe::MOST_TURN_RAD;
 use crate::guard::{Fallback, Turn};
 use crate::lane_table::lane_table;
-use crate::random::Dice;
+use crate::random::Rng;
 
 /// The kind that an unflockable drone shows. Nobody looks for it.
 const LONER: u32 = u32::MAX;
@@ -21,7 +21,7 @@ pub(crate) struct Profile {
     pub airframe: Airframe,
     pub speed_mps: f64,
     pub rules: Rules,
-    pub looks: Looks,
+    pub appearance: Appearance,
     pub ignores: Ignores,
     /// The size of the flock that it was declared in: a large flock turns earlier and wider.
     pub flock_size: u32,
@@ -33,7 +33,7 @@ impl Profile {
             airframe: spec.airframe,
             speed_mps: spec.speed_mps,
             rules: spec.rules,
-            looks: Looks {
+            appearance: Appearance {
                 shape: spec.shape.clone(),
                 color: spec.color.clone(),
                 flockable: spec.flockable,
@@ -71,7 +71,7 @@ lane_table! {
         wander,
         radius_m,
         spacing_m,
-        /// See [`swarmtrack_kernel::Sight::view`].
+        /// See [`swarmtrack_spatial::Sight::view`].
         view,
         /// Scales the rules' wishes, so that a slow or sluggish flock is as orderly as the default.
         vigor,
@@ -87,7 +87,7 @@ lane_table! {
 /// Every profile in use, by number.
 #[derive(Clone, Debug)]
 pub(crate) struct Profiles {
-    dice: Dice,
+    rng: Rng,
     min_separation_m: f64,
     band_m: f64,
     radius_m: f64,
@@ -97,10 +97,10 @@ pub(crate) struct Profiles {
     turn: Turn,
     dt: f64,
     kinds: Vec<u32>,
-    /// Each profile's position in `looks_table`.
-    looks: Vec<u32>,
-    pub looks_table: Arc<Vec<Looks>>,
-    number_by_looks: HashMap<Looks, u32>,
+    /// Each profile's position in `appearances`.
+    appearance: Vec<u32>,
+    pub appearances: Arc<Vec<Appearance>>,
+    number_by_looks: HashMap<Appearance, u32>,
     kind_by_looks: HashMap<(String, String), u32>,
     number_by_text: HashMap<String, u32>,
     pub greatest_radius_m: f32,
@@ -111,7 +111,7 @@ pub(crate) struct Profiles {
 impl Profiles {
     pub fn new(scenario: &Scenario) -> Self {
         Self {
-            dice: Dice::new(scenario.seed).named("swell"),
+            rng: Rng::new(scenario.seed).named("swell"),
             min_separation_m: scenario.min_separation_m,
             band_m: scenario.airspace.band_m(),
             radius_m: scenario.airspace.radius_m,
@@ -121,8 +121,8 @@ impl Profiles {
             turn: Turn::of(scenario),
             dt: 1.0 / f64::from(scenario.tick_hz),
             kinds: Vec::new(),
-            looks: Vec::new(),
-            looks_table: Arc::default(),
+            appearance: Vec::new(),
+            appearances: Arc::default(),
             number_by_looks: HashMap::new(),
             kind_by_looks: HashMap::new(),
             number_by_text: HashMap::new(),
@@ -145,14 +145,16 @@ impl Profiles {
         let new_kind = self.kind_by_looks.len() as u32;
         let kind = *self
             .kind_by_looks
-            .entry((profile.looks.shape.clone(), profile.looks.color.clone()))
+            .entry((profile.appearance.shape.clone(), profile.appearance.color.clone()))
             .or_insert(new_kind);
-        self.kinds.push(if profile.looks.flockable { kind } else { LONER });
+        self.kinds.push(if profile.appearance.flockable { kind } else { LONER });
 
-        self.looks.push(*self.number_by_looks.entry(profile.looks.clone()).or_insert_with(|| {
-            Arc::make_mut(&mut self.looks_table).push(profile.looks.clone());
-            self.looks_table.len() as u32 - 1
-        }));
+        self.appearance.push(
+            *self.number_by_looks.entry(profile.appearance.clone()).or_insert_with(|| {
+                Arc::make_mut(&mut self.appearances).push(profile.appearance.clone());
+                self.appearances.len() as u32 - 1
+            }),
+        );
 
         let tuning = self.tune(&profile);
         self.greatest_radius_m = self.greatest_radius_m.max(tuning.radius_m);
@@ -176,9 +178,9 @@ impl Profiles {
         &self.tunings
     }
 
-    /// See [`Self::looks_table`].
-    pub fn looks(&self, number: u32) -> u32 {
-        self.looks[number as usize]
+    /// See [`Self::appearances`].
+    pub fn appearance(&self, number: u32) -> u32 {
+        self.appearance[number as usize]
     }
 
     /// What its neighbors see of a drone with this profile.
@@ -189,8 +191,8 @@ impl Profiles {
     /// The kind that a drone of this kind flocks with: its own, unless it is unflockable.
     #[inline(always)]
     pub fn sought<S: fearless_simd::Simd>(
-        kind: swarmtrack_kernel::U32s<S>,
-    ) -> swarmtrack_kernel::U32s<S> {
+        kind: swarmtrack_spatial::U32s<S>,
+    ) -> swarmtrack_spatial::U32s<S> {
         fearless_simd::SimdBase::min(kind, LONER - 1)
     }
 
@@ -245,7 +247,11 @@ impl Profiles {
             turn_room_m: (3.0 * speed_mps + 1.5 * turn_radius_m + flock_radius_m + 2.0)
                 .min(0.8 * self.radius_m) as f32,
             swell_per_m: (1.0 / (50.0 * speed_mps).max(20.0 * flock_radius_m).max(600.0)) as f32,
-            swell_key: (self.dice.named(&profile.looks.shape).named(&profile.looks.color).bits()
+            swell_key: (self
+                .rng
+                .named(&profile.appearance.shape)
+                .named(&profile.appearance.color)
+                .bits()
                 >> 8) as f32,
         }
     }

@@ -1,3 +1,3 @@
 //! The engine's randomness.
 
-pub(crate) use swarmtrack_model::Dice;
+pub(crate) use swarmtrack_model::Rng;

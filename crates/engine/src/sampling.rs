@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use swarmtrack_kernel::{Slot, prefetch};
 use swarmtrack_model::{Details, DroneId, Motion, Sample};
+use swarmtrack_spatial::{Slot, prefetch};
 
 use crate::fleet::Fleet;
 use crate::profile::Profiles;
@@ -72,12 +72,12 @@ impl Rows {
             group: vec![0; count],
             leader: vec![false; count],
             drag_relief: vec![0.0; count],
-            looks: self
+            appearance: self
                 .slots
                 .iter()
-                .map(|slot| profiles.looks(fleet.pilots[slot.batch()].profile[slot.lane()]))
+                .map(|slot| profiles.appearance(fleet.pilots[slot.batch()].profile[slot.lane()]))
                 .collect(),
-            looks_table: Arc::clone(&profiles.looks_table),
+            appearances: Arc::clone(&profiles.appearances),
         }
     }
 

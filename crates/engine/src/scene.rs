@@ -28,7 +28,7 @@ impl World {
                 drone_count,
                 speed_mps: profile.speed_mps,
                 rules: profile.rules,
-                looks: profile.looks.clone(),
+                appearance: profile.appearance.clone(),
             }
         });
         let mut routes: Vec<_> = squads

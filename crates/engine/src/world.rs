@@ -13,7 +13,7 @@ use crate::guard::Guard;
 use crate::launch::{Launches, StartError};
 use crate::log::Log;
 use crate::profile::Profiles;
-use crate::random::Dice;
+use crate::random::Rng;
 use crate::sampling::Rows;
 use crate::squad::Squads;
 use crate::steering::{Clock, Lookahead, Steering};
@@ -45,7 +45,7 @@ pub struct Watch {
 /// [`Self::advance`]. Work is spread over the rayon pool that the caller is in.
 #[derive(Clone, Debug)]
 pub struct World {
-    pub(crate) dice: Dice,
+    pub(crate) rng: Rng,
     pub(crate) roster: Arc<Roster>,
     pub(crate) fleet: Fleet,
     pub(crate) profiles: Profiles,
@@ -79,7 +79,7 @@ impl World {
     /// The same, with the vector instructions chosen by the caller. Every level gives the same bits.
     pub fn with_level(scenario: &Scenario, watch: Watch, level: Level) -> Result<Self, StartError> {
         let mut world = Self {
-            dice: Dice::new(scenario.seed),
+            rng: Rng::new(scenario.seed),
             roster: Arc::default(),
             fleet: Fleet::new(level, scenario.index),
             profiles: Profiles::new(scenario),
@@ -103,7 +103,7 @@ impl World {
             world
                 .check_zoning(spec, &mut planner)
                 .map_err(|Refusal { field, message }| StartError { entry, field, message })?;
-            world.enroll(spec);
+            world.declare(spec);
         }
         world.launch_first()?;
         world.start_behaviors(scenario);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 use swarmtrack_model::{
-    Backlog, Dice, DroneId, Fault, FaultKind, FindGroup, Harm, Members, Sample,
+    Backlog, DroneId, Fault, FaultEffect, FaultKind, FindGroup, Members, Rng, Sample,
 };
 
 use crate::report::Report;
@@ -19,7 +19,7 @@ pub(crate) struct Fate {
 #[derive(Debug)]
 pub(crate) struct Active {
     pub fault: Arc<Fault>,
-    dice: Dice,
+    rng: Rng,
     members: Members,
     /// How many entries the roster had when `members` was found.
     found_among: Option<usize>,
@@ -36,7 +36,7 @@ impl Active {
             _ => Default::default(),
         };
         Self {
-            dice: Dice::new(seed).named("faults").named(&fault.name),
+            rng: Rng::new(seed).named("faults").named(&fault.name),
             fault,
             members: Members::Drones(Vec::new()),
             found_among: None,
@@ -91,47 +91,51 @@ impl Active {
         report: &mut Report,
         fate: &mut Fate,
         (name_key, true_position): (u64, DVec2),
-    ) -> Option<Harm> {
+    ) -> Option<FaultEffect> {
         if !self.members.contains(report.drone) {
             return None;
         }
-        let mut dice = self.dice.numbered(name_key).numbered(report.mark.seq);
+        let mut rng = self.rng.numbered(name_key).numbered(report.mark.seq);
         let mark = &mut report.mark;
         match self.fault.kind {
             FaultKind::Noise { horizontal_m, vertical_m, .. } => {
-                let fresh = dice.normal_pair().extend(dice.normal_pair().x);
+                let fresh = rng.normal_pair().extend(rng.normal_pair().x);
                 let sigma_m = DVec3::new(horizontal_m, horizontal_m, vertical_m);
                 report.position += sigma_m * self.drift.step(report.drone, fresh);
             }
             FaultKind::Drop(probability) => {
-                return (dice.unit() < probability).then_some(Harm::Dropped);
+                return (rng.unit() < probability).then_some(FaultEffect::Dropped);
             }
-            FaultKind::Duplicate(probability) if dice.unit() < probability => {
+            FaultKind::Duplicate(probability) if rng.unit() < probability => {
                 report.copies = report.copies.saturating_add(1);
-                return Some(Harm::Doubled);
+                return Some(FaultEffect::Doubled);
             }
             FaultKind::Delay { min_s, max_s } => {
-                let delay_ms = ((min_s + (max_s - min_s) * dice.unit()) * 1e3).round() as u64;
+                let delay_ms = ((min_s + (max_s - min_s) * rng.unit()) * 1e3).round() as u64;
                 fate.delay_ms += delay_ms;
-                return (delay_ms > 0).then_some(Harm::Delayed);
+                return (delay_ms > 0).then_some(FaultEffect::Delayed);
             }
             FaultKind::Blackout { backlog, .. }
                 if self.silences(report.drone, Some(true_position)) =>
             {
                 fate.backlog.get_or_insert(backlog);
-                return Some(if backlog == Backlog::None { Harm::Dropped } else { Harm::Delayed });
+                return Some(if backlog == Backlog::None {
+                    FaultEffect::Dropped
+                } else {
+                    FaultEffect::Delayed
+                });
             }
             FaultKind::ClockSkew(offset_s) => mark.skew_ms += (offset_s * 1e3).round() as i64,
-            FaultKind::MissingField(property, probability) if dice.unit() < probability => {
+            FaultKind::MissingField(property, probability) if rng.unit() < probability => {
                 mark.missing.insert(property);
             }
-            FaultKind::SwapLatLon(probability) if dice.unit() < probability => {
+            FaultKind::SwapLatLon(probability) if rng.unit() < probability => {
                 mark.is_swapped = true;
             }
-            FaultKind::Feet(probability) if dice.unit() < probability => mark.is_in_feet = true,
+            FaultKind::Feet(probability) if rng.unit() < probability => mark.is_in_feet = true,
             _ => return None,
         }
-        Some(Harm::Corrupted)
+        Some(FaultEffect::Corrupted)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::DVec2;
-use swarmtrack_model::{Dice, DroneId, Fault, FindGroup, Harm, Injury, Sample};
+use swarmtrack_model::{DroneId, Fault, FaultEffect, FaultEvent, FindGroup, Rng, Sample};
 
 use crate::MAX_WAITING;
 use crate::active::{Active, Fate};
@@ -49,7 +49,7 @@ impl Link {
         truth: &Sample,
         is_last: bool,
         find_group: FindGroup<'_>,
-        mut injuries: Option<&mut Vec<Injury>>,
+        mut fault_events: Option<&mut Vec<FaultEvent>>,
     ) -> Option<Sample> {
         let mut acting: Vec<_> = (self.faults.iter_mut())
             .filter_map(|fault| fault.begin(truth, find_group).then_some(fault))
@@ -64,9 +64,9 @@ impl Link {
 
         let mut steady_victims = vec![Vec::new(); acting.len()];
         let mut harms = Vec::new();
-        let injury = |fault: &Active, drones, harm| {
+        let fault_event = |fault: &Active, drones, effect| {
             let (seq, t_ms) = (truth.seq, truth.t_ms);
-            Injury { fault: Arc::clone(&fault.fault), drones, seq, t_ms, harm }
+            FaultEvent { fault: Arc::clone(&fault.fault), drones, seq, t_ms, effect }
         };
         let is_last_of_a_wait = is_last && !self.queue.is_empty();
         if acting.is_empty() && out.is_empty() && !is_last_of_a_wait {
@@ -77,32 +77,34 @@ impl Link {
             harms.clear();
             for (at, fault) in acting.iter_mut().enumerate() {
                 match fault.strike(&mut report, &mut fate, (name_key, place(row))) {
-                    Some(harm) if !fault.is_steady() => harms.push((at, harm)),
+                    Some(effect) if !fault.is_steady() => harms.push((at, effect)),
                     Some(_) if !fault.is_announced => steady_victims[at].push(report.drone),
                     _ => {}
                 }
             }
-            let first = |wanted| harms.iter().find(|&&(_, harm)| harm == wanted).map(|it| it.0);
-            let overflows = first(Harm::Delayed).filter(|_| !self.queue.has_room());
-            let dropped = first(Harm::Dropped);
+            let first = |wanted| harms.iter().find(|&&(_, effect)| effect == wanted).map(|it| it.0);
+            let overflows = first(FaultEffect::Delayed).filter(|_| !self.queue.has_room());
+            let dropped = first(FaultEffect::Dropped);
             self.overflow_count += u64::from(dropped.is_none() && overflows.is_some());
             let late = (truth.t_ms + fate.delay_ms, report);
             match (dropped.or(overflows), fate.backlog) {
                 // Nothing else happens to a report that is lost.
-                (Some(at), _) => harms.splice(.., [(at, Harm::Dropped)]).for_each(drop),
+                (Some(at), _) => harms.splice(.., [(at, FaultEffect::Dropped)]).for_each(drop),
                 (None, Some(order)) => self.queue.hold(late, order),
                 (None, None) if fate.delay_ms > 0 => self.queue.delay(late),
                 (None, None) => out.push(report),
             }
-            if let Some(injuries) = &mut injuries {
-                let own = |&(at, harm): &(usize, _)| injury(acting[at], vec![report.drone], harm);
-                injuries.extend(harms.iter().map(own));
+            if let Some(fault_events) = &mut fault_events {
+                let own = |&(at, effect): &(usize, _)| {
+                    fault_event(acting[at], vec![report.drone], effect)
+                };
+                fault_events.extend(harms.iter().map(own));
             }
         }
         for (fault, drones) in acting.iter_mut().zip(steady_victims) {
             fault.is_announced |= !drones.is_empty();
-            if let Some(injuries) = injuries.as_mut().filter(|_| !drones.is_empty()) {
-                injuries.push(injury(fault, drones, Harm::Corrupted));
+            if let Some(fault_events) = fault_events.as_mut().filter(|_| !drones.is_empty()) {
+                fault_events.push(fault_event(fault, drones, FaultEffect::Corrupted));
             }
         }
         if is_last {
@@ -137,7 +139,7 @@ impl NameKeys {
             let key = |&drone| {
                 name.clear();
                 sample.roster.write_drone_name(drone, &mut name);
-                Dice::new(0).named(&name).unit().to_bits()
+                Rng::new(0).named(&name).unit().to_bits()
             };
             self.keys = sample.drones.iter().map(key).collect();
             self.drones = Arc::clone(&sample.drones);

@@ -18,16 +18,17 @@ pub(crate) struct Report {
     group: u64,
     leader: bool,
     drag_relief: f32,
-    looks: u32,
+    appearance: u32,
 }
 
 impl Report {
     /// The truth.
     pub fn of(sample: &Sample, row: usize) -> Self {
         let details = sample.details.as_ref();
-        let (group, leader, drag_relief, looks) = details.map_or_else(Default::default, |it| {
-            (it.group[row], it.leader[row], it.drag_relief[row], it.looks[row])
-        });
+        let (group, leader, drag_relief, appearance) = details
+            .map_or_else(Default::default, |it| {
+                (it.group[row], it.leader[row], it.drag_relief[row], it.appearance[row])
+            });
         Self {
             drone: sample.drones[row],
             position: DVec3::new(sample.east_m[row], sample.north_m[row], sample.up_m[row]),
@@ -39,7 +40,7 @@ impl Report {
             group,
             leader,
             drag_relief,
-            looks,
+            appearance,
         }
     }
 }
@@ -69,8 +70,8 @@ pub(crate) fn deliver(truth: &Sample, reports: &[Report]) -> Sample {
             group: column(reports, |it| it.group),
             leader: column(reports, |it| it.leader),
             drag_relief: column(reports, |it| it.drag_relief),
-            looks: column(reports, |it| it.looks),
-            looks_table: Arc::clone(&details.looks_table),
+            appearance: column(reports, |it| it.appearance),
+            appearances: Arc::clone(&details.appearances),
         }),
         marks: Some(column(reports, |it| it.mark)),
     }

@@ -145,7 +145,7 @@ impl Settings {
             });
         let mut roster = Roster::default();
         for spec in plan.scenario.flocks.iter().chain(spawned) {
-            roster.enroll(spec);
+            roster.declare(spec);
         }
         let mut problems = Vec::new();
         for name in self.flocks.iter().filter(|name| roster.find_flocks(name).is_none()) {

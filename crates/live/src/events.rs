@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use swarmtrack_key::{Event, EventJson};
+use swarmtrack_answer_key::{Event, EventJson};
 use swarmtrack_model::Roster;
 use swarmtrack_run::Kinds;
 use tokio::sync::watch;

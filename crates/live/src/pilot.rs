@@ -11,7 +11,7 @@ use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use metrics::{counter, histogram};
-use swarmtrack_key::Event;
+use swarmtrack_answer_key::Event;
 use swarmtrack_output::Error;
 use swarmtrack_run::{Run, Step};
 use tokio::sync::watch;

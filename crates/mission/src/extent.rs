@@ -57,7 +57,7 @@ impl Extent {
         for thing in drawn {
             let own_m = match thing {
                 Thing::Zone(zone) => farthest_in_m(&zone.region),
-                Thing::Pad(pad) => farthest_in_m(&pad.region),
+                Thing::ModifierPad(pad) => farthest_in_m(&pad.region),
                 Thing::Effector(effector) => farthest_of_m(effector.at.as_slice()),
                 Thing::Tether(_) => 0.0,
             };

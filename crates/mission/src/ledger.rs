@@ -58,7 +58,7 @@ impl Ledger {
         for flock in &mut everyone {
             ledger.dress(flock, |name| stated.contains(name));
             ledger.cast.refuse_collisions(&flock.spec, flock.object.field());
-            ledger.enroll(&flock.spec, flock.object.field().path());
+            ledger.declare(&flock.spec, flock.object.field().path());
         }
         ledger.refuse_crowd(&mission.at("flocks"), ledger.cast.drone_count());
 
@@ -78,8 +78,8 @@ impl Ledger {
 
         let mut added: Vec<_> = commands.iter_mut().filter_map(CommandDraft::added).collect();
         things.iter().chain(added.iter().map(|it| &**it)).for_each(|it| ledger.names.reserve(it));
-        things.iter_mut().for_each(|thing| ledger.names.enroll(thing, false));
-        added.iter_mut().for_each(|thing| ledger.names.enroll(thing, true));
+        things.iter_mut().for_each(|thing| ledger.names.declare(thing, false));
+        added.iter_mut().for_each(|thing| ledger.names.declare(thing, true));
         ledger
     }
 
@@ -87,7 +87,7 @@ impl Ledger {
     pub fn of(plan: &Plan) -> Self {
         let (mut ledger, mission) = (Self::empty(plan.mission.sectors), &plan.mission);
         for (member, flock) in plan.scenario.flocks.iter().enumerate() {
-            ledger.enroll(flock, format!("flocks[{member}]"));
+            ledger.declare(flock, format!("flocks[{member}]"));
             ledger.note_flying(member, flock, true);
         }
         mission.zones.iter().for_each(|it| ledger.names.note_zone(it));
@@ -108,7 +108,7 @@ impl Ledger {
     pub fn note(&mut self, resolved: &Command, command: &model::Command, index: usize) {
         match &command.action {
             Action::Spawn(flock) => {
-                self.enroll(flock, format!("commands[{index}].flock"));
+                self.declare(flock, format!("commands[{index}].flock"));
                 self.note_flying(self.cast.members().len() - 1, flock, false);
             }
             Action::Resize(size) => {
@@ -125,9 +125,9 @@ impl Ledger {
         resolved.tether.iter().for_each(|it| self.names.note(Kind::Tether, &it.name));
     }
 
-    fn enroll(&mut self, flock: &FlockSpec, path: String) {
+    fn declare(&mut self, flock: &FlockSpec, path: String) {
         self.palette.take(&flock.color);
-        self.cast.enroll(flock, path);
+        self.cast.declare(flock, path);
     }
 
     fn note_flying(&mut self, member: usize, flock: &FlockSpec, is_listed: bool) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use crate::{AtEnd, Fault, FlockSpec, LookChanges, Rules, Thing, Wind};
+use crate::{AppearanceChanges, AtEnd, Fault, FlockSpec, Rules, Thing, Wind};
 
 /// Some drones, as they are at the tick where the selection is used.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -80,7 +80,7 @@ pub struct Changes {
     /// Merged into the present rules.
     pub rules: RuleChanges,
     /// Shape, color and flockability.
-    pub looks: LookChanges,
+    pub appearance: AppearanceChanges,
 }
 
 macro_rules! rule_changes {

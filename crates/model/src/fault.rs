@@ -99,7 +99,7 @@ impl Backlog {
 
 /// What one fault did to one report. Noise and skew have one of these in all.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Injury {
+pub struct FaultEvent {
     /// The fault that did it.
     pub fault: Arc<Fault>,
     /// Whose report it was.
@@ -109,12 +109,12 @@ pub struct Injury {
     /// When that was taken.
     pub t_ms: u64,
     /// What became of it.
-    pub harm: Harm,
+    pub effect: FaultEffect,
 }
 
 /// What became of a report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Harm {
+pub enum FaultEffect {
     /// It never arrives.
     Dropped,
     /// It arrives once more.

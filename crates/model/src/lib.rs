@@ -4,7 +4,6 @@
 //! or a file format, so the mission reader, the engine and the writers need not know each other.
 
 mod command;
-mod dice;
 mod event;
 mod fault;
 mod flock;
@@ -13,6 +12,7 @@ mod pattern;
 mod proximity;
 mod region;
 mod report;
+mod rng;
 mod room;
 mod roster;
 mod sample;
@@ -22,19 +22,19 @@ mod sector;
 mod thing;
 
 pub use command::{Action, Changes, Command, Refusal, RuleChanges, Selection};
-pub use dice::Dice;
 pub use event::{Event, EventKind};
-pub use fault::{Backlog, Fault, FaultKind, Harm, Injury};
+pub use fault::{Backlog, Fault, FaultEffect, FaultEvent, FaultKind};
 pub use flock::{Airframe, AtEnd, FlockSpec, Ignores, Rules, Start, Wing};
 pub use members::{FindGroup, Members};
 pub use pattern::Pattern;
 pub use proximity::{ProximityRule, Volume};
 pub use region::Region;
 pub use report::{Mark, Missing, Property};
+pub use rng::Rng;
 pub use room::{Footprint, start_gap_m};
 pub use roster::{DroneId, FlockId, Roster, RosterEntry};
-pub use sample::{Details, Looks, Motion, Sample};
+pub use sample::{Appearance, Details, Motion, Sample};
 pub use scenario::{Airspace, IndexKind, Scenario, Wind};
 pub use scene::{FlockState, Group, RouteState, Scene};
 pub use sector::Sector;
-pub use thing::{Effect, Effector, LookChanges, Pad, Tether, Thing, Zone, ZoneKind};
+pub use thing::{AppearanceChanges, Effect, Effector, ModifierPad, Tether, Thing, Zone, ZoneKind};

@@ -45,7 +45,7 @@ pub struct Roster {
 
 impl Roster {
     /// Adds an entry and returns the ids of its copies.
-    pub fn enroll(&mut self, spec: &FlockSpec) -> Range<u32> {
+    pub fn declare(&mut self, spec: &FlockSpec) -> Range<u32> {
         let first = self.entries.last().map_or(0, |last| last.flocks.end);
         let flocks = first..first + spec.copies;
         self.entry_by_name.insert(spec.name.as_str().into(), self.entries.len());

@@ -50,15 +50,15 @@ pub struct Details {
     pub leader: Vec<bool>,
     /// The share of the wind's drag that it is spared, up to 0.75.
     pub drag_relief: Vec<f32>,
-    /// Positions in `looks_table`.
-    pub looks: Vec<u32>,
+    /// Positions in `appearances`.
+    pub appearance: Vec<u32>,
     /// It only grows, so a later table reads every earlier sample.
-    pub looks_table: Arc<Vec<Looks>>,
+    pub appearances: Arc<Vec<Appearance>>,
 }
 
 /// What decides who flocks with whom.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Looks {
+pub struct Appearance {
     /// Any word.
     pub shape: String,
     /// Any word.

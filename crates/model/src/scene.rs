@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use crate::{AtEnd, DroneId, FlockId, Looks, Pattern, Rules, Thing, Wind};
+use crate::{Appearance, AtEnd, DroneId, FlockId, Pattern, Rules, Thing, Wind};
 
 /// The state of a flight, apart from its drones' positions.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -31,7 +31,7 @@ pub struct FlockState {
     /// Its rules.
     pub rules: Rules,
     /// Its shape, color and flockability.
-    pub looks: Looks,
+    pub appearance: Appearance,
 }
 
 /// A route or a pattern that some drones fly.

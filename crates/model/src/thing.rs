@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use crate::{Looks, Region, Selection};
+use crate::{Appearance, Region, Selection};
 
 /// Anything that a mission or a command puts in the airspace.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,8 +13,8 @@ pub enum Thing {
     Zone(Arc<Zone>),
     /// See [`Effector`].
     Effector(Effector),
-    /// See [`Pad`].
-    Pad(Pad),
+    /// See [`ModifierPad`].
+    ModifierPad(ModifierPad),
     /// See [`Tether`].
     Tether(Tether),
 }
@@ -25,7 +25,7 @@ impl Thing {
         match self {
             Self::Zone(zone) => &zone.name,
             Self::Effector(Effector { name, .. })
-            | Self::Pad(Pad { name, .. })
+            | Self::ModifierPad(ModifierPad { name, .. })
             | Self::Tether(Tether { name, .. }) => name,
         }
     }
@@ -90,18 +90,18 @@ pub enum Effect {
 
 /// Changes each drone that flies over it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Pad {
+pub struct ModifierPad {
     /// See [`Thing::name`].
     pub name: String,
     /// Its outline.
     pub region: Region,
     /// At least one change.
-    pub set: LookChanges,
+    pub set: AppearanceChanges,
 }
 
-/// New values for some of a drone's [`Looks`].
+/// New values for some of a drone's [`Appearance`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct LookChanges {
+pub struct AppearanceChanges {
     /// Any word.
     pub shape: Option<String>,
     /// Any word.
@@ -110,12 +110,12 @@ pub struct LookChanges {
     pub flockable: Option<bool>,
 }
 
-impl LookChanges {
+impl AppearanceChanges {
     /// Makes these changes.
-    pub fn apply_to(&self, looks: &mut Looks) {
-        looks.shape = self.shape.as_ref().unwrap_or(&looks.shape).clone();
-        looks.color = self.color.as_ref().unwrap_or(&looks.color).clone();
-        looks.flockable = self.flockable.unwrap_or(looks.flockable);
+    pub fn apply_to(&self, appearance: &mut Appearance) {
+        appearance.shape = self.shape.as_ref().unwrap_or(&appearance.shape).clone();
+        appearance.color = self.color.as_ref().unwrap_or(&appearance.color).clone();
+        appearance.flockable = self.flockable.unwrap_or(appearance.flockable);
     }
 }
 

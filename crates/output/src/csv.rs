@@ -79,13 +79,13 @@ impl RowWriter {
             }
         });
         for field in &self.fields {
-            let (extras, looks_table) = (&frame.extras[row], frame.looks_table(&self.fields)?);
+            let (extras, appearances) = (&frame.extras[row], frame.appearances(&self.fields)?);
             text.push(b",");
             match field {
                 _ if !has(field.property()) => {}
-                Field::Shape => write_words(&looks_table[extras.looks as usize].shape, text),
-                Field::Color => write_words(&looks_table[extras.looks as usize].color, text),
-                _ => field.write(extras, looks_table, text),
+                Field::Shape => write_words(&appearances[extras.appearance as usize].shape, text),
+                Field::Color => write_words(&appearances[extras.appearance as usize].color, text),
+                _ => field.write(extras, appearances, text),
             }
         }
         text.push(b"\n");

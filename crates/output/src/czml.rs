@@ -54,10 +54,10 @@ impl PacketWriter {
         }
         let [red, green, blue] = COLORS[color_index(drone.flock)];
         let color = format!(r#""color":{{"rgba":[{red},{green},{blue},255]}}"#);
-        let looks = format!(
+        let appearance = format!(
             r#"}},"point":{{{color},"pixelSize":7}},"path":{{"material":{{"solidColor":{{{color}}}}},"leadTime":0,"trailTime":30}}"#
         );
-        text.push(looks.as_bytes());
+        text.push(appearance.as_bytes());
         let epoch = self.clock.text(0);
         text.push(format!(r#","position":{{"epoch":"{epoch}","cartographicDegrees":["#).as_bytes());
     }

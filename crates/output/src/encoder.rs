@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use swarmtrack_epsg::Crs;
 use swarmtrack_geodesy::LocalFrame;
+use swarmtrack_geodesy::epsg::Crs;
 use swarmtrack_model::{DroneId, Sample};
 
 use crate::clock::Clock;

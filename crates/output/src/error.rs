@@ -37,7 +37,7 @@ pub enum Error {
     WindowTooLong,
     /// A position has no coordinates in the system that was asked for.
     #[error("crs: {0}")]
-    Crs(#[from] swarmtrack_epsg::Error),
+    Crs(#[from] swarmtrack_geodesy::epsg::Error),
     /// An option is out of range.
     #[error("{name} is {value}, but must be from {} to {}", allowed.start(), allowed.end())]
     Option {

@@ -1,6 +1,6 @@
 //! The values that the option `fields` adds to each position.
 
-use swarmtrack_model::{Looks, Property};
+use swarmtrack_model::{Appearance, Property};
 
 use crate::Text;
 use crate::fix::{Packed, nearest};
@@ -52,30 +52,30 @@ impl Field {
     }
 
     /// Appends its value as JSON.
-    pub(crate) fn write(self, extras: &Extras, looks_table: &[Looks], text: &mut Text) {
-        let looks = || &looks_table[extras.looks as usize];
+    pub(crate) fn write(self, extras: &Extras, appearances: &[Appearance], text: &mut Text) {
+        let appearance = || &appearances[extras.appearance as usize];
         let truth = |value: bool| if value { "true" } else { "false" }.as_bytes();
         match self {
             Self::ClimbMps => text.write(|pen| pen.fixed::<2>(extras.climb.into(), 2)),
             Self::Group => text.write(|pen| pen.unsigned(extras.group)),
             Self::Leader => text.push(truth(extras.leader)),
-            Self::Shape => text.push_quoted(&looks().shape),
-            Self::Color => text.push_quoted(&looks().color),
-            Self::Flockable => text.push(truth(looks().flockable)),
+            Self::Shape => text.push_quoted(&appearance().shape),
+            Self::Color => text.push_quoted(&appearance().color),
+            Self::Flockable => text.push(truth(appearance().flockable)),
             Self::DragRelief => text.write(|pen| pen.fixed::<3>(extras.relief.into(), 3)),
         }
     }
 
     /// Whether it is a state, which jumps and cannot be interpolated, and differs between the two.
-    pub(crate) fn jumps(self, from: &Extras, to: &Extras, looks_table: &[Looks]) -> bool {
-        let looks = |extras: &Extras| &looks_table[extras.looks as usize];
+    pub(crate) fn jumps(self, from: &Extras, to: &Extras, appearances: &[Appearance]) -> bool {
+        let appearance = |extras: &Extras| &appearances[extras.appearance as usize];
         match self {
             Self::ClimbMps | Self::DragRelief => false,
             Self::Group => from.group != to.group,
             Self::Leader => from.leader != to.leader,
-            Self::Shape => looks(from).shape != looks(to).shape,
-            Self::Color => looks(from).color != looks(to).color,
-            Self::Flockable => looks(from).flockable != looks(to).flockable,
+            Self::Shape => appearance(from).shape != appearance(to).shape,
+            Self::Color => appearance(from).color != appearance(to).color,
+            Self::Flockable => appearance(from).flockable != appearance(to).flockable,
         }
     }
 }
@@ -85,7 +85,7 @@ impl Field {
 pub(crate) struct Extras {
     pub group: u64,
     /// A position in the table of looks.
-    pub looks: u32,
+    pub appearance: u32,
     /// In hundredths of a meter a second.
     pub climb: i32,
     /// In thousandths.
@@ -98,7 +98,7 @@ impl Extras {
     pub fn pack(self) -> Packed {
         let mut packed = Packed::default();
         packed[..8].copy_from_slice(&self.group.to_le_bytes());
-        packed[8..12].copy_from_slice(&self.looks.to_le_bytes());
+        packed[8..12].copy_from_slice(&self.appearance.to_le_bytes());
         packed[12..16].copy_from_slice(&self.climb.to_le_bytes());
         packed[16..18].copy_from_slice(&self.relief.to_le_bytes());
         packed[18] = self.leader.into();
@@ -108,7 +108,7 @@ impl Extras {
     pub fn unpack(packed: &Packed) -> Self {
         Self {
             group: u64::from_le_bytes(packed.as_chunks().0[0]),
-            looks: u32::from_le_bytes(packed.as_chunks().0[2]),
+            appearance: u32::from_le_bytes(packed.as_chunks().0[2]),
             climb: i32::from_le_bytes(packed.as_chunks().0[3]),
             relief: u16::from_le_bytes(packed.as_chunks().0[8]),
             leader: packed[18] != 0,

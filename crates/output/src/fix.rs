@@ -1,6 +1,6 @@
 //! One drone at one time, rounded to what will be written.
 
-use swarmtrack_epsg::Crs;
+use swarmtrack_geodesy::epsg::Crs;
 
 use crate::text::Pen;
 use crate::{Altitude, Error, Frame, Options};
@@ -186,7 +186,7 @@ impl Rounding {
         let place = crs.project(lon_deg, lat_deg)?;
         if place.iter().any(|units| units.abs() > MAX_UNITS) {
             let (code, x, y) = (crs.code, lon_deg, lat_deg);
-            return Err(swarmtrack_epsg::Error::OutOfReach { code, x, y }.into());
+            return Err(swarmtrack_geodesy::epsg::Error::OutOfReach { code, x, y }.into());
         }
         let round =
             |units: f64| nearest(units * *steps_per_unit as f64) * (PER_DEG / steps_per_unit);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use swarmtrack_geodesy::{GeodeticColumns, LocalColumns, LocalFrame, geoid_height_m};
-use swarmtrack_model::{Details, DroneId, Looks, Mark, Roster, Sample};
+use swarmtrack_model::{Appearance, Details, DroneId, Mark, Roster, Sample};
 
 use crate::fields::Extras;
 use crate::fix::{MAX_HEIGHT_M, MAX_SPEED_MPS, nearest};
@@ -35,7 +35,7 @@ pub struct Frame {
     /// Empty unless the rows are reports that have been through faults.
     pub(crate) marks: Vec<Mark>,
     /// Only if the sample had details.
-    looks_table: Option<Arc<Vec<Looks>>>,
+    appearances: Option<Arc<Vec<Appearance>>>,
 }
 
 impl Frame {
@@ -110,13 +110,13 @@ impl Frame {
     pub(crate) fn add_fields(&mut self, sample: &Sample) {
         self.extras.clear();
         self.extras.extend(self.rows.clone().map(|row| extras_of(sample, row)));
-        self.looks_table = sample.details.as_ref().map(|details| details.looks_table.clone());
+        self.appearances = sample.details.as_ref().map(|details| details.appearances.clone());
     }
 
     /// The table that these fields are read with.
-    pub(crate) fn looks_table(&self, fields: &[Field]) -> Result<&[Looks], Error> {
-        check_recorded(fields, self.looks_table.is_some())?;
-        Ok(self.looks_table.as_deref().map_or(&[], Vec::as_slice))
+    pub(crate) fn appearances(&self, fields: &[Field]) -> Result<&[Appearance], Error> {
+        check_recorded(fields, self.appearances.is_some())?;
+        Ok(self.appearances.as_deref().map_or(&[], Vec::as_slice))
     }
 
     /// One row's height, not rounded.
@@ -164,11 +164,11 @@ impl AsRef<Self> for Frame {
 
 pub(crate) fn extras_of(sample: &Sample, row: usize) -> Extras {
     let climb = nearest(f64::from(sample.climb_mps[row]) * 100.0) as i32;
-    let Some(Details { group, leader, drag_relief, looks, .. }) = &sample.details else {
+    let Some(Details { group, leader, drag_relief, appearance, .. }) = &sample.details else {
         return Extras { climb, ..Extras::default() };
     };
     let relief = nearest(f64::from(drag_relief[row]) * 1e3) as u16;
-    Extras { group: group[row], looks: looks[row], climb, relief, leader: leader[row] }
+    Extras { group: group[row], appearance: appearance[row], climb, relief, leader: leader[row] }
 }
 
 pub(crate) fn check_recorded(fields: &[Field], has_details: bool) -> Result<(), Error> {

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use swarmtrack_epsg::Crs;
+use swarmtrack_geodesy::epsg::Crs;
 
 use crate::{Error, Field, Format};
 

@@ -111,7 +111,7 @@ impl<'a> Report<'a> {
 
     /// Appends a field's value as JSON, whether or not it is left out.
     pub fn write_field(&self, field: Field, text: &mut Text) -> Result<(), Error> {
-        field.write(&self.frame.extras[self.row], self.frame.looks_table(&[field])?, text);
+        field.write(&self.frame.extras[self.row], self.frame.appearances(&[field])?, text);
         Ok(())
     }
 }

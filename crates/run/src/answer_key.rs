@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 
 use serde::{Deserialize, Serialize};
-use swarmtrack_key::{Event, EventJson, KINDS};
+use swarmtrack_answer_key::{Event, EventJson, KINDS};
 use swarmtrack_mission::input::{self, Error, Field, Value};
 
 use crate::sectors::{closer, merge_warnings};

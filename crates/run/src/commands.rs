@@ -91,7 +91,7 @@ impl Run {
         let mut later = Roster::default();
         for command in self.to_come() {
             if let Action::Spawn(spec) = &command.action {
-                later.enroll(spec);
+                later.declare(spec);
             }
         }
         [self.roster(), &later].iter().any(|roster| roster.find_flocks(name).is_some())

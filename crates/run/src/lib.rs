@@ -22,6 +22,6 @@ pub use report::{Report, mission_json};
 pub use request::{Pairs, both, read_plan, read_query};
 pub use run::{Progress, Run};
 pub use sectors::{SectorChoice, refuse_sectors};
-pub use swarmtrack_key::KINDS;
+pub use swarmtrack_answer_key::KINDS;
 pub use witness::{Step, Taken};
 pub use write::WriteError;

@@ -1,6 +1,6 @@
 //! The output options, read from a query or from flags.
 
-use swarmtrack_epsg::Crs;
+use swarmtrack_geodesy::epsg::Crs;
 use swarmtrack_mission::Plan;
 use swarmtrack_mission::input::{self, Error, Object, Problem, Value};
 use swarmtrack_output::{Altitude, Field, Format, Geometry, Options, Times};

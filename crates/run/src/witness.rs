@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use swarmtrack_answer_key::{Event, Happening, Key, Tick};
 use swarmtrack_engine::World;
 use swarmtrack_faults::Link;
-use swarmtrack_key::{Event, Happening, Key, Tick};
 use swarmtrack_mission::Plan;
 use swarmtrack_mission::limits::MAX_FAULTS;
 use swarmtrack_model::{Action, Command, DroneId, Fault, FlockSpec, Refusal, Sample, Selection};
@@ -112,10 +112,10 @@ impl Witness {
 
     /// Puts a sample through the faults.
     pub fn transmit(&mut self, world: &World, truth: Sample, is_last: bool) -> Taken {
-        let mut injuries = Vec::new();
-        let wanted = self.key.is_some().then_some(&mut injuries);
+        let mut fault_events = Vec::new();
+        let wanted = self.key.is_some().then_some(&mut fault_events);
         let faulty = self.link.transmit(&truth, is_last, &|it| find_group(world, it), wanted);
-        self.known.extend(injuries.into_iter().map(Event::from));
+        self.known.extend(fault_events.into_iter().map(Event::from));
         Taken { truth, faulty }
     }
 

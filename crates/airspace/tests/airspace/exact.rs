@@ -13,21 +13,21 @@ const LIMITS: Limits = Limits { floor_m: 30.0, ceiling_m: 120.0, radius_m: 2000.
 /// Each random region as a zone and as a boundary.
 fn for_each_case(check: impl Fn(&mut Rng, &Region, bool, View)) {
     for seed in 0..120 {
-        let (mut dice, is_inverted) = (Rng::with_seed(seed / 2), seed % 2 == 1);
-        let region = any_region(&mut dice, DVec2::new(20.0, -10.0), 100.0);
+        let (mut rng, is_inverted) = (Rng::with_seed(seed / 2), seed % 2 == 1);
+        let region = any_region(&mut rng, DVec2::new(20.0, -10.0), 100.0);
         let zones = [zone("z", region.clone())];
         let obstacles =
             Obstacles::new(is_inverted.then_some(&region), zones.iter().filter(|_| !is_inverted));
         println!("seed {seed}");
-        (0..60).for_each(|_| check(&mut dice, &region, is_inverted, obstacles.view(Heed::ALL)));
+        (0..60).for_each(|_| check(&mut rng, &region, is_inverted, obstacles.view(Heed::ALL)));
     }
 }
 
 #[test]
 fn containment_clearance_and_segments_agree_with_geo() {
-    for_each_case(|dice, region, is_inverted, view| {
-        let from = anywhere(dice, 150.0);
-        let (to, margin_m) = (from + anywhere(dice, 40.0), between(dice, 0.001, 8.0));
+    for_each_case(|rng, region, is_inverted, view| {
+        let from = anywhere(rng, 150.0);
+        let (to, margin_m) = (from + anywhere(rng, 40.0), between(rng, 0.001, 8.0));
         let (start, end) = (from.extend(50.0), to.extend(70.0));
         assert_eq!(view.containing(start).count() == 1, region.contains(from) != is_inverted);
         let clearance_m = gap_m(region, is_inverted, from, from).min(60.0);
@@ -41,9 +41,9 @@ fn containment_clearance_and_segments_agree_with_geo() {
 
 #[test]
 fn a_circle_touches_what_its_chords_touch() {
-    for_each_case(|dice, region, is_inverted, view| {
-        let (center, radius_m) = (anywhere(dice, 150.0), between(dice, 1.0, 150.0));
-        if dice.u8(..6) > 0 {
+    for_each_case(|rng, region, is_inverted, view| {
+        let (center, radius_m) = (anywhere(rng, 150.0), between(rng, 1.0, 150.0));
+        if rng.u8(..6) > 0 {
             return;
         }
         let point = |at: u32| center + DVec2::from_angle(TAU * f64::from(at) / 100.0) * radius_m;
@@ -58,12 +58,12 @@ fn a_circle_touches_what_its_chords_touch() {
 
 #[test]
 fn a_sloping_segment_touches_a_layer_only_at_its_heights() {
-    let mut dice = Rng::with_seed(1);
+    let mut rng = Rng::with_seed(1);
     let mut counts = [0; 2];
     for _ in 0..300 {
-        let zones = [layer("z", any_region(&mut dice, DVec2::ZERO, 60.0), 60.0, 80.0)];
+        let zones = [layer("z", any_region(&mut rng, DVec2::ZERO, 60.0), 60.0, 80.0)];
         let [from, to] =
-            [(); 2].map(|()| anywhere(&mut dice, 70.0).extend(between(&mut dice, 30.0, 120.0)));
+            [(); 2].map(|()| anywhere(&mut rng, 70.0).extend(between(&mut rng, 30.0, 120.0)));
         let gaps = (0..=400).map(|at| clearance_m(&zones[0], from.lerp(to, f64::from(at) / 400.0)));
         let least_m = gaps.fold(f64::MAX, f64::min);
         let is_clear = Obstacles::new(None, &zones).view(Heed::ALL).is_clear(from, to, 3.0);
@@ -75,15 +75,15 @@ fn a_sloping_segment_touches_a_layer_only_at_its_heights() {
 
 #[test]
 fn a_survey_holds_every_wall_in_range() {
-    for_each_case(|dice, _, _, view| {
-        let disk = Disk { center: anywhere(dice, 200.0), radius_m: 10.0 };
+    for_each_case(|rng, _, _, view| {
+        let disk = Disk { center: anywhere(rng, 200.0), radius_m: 10.0 };
         let mut walls = Vec::new();
         let open_m = view.survey(&[disk], 50.0, 90.0, |sighting| {
             if let Sighting::Wall(wall, _) = sighting {
                 walls.push(wall);
             }
         });
-        let probe = disk.center + anywhere(dice, 60.0);
+        let probe = disk.center + anywhere(rng, 60.0);
         let obstacle = view.near(probe, probe, 1e3).next().unwrap();
         let (point, _) = obstacle.nearest_wall(probe, f64::MAX).unwrap();
         let holds = |wall: &Wall| {

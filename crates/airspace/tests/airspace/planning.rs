@@ -111,9 +111,9 @@ fn ends_may_be_close_to_a_wall() {
 
 #[test]
 fn a_goal_that_cannot_be_reached_names_what_is_in_the_way() {
-    let mut dice = Rng::with_seed(1);
+    let mut rng = Rng::with_seed(1);
     let [outer, inner] =
-        [(200.0, 220.0), (100.0, 120.0)].map(|radii_m| star(&mut dice, DVec2::ZERO, radii_m, 300));
+        [(200.0, 220.0), (100.0, 120.0)].map(|radii_m| star(&mut rng, DVec2::ZERO, radii_m, 300));
     let zones = [
         zone("hut", rectangle(-500, -20, -450, 20)),
         zone("moat", Region::Polygons(Polygon::new(outer, vec![inner]).into())),
@@ -161,12 +161,11 @@ fn flood(view: View, from: (i32, i32), to: (i32, i32), clearance_m: f64) -> Opti
 fn among_overlapping_zones_a_way_is_found_whenever_a_flood_fill_finds_one() {
     let mut found = 0;
     for seed in 0..150 {
-        let mut dice = Rng::with_seed(seed);
-        let zones: Vec<_> = (0..dice.u32(10..70))
+        let mut rng = Rng::with_seed(seed);
+        let zones: Vec<_> = (0..rng.u32(10..70))
             .map(|_| {
-                let (center, size_m) =
-                    (anywhere(&mut dice, 450.0), between(&mut dice, 30.0, 130.0));
-                zone("z", any_region(&mut dice, center, size_m))
+                let (center, size_m) = (anywhere(&mut rng, 450.0), between(&mut rng, 30.0, 130.0));
+                zone("z", any_region(&mut rng, center, size_m))
             })
             .collect();
         let obstacles = Obstacles::new(None, &zones);
@@ -193,17 +192,17 @@ fn among_overlapping_zones_a_way_is_found_whenever_a_flood_fill_finds_one() {
 
 #[test]
 fn a_thousand_travelers_cross_a_thousand_jagged_zones() {
-    let mut dice = Rng::with_seed(1);
+    let mut rng = Rng::with_seed(1);
     let zones: Vec<_> = (0..1000)
         .map(|_| {
-            let center = anywhere(&mut dice, 18_000.0);
-            zone("z", solid(star(&mut dice, center, (250.0, 450.0), 200)))
+            let center = anywhere(&mut rng, 18_000.0);
+            zone("z", solid(star(&mut rng, center, (250.0, 450.0), 200)))
         })
         .collect();
     let obstacles = Obstacles::new(None, &zones);
     let (view, mut planner) = (obstacles.view(Heed::ALL), Planner::default());
     for _ in 0..1000 {
-        let start = at(-20_000, -9000) + anywhere(&mut dice, 1000.0).extend(0.0);
+        let start = at(-20_000, -9000) + anywhere(&mut rng, 1000.0).extend(0.0);
         let way = planner
             .plan(view, start, at(20_000, 9000), &needs([35.0, 14.0, 2.0], 25_000.0))
             .unwrap();

@@ -8,12 +8,12 @@ use geo::{Distance, Euclidean, Line, LineString, MultiPolygon, Point, Polygon};
 use glam::{DVec2, DVec3};
 use swarmtrack_model::{Region, Zone, ZoneKind};
 
-pub fn between(dice: &mut Rng, low: f64, high: f64) -> f64 {
-    low + (high - low) * dice.f64()
+pub fn between(rng: &mut Rng, low: f64, high: f64) -> f64 {
+    low + (high - low) * rng.f64()
 }
 
-pub fn anywhere(dice: &mut Rng, reach_m: f64) -> DVec2 {
-    DVec2::new(between(dice, -reach_m, reach_m), between(dice, -reach_m, reach_m))
+pub fn anywhere(rng: &mut Rng, reach_m: f64) -> DVec2 {
+    DVec2::new(between(rng, -reach_m, reach_m), between(rng, -reach_m, reach_m))
 }
 
 pub fn ring(points: impl IntoIterator<Item = DVec2>) -> LineString {
@@ -21,10 +21,10 @@ pub fn ring(points: impl IntoIterator<Item = DVec2>) -> LineString {
 }
 
 /// Its vertices are between the two radii from its center.
-pub fn star(dice: &mut Rng, center: DVec2, radii_m: (f64, f64), count: u32) -> LineString {
+pub fn star(rng: &mut Rng, center: DVec2, radii_m: (f64, f64), count: u32) -> LineString {
     ring((0..count).map(|at| {
         let ray = DVec2::from_angle(TAU * f64::from(at) / f64::from(count));
-        center + ray * between(dice, radii_m.0, radii_m.1)
+        center + ray * between(rng, radii_m.0, radii_m.1)
     }))
 }
 
@@ -41,23 +41,23 @@ pub fn rectangle(west: i32, south: i32, east: i32, north: i32) -> Region {
 }
 
 /// A circle, a wall 1 m thick, a star, or islands with holes.
-pub fn any_region(dice: &mut Rng, center: DVec2, size_m: f64) -> Region {
-    match dice.u8(..4) {
+pub fn any_region(rng: &mut Rng, center: DVec2, size_m: f64) -> Region {
+    match rng.u8(..4) {
         0 => Region::Circle { center, radius_m: size_m },
         1 => {
-            let along = DVec2::from_angle(TAU * dice.f64());
+            let along = DVec2::from_angle(TAU * rng.f64());
             let (from, to) = (center - along * size_m, center + along * size_m);
             solid(ring([from, to, to + along.perp(), from + along.perp()]))
         }
         2 => {
-            let count = dice.u32(3..400);
-            solid(star(dice, center, (0.4 * size_m, size_m), count))
+            let count = rng.u32(3..400);
+            solid(star(rng, center, (0.4 * size_m, size_m), count))
         }
         _ => Region::Polygons(MultiPolygon::from_iter((-1..=1).map(|island| {
             let (center, size_m) =
                 (center + DVec2::X * f64::from(island) * 0.7 * size_m, size_m / 3.0);
-            let hole = star(dice, center, (0.3 * size_m, 0.5 * size_m), 9);
-            Polygon::new(star(dice, center, (0.7 * size_m, size_m), 30), vec![hole])
+            let hole = star(rng, center, (0.3 * size_m, 0.5 * size_m), 9);
+            Polygon::new(star(rng, center, (0.7 * size_m, size_m), 30), vec![hole])
         }))),
     }
 }

@@ -1,7 +1,7 @@
 //! A fixed wing cannot stop: it banks, throttles and climbs, each within a limit of its own.
 
 use fearless_simd::prelude::*;
-use swarmtrack_kernel::{F32s, Vec3s};
+use swarmtrack_spatial::{F32s, Vec3s};
 
 use super::{HEADROOM, RESPONSE_S};
 use crate::decide::Crew;

@@ -4,7 +4,7 @@ mod fixed_wing;
 mod multirotor;
 
 use fearless_simd::prelude::*;
-use swarmtrack_kernel::Vec3s;
+use swarmtrack_spatial::Vec3s;
 
 use crate::decide::Crew;
 

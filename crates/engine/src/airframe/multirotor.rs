@@ -1,7 +1,7 @@
 //! A multirotor accelerates alike in every direction.
 
 use fearless_simd::prelude::*;
-use swarmtrack_kernel::Vec3s;
+use swarmtrack_spatial::Vec3s;
 
 use super::{HEADROOM, RESPONSE_S};
 use crate::decide::Crew;

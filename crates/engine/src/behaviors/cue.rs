@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use glam::Vec3;
-use swarmtrack_kernel::{F32s, LANES, Slot, Triples, Vec3s};
+use swarmtrack_spatial::{F32s, LANES, Slot, Triples, Vec3s};
 
 use super::{Air, View};
 use crate::decide::Crew;

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use glam::{DVec3, Vec2, Vec3};
 use rayon::prelude::*;
-use swarmtrack_kernel::{Bounds, LANES, Slot};
 use swarmtrack_model::{DroneId, Effect, Effector, Roster, Selection};
+use swarmtrack_spatial::{Bounds, LANES, Slot};
 
 use super::View;
 use super::cue::Cues;

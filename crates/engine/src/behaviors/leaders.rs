@@ -4,8 +4,8 @@
 
 use std::ops::Range;
 
-use swarmtrack_kernel::Slot;
 use swarmtrack_model::{DroneId, EventKind, FlockId, Refusal, Selection};
+use swarmtrack_spatial::Slot;
 
 use super::roll::Member;
 use super::trail::Trail;

@@ -17,8 +17,8 @@ mod things;
 mod trail;
 mod wind;
 
-use swarmtrack_kernel::Slot;
 use swarmtrack_model::{Action, Details, Refusal, Selection};
+use swarmtrack_spatial::Slot;
 
 use self::cue::Cues;
 pub(crate) use self::cue::Sway;

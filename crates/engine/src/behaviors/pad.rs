@@ -6,8 +6,8 @@ use glam::{DVec2, Vec3Swizzles};
 use rayon::prelude::*;
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
-use swarmtrack_kernel::{LANES, Slot};
-use swarmtrack_model::{EventKind, LookChanges, Looks, Pad, Region};
+use swarmtrack_model::{Appearance, AppearanceChanges, EventKind, ModifierPad, Region};
+use swarmtrack_spatial::{LANES, Slot};
 
 use crate::World;
 
@@ -16,17 +16,17 @@ const OVERLAP: f32 = 1.001;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Pads {
-    pads: Vec<Pad>,
+    pads: Vec<ModifierPad>,
     /// Each pad's box and position in the list. It is built when it is next needed.
     boxes: Option<RTree<GeomWithData<Rectangle<[f64; 2]>, usize>>>,
 }
 
 impl Pads {
-    pub fn all(&self) -> &[Pad] {
+    pub fn all(&self) -> &[ModifierPad] {
         &self.pads
     }
 
-    pub fn add(&mut self, pad: Pad) {
+    pub fn add(&mut self, pad: ModifierPad) {
         self.pads.push(pad);
         self.boxes = None;
     }
@@ -47,8 +47,14 @@ impl Pads {
     }
 
     /// Those of `near` that change a drone on this path, in the order in which it leaves them.
-    fn changing(&self, near: &[usize], looks: &Looks, from: DVec2, to: DVec2) -> Vec<usize> {
-        if near.iter().all(|&at| is_met(&self.pads[at].set, looks)) {
+    fn changing(
+        &self,
+        near: &[usize],
+        appearance: &Appearance,
+        from: DVec2,
+        to: DVec2,
+    ) -> Vec<usize> {
+        if near.iter().all(|&at| is_met(&self.pads[at].set, appearance)) {
             return Vec::new();
         }
         let crossed =
@@ -58,14 +64,14 @@ impl Pads {
             return Vec::new();
         }
         crossed.sort_by(|one, other| one.0.total_cmp(&other.0).then(one.1.cmp(&other.1)));
-        let mut after = looks.clone();
+        let mut after = appearance.clone();
         crossed.retain(|&(_, at)| {
             let changes = !is_met(&self.pads[at].set, &after);
             self.pads[at].set.apply_to(&mut after);
             changes
         });
         // Over pads that overlap and disagree, the last in the list wins, and only once.
-        crossed.into_iter().filter(|_| after != *looks).map(|(_, at)| at).collect()
+        crossed.into_iter().filter(|_| after != *appearance).map(|(_, at)| at).collect()
     }
 }
 
@@ -83,10 +89,10 @@ impl World {
         }
         for (pads, slots) in slots_by_pads {
             for at in pads {
-                let Pad { name, set, .. } = &self.behaviors.pads.pads[at];
+                let ModifierPad { name, set, .. } = &self.behaviors.pads.pads[at];
                 let (kind, set) = (EventKind::Modified { name: name.clone() }, set.clone());
                 self.log.record(kind, || slots.iter().map(|&slot| self.fleet.id(slot)).collect());
-                self.reprofile(&slots, |profile| set.apply_to(&mut profile.looks));
+                self.reprofile(&slots, |profile| set.apply_to(&mut profile.appearance));
             }
         }
     }
@@ -109,19 +115,19 @@ impl World {
         let change = |lane| {
             let step =
                 (batch.velocity.get(lane) - pilots.accel.get(lane) * (dt / 2.0)) * (dt * OVERLAP);
-            let (to, looks) =
-                (batch.position(lane).xy(), &self.profiles.get(pilots.profile[lane]).looks);
-            let changing = pads.changing(&near, looks, to - step.xy().as_dvec2(), to);
+            let (to, appearance) =
+                (batch.position(lane).xy(), &self.profiles.get(pilots.profile[lane]).appearance);
+            let changing = pads.changing(&near, appearance, to - step.xy().as_dvec2(), to);
             (!changing.is_empty()).then(|| (Slot::new(at, lane), changing))
         };
         if near.is_empty() { Vec::new() } else { (0..batch.len()).filter_map(change).collect() }
     }
 }
 
-fn is_met(changes: &LookChanges, looks: &Looks) -> bool {
-    changes.shape.as_ref().is_none_or(|shape| *shape == looks.shape)
-        && changes.color.as_ref().is_none_or(|color| *color == looks.color)
-        && changes.flockable.is_none_or(|flockable| flockable == looks.flockable)
+fn is_met(changes: &AppearanceChanges, appearance: &Appearance) -> bool {
+    changes.shape.as_ref().is_none_or(|shape| *shape == appearance.shape)
+        && changes.color.as_ref().is_none_or(|color| *color == appearance.color)
+        && changes.flockable.is_none_or(|flockable| flockable == appearance.flockable)
 }
 
 /// The last share of the way from `from` to `to` that is over the region, if any is.

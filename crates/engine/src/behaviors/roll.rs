@@ -1,7 +1,7 @@
 //! Some drones by id, with the slots that they are in for now.
 
-use swarmtrack_kernel::Slot;
 use swarmtrack_model::DroneId;
+use swarmtrack_spatial::Slot;
 
 use crate::sampling::Rows;
 

@@ -1,6 +1,6 @@
 //! Things come into the airspace with the mission or by `add`, and leave it by `remove`.
 
-use swarmtrack_model::{Effector, LookChanges, Refusal, Scenario, Scene, Thing};
+use swarmtrack_model::{AppearanceChanges, Effector, Refusal, Scenario, Scene, Thing};
 
 use super::Air;
 use super::effector::Source;
@@ -75,11 +75,11 @@ impl World {
                 Ok(slots) => Ok(slots.len()),
                 Err(refusal) => Err(Refusal { field: "effector.select", ..refusal }),
             },
-            Thing::Pad(pad) if pad.set == LookChanges::default() => refuse(
+            Thing::ModifierPad(pad) if pad.set == AppearanceChanges::default() => refuse(
                 "modifier_pad.set",
                 "the pad sets nothing; give it a shape, a color or flockable",
             ),
-            Thing::Pad(_) => Ok(0),
+            Thing::ModifierPad(_) => Ok(0),
             Thing::Tether(tether) => match self.find_drones(&tether.drones, "tether.drones")?.len()
             {
                 2 => Ok(2),
@@ -100,7 +100,7 @@ impl World {
                     .effectors
                     .add(Source::new(effector.clone(), group.flatten().unwrap_or_default()));
             }
-            Thing::Pad(pad) => self.behaviors.pads.add(pad.clone()),
+            Thing::ModifierPad(pad) => self.behaviors.pads.add(pad.clone()),
             Thing::Tether(tether) => self.behaviors.tethers.add(tether.clone()),
             Thing::Zone(_) => {}
         }
@@ -119,7 +119,7 @@ impl World {
         let behaviors = &self.behaviors;
         scene.things.extend(self.zones().iter().cloned().map(Thing::Zone));
         scene.things.extend(behaviors.effectors.all().cloned().map(Thing::Effector));
-        scene.things.extend(behaviors.pads.all().iter().cloned().map(Thing::Pad));
+        scene.things.extend(behaviors.pads.all().iter().cloned().map(Thing::ModifierPad));
         scene.things.extend(behaviors.tethers.tied().cloned().map(Thing::Tether));
         Scene { wind: behaviors.air.wind, ..scene }
     }
@@ -137,7 +137,7 @@ fn name_field(thing: &Thing) -> &'static str {
     match thing {
         Thing::Zone(_) => "zone.name",
         Thing::Effector(_) => "effector.name",
-        Thing::Pad(_) => "modifier_pad.name",
+        Thing::ModifierPad(_) => "modifier_pad.name",
         Thing::Tether(_) => "tether.name",
     }
 }

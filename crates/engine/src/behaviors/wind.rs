@@ -5,8 +5,8 @@
 
 use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3};
-use swarmtrack_kernel::{F32s, Vec3s};
 use swarmtrack_model::Wind;
+use swarmtrack_spatial::{F32s, Vec3s};
 
 /// A headwind takes this share of its own speed off the cruise speed, and a tailwind adds it.
 const DRAG: f32 = 0.3;

@@ -9,8 +9,8 @@ use std::sync::Arc;
 
 use glam::DVec3;
 use swarmtrack_airspace::Planner;
-use swarmtrack_kernel::Slot;
 use swarmtrack_model::{Action, AtEnd, Changes, Command, EventKind, FlockSpec, Refusal};
+use swarmtrack_spatial::Slot;
 
 use crate::World;
 use crate::profile::Profile;
@@ -87,7 +87,7 @@ impl World {
         self.reprofile(slots, |profile| {
             profile.speed_mps = changes.speed_mps.unwrap_or(profile.speed_mps);
             profile.rules = changes.rules.over(profile.rules);
-            changes.looks.apply_to(&mut profile.looks);
+            changes.appearance.apply_to(&mut profile.appearance);
         });
         Ok(())
     }
@@ -132,7 +132,7 @@ impl World {
             };
             Refusal { field, ..refusal }
         })?;
-        self.enroll(spec);
+        self.declare(spec);
         self.launch_due();
         Ok(spec.size as usize * spec.flying_copies().count())
     }

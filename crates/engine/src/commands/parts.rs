@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use swarmtrack_kernel::Slot;
+use swarmtrack_spatial::Slot;
 
 use crate::fleet::Fleet;
 

@@ -1,7 +1,7 @@
 //! From a selection to the drones that it means right now.
 
-use swarmtrack_kernel::Slot;
 use swarmtrack_model::{DroneId, Refusal, Selection};
+use swarmtrack_spatial::Slot;
 
 use crate::World;
 

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
-use swarmtrack_kernel::{
+use swarmtrack_spatial::{
     BoxTree, Index, LANES, Nearby, Neighbor, Page, Part, Shortlists, Slot, bits, dispatch,
     prefetch_after,
 };

@@ -22,8 +22,8 @@ mod walls;
 mod zones;
 
 use fearless_simd::prelude::*;
-use swarmtrack_kernel::{BoxTree, Boxes, LANES, Vec3s, bits, prefetch_after};
 use swarmtrack_model::Scenario;
+use swarmtrack_spatial::{BoxTree, Boxes, LANES, Vec3s, bits, prefetch_after};
 
 pub(crate) use self::fallback::{Fallback, Turn};
 pub(crate) use self::path::{Path, fallbacks_are_clear, stay_apart};

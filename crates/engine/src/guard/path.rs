@@ -1,7 +1,7 @@
 //! One drone's plan, tick by tick, rounded exactly as it would be flown.
 
 use glam::{DVec2, DVec3, Vec3};
-use swarmtrack_kernel::Body;
+use swarmtrack_spatial::Body;
 
 use super::Fallback;
 

@@ -1,7 +1,7 @@
 //! Both plans of each drone in closed form, for the vectorized tests.
 
 use fearless_simd::prelude::*;
-use swarmtrack_kernel::{Batch, F32s, LANES, LaneBounds, Part, Triples, Vec3Part, Vec3s};
+use swarmtrack_spatial::{Batch, F32s, LANES, LaneBounds, Part, Triples, Vec3Part, Vec3s};
 
 use super::Path;
 use crate::airframe::HEADROOM;

@@ -6,7 +6,7 @@
 
 use fearless_simd::prelude::*;
 use glam::Vec3;
-use swarmtrack_kernel::{F32s, LANES, LaneBounds, Mask, Triples, Vec3s, splat};
+use swarmtrack_spatial::{F32s, LANES, LaneBounds, Mask, Triples, Vec3s, splat};
 
 use super::plans::LanePlans;
 use super::{Path, Terms};

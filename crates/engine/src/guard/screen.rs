@@ -6,7 +6,7 @@
 
 use fearless_simd::prelude::*;
 use glam::Vec3;
-use swarmtrack_kernel::Vec3Part;
+use swarmtrack_spatial::Vec3Part;
 
 use super::Terms;
 use super::plans::PartPlans;

@@ -10,8 +10,8 @@ mod scenes;
 use fastrand::Rng;
 use fearless_simd::prelude::*;
 use glam::Vec3;
-use swarmtrack_kernel::{Triples, Vec3s};
 use swarmtrack_model::{Airframe, Airspace, FlockSpec, Scenario, Wing};
+use swarmtrack_spatial::{Triples, Vec3s};
 
 use self::checker::{Checker, LOOKS};
 use crate::World;

@@ -7,8 +7,8 @@
 use fearless_simd::prelude::*;
 use glam::DVec3;
 use swarmtrack_airspace::Limits;
-use swarmtrack_kernel::{LaneBounds, Mask, Vec3s};
 use swarmtrack_model::{Airspace, Ignores};
+use swarmtrack_spatial::{LaneBounds, Mask, Vec3s};
 
 use super::Path;
 use super::plans::LanePlans;

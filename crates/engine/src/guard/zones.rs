@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use fearless_simd::prelude::*;
 use swarmtrack_airspace::{Obstacle, View};
-use swarmtrack_kernel::{Vec3s, bits};
+use swarmtrack_spatial::{Vec3s, bits};
 
 use super::plans::LanePlans;
 use super::{Path, Terms, Walls};
@@ -59,7 +59,7 @@ fn may_touch<S: Simd>(
 
     let live = crew.batch.live(crew.simd);
     let reach_m =
-        2.0 * live.select(radius_m, swarmtrack_kernel::splat(crew.simd, 0.0)).reduce_max();
+        2.0 * live.select(radius_m, swarmtrack_spatial::splat(crew.simd, 0.0)).reduce_max();
     let center = crew.batch.offsets_from(crew.simd, outlook.anchor) + middle;
     let mut doubtful = 0;
     for fence in &outlook.fences {

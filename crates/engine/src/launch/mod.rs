@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3};
-use swarmtrack_kernel::{Body, Slot};
 use swarmtrack_model::{DroneId, EventKind, FlockId, FlockSpec, Start};
+use swarmtrack_spatial::{Body, Slot};
 
 pub use self::error::StartError;
 pub(crate) use self::queue::Launches;
@@ -35,8 +35,8 @@ struct Launch<'a> {
 
 impl World {
     /// Declares a flock. [`Self::launch_due`] brings it in.
-    pub(crate) fn enroll(&mut self, spec: &FlockSpec) {
-        let flocks = Arc::make_mut(&mut self.roster).enroll(spec);
+    pub(crate) fn declare(&mut self, spec: &FlockSpec) {
+        let flocks = Arc::make_mut(&mut self.roster).declare(spec);
         let profile = self.profiles.intern(Profile::of(spec));
         self.guard.terms.has_wings |= spec.airframe.wing.is_some();
         let entry =
@@ -158,7 +158,7 @@ impl World {
                     && squad.is_none()
                     && matches!(spec.start, Start::At(_)),
                 copy: if squad.is_none() { copy } else { 0 },
-                dice: self.dice.named(&spec.name).numbered(copy.into()),
+                rng: self.rng.named(&spec.name).numbered(copy.into()),
                 attempt: waiting.failures,
                 fallback: self.profiles.fallback(profile),
                 is_only,
@@ -247,10 +247,10 @@ impl World {
                 None => {}
             }
 
-            let (kind, dice) = (self.profiles.kind(profile), request.dice.named("wander"));
+            let (kind, rng) = (self.profiles.kind(profile), request.rng.named("wander"));
             for (number, drone) in numbers.zip(&mut placed) {
                 bodies.push(Body { position: drone.position, velocity: drone.velocity, kind });
-                let (id, key) = (DroneId { flock, number }, dice.numbered(number.into()).bits());
+                let (id, key) = (DroneId { flock, number }, rng.numbered(number.into()).bits());
                 pilots.push(Pilot {
                     id,
                     key,

@@ -5,8 +5,8 @@ mod track;
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
-use swarmtrack_kernel::Body;
 use swarmtrack_model::{AtEnd, Pattern};
+use swarmtrack_spatial::Body;
 
 pub(crate) use self::track::Track;
 use crate::profile::Profile;

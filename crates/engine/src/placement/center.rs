@@ -7,7 +7,7 @@ use swarmtrack_model::{Region, Sector, Start};
 use super::formation::Formation;
 use super::{NoRoom, Request};
 use crate::guard::Walls;
-use crate::random::Dice;
+use crate::random::Rng;
 
 /// Darts thrown at a region before it counts as lying outside the airspace.
 const DARTS: usize = 2000;
@@ -37,15 +37,15 @@ pub(super) fn propose(
     formation: &Formation,
     radius_m: f64,
     spiral: &mut u32,
-    dice: &mut Dice,
+    rng: &mut Rng,
 ) -> Result<Choice, NoRoom> {
     let middle_m = (walls.floor_m + walls.ceiling_m) / 2.0;
     let leeway_m = (0.8 * (walls.ceiling_m - middle_m) - formation.half_height_m).max(0.0);
     let inner_m = (walls.radius_m - radius_m).max(0.5 * walls.radius_m);
     let disk = |radius_m| Region::Circle { center: DVec2::ZERO, radius_m };
-    let within = |region: &Region, dice: &mut Dice| match &leave.sector {
-        Some(cell) => scatter_in_cell(region, cell, walls.radius_m, dice),
-        None => scatter(region, walls.radius_m, dice),
+    let within = |region: &Region, rng: &mut Rng| match &leave.sector {
+        Some(cell) => scatter_in_cell(region, cell, walls.radius_m, rng),
+        None => scatter(region, walls.radius_m, rng),
     };
     let level = match &request.spec.start {
         Start::Seeded if request.is_only && leave.origin && leave.sector.is_none() => {
@@ -60,67 +60,62 @@ pub(super) fn propose(
             let level = place.truncate()
                 + DVec2::from_angle(turns * GOLDEN_ANGLE) * (1.3 * radius_m * turns.sqrt());
             let level =
-                if level.length() <= walls.radius_m { level } else { dice.in_disk() * inner_m };
+                if level.length() <= walls.radius_m { level } else { rng.in_disk() * inner_m };
             return Ok(Choice { center: level.extend(place.z), is_fixed: false });
         }
         Start::Seeded => match leave.boundary {
-            Some(region) => within(region, dice).ok_or(NoRoom::Outside)?,
+            Some(region) => within(region, rng).ok_or(NoRoom::Outside)?,
             // A cell on the rim may lie wholly outside the inner disk.
-            None if leave.sector.is_some() => within(&disk(inner_m), dice)
-                .or_else(|| within(&disk(walls.radius_m), dice))
+            None if leave.sector.is_some() => within(&disk(inner_m), rng)
+                .or_else(|| within(&disk(walls.radius_m), rng))
                 .ok_or(NoRoom::Outside)?,
-            None => dice.in_disk() * inner_m,
+            None => rng.in_disk() * inner_m,
         },
-        Start::Within(region) => within(region, dice).ok_or(NoRoom::Outside)?,
+        Start::Within(region) => within(region, rng).ok_or(NoRoom::Outside)?,
     };
-    Ok(Choice { center: level.extend(middle_m + leeway_m * dice.signed()), is_fixed: false })
+    Ok(Choice { center: level.extend(middle_m + leeway_m * rng.signed()), is_fixed: false })
 }
 
 /// A point of the region that is inside the airspace, every one about as likely.
-fn scatter(region: &Region, radius_m: f64, dice: &mut Dice) -> Option<DVec2> {
+fn scatter(region: &Region, radius_m: f64, rng: &mut Rng) -> Option<DVec2> {
     let inside = |point: &DVec2| point.length() <= radius_m;
     let darts = (0..DARTS).filter_map(|dart| match region {
         // A region may be far larger than the airspace, so later darts are aimed at that instead.
         _ if dart >= DARTS / 2 => {
-            Some(dice.in_disk() * radius_m).filter(|&point| region.contains(point))
+            Some(rng.in_disk() * radius_m).filter(|&point| region.contains(point))
         }
-        Region::Circle { center, radius_m } => Some(center + dice.in_disk() * *radius_m),
-        Region::Polygons(polygons) => dart_at(polygons, dice),
+        Region::Circle { center, radius_m } => Some(center + rng.in_disk() * *radius_m),
+        Region::Polygons(polygons) => dart_at(polygons, rng),
     });
     { darts }.find(inside).or_else(|| Some(region.some_point()).filter(inside))
 }
 
 /// The same within a sector's cell, which may hold only a small part of the region.
-fn scatter_in_cell(
-    region: &Region,
-    cell: &Sector,
-    radius_m: f64,
-    dice: &mut Dice,
-) -> Option<DVec2> {
+fn scatter_in_cell(region: &Region, cell: &Sector, radius_m: f64, rng: &mut Rng) -> Option<DVec2> {
     let (low, high) = region.bounds();
     let reach = DVec2::splat(radius_m);
     let (low, high) = (low.max(cell.low).max(-reach), high.min(cell.high).min(reach));
     if low.cmpgt(high).any() {
         return None;
     }
-    let mut darts = (0..DARTS).map(|_| low + (high - low) * DVec2::new(dice.unit(), dice.unit()));
+    let mut darts = (0..DARTS).map(|_| low + (high - low) * DVec2::new(rng.unit(), rng.unit()));
     let hit = darts.find(|&point| point.length() <= radius_m && region.contains(point));
     hit.or_else(|| {
-        (0..DARTS).map_while(|_| scatter(region, radius_m, dice)).find(|&it| cell.contains(it))
+        (0..DARTS).map_while(|_| scatter(region, radius_m, rng)).find(|&it| cell.contains(it))
     })
 }
 
 /// Throws at the boxes of the single polygons, since those may be small and far apart.
-fn dart_at(polygons: &MultiPolygon<f64>, dice: &mut Dice) -> Option<DVec2> {
+fn dart_at(polygons: &MultiPolygon<f64>, rng: &mut Rng) -> Option<DVec2> {
     let boxes = || polygons.iter().filter_map(|polygon| Some((polygon, polygon.bounding_rect()?)));
-    let mut area_m2 = dice.unit() * boxes().map(|(_, rect)| rect.unsigned_area()).sum::<f64>();
+    let mut area_m2 = rng.unit() * boxes().map(|(_, rect)| rect.unsigned_area()).sum::<f64>();
     let (polygon, rect) = boxes().find(|(_, rect)| {
         area_m2 -= rect.unsigned_area();
         area_m2 <= 0.0
     })?;
     let point = Point::new(
-        rect.min().x + rect.width() * dice.unit(),
-        rect.min().y + rect.height() * dice.unit(),
+        rect.min().x + rect.width() * rng.unit(),
+        rect.min().y + rect.height() * rng.unit(),
     );
     polygon.intersects(&point).then(|| point.x_y().into())
 }

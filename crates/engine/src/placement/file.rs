@@ -46,7 +46,7 @@ impl Ground<'_> {
             let rank = ahead + f64::from(number);
             let (piece, spot, allowed_mps) = track.locate((front - rank) * gap_m);
             let course = match spec.heading_deg {
-                Some(_) => heading(spec, spot.position, &mut { request.dice }),
+                Some(_) => heading(spec, spot.position, &mut { request.rng }),
                 None => spot.direction.truncate().normalize_or(DVec2::Y),
             };
             let direction = (course * spot.direction.truncate().length()).extend(spot.direction.z);

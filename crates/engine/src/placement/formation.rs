@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 use swarmtrack_model::{FlockSpec, Footprint, start_gap_m};
 
 use crate::guard::{Terms, Walls};
-use crate::random::Dice;
+use crate::random::Rng;
 
 /// How densely flocks start. A denser packing is tried only when a looser one does not fit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +43,7 @@ pub(super) struct Layout {
     turn: DVec2,
     /// The mean of the spots that a flock in the open takes, which belongs at the center.
     mean: DVec3,
-    dice: Dice,
+    rng: Rng,
 }
 
 impl Formation {
@@ -110,7 +110,7 @@ impl Formation {
         for z in -up..=up {
             // Layers are a gap apart and so are rows, however each is turned or slid. That breaks up
             // the files which would otherwise show for minutes.
-            let layer = Dice::new(z as u64);
+            let layer = Rng::new(z as u64);
             let turn = if self.is_tight { DVec2::X } else { { layer }.direction() };
             for (x, y) in (-across..=across).flat_map(|x| (-across..=across).map(move |y| (x, y))) {
                 let slide =
@@ -128,23 +128,23 @@ impl Formation {
     }
 
     /// A flock that `is_free` may lie outside the airspace.
-    pub fn lay_out(&self, center: DVec3, course: DVec2, is_free: bool, dice: Dice) -> Layout {
+    pub fn lay_out(&self, center: DVec3, course: DVec2, is_free: bool, rng: Rng) -> Layout {
         let walls = &self.walls;
         if self.is_tight {
             let corner = DVec3::Z * (walls.floor_m + Walls::MARGIN_M + 1e-3);
             let center = corner + ((center - corner) / self.gap_m).floor() * self.gap_m;
-            return Layout { center, turn: DVec2::X, mean: DVec3::ZERO, dice };
+            return Layout { center, turn: DVec2::X, mean: DVec3::ZERO, rng };
         }
         let turn = course.normalize();
         let own =
-            (0..self.points.len().min(self.size as usize)).map(|number| self.shaken(number, dice));
+            (0..self.points.len().min(self.size as usize)).map(|number| self.shaken(number, rng));
         let mean = own.sum::<DVec3>() / f64::from(self.size);
         // In a thin band the one layer that fits must not be left outside it.
         let leeway_m = (Walls::MARGIN_M + self.shake_m + mean.z.abs() + 0.01)
             .min((walls.ceiling_m - walls.floor_m) / 2.0);
         let inside_m = center.z.min(walls.ceiling_m - leeway_m).max(walls.floor_m + leeway_m);
         let center = if is_free { center } else { center.with_z(inside_m) };
-        Layout { center, turn, mean, dice }
+        Layout { center, turn, mean, rng }
     }
 
     /// The spot with this number, or none if there are no more within `tries_left`.
@@ -152,14 +152,14 @@ impl Formation {
         while number >= self.points.len() {
             self.grow(number + tries_left).then_some(())?;
         }
-        let offset = self.shaken(number, layout.dice) - layout.mean;
+        let offset = self.shaken(number, layout.rng) - layout.mean;
         Some(layout.center + layout.turn.rotate(offset.truncate()).extend(offset.z))
     }
 
-    fn shaken(&self, number: usize, dice: Dice) -> DVec3 {
-        let mut dice = dice.numbered(number as u64);
+    fn shaken(&self, number: usize, rng: Rng) -> DVec3 {
+        let mut rng = rng.numbered(number as u64);
         let headroom_m = (self.walls.ceiling_m - self.walls.floor_m) / 2.0 - Walls::MARGIN_M;
         let shake_m = DVec3::new(self.shake_m, self.shake_m, self.shake_m.min(headroom_m / 2.0));
-        self.points[number] + DVec3::new(dice.signed(), dice.signed(), dice.signed()) * shake_m
+        self.points[number] + DVec3::new(rng.signed(), rng.signed(), rng.signed()) * shake_m
     }
 }

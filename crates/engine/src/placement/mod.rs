@@ -28,7 +28,7 @@ use crate::fleet::Fleet;
 use crate::guard::{Fallback, Guard, Path, Terms, Walls};
 use crate::pattern::{Script, Track};
 use crate::profile::Profiles;
-use crate::random::Dice;
+use crate::random::Rng;
 use crate::squad::Traveler;
 use crate::zoning::Zoning;
 
@@ -40,7 +40,7 @@ pub(crate) struct Request<'a> {
     pub spec: Cow<'a, FlockSpec>,
     /// From 0.
     pub copy: u32,
-    pub dice: Dice,
+    pub rng: Rng,
     /// How often it has found no room.
     pub attempt: u32,
     pub fallback: Fallback,
@@ -186,16 +186,16 @@ impl<'a> Ground<'a> {
 
     /// Finds a spot for each drone of a flock.
     pub fn place(&mut self, request: &Request) -> Result<(), NoRoom> {
-        let mut dice = request.dice.named("start").numbered(request.attempt.into());
+        let mut rng = request.rng.named("start").numbered(request.attempt.into());
         let mut formation =
             Formation::reuse(self.formation.take(), &request.spec, &self.terms, self.packing);
         let cruise =
             Path::new(DVec3::ZERO, Vec3::X * request.spec.speed_mps as f32, request.fallback);
         let padding_m = cruise.reach_m(self.terms.dt) + self.terms.min_separation_m / 2.0 + 0.1;
         let (center, is_clear) =
-            self.choose_center(request, &formation, formation.radius_m + padding_m, &mut dice)?;
+            self.choose_center(request, &formation, formation.radius_m + padding_m, &mut rng)?;
 
-        let course = heading(&request.spec, center, &mut dice);
+        let course = heading(&request.spec, center, &mut rng);
         let drone =
             Placed::new(request, center, (course * request.spec.speed_mps).extend(0.0), course);
         let first = self.drones.len();
@@ -211,7 +211,7 @@ impl<'a> Ground<'a> {
                 &mut formation,
                 is_clear,
                 padding_m,
-                dice,
+                rng,
             );
             filled.map(|()| self.stake(center.truncate(), first, padding_m))
         };
@@ -234,14 +234,14 @@ impl<'a> Ground<'a> {
         request: &Request,
         formation: &Formation,
         radius_m: f64,
-        dice: &mut Dice,
+        rng: &mut Rng,
     ) -> Result<(DVec3, bool), NoRoom> {
         if self.spiral.0 != request.spec.name {
             self.spiral = (request.spec.name.clone(), 0);
         }
         let mut center = DVec3::ZERO;
         for _ in 0..CENTER_TRIES {
-            let choice = self.propose_free(request, formation, radius_m, dice)?;
+            let choice = self.propose_free(request, formation, radius_m, rng)?;
             center = choice.center;
             if self.claims_near(center.truncate(), radius_m).next().is_none() {
                 return Ok((center, true));
@@ -275,14 +275,10 @@ impl<'a> Ground<'a> {
         formation: &mut Formation,
         is_clear: bool,
         padding_m: f64,
-        dice: Dice,
+        rng: Rng,
     ) -> Result<(), NoRoom> {
-        let layout = formation.lay_out(
-            model.position,
-            model.course.as_dvec2(),
-            model.ignores.airspace,
-            dice,
-        );
+        let layout =
+            formation.lay_out(model.position, model.course.as_dvec2(), model.ignores.airspace, rng);
         let center = model.position.truncate();
         let wanted = self.drones.len() + size;
         let open_m = self
@@ -324,11 +320,11 @@ impl<'a> Ground<'a> {
 }
 
 /// The stated heading, or toward the first waypoint that lies elsewhere, or one by the seed.
-fn heading(spec: &FlockSpec, center: DVec3, dice: &mut Dice) -> DVec2 {
+fn heading(spec: &FlockSpec, center: DVec3, rng: &mut Rng) -> DVec2 {
     if let Some(heading_deg) = spec.heading_deg {
         let (east, north) = libm::sincos(heading_deg.to_radians());
         return DVec2::new(east, north);
     }
     let mut legs = spec.route.iter().map(|waypoint| (*waypoint - center).truncate());
-    legs.find(|leg| leg.length() > 1.0).map_or_else(|| dice.direction(), DVec2::normalize)
+    legs.find(|leg| leg.length() > 1.0).map_or_else(|| rng.direction(), DVec2::normalize)
 }

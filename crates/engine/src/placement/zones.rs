@@ -9,7 +9,7 @@ use super::crowd::slow;
 use super::formation::Formation;
 use super::{Ground, NoRoom, Placed, Request};
 use crate::guard::{Walls, in_the_way};
-use crate::random::Dice;
+use crate::random::Rng;
 use crate::zoning::why_blocked;
 
 /// How many centers are tried for a free one. The room that each must have falls to nothing halfway.
@@ -25,7 +25,7 @@ impl Ground<'_> {
         request: &Request,
         formation: &Formation,
         radius_m: f64,
-        dice: &mut Dice,
+        rng: &mut Rng,
     ) -> Result<Choice, NoRoom> {
         let (spec, walls) = (&*request.spec, &self.terms.walls);
         let view = self.zoning.view(spec.ignores);
@@ -41,7 +41,7 @@ impl Ground<'_> {
                 formation,
                 radius_m,
                 &mut self.spiral.1,
-                dice,
+                rng,
             )?;
             let center = choice.center;
             if self.zoning.obstacles.is_empty() || request.is_growth {

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use glam::{DVec2, DVec3, DVec4};
 use rayon::prelude::*;
 use swarmtrack_airspace::{View, Way};
-use swarmtrack_kernel::{LANES, Slot, Triples};
+use swarmtrack_spatial::{LANES, Slot, Triples};
 
 use super::detour::Detour;
 use super::route::Squad;

@@ -12,8 +12,8 @@ use std::sync::Arc;
 
 use glam::DVec3;
 use swarmtrack_airspace::{Blocked, Planner};
-use swarmtrack_kernel::Slot;
 use swarmtrack_model::{AtEnd, EventKind, FlockId, Ignores, RouteState};
+use swarmtrack_spatial::Slot;
 
 pub(crate) use self::detour::Traveler;
 pub(crate) use self::guide::Aims;

@@ -1,7 +1,7 @@
 //! Alignment (Reynolds 1987): match the flockmates' mean velocity, so both heading and speed.
 
 use fearless_simd::prelude::*;
-use swarmtrack_kernel::{Sums, Vec3s};
+use swarmtrack_spatial::{Sums, Vec3s};
 
 use crate::decide::Crew;
 

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use swarmtrack_kernel::{
+use swarmtrack_spatial::{
     Batch, Bounds, LANES, LaneBounds, Mask, Nearby, Neighbor, Part, Vec3Part, Vec3s, bits,
 };
 

@@ -1,7 +1,7 @@
 //! Cohesion (Reynolds 1987): steer toward the flockmates' center.
 
 use fearless_simd::prelude::*;
-use swarmtrack_kernel::{Sums, Vec3s};
+use swarmtrack_spatial::{Sums, Vec3s};
 
 use crate::decide::Crew;
 

@@ -1,7 +1,7 @@
 //! The migratory urge (Reynolds 1987): a squad shares one velocity, so it turns at a waypoint together.
 
 use fearless_simd::prelude::*;
-use swarmtrack_kernel::{Mask, Vec3s};
+use swarmtrack_spatial::{Mask, Vec3s};
 
 use crate::decide::Crew;
 use crate::lane_table::lane_table;

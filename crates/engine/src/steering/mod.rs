@@ -12,7 +12,7 @@ mod wander;
 mod zones;
 
 use fearless_simd::prelude::*;
-use swarmtrack_kernel::{Nearby, Shortlists, Sight, Sums, U32s, Vec3s, neighbor_sums, splat};
+use swarmtrack_spatial::{Nearby, Shortlists, Sight, Sums, U32s, Vec3s, neighbor_sums, splat};
 
 pub(crate) use self::avoidance::Lookahead;
 pub(crate) use self::migration::Order;

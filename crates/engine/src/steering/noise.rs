@@ -2,7 +2,7 @@
 
 use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
-use swarmtrack_kernel::{F32s, U32s, Vec3s};
+use swarmtrack_spatial::{F32s, U32s, Vec3s};
 
 /// A phase counts this many steps from one knot to the next, and wraps around without a seam.
 pub(super) const STEPS_PER_KNOT: f64 = 65_536.0;

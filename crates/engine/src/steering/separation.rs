@@ -1,7 +1,7 @@
 //! Separation (Reynolds 1987): steer away from crowding, by drones of any kind.
 
 use fearless_simd::prelude::*;
-use swarmtrack_kernel::{Sums, U32s, Vec3s};
+use swarmtrack_spatial::{Sums, U32s, Vec3s};
 
 use super::noise;
 use crate::decide::Crew;
@@ -23,5 +23,5 @@ pub(super) fn separation<S: Simd>(crew: &Crew<S>, seen: &Sums<S>) -> Vec3s<S> {
             noise::knot(U32s::load_array_ref(crew.simd, &crew.pilots.key)) * MOST_MPS,
         );
     }
-    push.capped(swarmtrack_kernel::splat(crew.simd, MOST_MPS)) * (tuning.separation * tuning.vigor)
+    push.capped(swarmtrack_spatial::splat(crew.simd, MOST_MPS)) * (tuning.separation * tuning.vigor)
 }

@@ -1,7 +1,7 @@
 //! Containment (Reynolds 1999): keep off the edges of the airspace before the guard has to.
 
 use fearless_simd::prelude::*;
-use swarmtrack_kernel::{F32s, Sums, Vec3s};
+use swarmtrack_spatial::{F32s, Sums, Vec3s};
 
 use crate::airframe::RESPONSE_S;
 use crate::decide::Crew;

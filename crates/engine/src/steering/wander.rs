@@ -1,7 +1,7 @@
 //! Wander (Reynolds 1999), at two scales. Without it a flock freezes into a crystal on a straight line.
 
 use fearless_simd::prelude::*;
-use swarmtrack_kernel::{Sums, U32s, Vec3s};
+use swarmtrack_spatial::{Sums, U32s, Vec3s};
 
 use super::noise::{self, STEPS_PER_KNOT};
 use crate::decide::Crew;

@@ -1,7 +1,7 @@
 //! Obstacle avoidance (Reynolds 1999): keep off zones and the boundary before the guard has to.
 
 use fearless_simd::prelude::*;
-use swarmtrack_kernel::{F32s, Mask, Sums, Vec3s, bits, splat};
+use swarmtrack_spatial::{F32s, Mask, Sums, Vec3s, bits, splat};
 
 use super::walls::approach_mps;
 use crate::airframe::RESPONSE_S;

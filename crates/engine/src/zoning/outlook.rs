@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use glam::{DVec2, DVec3, Vec2, Vec3};
 use rayon::prelude::*;
 use swarmtrack_airspace::{Disk, Heed, Obstacle, ObstacleId, Sighting, Wall};
-use swarmtrack_kernel::{Batch, F32s, LANES, Triples, U32s, Vec3s, bits, dispatch};
+use swarmtrack_spatial::{Batch, F32s, LANES, Triples, U32s, Vec3s, bits, dispatch};
 
 use super::Zoning;
 use crate::fleet::{BLOCKS_PER_TASK, Fleet};

@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 use swarmtrack_airspace::{Blocked, Needs, Obstacle, Planner, View};
-use swarmtrack_kernel::Slot;
 use swarmtrack_model::{AtEnd, FlockSpec, Pattern, Refusal, Start};
+use swarmtrack_spatial::Slot;
 
 use crate::World;
 use crate::guard::{Fallback, Path, in_the_way};

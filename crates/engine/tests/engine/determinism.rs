@@ -4,8 +4,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use fearless_simd::Level;
 use swarmtrack_engine::{Watch, World};
-use swarmtrack_kernel::available_levels;
 use swarmtrack_model::*;
+use swarmtrack_spatial::available_levels;
 
 use crate::scenes::*;
 

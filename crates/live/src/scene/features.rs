@@ -3,8 +3,8 @@
 use glam::{DVec2, DVec3};
 use serde_json::{Value, json};
 use swarmtrack_model::{
-    Airspace, AtEnd, Effect, Effector, Pad, Pattern, Region, Roster, RouteState, Selection, Tether,
-    Thing, Zone, ZoneKind,
+    Airspace, AtEnd, Effect, Effector, ModifierPad, Pattern, Region, Roster, RouteState, Selection,
+    Tether, Thing, Zone, ZoneKind,
 };
 use swarmtrack_output::Frame;
 
@@ -29,7 +29,7 @@ impl Features<'_> {
         match thing {
             Thing::Zone(zone) => self.zone(zone),
             Thing::Effector(effector) => self.effector(effector),
-            Thing::Pad(Pad { name, region, set }) => {
+            Thing::ModifierPad(ModifierPad { name, region, set }) => {
                 let set =
                     json!({"shape": set.shape, "color": set.color, "flockable": set.flockable});
                 self.area(region, json!({"role": "modifier_pad", "name": name, "set": stated(set)}))

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use swarmtrack_model::{Airspace, FlockState, Group, Looks, Roster, Rules, Scene};
+use swarmtrack_model::{Airspace, Appearance, FlockState, Group, Roster, Rules, Scene};
 use swarmtrack_run::Run;
 use utoipa::ToSchema;
 
@@ -89,7 +89,7 @@ fn flock(state: &FlockState, roster: &Roster) -> Value {
         separation, alignment, cohesion, wander, leadership, slipstream, radius_m, spacing_m,
         view_deg
     );
-    let Looks { shape, color, flockable } = &state.looks;
+    let Appearance { shape, color, flockable } = &state.appearance;
     json!({
         "name": roster.entries()[state.entry].name,
         "drone_count": state.drone_count,

@@ -82,7 +82,7 @@ fn columns(view: &View, shot: &Shot, rows: &[usize], stamp: &Stamp) -> Vec<u8> {
     }
     if let Some(details) = &shot.details {
         put(&mut out, rows, |row| (details.group[row] as u32).to_le_bytes());
-        put(&mut out, rows, |row| details.looks[row].to_le_bytes());
+        put(&mut out, rows, |row| details.appearance[row].to_le_bytes());
         put(&mut out, rows, |row| details.drag_relief[row].to_le_bytes());
         put(&mut out, rows, |row| [details.leader[row].into()]);
     }

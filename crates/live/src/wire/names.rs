@@ -1,7 +1,7 @@
 //! The names behind the numbers of binary frames. The tables only grow, so each item is sent once.
 
 use serde_json::{Value, json};
-use swarmtrack_model::{Looks, RosterEntry};
+use swarmtrack_model::{Appearance, RosterEntry};
 
 use super::EncodeError;
 use crate::Shot;
@@ -10,13 +10,13 @@ use crate::Shot;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Names {
     entries: usize,
-    looks: usize,
+    appearance: usize,
 }
 
 impl Names {
     /// All that a reader of `shot` must know.
     pub fn of(shot: &Shot) -> Self {
-        Self { entries: shot.frame.roster.entries().len(), looks: looks_table(shot).len() }
+        Self { entries: shot.frame.roster.entries().len(), appearance: appearances(shot).len() }
     }
 
     /// The messages that take a reader from these names to those of a later frame.
@@ -27,20 +27,22 @@ impl Names {
             let ids = entry.ids.iter().zip(1..);
             ids.map(move |(id, number)| json!({"flock": flock, "number": number, "id": id}))
         });
-        let looks = looks_table(shot).iter().enumerate().skip(self.looks).map(|(index, looks)| {
-            let Looks { shape, color, flockable } = looks;
-            json!({"index": index, "shape": shape, "color": color, "flockable": flockable})
-        });
+        let appearance = appearances(shot).iter().enumerate().skip(self.appearance).map(
+            |(index, appearance)| {
+                let Appearance { shape, color, flockable } = appearance;
+                json!({"index": index, "shape": shape, "color": color, "flockable": flockable})
+            },
+        );
         let mut messages = Vec::new();
         pack("flocks", entries.iter().map(|entry| flock(entry)), max_bytes, &mut messages)?;
         pack("ids", ids, max_bytes, &mut messages)?;
-        pack("looks", looks, max_bytes, &mut messages)?;
+        pack("looks", appearance, max_bytes, &mut messages)?;
         Ok(messages)
     }
 }
 
-fn looks_table(shot: &Shot) -> &[Looks] {
-    shot.details.as_ref().map_or(&[], |details| &details.looks_table)
+fn appearances(shot: &Shot) -> &[Appearance] {
+    shot.details.as_ref().map_or(&[], |details| &details.appearances)
 }
 
 fn flock(entry: &RosterEntry) -> Value {

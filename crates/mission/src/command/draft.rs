@@ -179,7 +179,7 @@ fn read_changes(object: &Object) -> Option<Changes> {
     let changes = Changes {
         speed_mps: object.number("speed_mps", 0.0..=MAX_SPEED_MPS),
         rules: read_rule_changes(object.get("rules")),
-        looks: read_looks(object),
+        appearance: read_looks(object),
     };
     if changes == Changes::default() && object.field().problem_count() == before {
         let message = "sets nothing; give any of speed_mps, rules, shape, color and flockable";

@@ -99,10 +99,11 @@ impl Command {
     }
 
     fn show(&mut self, changes: &Changes) {
-        let Changes { speed_mps, rules, looks } = changes.clone();
+        let Changes { speed_mps, rules, appearance } = changes.clone();
         self.speed_mps = speed_mps;
         self.rules = (rules != model::RuleChanges::default()).then(|| rules.into());
-        (self.shape, self.color, self.flockable) = (looks.shape, looks.color, looks.flockable);
+        (self.shape, self.color, self.flockable) =
+            (appearance.shape, appearance.color, appearance.flockable);
     }
 }
 

@@ -136,7 +136,7 @@ impl Cast {
     }
 
     /// Adds a flock, which `path` points to in the mission.
-    pub fn enroll(&mut self, flock: &FlockSpec, path: String) {
+    pub fn declare(&mut self, flock: &FlockSpec, path: String) {
         let owner = self.members.len();
         let ids = || flock.ids.iter().flatten();
         for id in ids() {
@@ -154,7 +154,7 @@ impl Cast {
         self.drones = self.count_with(flock);
         // A mission past the limit is refused, and its copies must not overflow the roster first.
         let copies = if self.drones > self.most_drones { 1 } else { flock.copies };
-        self.roster.enroll(&FlockSpec {
+        self.roster.declare(&FlockSpec {
             ids: flock.ids.clone(),
             copies,
             ..FlockSpec::new(&flock.name, flock.size)

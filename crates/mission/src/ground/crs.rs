@@ -12,7 +12,7 @@ pub(crate) struct Crs(pub Option<Rc<System>>);
 /// Any other.
 #[derive(Debug)]
 pub(crate) struct System {
-    epsg: swarmtrack_epsg::Crs,
+    epsg: swarmtrack_geodesy::epsg::Crs,
     /// A wrong code puts every position outside the area of use, and once is enough to say so.
     has_warned: Cell<bool>,
 }
@@ -26,7 +26,7 @@ impl Crs {
             return field
                 .fail(r#"must name a system, as in {"properties": {"name": "EPSG:3414"}}"#);
         };
-        match swarmtrack_epsg::Crs::named(name) {
+        match swarmtrack_geodesy::epsg::Crs::named(name) {
             Ok(epsg) => {
                 Some(Self(epsg.map(|epsg| System { epsg, has_warned: false.into() }.into())))
             }

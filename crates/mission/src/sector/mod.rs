@@ -97,7 +97,7 @@ impl Split {
             for (sector, copies) in deal.counts(flock.copies) {
                 drones[sector as usize] += u64::from(copies) * u64::from(flock.size);
             }
-            roster.enroll(flock);
+            roster.declare(flock);
             deals.push(deal);
         }
         Some(Self { cells, bounds: ground::bounds(&plan.scenario.airspace), roster, deals, drones })

@@ -92,7 +92,7 @@ impl Narrowing<'_> {
                 ..it.clone()
             })),
             Thing::Tether(tether) => self.has_drone(&tether.drones[0]).then(|| thing.clone()),
-            Thing::Zone(_) | Thing::Pad(_) => Some(thing.clone()),
+            Thing::Zone(_) | Thing::ModifierPad(_) => Some(thing.clone()),
         };
         things.iter().filter_map(narrowed).collect()
     }

@@ -155,7 +155,7 @@ impl Check<'_> {
                     self.refuse(path, ".drones", message);
                 }
             }
-            Thing::Zone(_) | Thing::Pad(_) => {}
+            Thing::Zone(_) | Thing::ModifierPad(_) => {}
         }
     }
 

@@ -157,7 +157,7 @@ impl<'a> ThingDraft<'a> {
             }
             Body::Pad(draft) => {
                 let (pad, local) = draft.settle(name, site)?;
-                (Thing::Pad(pad), vec![model::Thing::Pad(local)])
+                (Thing::Pad(pad), vec![model::Thing::ModifierPad(local)])
             }
             Body::Fault(draft) => {
                 let (fault, local) = draft.settle(name, &object, site, cast)?;

@@ -79,7 +79,7 @@ impl Names {
     }
 
     /// Gives a thing its name and records it.
-    pub fn enroll(&mut self, draft: &mut ThingDraft, is_added: bool) {
+    pub fn declare(&mut self, draft: &mut ThingDraft, is_added: bool) {
         self.assign(draft, is_added);
         let (entry, is_new) = (draft.name.clone(), !self.taken.contains_key(&draft.name));
         self.note_with_stem(draft.kind, draft.stem(), &draft.name);

@@ -44,9 +44,9 @@ pub struct LookChanges {
 }
 
 /// Reads an object's `shape`, `color` and `flockable`.
-pub(crate) fn read_looks(object: &Object) -> model::LookChanges {
+pub(crate) fn read_looks(object: &Object) -> model::AppearanceChanges {
     let word = |name| read_word(&object.get(name)?);
-    model::LookChanges {
+    model::AppearanceChanges {
         shape: word("shape"),
         color: word("color"),
         flockable: object.boolean("flockable"),
@@ -56,7 +56,7 @@ pub(crate) fn read_looks(object: &Object) -> model::LookChanges {
 #[derive(Debug)]
 pub(super) struct Draft<'a> {
     area: AreaDraft<'a>,
-    set: model::LookChanges,
+    set: model::AppearanceChanges,
 }
 
 impl<'a> Draft<'a> {
@@ -71,13 +71,13 @@ impl<'a> Draft<'a> {
         Some(Self { area: area?, set })
     }
 
-    pub fn settle(self, name: String, site: Site) -> Option<(ModifierPad, model::Pad)> {
+    pub fn settle(self, name: String, site: Site) -> Option<(ModifierPad, model::ModifierPad)> {
         let (area, region) = self.area.settle(site)?;
-        let model::LookChanges { shape, color, flockable } = self.set.clone();
+        let model::AppearanceChanges { shape, color, flockable } = self.set.clone();
         let set = LookChanges { shape, color, flockable };
         Some((
             ModifierPad { name: name.clone(), area, set },
-            model::Pad { name, region, set: self.set },
+            model::ModifierPad { name, region, set: self.set },
         ))
     }
 }

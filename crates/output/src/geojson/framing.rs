@@ -1,7 +1,7 @@
 //! What stands around and between the Features.
 
 use serde_json::json;
-use swarmtrack_epsg::Crs;
+use swarmtrack_geodesy::epsg::Crs;
 
 use crate::{Format, Options, Summary, Text};
 

@@ -1,6 +1,6 @@
 //! A part of a track, as a LineString Feature.
 
-use swarmtrack_model::{DroneId, Looks, Roster};
+use swarmtrack_model::{Appearance, DroneId, Roster};
 
 use super::feature::{Coordinates, Identity};
 use crate::fields::Extras;
@@ -71,7 +71,7 @@ impl LineWriter {
         &mut self,
         vertices: &[Vertex],
         extras: impl Fn(u64) -> Extras,
-        looks_table: &[Looks],
+        appearances: &[Appearance],
         text: &mut Text,
     ) {
         if vertices.is_empty() {
@@ -94,7 +94,7 @@ impl LineWriter {
                     if follows || at > 0 {
                         list.push(b",");
                     }
-                    field.write(&extras, looks_table, list);
+                    field.write(&extras, appearances, list);
                 }
             }
         }

@@ -1,6 +1,6 @@
 //! One drone at one time, as a Point Feature.
 
-use swarmtrack_model::{DroneId, Looks, Mark, Property, Roster};
+use swarmtrack_model::{Appearance, DroneId, Mark, Property, Roster};
 
 use super::feature::{Coordinates, Identity};
 use crate::fields::Extras;
@@ -48,7 +48,7 @@ impl PointWriter {
         let fix = self.rounding.fix(frame, row);
         self.open(&frame.roster, frame.drones()[row], (frame.seq, frame.t_ms), &fix, text)?;
         if !self.fields.is_empty() {
-            self.write_fields(&frame.extras[row], frame.looks_table(&self.fields)?, text);
+            self.write_fields(&frame.extras[row], frame.appearances(&self.fields)?, text);
         }
         self.close(text);
         Ok(())
@@ -93,7 +93,7 @@ impl PointWriter {
             }
         });
         for &field in self.fields.iter().filter(|field| has(field.property())) {
-            write_field(field, &frame.extras[row], frame.looks_table(&self.fields)?, text);
+            write_field(field, &frame.extras[row], frame.appearances(&self.fields)?, text);
         }
         if has(Property::User) {
             self.close(text)
@@ -131,9 +131,14 @@ impl PointWriter {
         Ok(())
     }
 
-    pub(crate) fn write_fields(&self, extras: &Extras, looks_table: &[Looks], text: &mut Text) {
+    pub(crate) fn write_fields(
+        &self,
+        extras: &Extras,
+        appearances: &[Appearance],
+        text: &mut Text,
+    ) {
         for &field in &self.fields {
-            write_field(field, extras, looks_table, text);
+            write_field(field, extras, appearances, text);
         }
     }
 
@@ -157,9 +162,9 @@ impl PointWriter {
     }
 }
 
-fn write_field(field: Field, extras: &Extras, looks_table: &[Looks], text: &mut Text) {
+fn write_field(field: Field, extras: &Extras, appearances: &[Appearance], text: &mut Text) {
     for piece in [",\"", field.keyword(), "\":"] {
         text.push(piece.as_bytes());
     }
-    field.write(extras, looks_table, text);
+    field.write(extras, appearances, text);
 }

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use swarmtrack_geodesy::LocalFrame;
-use swarmtrack_model::{Looks, Roster, Sample};
+use swarmtrack_model::{Appearance, Roster, Sample};
 
 use self::lives::{Life, Lives};
 use self::overflow::Overflow;
@@ -54,7 +54,7 @@ pub(crate) struct Lines {
     fields: Vec<Field>,
     /// The fields, if any. It is filled just as `store` is, so one batch addresses both.
     extras: Option<Store>,
-    looks_table: Arc<Vec<Looks>>,
+    appearances: Arc<Vec<Appearance>>,
     tracer: Tracer,
     waves: Waves<Tracer>,
 }
@@ -72,7 +72,7 @@ impl Lines {
             store: Store::new(memory_bytes),
             fields: options.fields.clone(),
             extras: has_fields.then(|| Store::new(memory_bytes)),
-            looks_table: Arc::default(),
+            appearances: Arc::default(),
             waves: Waves::new(tracer.clone()),
             tracer,
         })
@@ -104,7 +104,7 @@ impl Lines {
                 *packed = extras_of(sample, row).pack();
             }
             if let Some(details) = &sample.details {
-                self.looks_table = details.looks_table.clone();
+                self.appearances = details.appearances.clone();
             }
         }
         self.lives.note(&sample.drones, self.store.sample_count());
@@ -133,7 +133,7 @@ impl Lines {
             extras: self.extras.as_ref(),
             roster: &self.roster,
             fields: &self.fields,
-            looks_table: &self.looks_table,
+            appearances: &self.appearances,
             is_last,
         };
         let mut reader = Reader::new(&self.store);
@@ -166,7 +166,7 @@ struct Window<'a> {
     extras: Option<&'a Store>,
     roster: &'a Roster,
     fields: &'a [Field],
-    looks_table: &'a [Looks],
+    appearances: &'a [Appearance],
     is_last: bool,
 }
 

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use swarmtrack_model::Looks;
+use swarmtrack_model::Appearance;
 
 use super::Window;
 use super::store::{Batch, Loaded};
@@ -44,11 +44,11 @@ impl Notes {
     }
 
     /// Whether one of these fields takes a new state at this time.
-    pub fn jumps_at(&self, t_ms: u64, fields: &[Field], looks_table: &[Looks]) -> bool {
+    pub fn jumps_at(&self, t_ms: u64, fields: &[Field], appearances: &[Appearance]) -> bool {
         let at = self.last_by(t_ms);
         at > 0
             && (fields.iter())
-                .any(|field| field.jumps(&self.samples[at - 1].1, &self.samples[at].1, looks_table))
+                .any(|field| field.jumps(&self.samples[at - 1].1, &self.samples[at].1, appearances))
     }
 
     fn last_by(&self, t_ms: u64) -> usize {

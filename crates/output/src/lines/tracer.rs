@@ -74,7 +74,7 @@ impl Tracer {
                 self.points.open(window.roster, life.drone, stamp, fix, &mut self.text)?;
                 self.points.write_fields(
                     &self.notes.at(stamp.1),
-                    window.looks_table,
+                    window.appearances,
                     &mut self.text,
                 );
                 self.points.close(&mut self.text);
@@ -112,10 +112,10 @@ impl Tracer {
         ends_track: bool,
         mut hand_back: impl FnMut(usize, &mut Text) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let Window { roster, fields, looks_table, .. } = window;
+        let Window { roster, fields, appearances, .. } = window;
         let is_fresh = self.open_at.is_none();
         let mut write = |part: &[Vertex], cut| {
-            let jumps = |vertex: &Vertex| self.notes.jumps_at(vertex.t_ms, fields, looks_table);
+            let jumps = |vertex: &Vertex| self.notes.jumps_at(vertex.t_ms, fields, appearances);
             let part = self.thinner.as_mut().map_or(part, |thinner| thinner.thin(part, jumps));
             let already_written = usize::from(self.open_at.is_some());
             if self.open_at.take().is_none() {
@@ -131,7 +131,7 @@ impl Tracer {
                 vertices = &self.in_crs;
             }
             let extras = |t_ms| self.notes.at(t_ms);
-            self.lines.extend(vertices, extras, looks_table, &mut self.text);
+            self.lines.extend(vertices, extras, appearances, &mut self.text);
             if cut == Cut::Here || ends_track {
                 self.lines.close(&mut self.text, &mut hand_back)?;
             } else {

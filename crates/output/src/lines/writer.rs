@@ -2,7 +2,7 @@
 
 use std::slice;
 
-use swarmtrack_model::{DroneId, Looks, Roster};
+use swarmtrack_model::{Appearance, DroneId, Roster};
 
 use super::Vertex;
 use crate::czml::PacketWriter;
@@ -45,11 +45,11 @@ impl Writer {
         &mut self,
         vertices: &[Vertex],
         extras: impl Fn(u64) -> Extras,
-        looks_table: &[Looks],
+        appearances: &[Appearance],
         text: &mut Text,
     ) {
         match self {
-            Self::GeoJson(_, lines) => lines.extend(vertices, extras, looks_table, text),
+            Self::GeoJson(_, lines) => lines.extend(vertices, extras, appearances, text),
             Self::Czml(packets) => packets.extend(vertices, text),
             Self::Kml(placemarks) => placemarks.extend(vertices, text),
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 use serde_json::{Value, json};
-use swarmtrack_model::{Details, Looks};
+use swarmtrack_model::{Appearance, Details};
 use swarmtrack_output::{Encoder, Field, Geometry, Options};
 
 use crate::flight::*;
@@ -16,7 +16,7 @@ fn detailed(mut flight: Flight) -> Flight {
     for sample in &mut flight.samples {
         let seq = sample.seq;
         let numbers = sample.drones.iter().map(|drone| u64::from(drone.number));
-        let looks = |at: usize| Looks {
+        let appearance = |at: usize| Appearance {
             shape: format!("shape{at}"),
             color: COLORS[at].into(),
             flockable: at != 1,
@@ -27,22 +27,22 @@ fn detailed(mut flight: Flight) -> Flight {
             group: numbers.clone().map(|n| (n << 33) + seq / 10).collect(),
             leader: numbers.clone().map(|n| n == seq / 13).collect(),
             drag_relief: numbers.clone().map(|n| ((n + seq) % 4) as f32 / 4.0).collect(),
-            looks: numbers.map(|n| (n % looks_count) as u32).collect(),
-            looks_table: Arc::new((0..looks_count as usize).map(looks).collect()),
+            appearance: numbers.map(|n| (n % looks_count) as u32).collect(),
+            appearances: Arc::new((0..looks_count as usize).map(appearance).collect()),
         });
     }
     flight
 }
 
 fn expected(field: Field, n: u64, seq: u64) -> Value {
-    let looks = n % (seq / 7 + 1).min(3);
+    let appearance = n % (seq / 7 + 1).min(3);
     match field {
         Field::ClimbMps => json!(n as f64 - (seq % 50) as f64 / 2.0),
         Field::Group => json!((n << 33) + seq / 10),
         Field::Leader => json!(n == seq / 13),
-        Field::Shape => json!(format!("shape{looks}")),
-        Field::Color => json!(COLORS[looks as usize]),
-        Field::Flockable => json!(looks != 1),
+        Field::Shape => json!(format!("shape{appearance}")),
+        Field::Color => json!(COLORS[appearance as usize]),
+        Field::Flockable => json!(appearance != 1),
         Field::DragRelief => json!(((n + seq) % 4) as f64 / 4.0),
     }
 }

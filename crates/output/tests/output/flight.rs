@@ -54,7 +54,7 @@ impl Flight {
     ) -> Self {
         let (mut roster, mut everyone) = (Roster::default(), Vec::new());
         for spec in flocks {
-            for flock in roster.enroll(spec).map(FlockId) {
+            for flock in roster.declare(spec).map(FlockId) {
                 everyone.extend((1..=spec.size).map(|number| DroneId { flock, number }));
             }
         }

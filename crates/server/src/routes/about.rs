@@ -42,7 +42,7 @@ pub async fn info(State(app): State<App>) -> Json<Info> {
         features: FEATURES
             .iter()
             .copied()
-            .chain(swarmtrack_epsg::IS_BUILT.then_some("proj"))
+            .chain(swarmtrack_geodesy::epsg::IS_BUILT.then_some("proj"))
             .chain((!app.jobs.is_local()).then_some("nats"))
             .collect(),
         limits: app.limits.listing(),

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
-use swarmtrack_kernel::{F32s, LANES, Nearby, Slot, U32s, Vec3s, bits, dispatch};
+use swarmtrack_spatial::{F32s, LANES, Nearby, Slot, U32s, Vec3s, bits, dispatch};
 
 use crate::behaviors::sets::Sets;
 use crate::fleet::{BLOCKS_PER_TASK, Fleet};

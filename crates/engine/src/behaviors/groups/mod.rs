@@ -8,8 +8,8 @@ mod links;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use swarmtrack_kernel::Slot;
 use swarmtrack_model::{DroneId, Group, Refusal, Selection};
+use swarmtrack_spatial::Slot;
 
 use crate::World;
 

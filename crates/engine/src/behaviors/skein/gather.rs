@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use glam::{DVec2, IVec2, Vec2, Vec3Swizzles};
-use swarmtrack_kernel::Slot;
 use swarmtrack_model::DroneId;
+use swarmtrack_spatial::Slot;
 
 use super::{Skein, places};
 use crate::behaviors::View;
@@ -24,7 +24,7 @@ enum Bond {
         squad: u32,
     },
     /// These must also have met. The radius is the bits of a number of meters.
-    Looks {
+    Appearance {
         kind: u32,
         radius: u32,
     },
@@ -96,7 +96,7 @@ fn seekers(view: View, rows: &Rows, bands: &Bands, old: &[Skein]) -> Vec<Seeker>
     let mut members = Vec::new();
     for (&id, &slot) in rows.drones().iter().zip(rows.slots()) {
         let profile = view.profiles.get(view.profile(slot));
-        if profile.rules.slipstream > 0.0 && profile.looks.flockable {
+        if profile.rules.slipstream > 0.0 && profile.appearance.flockable {
             members.push(Member { id, slot });
         }
     }
@@ -121,7 +121,7 @@ fn seekers(view: View, rows: &Rows, bands: &Bands, old: &[Skein]) -> Vec<Seeker>
             Some(leader) => Bond::Band(leader),
             None if view.is_scripted(slot) => return None,
             None if squad != ROAMING => Bond::Route { squad },
-            None => Bond::Looks {
+            None => Bond::Appearance {
                 kind: view.profiles.kind(view.profile(slot)),
                 radius: view.tuning(slot).radius_m.max(1.0).to_bits(),
             },
@@ -137,7 +137,7 @@ fn link(view: View, seekers: &[Seeker]) -> Sets {
     let (mut by_cell, mut by_skein) = (HashMap::new(), HashMap::new());
     for (at, seeker) in (0..).zip(seekers) {
         let cell = match seeker.bond {
-            Bond::Looks { radius, .. } => {
+            Bond::Appearance { radius, .. } => {
                 (place(view, seeker) * 2.0 / f64::from(f32::from_bits(radius))).floor().as_ivec2()
             }
             _ => IVec2::ZERO,

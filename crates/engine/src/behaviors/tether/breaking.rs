@@ -1,7 +1,7 @@
 //! What breaks a tether: its length, a no-fly zone, or a third drone.
 
 use glam::DVec3;
-use swarmtrack_kernel::{Body, Bounds, Slot};
+use swarmtrack_spatial::{Body, Bounds, Slot};
 
 use super::Tie;
 use crate::World;

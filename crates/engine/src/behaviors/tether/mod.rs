@@ -3,8 +3,8 @@
 mod breaking;
 mod pull;
 
-use swarmtrack_kernel::Slot;
 use swarmtrack_model::{EventKind, Tether};
+use swarmtrack_spatial::Slot;
 
 use super::roll::Member;
 use crate::World;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3;
-use swarmtrack_kernel::Slot;
+use swarmtrack_spatial::Slot;
 
 use super::Tethers;
 use crate::behaviors::View;

@@ -50,11 +50,11 @@ fn groups_are_the_connected_sets_and_no_id_comes_back() {
             world.decide();
             let (sample, is_tied) = (world.sample(0.0), world.scene().things.len() == 2);
             let (places, details) = (positions(&sample), details(&sample));
-            let looks = |row: usize| &details.looks_table[details.looks[row] as usize];
+            let appearance = |row: usize| &details.appearances[details.appearance[row] as usize];
             let radius_m = |row: usize| flocks[row / 175].rules.radius_m;
             let expected = flood(places.len(), |a, b| {
                 let is_near = places[a].distance(places[b]) <= radius_m(a).min(radius_m(b));
-                (is_near && looks(a) == looks(b) && looks(a).flockable)
+                (is_near && appearance(a) == appearance(b) && appearance(a).flockable)
                     || (is_tied && (a.min(b), a.max(b)) == (350, 566))
             });
             assert_eq!(
@@ -93,8 +93,9 @@ fn the_largest_keeps_its_id_in_a_split_and_in_a_merge() {
     let late = FlockSpec { start_s: 4.5, ..hovering("c".into(), 2, "pink") };
     let flocks = vec![hovering("a".into(), 2, "blue"), hovering("b".into(), 5, "red"), late];
     let paint = |at_s, select, color: &str| {
-        let looks = LookChanges { color: Some(color.into()), ..LookChanges::default() };
-        (at_s, select, Action::Set(Changes { looks, ..Changes::default() }))
+        let appearance =
+            AppearanceChanges { color: Some(color.into()), ..AppearanceChanges::default() };
+        (at_s, select, Action::Set(Changes { appearance, ..Changes::default() }))
     };
     let commands = [
         paint(1, only(&["b-1"]), "green"),

@@ -72,6 +72,6 @@ fn stripe(color: &str, west_m: f64, east_m: f64) -> Thing {
 }
 
 fn pad(color: &str, region: Region) -> Thing {
-    let set = LookChanges { color: Some(color.into()), ..LookChanges::default() };
-    Thing::Pad(Pad { name: color.into(), region, set })
+    let set = AppearanceChanges { color: Some(color.into()), ..AppearanceChanges::default() };
+    Thing::ModifierPad(ModifierPad { name: color.into(), region, set })
 }

@@ -6,7 +6,11 @@ use super::*;
 
 fn colors(sample: &Sample) -> Vec<&str> {
     let details = details(sample);
-    details.looks.iter().map(|&looks| details.looks_table[looks as usize].color.as_str()).collect()
+    details
+        .appearance
+        .iter()
+        .map(|&appearance| details.appearances[appearance as usize].color.as_str())
+        .collect()
 }
 
 fn pads_met(things: Vec<Thing>) -> Vec<String> {

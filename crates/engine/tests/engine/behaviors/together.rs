@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use fearless_simd::Level;
 use swarmtrack_engine::{Watch, World};
-use swarmtrack_kernel::available_levels;
+use swarmtrack_spatial::available_levels;
 
 use super::*;
 
@@ -93,13 +93,13 @@ fn neither_threads_nor_vector_level_nor_watching_change_a_bit() {
 #[test]
 fn a_refusal_says_why_and_changes_nothing() {
     let add = |thing| (Selection::Everyone, Action::Add(vec![stripe("pink", 0.0, 9.0), thing]));
-    let Thing::Pad(idle) = stripe("idle", 0.0, 9.0) else { unreachable!() };
+    let Thing::ModifierPad(idle) = stripe("idle", 0.0, 9.0) else { unreachable!() };
     let cases = [
         (add(tether("new", "b-1", "nobody-1", None)), "tether.drones", "nobody-1"),
         (add(tether("new", "b-1", "b-1", None)), "tether.drones", "same drone"),
         (add(tether("rope", "b-1", "b-2", None)), "tether.name", "already"),
         (
-            add(Thing::Pad(Pad { set: LookChanges::default(), ..idle })),
+            add(Thing::ModifierPad(ModifierPad { set: AppearanceChanges::default(), ..idle })),
             "modifier_pad.set",
             "sets nothing",
         ),

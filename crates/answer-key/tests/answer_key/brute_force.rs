@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 
 use glam::{DVec2, DVec3};
-use swarmtrack_key::{Event, Happening};
-use swarmtrack_model::{Airspace, Dice, ProximityRule, Region, Selection, Volume};
+use swarmtrack_answer_key::{Event, Happening};
+use swarmtrack_model::{Airspace, ProximityRule, Region, Rng, Selection, Volume};
 
 use crate::flight::{Flight, TICK_S, polygon, sphere, zone};
 
@@ -18,16 +18,16 @@ type Subject = (String, Vec<usize>);
 /// For each subject the times at which it began and ended, in turn, and each end's closest distance.
 type Changes = BTreeMap<Subject, Vec<(f64, Option<f64>)>>;
 
-fn star(dice: &mut Dice, center: DVec2, least_m: f64, most_m: f64) -> Vec<(f64, f64)> {
+fn star(rng: &mut Rng, center: DVec2, least_m: f64, most_m: f64) -> Vec<(f64, f64)> {
     let corner = |at| {
-        let radius_m = least_m + (most_m - least_m) * dice.unit();
+        let radius_m = least_m + (most_m - least_m) * rng.unit();
         (center + DVec2::from_angle(TAU * f64::from(at) / 9.0) * radius_m).into()
     };
     (0..9).map(corner).collect()
 }
 
-fn random_flight(dice: &mut Dice) -> (Flight, Airspace, Vec<ProximityRule>) {
-    let boundary = (dice.unit() < 0.5).then(|| polygon(&star(dice, DVec2::ZERO, 50.0, 90.0), &[]));
+fn random_flight(rng: &mut Rng) -> (Flight, Airspace, Vec<ProximityRule>) {
+    let boundary = (rng.unit() < 0.5).then(|| polygon(&star(rng, DVec2::ZERO, 50.0, 90.0), &[]));
     let radius_m = if boundary.is_some() { 200.0 } else { 70.0 };
     let airspace = Airspace { boundary, ..Airspace::cylinder(30.0, 70.0, radius_m) };
     let side = |numbers: std::ops::Range<u32>| {
@@ -39,14 +39,13 @@ fn random_flight(dice: &mut Dice) -> (Flight, Airspace, Vec<ProximityRule>) {
         ProximityRule { name: "all".into(), volume, between: None },
         ProximityRule { name: "some".into(), volume, between: Some([side(4..12), side(1..7)]) },
     ];
-    let mut vector =
-        |size: f64| DVec3::new(dice.signed(), dice.signed(), 0.4 * dice.signed()) * size;
+    let mut vector = |size: f64| DVec3::new(rng.signed(), rng.signed(), 0.4 * rng.signed()) * size;
     let drones: Vec<_> =
         (0..DRONES).map(|_| (vector(60.0) + 50.0 * DVec3::Z, vector(15.0).as_vec3())).collect();
     let mut flight = Flight::new(&airspace, &rules, &drones);
-    let center = dice.in_disk() * 30.0;
-    let holed = polygon(&star(dice, center, 20.0, 50.0), &[&star(dice, center, 5.0, 15.0)]);
-    let mut circle = |radius_m| Region::Circle { center: dice.in_disk() * 20.0, radius_m };
+    let center = rng.in_disk() * 30.0;
+    let holed = polygon(&star(rng, center, 20.0, 50.0), &[&star(rng, center, 5.0, 15.0)]);
+    let mut circle = |radius_m| Region::Circle { center: rng.in_disk() * 20.0, radius_m };
     flight.zones = vec![
         zone("holed", holed, f64::NEG_INFINITY, 55.0),
         zone("cake", circle(40.0), 20.0, 50.0),
@@ -131,13 +130,13 @@ fn without_blinks(changes: &[(f64, Option<f64>)]) -> (Vec<(f64, Option<f64>)>, b
 fn random_flights_have_the_events_that_brute_force_finds() {
     let mut compared = 0;
     for seed in 0..12 {
-        let mut dice = Dice::new(seed);
-        let (mut flight, airspace, rules) = random_flight(&mut dice);
+        let mut rng = Rng::new(seed);
+        let (mut flight, airspace, rules) = random_flight(&mut rng);
         let (mut expected, mut open) = (Changes::new(), BTreeMap::<Subject, Option<f64>>::new());
         for _ in 0..100 {
             for row in 0..DRONES {
                 let homeward = (50.0 * DVec3::Z - flight.motion.position[row]) * 0.1;
-                let jolt = DVec3::new(dice.signed(), dice.signed(), dice.signed()) * 8.0;
+                let jolt = DVec3::new(rng.signed(), rng.signed(), rng.signed()) * 8.0;
                 flight.motion.accel[row] = (homeward + jolt).as_vec3();
             }
             for step in 0..(TICK_S / STEP_S).round() as u32 {

@@ -1,4 +1,4 @@
-//! Internal to swarmtrack, and free to change: EPSG coordinate systems, through PROJ.
+//! EPSG coordinate systems, through PROJ.
 //!
 //! PROJ is linked only with the cargo feature `proj`. Without it, every system but WGS 84 is
 //! refused with a message that says how to get it, so no other crate needs to know of the feature.

@@ -5,7 +5,7 @@ use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
 use glam::{DVec3, Vec3};
-use swarmtrack_kernel::*;
+use swarmtrack_spatial::*;
 
 /// Positions are multiples of 1/64 m, so that f32 and f64 agree on who is inside a radius.
 fn cloud(rng: &mut Rng, count: usize, center: DVec3, side_m: f64) -> Vec<Body> {

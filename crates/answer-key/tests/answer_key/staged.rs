@@ -1,8 +1,8 @@
 //! Cases whose answers can be worked out by hand.
 
 use glam::{DVec2, DVec3, Vec3};
-use swarmtrack_key::{Cause, Happening};
-use swarmtrack_model::{Airspace, Dice, Region};
+use swarmtrack_answer_key::{Cause, Happening};
+use swarmtrack_model::{Airspace, Region, Rng};
 
 use crate::flight::{Flight, drone, polygon, sphere, zone};
 
@@ -80,14 +80,14 @@ fn whatever_appears_or_vanishes_opens_or_closes_its_visits_and_encounters() {
 #[test]
 fn a_crowd_has_the_same_events_on_any_number_of_threads() {
     let events = |threads| {
-        let mut dice = Dice::new(1);
+        let mut rng = Rng::new(1);
         let mut drone = |_| {
-            let velocity = (dice.direction() * 12.0).extend(0.0).as_vec3();
-            ((dice.in_disk() * 700.0).extend(50.0), velocity)
+            let velocity = (rng.direction() * 12.0).extend(0.0).as_vec3();
+            ((rng.in_disk() * 700.0).extend(50.0), velocity)
         };
         let mut flight = flight(&(0..9000).map(&mut drone).collect::<Vec<_>>());
         let circle = |at: u32| {
-            let region = Region::Circle { center: dice.in_disk() * 700.0, radius_m: 10.0 };
+            let region = Region::Circle { center: rng.in_disk() * 700.0, radius_m: 10.0 };
             zone(&at.to_string(), region, 0.0, 99.0)
         };
         flight.zones = (0..1000).map(circle).collect();

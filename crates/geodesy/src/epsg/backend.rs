@@ -6,8 +6,8 @@ use std::collections::VecDeque;
 use proj::Proj;
 use serde_json::Value;
 
-use crate::crs::Direction;
-use crate::{Area, Crs, Error};
+use super::crs::Direction;
+use super::{Area, Crs, Error};
 
 const WGS84: &str = "EPSG:4326";
 const WORLD: Area = Area { west_deg: -180.0, south_deg: -90.0, east_deg: 180.0, north_deg: 90.0 };

@@ -1,7 +1,7 @@
 //! Stands in for PROJ in a build without it.
 
-use crate::crs::Direction;
-use crate::{Crs, Error};
+use super::crs::Direction;
+use super::{Crs, Error};
 
 pub(crate) fn describe(code: u32) -> Result<Crs, Error> {
     Err(Error::NotBuilt(code))

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::ser::{Error, SerializeMap};
 use serde::{Serialize, Serializer};
-use swarmtrack_model::{DroneId, EventKind, FaultKind, Harm, Roster};
+use swarmtrack_model::{DroneId, EventKind, FaultEffect, FaultKind, Roster};
 
 use crate::{Event, Happening};
 
@@ -64,15 +64,15 @@ fn write_details<M: SerializeMap>(
             map.serialize_entry("command", position)?;
             map.serialize_entry("detail", &format_args!("{}: {}", refusal.field, refusal.message))
         }
-        Happening::Fault(fault, seq, harm) => {
+        Happening::Fault(fault, seq, effect) => {
             map.serialize_entry("fault", fault.kind.keyword())?;
             map.serialize_entry("name", &fault.name)?;
             map.serialize_entry("seq", seq)?;
-            let effect = match harm {
-                Harm::Dropped => "dropped",
-                Harm::Doubled => "doubled",
-                Harm::Delayed => "delayed",
-                Harm::Corrupted => "corrupted",
+            let effect = match effect {
+                FaultEffect::Dropped => "dropped",
+                FaultEffect::Doubled => "doubled",
+                FaultEffect::Delayed => "delayed",
+                FaultEffect::Corrupted => "corrupted",
             };
             map.serialize_entry("effect", effect)?;
             match fault.kind {

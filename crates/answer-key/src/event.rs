@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use swarmtrack_model::{DroneId, EventKind, Fault, Harm, Injury, ProximityRule, Refusal, Zone};
+use swarmtrack_model::{
+    DroneId, EventKind, Fault, FaultEffect, FaultEvent, ProximityRule, Refusal, Zone,
+};
 
 use crate::Approach;
 
@@ -62,7 +64,7 @@ pub enum Happening {
     /// The command at this place in the mission's list changed nothing.
     CommandRefused(usize, Refusal),
     /// A fault harmed the report with this `seq`.
-    Fault(Arc<Fault>, u64, Harm),
+    Fault(Arc<Fault>, u64, FaultEffect),
 }
 
 /// Why a visit or an encounter began or ended without a crossing.
@@ -109,8 +111,8 @@ impl Event {
     }
 }
 
-impl From<Injury> for Event {
-    fn from(Injury { fault, drones, seq, t_ms, harm }: Injury) -> Self {
-        Self::new(t_ms as f64 / 1e3, drones, Happening::Fault(fault, seq, harm))
+impl From<FaultEvent> for Event {
+    fn from(FaultEvent { fault, drones, seq, t_ms, effect }: FaultEvent) -> Self {
+        Self::new(t_ms as f64 / 1e3, drones, Happening::Fault(fault, seq, effect))
     }
 }

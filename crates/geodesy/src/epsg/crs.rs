@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Error, backend};
+use super::{Error, backend};
 
 /// WGS 84 in two and in three dimensions.
 const WGS84_CODES: [u32; 2] = [4326, 4979];

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use geo::{LineString, MultiPolygon, Polygon};
 use glam::{DVec3, Vec3};
-use swarmtrack_key::{Event, Key, Tick};
+use swarmtrack_answer_key::{Event, Key, Tick};
 use swarmtrack_model::{
     Airspace, DroneId, FlockId, FlockSpec, Motion, ProximityRule, Region, Roster, Volume, Zone,
     ZoneKind,
@@ -24,7 +24,7 @@ pub struct Flight {
 impl Flight {
     pub fn new(airspace: &Airspace, rules: &[ProximityRule], drones: &[(DVec3, Vec3)]) -> Self {
         let mut roster = Roster::default();
-        roster.enroll(&FlockSpec::new("a", drones.len() as u32));
+        roster.declare(&FlockSpec::new("a", drones.len() as u32));
         let motion = Motion {
             drones: (0..drones.len()).map(drone).collect(),
             position: drones.iter().map(|it| it.0).collect(),

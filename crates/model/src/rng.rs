@@ -15,9 +15,9 @@ fn mix(mut bits: u64) -> u64 {
 
 /// A stream of random numbers, from which others are derived by name or number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Dice(u64);
+pub struct Rng(u64);
 
-impl Dice {
+impl Rng {
     /// The stream of a mission.
     pub fn new(seed: u64) -> Self {
         Self(mix(seed.wrapping_add(GOLDEN)))
@@ -25,7 +25,7 @@ impl Dice {
 
     /// The stream for this name.
     pub fn named(self, name: &str) -> Self {
-        name.bytes().fold(self.numbered(name.len() as u64), |dice, byte| dice.numbered(byte.into()))
+        name.bytes().fold(self.numbered(name.len() as u64), |rng, byte| rng.numbered(byte.into()))
     }
 
     /// The stream for this number.

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 use proj::Proj;
-use swarmtrack_epsg::{Crs, Error};
+use swarmtrack_geodesy::epsg::{Crs, Error};
 use swarmtrack_geodesy::{Geodetic, GeodeticColumns, LocalColumns, LocalFrame, Projection};
 
 fn crs(name: &str) -> Crs {
