@@ -102,13 +102,15 @@ fn a_missions_control_characters_do_not_reach_the_terminal() {
 
 #[test]
 fn the_manual_names_every_flag() {
-    let manual = std::fs::read_to_string(crate::product::repository().join("docs/cli.md")).unwrap();
+    let manual =
+        std::fs::read_to_string(crate::product::repository().join("docs/reference/cli.md"))
+            .unwrap();
     let help = ["generate", "check", "serve"]
         .map(|command| printed(&format!("{command} --help"), ""))
         .concat();
     let flags: Vec<_> = help.split_whitespace().filter(|word| word.starts_with("--")).collect();
     assert!(flags.contains(&"--tolerance-m"));
     for flag in flags {
-        assert!(manual.contains(flag), "docs/cli.md lacks {flag}");
+        assert!(manual.contains(flag), "docs/reference/cli.md lacks {flag}");
     }
 }

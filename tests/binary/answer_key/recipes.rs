@@ -1,4 +1,4 @@
-//! What docs/recipes.md says of each recipe.
+//! What docs/guides/recipes.md says of each recipe.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -10,7 +10,9 @@ use crate::product::repository;
 
 fn recipe(name: &str) -> String {
     let path = format!("config/missions/{name}.yaml");
-    assert!(fs::read_to_string(repository().join("docs/recipes.md")).unwrap().contains(&path));
+    assert!(
+        fs::read_to_string(repository().join("docs/guides/recipes.md")).unwrap().contains(&path)
+    );
     fs::read_to_string(repository().join(path)).unwrap()
 }
 

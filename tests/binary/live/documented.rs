@@ -1,4 +1,4 @@
-//! The clients in docs/live.md, run as they are printed.
+//! The clients in docs/reference/live.md, run as they are printed.
 
 use std::fs;
 use std::process::Command;
@@ -8,7 +8,7 @@ use crate::product::{Server, output_of, repository, succeeded};
 /// What each example in one language prints, with only its address and its pace changed.
 fn outputs(language: &str, command: &[&str]) -> Vec<String> {
     let server = Server::start();
-    let page = fs::read_to_string(repository().join("docs/live.md")).unwrap();
+    let page = fs::read_to_string(repository().join("docs/reference/live.md")).unwrap();
     let run = |rest: &str| {
         let code = rest.split("```").next().unwrap();
         let code = code.replace(

@@ -1,4 +1,4 @@
-/** Reads one message of the socket's binary encoding, without copying. See docs/live.md. */
+/** Reads one message of the socket's binary encoding, without copying. See docs/reference/live.md. */
 
 const MAGIC = 0x31545753; // "SWT1"
 const HAS_DETAILS = 1;

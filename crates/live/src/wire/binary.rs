@@ -1,4 +1,4 @@
-//! A frame as little-endian columns, each aligned for a typed array. docs/live.md has the layout.
+//! A frame as little-endian columns, each aligned for a typed array. docs/reference/live.md has the layout.
 
 use bytes::{BufMut, Bytes};
 use swarmtrack_model::Property;

@@ -1,4 +1,4 @@
-//! Each fixed bound, at its limit and one past it. The numbers are those of docs/limits.md.
+//! Each fixed bound, at its limit and one past it. The numbers are those of docs/reference/limits.md.
 
 use super::*;
 

@@ -20,7 +20,7 @@ fn every_example_mission_is_read_without_a_warning() {
 
 #[test]
 fn the_missions_that_open_the_manuals_pages_are_read_without_a_warning() {
-    for page in ["docs/commands.md", "docs/things.md"] {
+    for page in ["docs/reference/commands.md", "docs/reference/things.md"] {
         let text = fs::read_to_string(in_repository(page)).unwrap();
         let example = text.split("```").nth(1).unwrap().strip_prefix("json").unwrap();
         assert_eq!(read(example).unwrap().warnings, [""; 0], "{page}");
@@ -29,7 +29,7 @@ fn the_missions_that_open_the_manuals_pages_are_read_without_a_warning() {
 
 #[test]
 fn the_manual_shows_real_places_defaults_and_messages() {
-    let manual = fs::read_to_string(in_repository("docs/mission.md")).unwrap();
+    let manual = fs::read_to_string(in_repository("docs/reference/mission.md")).unwrap();
     let forms = &manual[manual.find("\n## Places").unwrap()..manual.find("\n## How text").unwrap()];
     let examples: Vec<_> = forms.split('`').filter(|code| code.starts_with(['{', '['])).collect();
     assert_eq!(examples.len(), 7);
@@ -38,7 +38,7 @@ fn the_manual_shows_real_places_defaults_and_messages() {
     }
     for (name, default) in json!(plan(json!({})).mission.flocks[0].rules).as_object().unwrap() {
         let row = format!("| `{name}` | {} |", default.as_f64().unwrap());
-        assert!(manual.contains(&row), "docs/mission.md lacks {row}");
+        assert!(manual.contains(&row), "docs/reference/mission.md lacks {row}");
     }
     let bad = "{origin: {lat: 103.8198, lon: 1.3521}, flocks: [{size: -3, speeed_mps: 3}]}";
     assert!(manual.contains(&read(bad).unwrap_err().to_string()));

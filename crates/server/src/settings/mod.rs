@@ -86,13 +86,16 @@ mod tests {
     #[test]
     fn the_docs_name_every_setting() {
         let docs = [
-            include_str!("../../../../docs/operations.md"),
-            include_str!("../../../../docs/limits.md"),
+            include_str!("../../../../docs/reference/operations.md"),
+            include_str!("../../../../docs/reference/limits.md"),
         ]
         .concat();
         for path in variables::paths(&Settings::default().listing()) {
             let key = format!("`{}`", path.last().unwrap());
-            assert!(docs.contains(&key), "docs/operations.md and docs/limits.md lack {key}");
+            assert!(
+                docs.contains(&key),
+                "docs/reference/operations.md and docs/reference/limits.md lack {key}"
+            );
         }
     }
 }
