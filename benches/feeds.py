@@ -18,10 +18,10 @@ from collections.abc import Callable, Iterator
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 SAMPLE_HZ = 50
-# It ends each report's geometry, so no report has it twice.
+# Reports are counted by this text, which ends a report's geometry and so appears once in each.
 MARK = b'"properties"'
 MOST_LAG_MS = 1000
-PATIENCE_S = 10
+TIMEOUT_S = 10
 
 
 class Tally:
@@ -49,7 +49,7 @@ class Tally:
 
 
 def wait_until(condition: Callable[[], bool]) -> bool:
-    deadline = time.monotonic() + PATIENCE_S
+    deadline = time.monotonic() + TIMEOUT_S
     while not condition() and time.monotonic() < deadline:
         time.sleep(0.02)
     return condition()

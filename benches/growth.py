@@ -18,13 +18,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from soak import server, usage
-from soak_clients import ORIGIN, PATIENCE_S, Client
+from soak_clients import ORIGIN, TIMEOUT_S, Client
 
-# Ten times the work, a logarithm, and caches that no longer hold it. A square would give 100.
+# Allows for ten times the work, a logarithmic factor and more cache misses. Quadratic growth would give 100.
 MOST_RATIO = 25
-# Each of these commands looks at all that the ones before it brought in, so their time is known to be a square.
+# Each of these commands checks everything that earlier ones added, so their time is known to be quadratic.
 SQUARED = ("`spawn`", "`add`")
-# Shorter times are mostly the clock's grain.
+# Shorter times are mostly the clock's resolution.
 LEAST_CPU_S = 0.03
 
 Json = dict[str, object]
@@ -110,10 +110,10 @@ def served(work: Callable[[Client, str, int], None]) -> Measure:
 def live(command: Callable[[int, int], Json]) -> Measure:
     def work(client: Client, path: str, count: int) -> None:
         with client.open(f"{path}/live") as socket:
-            socket.recv(PATIENCE_S)
+            socket.recv(TIMEOUT_S)
             for number in range(count):
                 socket.send(json.dumps({"id": str(number), **command(number, count)}))
-                if (answer := json.loads(socket.recv(PATIENCE_S)))["type"] != "ack":
+                if (answer := json.loads(socket.recv(TIMEOUT_S)))["type"] != "ack":
                     sys.exit(answer["detail"])
 
     return served(work)

@@ -28,8 +28,8 @@ MOST_WORKER_MB = 1000
 FLOCK_SIZE = 10
 M2_PER_FLOCK = 80_000
 SECTOR_DRONES = 100_000
-START_PATIENCE_S = 30
-JOB_PATIENCE_S = 3600
+START_TIMEOUT_S = 30
+JOB_TIMEOUT_S = 3600
 # What the sizing table is for.
 TABLE_DRONES = (10**6, 10**7, 10**8)
 TABLE_MISSION_S = 600
@@ -57,8 +57,8 @@ def call(url: str, body: object = None) -> Any:
     return build_opener(ProxyHandler({})).open(url, data, timeout=60)
 
 
-def wait_until(what: str, condition: Callable[[], object], patience_s: float = START_PATIENCE_S) -> None:
-    deadline = time.monotonic() + patience_s
+def wait_until(what: str, condition: Callable[[], object], timeout_s: float = START_TIMEOUT_S) -> None:
+    deadline = time.monotonic() + timeout_s
     while time.monotonic() < deadline:
         with contextlib.suppress(OSError):
             if condition():
@@ -108,7 +108,7 @@ def run_job(binary: str, workers: int, drones: int, sectors: int, duration_s: in
     with cluster(binary, workers) as (server, pids):
         began = time.monotonic()
         links = json.load(call(f"{server}/v1/jobs?format=ndjson", mission))["links"]
-        wait_until("the job", lambda: json.load(call(server + links["self"]))["ended"], JOB_PATIENCE_S)
+        wait_until("the job", lambda: json.load(call(server + links["self"]))["ended"], JOB_TIMEOUT_S)
         ended = time.monotonic()
         status = json.load(call(server + links["self"]))
         if status["state"] != "done":

@@ -24,7 +24,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from soak_clients import HOST, ORIGIN, PATIENCE_S, TIMEOUT_S, VISITS, Client, expect
+from soak_clients import HOST, ORIGIN, CLIENT_TIMEOUT_S, TIMEOUT_S, VISITS, Client, expect
 
 CLIENTS = 8
 ROUNDS = 10
@@ -97,13 +97,13 @@ class Soak:
         path = "/v1/simulations/default/live?lossless=true&from_frame=0&max_bytes=1000000"
         with self.noting_failure("the lasting reader"), Client(self.port, 0).open(path) as live:
             while not self.is_over:
-                expect(json.loads(live.recv(PATIENCE_S))["frame"], self.frames)
+                expect(json.loads(live.recv(CLIENT_TIMEOUT_S))["frame"], self.frames)
                 self.frames += 1
 
     def visit_until(self, deadline: float, seed: int) -> int:
         client, visits = Client(self.port, seed), 0
         while time.monotonic() < deadline:
-            visit = client.dice.choice(VISITS)
+            visit = client.rng.choice(VISITS)
             with self.noting_failure(visit.__name__):
                 visit(client)
             visits += 1
@@ -125,7 +125,7 @@ class Soak:
 
     def rest(self, fresh: Usage) -> Usage:
         """Waits for the server to let go of everything that the clients held."""
-        deadline = time.monotonic() + PATIENCE_S
+        deadline = time.monotonic() + CLIENT_TIMEOUT_S
         while True:
             lines = Client(self.port, 0).call("GET", "/metrics").decode().splitlines()
             held = {name: float(value) for name, _, value in (it.partition(" ") for it in lines) if name in AT_REST}

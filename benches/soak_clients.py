@@ -15,7 +15,7 @@ from websockets.sync.client import ClientConnection, connect
 
 # The soak sets each of the server's timeouts to this, so that a stall outlasts them.
 TIMEOUT_S = 2
-PATIENCE_S = 60
+CLIENT_TIMEOUT_S = 60
 HOST = "127.0.0.1"
 ORIGIN = {"lat": 1.3521, "lon": 103.8198}
 UPGRADE = "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: " + "A" * 22
@@ -46,10 +46,10 @@ def wait_for_cut(connection: socket.socket) -> None:
 class Client:
     def __init__(self, port: int, seed: int) -> None:
         self.port = port
-        self.dice = Random(seed)
+        self.rng = Random(seed)
 
     def call(self, method: str, path: str, body: object = None, status: int = 200) -> bytes:
-        with contextlib.closing(HTTPConnection(HOST, self.port, timeout=PATIENCE_S)) as connection:
+        with contextlib.closing(HTTPConnection(HOST, self.port, timeout=CLIENT_TIMEOUT_S)) as connection:
             connection.request(method, path, None if body is None else json.dumps(body))
             response = connection.getresponse()
             text = response.read()
@@ -59,7 +59,7 @@ class Client:
 
     def send(self, text: str) -> socket.socket:
         connection = socket.socket()
-        connection.settimeout(PATIENCE_S)
+        connection.settimeout(CLIENT_TIMEOUT_S)
         # A small window, so that a stall soon blocks the server's writes.
         connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 16384)
         connection.connect((HOST, self.port))
@@ -73,7 +73,7 @@ class Client:
         return connection
 
     def open(self, path: str) -> ClientConnection:
-        return connect(f"ws://{HOST}:{self.port}{path}", proxy=None, open_timeout=PATIENCE_S, max_queue=None)
+        return connect(f"ws://{HOST}:{self.port}{path}", proxy=None, open_timeout=CLIENT_TIMEOUT_S, max_queue=None)
 
     def open_bare(self, path: str) -> socket.socket:
         """A WebSocket that answers no ping."""
@@ -85,18 +85,18 @@ class Client:
         """Names and sizes differ each time, so that whatever is kept by name shows as growth."""
         return {
             "origin": ORIGIN,
-            "seed": self.dice.randrange(1 << 32),
-            "flocks": [{"name": self.name(), "size": self.dice.randint(1, 40)}],
+            "seed": self.rng.randrange(1 << 32),
+            "flocks": [{"name": self.name(), "size": self.rng.randint(1, 40)}],
             "zones": [{"area": {"center": {"east_m": 0, "north_m": 600}, "radius_m": 50}}],
-            "faults": [{"kind": "delay", "min_s": 0, "max_s": 2}] * self.dice.randint(0, 1),
+            "faults": [{"kind": "delay", "min_s": 0, "max_s": 2}] * self.rng.randint(0, 1),
             **fields,
         }
 
     def name(self) -> str:
-        return f"n{self.dice.randrange(1 << 60):x}"
+        return f"n{self.rng.randrange(1 << 60):x}"
 
     def command(self) -> dict[str, object]:
-        place = {"east_m": self.dice.uniform(-400, 400), "north_m": self.dice.uniform(-400, 400)}
+        place = {"east_m": self.rng.uniform(-400, 400), "north_m": self.rng.uniform(-400, 400)}
         commands: list[dict[str, object]] = [
             {"do": "goto", "to": place},
             {"do": "roam"},
@@ -106,7 +106,7 @@ class Client:
             {"do": "remove", "name": self.name()},
             {"do": self.name()},
         ]
-        return {"id": self.name(), **self.dice.choice(commands)}
+        return {"id": self.name(), **self.rng.choice(commands)}
 
     def create(self, query: str = "", **fields: object) -> str:
         status = json.loads(self.call("POST", f"/v1/simulations?{query}", self.mission(**fields), 201))
@@ -119,11 +119,11 @@ class Client:
         self.call("DELETE", path, status=204)
 
     def view(self) -> str:
-        return self.dice.choice(["", "encoding=binary", "events=true", f"max_bytes={self.dice.randint(2000, 9000)}"])
+        return self.rng.choice(["", "encoding=binary", "events=true", f"max_bytes={self.rng.randint(2000, 9000)}"])
 
 
 def downloads(client: Client) -> None:
-    form = client.dice.choice(["geojson", "ndjson", "csv", "czml", "kml", "rid"])
+    form = client.rng.choice(["geojson", "ndjson", "csv", "czml", "kml", "rid"])
     expect(bool(client.call("POST", f"/v1/tracks?format={form}", client.mission(duration_s=10))), True)
 
 
@@ -141,13 +141,13 @@ def makes_mistakes(client: Client) -> None:
 
 
 def leaves_a_download(client: Client) -> None:
-    connection = client.begin(client.dice.choice(["/v1/tracks", "/v1/events"]), client.mission(duration_s=10_000))
-    client.dice.choice([vanish, socket.socket.close])(connection)
+    connection = client.begin(client.rng.choice(["/v1/tracks", "/v1/events"]), client.mission(duration_s=10_000))
+    client.rng.choice([vanish, socket.socket.close])(connection)
 
 
 def stalls_a_download(client: Client) -> None:
     connection = client.begin("/v1/tracks?geometry=points", client.mission(duration_s=1e5, sample_hz=20))
-    deadline = time.monotonic() + PATIENCE_S
+    deadline = time.monotonic() + CLIENT_TIMEOUT_S
     while not connection.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR):
         if time.monotonic() > deadline:
             raise WrongAnswer("a stalled download was never cut off")
@@ -157,7 +157,7 @@ def stalls_a_download(client: Client) -> None:
 
 def stalls_a_request(client: Client) -> None:
     halves = ["", "GET /healthz HTTP/1.1\r\nHo", "POST /v1/check HTTP/1.1\r\nContent-Length: 999999\r\n\r\n{"]
-    wait_for_cut(client.send(client.dice.choice(halves)))
+    wait_for_cut(client.send(client.rng.choice(halves)))
 
 
 def leaves_an_upload(client: Client) -> None:
@@ -178,7 +178,7 @@ def commands_on_a_socket(client: Client) -> None:
             live.send(json.dumps(command))
             answer: dict[str, Any] = {}
             while answer.get("type") not in ("ack", "error"):
-                message = live.recv(PATIENCE_S)
+                message = live.recv(CLIENT_TIMEOUT_S)
                 answer = json.loads(message) if isinstance(message, str) else {}
             expect(answer["id"], command["id"])
 
@@ -186,7 +186,7 @@ def commands_on_a_socket(client: Client) -> None:
 def close_code(live: ClientConnection) -> int | None:
     try:
         while True:
-            live.recv(PATIENCE_S)
+            live.recv(CLIENT_TIMEOUT_S)
     except ConnectionClosed as closed:
         return closed.rcvd.code if closed.rcvd else None
 
@@ -205,7 +205,7 @@ def is_deleted_while_reading(client: Client) -> None:
 
 def vanishes_from_a_socket(client: Client) -> None:
     connection = client.open_bare(f"/v1/live?lat=1&lon=2&sample_hz=10&{client.view()}")
-    time.sleep(client.dice.random())
+    time.sleep(client.rng.random())
     vanish(connection)
 
 

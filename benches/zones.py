@@ -25,16 +25,16 @@ def place(east_m: float, north_m: float) -> Json:
 
 def make_zones() -> list[Json]:
     """Lobed outlines of 100 to 400 m in radius with a ragged edge. They cover a tenth of the airspace."""
-    dice = random.Random(1)
+    rng = random.Random(1)
     zones = []
     for _ in range(1000):
-        range_m, bearing = 23_000 * math.sqrt(dice.random()), dice.uniform(0, math.tau)
+        range_m, bearing = 23_000 * math.sqrt(rng.random()), rng.uniform(0, math.tau)
         east_m, north_m = range_m * math.sin(bearing), range_m * math.cos(bearing)
-        size_m, lobes, phase = dice.uniform(100, 400), dice.randint(2, 6), dice.uniform(0, math.tau)
+        size_m, lobes, phase = rng.uniform(100, 400), rng.randint(2, 6), rng.uniform(0, math.tau)
         corners = []
         for vertex in range(200):
             angle = math.tau * vertex / 200
-            reach_m = size_m * (1 + 0.25 * math.sin(lobes * angle + phase) + dice.uniform(-0.02, 0.02))
+            reach_m = size_m * (1 + 0.25 * math.sin(lobes * angle + phase) + rng.uniform(-0.02, 0.02))
             corners.append(place(east_m + reach_m * math.sin(angle), north_m + reach_m * math.cos(angle)))
         zones.append({"area": {"polygon": corners}})
     return zones

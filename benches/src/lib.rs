@@ -7,13 +7,13 @@ use swarmtrack_spatial::{
     neighbor_sums, prefetch_after, splat,
 };
 
-/// In every workload.
+/// The number of drones in every workload.
 pub const DRONES: usize = 100_000;
 const DT: f32 = 0.1;
 const RADIUS_M: f32 = 10.0;
 const PERSONAL_SPACE_M: f32 = 4.0;
 
-/// From 0 to 1, by its number.
+/// The random number at this index, from 0 to 1.
 pub fn uniform(number: u64) -> f64 {
     let bits = (number + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15).wrapping_add(42);
     let bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
@@ -99,7 +99,7 @@ pub fn use_one_thread() {
 
 /// The calling thread's CPU time. It comes from `/proc`, so it needs Linux.
 pub fn cpu_ms() -> Result<f64, Box<dyn std::error::Error>> {
-    // The kernel brings the count up to date when a thread gives way.
+    // The kernel updates the count when a thread yields.
     std::thread::yield_now();
     let stats = std::fs::read_to_string("/proc/thread-self/schedstat")?;
     Ok(stats.split(' ').next().ok_or("schedstat is empty")?.parse::<f64>()? / 1e6)

@@ -39,7 +39,7 @@ fn main() -> Outcome<()> {
     memory(&Server::start(&binary)?)
 }
 
-/// Arrival is from when a frame was due until its reader had the last chunk.
+/// Arrival time runs from when a frame was due until its reader had the last chunk.
 fn stream(server: &Server, case: (u32, u32, usize, &str), seconds: u32) -> Outcome<()> {
     let (drones, sample_hz, reader_count, encoding) = case;
     let flocks = json!([{"size": 10, "copies": drones / 10}]);

@@ -12,7 +12,7 @@ use crate::Outcome;
 pub struct Frame {
     pub skipped: u64,
     pub lag_ms: u64,
-    /// After the frame's `time`.
+    /// How long after the frame's `time` it arrived.
     pub arrival_ms: u64,
     pub bytes: usize,
 }

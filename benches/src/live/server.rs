@@ -30,7 +30,7 @@ impl Server {
         Ok(server)
     }
 
-    /// It is paused. Gives its path.
+    /// Creates a paused simulation, and returns its path.
     pub fn create(&self, mission: &Value, time_scale: u32) -> Outcome<String> {
         let url = self.url(&format!("/v1/simulations?paused=true&time_scale={time_scale}"));
         let made = self.agent.post(url).send(mission.to_string())?;

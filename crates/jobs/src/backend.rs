@@ -1,66 +1,64 @@
-//! The broker and the store, as a server and a worker both hold them.
+//! The broker and the object store, which servers and workers both connect to.
 
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 use std::{env, fs};
 
+use swarmtrack_settings::{Settings, StoreAddress};
 use tempfile::TempDir;
 
 use crate::broker::{Broker, Memory, Nats};
-use crate::flight::LastPlan;
 use crate::store::Store;
-use crate::{Error, NatsAddress, StoreAddress};
+use crate::worker::LastPlan;
+use crate::{ConnectError, Error};
 
-/// How work is shared out.
+/// How workers share the sectors of jobs.
 #[derive(Clone, Debug)]
-pub struct Terms {
-    /// A worker flies only jobs that were accepted under its own.
+pub struct WorkerParams {
+    /// A worker flies only jobs that a server of the same version accepted, since versions may fly
+    /// a mission differently.
     pub version: String,
     /// Sectors that one worker flies at once.
     pub slots: usize,
-    /// How long a silent worker keeps its sector.
+    /// How long a worker keeps its sector without sending a heartbeat.
     pub lease: Duration,
-    /// At one sector, before its job fails.
+    /// How often one sector is tried before its job fails.
     pub attempts: u32,
 }
 
 /// Where jobs are kept.
 #[derive(Debug)]
 pub struct Backend {
-    pub(crate) broker: Broker,
-    pub(crate) terms: Terms,
-    pub(crate) last_plan: LastPlan,
-    /// A server on its own makes it at its first job, so that it needs no disk otherwise.
+    pub broker: Broker,
+    pub params: WorkerParams,
+    pub last_plan: LastPlan,
+    /// Without NATS, the store is a temporary folder that is made for the first job, so a server
+    /// that gets no jobs needs no disk.
     store: OnceLock<(Arc<Store>, Option<TempDir>)>,
 }
 
 impl Backend {
-    /// Jobs that live and end with this process.
-    pub fn local(terms: Terms) -> Self {
-        Self {
-            broker: Broker::Memory(Memory::default()),
-            terms,
-            last_plan: LastPlan::default(),
-            store: OnceLock::new(),
-        }
-    }
-
-    /// Jobs that outlive it. Both the broker and the store are tried now.
-    pub async fn connect(
-        nats: &NatsAddress,
-        store: &StoreAddress,
-        machine_credentials: bool,
-        terms: Terms,
-    ) -> Result<Self, Error> {
-        let store = Store::open(store, machine_credentials)?;
-        store.try_out().await?;
-        let broker = Broker::Nats(Nats::connect(nats).await?.into());
-        Ok(Self {
-            broker,
-            terms,
-            last_plan: LastPlan::default(),
-            store: OnceLock::from((store.into(), None)),
-        })
+    /// Connects to the broker and the store of the settings, and checks that both work. If the
+    /// settings name neither, jobs are kept in this process and end with it.
+    pub async fn open(settings: &Settings) -> Result<Self, ConnectError> {
+        let jobs = &settings.jobs;
+        let (broker, store) = match (&settings.nats, &settings.store) {
+            (Some(nats), Some(store)) => {
+                let store = Store::open(store, jobs.machine_credentials)?;
+                store.check_writable().await?;
+                let broker = Broker::Nats(Nats::connect(nats).await?.into());
+                (broker, OnceLock::from((store.into(), None)))
+            }
+            (None, None) => (Broker::Memory(Memory::default()), OnceLock::new()),
+            (Some(_), None) | (None, Some(_)) => return Err(ConnectError::IncompleteSettings),
+        };
+        let params = WorkerParams {
+            version: jobs.version(),
+            slots: jobs.slots.0.into(),
+            lease: jobs.lease.0,
+            attempts: jobs.attempts.0.into(),
+        };
+        Ok(Self { broker, params, last_plan: LastPlan::default(), store })
     }
 
     /// Whether its jobs end with this process.
@@ -68,12 +66,12 @@ impl Backend {
         matches!(self.broker, Broker::Memory(_))
     }
 
-    pub(crate) fn used_store(&self) -> Option<&Arc<Store>> {
+    pub fn existing_store(&self) -> Option<&Arc<Store>> {
         self.store.get().map(|(store, _)| store)
     }
 
-    pub(crate) fn store(&self) -> Result<&Arc<Store>, Error> {
-        if let Some(store) = self.used_store() {
+    pub fn store(&self) -> Result<&Arc<Store>, Error> {
+        if let Some(store) = self.existing_store() {
             return Ok(store);
         }
         let folder = TempDir::with_prefix("swarmtrack-jobs-").map_err(|error| Error::Store {
@@ -84,16 +82,17 @@ impl Backend {
         Ok(&self.store.get_or_init(|| (store.into(), Some(folder))).0)
     }
 
-    pub(crate) async fn probe(&self) -> Result<(), Error> {
+    pub async fn probe(&self) -> Result<(), Error> {
         self.broker.probe().await?;
-        match self.used_store() {
+        match self.existing_store() {
             Some(store) => store.probe().await,
             None => Ok(()),
         }
     }
 
-    /// Dropping would do it too, but a connection that outlasts the drain may still hold this.
-    pub(crate) fn remove_temporary_store(&self) {
+    /// Dropping the backend would also remove it, but a connection that outlasts the shutdown may
+    /// keep the backend alive until the process exits.
+    pub fn remove_temporary_store(&self) {
         if let Some((_, Some(folder))) = self.store.get() {
             let _ = fs::remove_dir_all(folder);
         }

@@ -1,12 +1,12 @@
 //! Why something could not be done with a job.
 
-/// No message holds a secret.
+/// Why an operation on a job failed. No message holds a secret.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
     /// The broker is gone, or refuses.
     #[error("cannot use NATS at {address}: {reason}")]
     Broker {
-        /// Without its login.
+        /// Its address, without the login.
         address: String,
         /// In the client's words.
         reason: String,
@@ -19,7 +19,7 @@ pub enum Error {
         /// In the client's words.
         reason: String,
     },
-    /// A bound is reached for now.
+    /// A limit is reached for now.
     #[error("{reason}")]
     Full {
         /// What is full, and what frees it.
@@ -33,13 +33,27 @@ pub enum Error {
     /// No job has the id.
     #[error("there is no such job")]
     NoSuchJob,
-    /// The job has only this many.
+    /// The sector that was asked for does not exist, since the job has only this many.
     #[error("must be a whole number from 0 to {}, since the job has {} sectors", .0 - 1, .0)]
     NoSuchSector(u32),
-    /// What was asked for is not whole, or was never to be kept.
+    /// The result is not complete yet, or the job does not keep it.
     #[error("{0}")]
-    NotWhole(String),
+    Incomplete(String),
     /// Something stored is missing, altered, or of a later release.
     #[error("{0}")]
     Unreadable(String),
+}
+
+/// Why a server or a worker cannot use the broker and the store of its settings.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum ConnectError {
+    /// The settings lack the broker or the store. Only a server can do without both.
+    #[error(
+        "jobs on many machines need both --nats nats://HOST:PORT and --store, which is \
+         file:///FOLDER or s3://BUCKET (or SWARMTRACK_NATS and SWARMTRACK_STORE)"
+    )]
+    IncompleteSettings,
+    /// One of them is unreachable, or refuses.
+    #[error(transparent)]
+    Unusable(#[from] Error),
 }

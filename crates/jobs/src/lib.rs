@@ -1,34 +1,33 @@
-//! Internal to swarmtrack, and free to change: missions that are flown sector by sector, and kept.
+//! Internal to swarmtrack, and free to change: missions that workers fly sector by sector, with
+//! results that are stored for later.
 //!
-//! A job is a record in the ledger, an order in the store, and a ticket in the queue for each of its
-//! sectors. Records change only by compare-and-swap, and no process holds anything that another needs.
-//! The ledger and the queue are NATS JetStream, or else this process's memory; all above them is the same.
+//! A job is a record in the broker, a spec in the object store, and one task in the broker's queue
+//! for each of its sectors. The broker is NATS JetStream, or else this process's memory; the code
+//! above it is the same for both. Records change only by compare-and-swap, so any server or worker
+//! may die at any time.
 //!
 //! Two rules keep a job from being lost or served in part. A result counts only once its sector's
-//! record names it. A ticket is acknowledged only once the job's record no longer needs it.
+//! record names it. A task is acknowledged only once the job's record no longer needs it.
 
-mod address;
 mod backend;
 mod broker;
-mod desk;
 mod error;
-mod flight;
-mod ledger;
-mod order;
-mod record;
+mod reconcile;
+mod records;
 mod results;
+mod service;
+mod spec;
 mod status;
 mod store;
-mod upkeep;
-mod upload;
+mod stored;
 mod worker;
 
-pub use address::{NatsAddress, StoreAddress};
-pub use backend::{Backend, Terms};
-pub use desk::{Bounds, Jobs};
-pub use error::Error;
-pub use order::{Choices, FORMATS, Order};
-pub use record::State;
-pub use results::{Download, Part};
-pub use status::Status;
-pub use worker::work;
+pub use error::{ConnectError, Error};
+pub use results::{Artifact, Download};
+pub use service::Jobs;
+pub use spec::{FORMATS, JobOptions, JobSpec, admit};
+pub use status::JobStatus;
+pub use stored::State;
+pub use worker::Worker;
+
+use crate::backend::Backend;

@@ -9,12 +9,12 @@ use futures_util::{StreamExt, TryStreamExt};
 use swarmtrack_output::Format;
 use swarmtrack_run::KeySummary;
 
-use crate::ledger::READING;
-use crate::record::{Job, Layout, State};
+use crate::records::CONCURRENT_READS;
 use crate::store::{Store, attempt_path};
+use crate::stored::{JobRecord, Layout, State};
 use crate::{Error, FORMATS, Jobs};
 
-/// Each is a request of its own, so a slow client holds no connection to the store.
+/// Each chunk is a request of its own, so a slow client holds no connection to the store.
 const CHUNK_BYTES: u64 = 2 << 20;
 const CHUNKS_AHEAD: usize = 3;
 
@@ -24,16 +24,19 @@ const AFTER_SUMMARY: &str = "}\n";
 
 /// One of a job's two results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
+pub enum Artifact {
     /// In the job's format.
     Tracks,
     /// The answer key.
     Events,
 }
 
-impl Part {
+impl Artifact {
     pub(crate) fn path(self, folder: &str) -> String {
-        format!("{folder}/{}", ["tracks", "events"][self as usize])
+        match self {
+            Self::Tracks => format!("{folder}/tracks"),
+            Self::Events => format!("{folder}/events"),
+        }
     }
 }
 
@@ -41,9 +44,9 @@ impl Part {
 pub struct Download {
     /// Its `Content-Type`.
     pub media_type: &'static str,
-    /// Of all its bytes.
+    /// Its size in bytes.
     pub length: u64,
-    /// In order.
+    /// Its content.
     pub bytes: BoxStream<'static, Result<Bytes, Error>>,
 }
 
@@ -55,7 +58,7 @@ struct Document {
 
 enum Piece {
     Stored(Document, Range<u64>),
-    Made(Bytes),
+    Literal(Bytes),
 }
 
 impl Document {
@@ -68,7 +71,7 @@ impl Piece {
     fn length(&self) -> u64 {
         match self {
             Self::Stored(_, range) => range.end.saturating_sub(range.start),
-            Self::Made(bytes) => bytes.len() as u64,
+            Self::Literal(bytes) => bytes.len() as u64,
         }
     }
 
@@ -82,7 +85,7 @@ impl Piece {
     async fn read(self, store: Arc<Store>) -> Result<Bytes, Error> {
         match self {
             Self::Stored(it, range) => store.part(&it.path, it.layout.bytes, range).await,
-            Self::Made(bytes) => Ok(bytes),
+            Self::Literal(bytes) => Ok(bytes),
         }
     }
 }
@@ -92,14 +95,14 @@ impl Jobs {
     pub async fn download(
         &self,
         id: &str,
-        part: Part,
+        part: Artifact,
         sector: Option<u32>,
     ) -> Result<Download, Error> {
         let job = self.find(id).await?;
         let sectors = whole_sectors(&job, part, sector)?;
         self.check_ready()?;
-        let place = self.downloads.clone().try_acquire_owned().map_err(|_| Error::Full {
-            reason: format!("{} results are being sent: try again shortly", self.bounds.downloads),
+        let permit = self.downloads.clone().try_acquire_owned().map_err(|_| Error::Full {
+            reason: format!("{} results are being sent: try again shortly", self.limits.downloads),
             limit: "downloads",
         })?;
         let store = self.backend.store()?.clone();
@@ -108,39 +111,48 @@ impl Jobs {
                 Error::Unreadable(format!("the format {} needs a later swarmtrack", job.format))
             })?;
         let documents = stream::iter(sectors).map(|sector| self.document(id, sector, part));
-        let documents: Vec<Document> = documents.buffered(READING).try_collect().await?;
+        let documents: Vec<Document> = documents.buffered(CONCURRENT_READS).try_collect().await?;
         let (media_type, pieces) = match part {
-            Part::Tracks => (format.media_type(), join_tracks(&documents, format)),
-            Part::Events => ("application/json", join_events(documents, &store).await?),
+            Artifact::Tracks => (format.media_type(), join_tracks(&documents, format)),
+            Artifact::Events => ("application/json", join_events(documents, &store).await?),
         };
         let length = pieces.iter().map(Piece::length).sum();
-        // As tasks, they go on while the client is slow, and so do not time out.
+        // Each read is spawned, so it makes progress while the client is slow, and does not time
+        // out.
         let read = move |chunk: Piece| {
-            let _held_until_dropped = &place;
+            let _held_until_dropped = &permit;
             let (task, store) = (tokio::spawn(chunk.read(store.clone())), store.clone());
             async move { task.await.unwrap_or_else(|error| Err(store.failed(error))) }
         };
         let chunks = stream::iter(pieces.into_iter().flat_map(Piece::chunks));
         let mut rest = chunks.map(read).buffered(CHUNKS_AHEAD);
-        // A store that is gone can still be told by the status.
+        // Read the first chunk now, so that a store that is down gives an error status rather than
+        // a broken body.
         let first = rest.next().await.transpose()?;
         Ok(Download { media_type, length, bytes: stream::iter(first.map(Ok)).chain(rest).boxed() })
     }
 
-    async fn document(&self, id: &str, sector: u32, part: Part) -> Result<Document, Error> {
+    async fn document(&self, id: &str, sector: u32, part: Artifact) -> Result<Document, Error> {
         let record = self.backend.broker.sector(id, sector).await?;
-        let layout = record.result.and_then(|it| [Some(it.tracks), it.events][part as usize]);
+        let layout = record.result.and_then(|it| match part {
+            Artifact::Tracks => Some(it.tracks),
+            Artifact::Events => it.events,
+        });
         let lost = || format!("the record of sector {sector} is lost: submit the job again");
         let path = part.path(&attempt_path(id, sector, &record.claim)).into();
         Ok(Document { path, layout: layout.ok_or_else(|| Error::Unreadable(lost()))? })
     }
 }
 
-fn whole_sectors(job: &Job, part: Part, sector: Option<u32>) -> Result<Range<u32>, Error> {
+fn whole_sectors(
+    job: &JobRecord,
+    part: Artifact,
+    sector: Option<u32>,
+) -> Result<Range<u32>, Error> {
     let (state, done, all) = (job.state.keyword(), job.sectors_done(), job.sectors);
     let refusal = match sector {
         Some(sector) if sector >= all => return Err(Error::NoSuchSector(all)),
-        _ if part == Part::Events && !job.has_events => {
+        _ if part == Artifact::Events && !job.has_events => {
             "the job was submitted with events=false, so it has no answer key".into()
         }
         Some(sector) if job.has_done(sector) => return Ok(sector..sector + 1),
@@ -151,7 +163,7 @@ fn whole_sectors(job: &Job, part: Part, sector: Option<u32>) -> Result<Range<u32
              has a whole result, but the parameter sector gives any sector that is"
         ),
     };
-    Err(Error::NotWhole(refusal))
+    Err(Error::Incomplete(refusal))
 }
 
 fn join_tracks(documents: &[Document], format: Format) -> Vec<Piece> {
@@ -162,7 +174,8 @@ fn join_tracks(documents: &[Document], format: Format) -> Vec<Piece> {
     documents.iter().enumerate().map(piece).collect()
 }
 
-/// A key's first line holds the mission, its last the summary, and each between an event.
+/// Joins answer keys by their lines: the first holds the mission, the last the summary, and each
+/// line between holds one event.
 async fn join_events(documents: Vec<Document>, store: &Arc<Store>) -> Result<Vec<Piece>, Error> {
     let [first, _, ..] = documents.as_slice() else {
         return Ok(documents.iter().map(|only| only.from(0)).collect());
@@ -172,18 +185,18 @@ async fn join_events(documents: Vec<Document>, store: &Arc<Store>) -> Result<Vec
         vec![Piece::Stored(first.clone(), 0..first.layout.second_line.saturating_sub(1))];
     for document in documents.iter().filter(|it| it.layout.last_line > it.layout.second_line) {
         let Layout { second_line, last_line, .. } = document.layout;
-        pieces.push(Piece::Made(if pieces.len() == 1 { "\n" } else { ",\n" }.into()));
+        pieces.push(Piece::Literal(if pieces.len() == 1 { "\n" } else { ",\n" }.into()));
         pieces.push(Piece::Stored(document.clone(), second_line..last_line - 1));
     }
     let mut summaries =
-        stream::iter(documents).map(|it| summary(it, store.clone())).buffered(READING);
+        stream::iter(documents).map(|it| summary(it, store.clone())).buffered(CONCURRENT_READS);
     let mut whole = KeySummary::default();
     while let Some(summary) = summaries.try_next().await? {
         whole.add(summary);
     }
     let whole =
         serde_json::to_string(&whole).expect("plain data with text for keys always serializes");
-    pieces.push(Piece::Made(format!("\n{BEFORE_SUMMARY}{whole}{AFTER_SUMMARY}").into()));
+    pieces.push(Piece::Literal(format!("\n{BEFORE_SUMMARY}{whole}{AFTER_SUMMARY}").into()));
     Ok(pieces)
 }
 

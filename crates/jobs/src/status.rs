@@ -6,11 +6,12 @@ use jiff::Timestamp;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::record::{Job, State};
+use crate::stored::{JobRecord, State};
 
 /// How a job stands.
 #[derive(Debug, Serialize, ToSchema)]
-pub struct Status {
+#[schema(as = Status)]
+pub struct JobStatus {
     /// Its name in paths.
     pub id: String,
     /// How far it has come.
@@ -43,8 +44,8 @@ pub struct Status {
     expires: Option<String>,
 }
 
-impl Status {
-    pub(crate) fn of(job: Job, keep: Duration) -> Self {
+impl JobStatus {
+    pub(crate) fn of(job: JobRecord, keep: Duration) -> Self {
         let time =
             |unix_ms| format!("{:.3}", Timestamp::from_millisecond(unix_ms).unwrap_or_default());
         let ended_unix_ms = job.has_ended().then_some(job.changed_unix_ms);

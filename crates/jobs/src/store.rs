@@ -1,6 +1,6 @@
 //! The object store, in which an object appears whole or not at all.
 //!
-//! Below `jobs/ID/` are `order.json`, and `SECTOR-CLAIM/tracks` and `events` for each attempt.
+//! Below `jobs/ID/` are `order.json` (the job spec), and `SECTOR-CLAIM/tracks` and `events` for each attempt.
 
 use std::fmt::{self, Display};
 use std::ops::Range;
@@ -15,15 +15,16 @@ use object_store::local::LocalFileSystem;
 use object_store::path::Path;
 use object_store::prefix::PrefixStore;
 use object_store::{GetOptions, MultipartUpload, ObjectStore, ObjectStoreExt, RetryConfig};
+use swarmtrack_settings::StoreAddress;
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 
-use crate::record::{is_id, new_id};
-use crate::{Error, StoreAddress};
+use crate::Error;
+use crate::stored::{is_id, new_id};
 
-const PROBE_TIME: Duration = Duration::from_secs(5);
+const PROBE_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// Of a store's answer, in a message.
+/// How much of the store's own error text a message quotes.
 const MAX_REASON_CHARS: usize = 600;
 
 const NO_KEYS: &str = "it has no credentials; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or \
@@ -32,7 +33,7 @@ const NO_KEYS: &str = "it has no credentials; set AWS_ACCESS_KEY_ID and AWS_SECR
 pub struct Store {
     objects: Arc<dyn ObjectStore>,
     address: StoreAddress,
-    /// A store may echo what it was sent.
+    /// Redacted from error messages, since a store may echo what it was sent.
     secrets: Vec<String>,
 }
 
@@ -40,11 +41,11 @@ pub fn job_path(id: &str) -> String {
     format!("jobs/{id}")
 }
 
-pub fn order_path(id: &str) -> String {
+pub fn spec_path(id: &str) -> String {
     format!("jobs/{id}/order.json")
 }
 
-/// Each attempt has its own, so that a stale worker can overwrite nothing.
+/// Each attempt has its own folder, so that a worker that has lost its claim can overwrite nothing.
 pub fn attempt_path(id: &str, sector: u32, claim: &str) -> String {
     format!("jobs/{id}/{sector}-{claim}")
 }
@@ -76,7 +77,7 @@ impl Store {
         Error::Store { address: self.address.to_string(), reason }
     }
 
-    /// Whether it can be reached. A full one can.
+    /// Checks that the store can be reached. One that is full passes.
     pub async fn probe(&self) -> Result<(), Error> {
         let ask = async {
             if let StoreAddress::Folder(folder) = self.address.clone() {
@@ -88,19 +89,20 @@ impl Store {
             listed.map(drop).map_err(|error| error.to_string())
         };
         let answer =
-            timeout(PROBE_TIME, ask).await.map_err(|_| self.failed("it does not answer"))?;
+            timeout(PROBE_TIMEOUT, ask).await.map_err(|_| self.failed("it does not answer"))?;
         answer.map_err(|reason| self.failed(reason))
     }
 
-    /// Whether it can be written, too.
-    pub async fn try_out(&self) -> Result<(), Error> {
+    /// Checks that the store can be reached and written.
+    pub async fn check_writable(&self) -> Result<(), Error> {
         self.probe().await?;
         let path = format!("probes/{}", new_id());
         self.put(&path, b"swarmtrack".into()).await?;
         self.objects.delete(&path.into()).await.map_err(|error| self.failed(error))
     }
 
-    /// A write would make a folder that is gone anew, where no other machine sees it.
+    /// Refuses to write if the folder has gone, as when it is unmounted. The write would create it
+    /// again, where no other machine sees it.
     async fn check_folder(&self) -> Result<(), Error> {
         if matches!(self.address, StoreAddress::Folder(_)) { self.probe().await } else { Ok(()) }
     }
@@ -178,13 +180,13 @@ impl fmt::Debug for Store {
     }
 }
 
-/// It is never made, since a mistyped or unmounted one would then seem to work.
+/// The folder is never created, since a mistyped or unmounted one would then seem to work.
 fn is_folder(folder: &std::path::Path) -> Result<(), String> {
     fs::read_dir(folder).map(drop).map_err(|error| format!("{error}; make or mount the folder"))
 }
 
 fn bucket(name: &str, machine_credentials: bool) -> Result<AmazonS3, String> {
-    // An error says that one is installed already.
+    // An error only means that a provider is installed already.
     #[allow(deprecated, reason = "ring builds with a C compiler alone")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let mut builder = AmazonS3Builder::new();
@@ -212,7 +214,7 @@ fn bucket(name: &str, machine_credentials: bool) -> Result<AmazonS3, String> {
             return Err("AWS_ENDPOINT_URL must be https://HOST:PORT or http://HOST:PORT".into());
         }
     }
-    // The default of three minutes would keep a client from its 503.
+    // With the default of three minutes, a client would wait that long for its 503.
     let retry_timeout = Duration::from_secs(20);
     let retry = RetryConfig { max_retries: 4, retry_timeout, ..RetryConfig::default() };
     builder.with_bucket_name(name).with_retry(retry).build().map_err(|error| error.to_string())

@@ -1,5 +1,5 @@
-//! One reader's place among a simulation's frames. Every frame that it wants is either handed
-//! over, in order, or counted as skipped.
+//! One reader's position among a simulation's frames. Every frame that it selects is either
+//! delivered, in order, or counted as skipped.
 
 use std::num::NonZeroU64;
 use std::sync::Arc;
@@ -7,110 +7,115 @@ use std::sync::Arc;
 use tokio::sync::watch;
 
 use crate::ring::Ring;
-use crate::simulation::Board;
-use crate::{End, EventCursor, Shot};
+use crate::simulation::SharedState;
+use crate::{EndReason, EventCursor, Shot};
 
 /// Which frames a reader wants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Wanted {
-    /// Without it, the newest.
+pub struct FrameSelection {
+    /// The first frame to deliver. By default, the newest.
     pub from_frame: Option<u64>,
-    /// Only frames whose number this divides.
+    /// Only frames whose number is a multiple of this.
     pub every: NonZeroU64,
 }
 
-/// A frame that has left the ring.
+/// The frame that was asked for is no longer kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
     "frame {asked} is no longer kept: the oldest is {first_frame}; leave out from_frame to start at the newest"
 )]
-pub struct Gone {
+pub struct FrameExpired {
     asked: u64,
     first_frame: u64,
 }
 
-/// What a reader does next.
+/// What a [`Cursor`] delivers.
 #[derive(Clone, Debug)]
-pub enum Step {
-    /// It takes a frame.
+pub enum CursorItem {
+    /// The next frame.
     Frame {
         /// The frame.
         shot: Arc<Shot>,
-        /// Wanted frames that it lost just before this one.
+        /// How many selected frames the reader missed just before this one.
         skipped: u64,
     },
-    /// No more will come.
+    /// No more frames will come.
     End {
-        /// Why.
-        end: End,
-        /// Wanted frames that it lost just before the end.
+        /// Why the simulation ended.
+        end: EndReason,
+        /// How many selected frames the reader missed just before the end.
         skipped: u64,
     },
 }
 
-/// See the module.
+/// Follows a simulation's frames for one reader.
 #[derive(Debug)]
 pub struct Cursor {
-    board: watch::Receiver<Board>,
+    shared: watch::Receiver<SharedState>,
     every: u64,
     next_frame: u64,
-    /// Taken at the start, so that an accepted `from_frame` cannot leave the ring unsent.
+    /// The first frame, held from the start so that it cannot be evicted between accepting
+    /// `from_frame` and sending it.
     first: Option<Arc<Shot>>,
 }
 
 impl Cursor {
-    pub(crate) fn new(board: watch::Receiver<Board>, wanted: Wanted) -> Result<Self, Gone> {
+    pub(crate) fn new(
+        shared: watch::Receiver<SharedState>,
+        wanted: FrameSelection,
+    ) -> Result<Self, FrameExpired> {
         let every = wanted.every.get();
         let (next_frame, first) = {
-            let ring = &board.borrow().ring;
+            let ring = &shared.borrow().ring;
             let next_frame = match wanted.from_frame {
                 Some(asked) => asked.div_ceil(every).saturating_mul(every),
                 None => newest_wanted(ring, every),
             };
             let first_frame = ring.first_frame();
             if let Some(asked) = wanted.from_frame.filter(|_| next_frame < first_frame) {
-                return Err(Gone { asked, first_frame });
+                return Err(FrameExpired { asked, first_frame });
             }
             (next_frame, ring.get(next_frame).cloned())
         };
-        Ok(Self { board, every, next_frame, first })
+        Ok(Self { shared, every, next_frame, first })
     }
 
     /// Starts reading events, from the time of the frame that it takes next.
     pub fn events(&self) -> EventCursor {
-        EventCursor::new(self.board.clone(), self.next_frame)
+        EventCursor::new(self.shared.clone(), self.next_frame)
     }
 
-    /// Waits for the next step. It is safe to cancel.
-    pub async fn next(&mut self) -> Step {
+    /// Waits for the next frame, or for the end. It is safe to cancel.
+    pub async fn next(&mut self) -> CursorItem {
         loop {
             if let Some(step) = self.take() {
                 return step;
             }
-            if self.board.changed().await.is_err() {
-                return Step::End { end: End::Deleted, skipped: 0 };
+            if self.shared.changed().await.is_err() {
+                return CursorItem::End { end: EndReason::Deleted, skipped: 0 };
             }
         }
     }
 
-    fn take(&mut self) -> Option<Step> {
-        let board = self.board.borrow_and_update();
-        let Board { ring, end, .. } = &*board;
-        if *end == Some(End::Deleted) {
-            return Some(Step::End { end: End::Deleted, skipped: 0 });
+    fn take(&mut self) -> Option<CursorItem> {
+        let shared = self.shared.borrow_and_update();
+        let SharedState { ring, end, .. } = &*shared;
+        if *end == Some(EndReason::Deleted) {
+            return Some(CursorItem::End { end: EndReason::Deleted, skipped: 0 });
         }
         let is_behind = self.first.is_none() && self.next_frame < ring.first_frame();
         let frame = if is_behind { newest_wanted(ring, self.every) } else { self.next_frame };
         let skipped = (frame - self.next_frame) / self.every;
         let Some(shot) = self.first.take().or_else(|| ring.get(frame).cloned()) else {
-            return end.map(|end| Step::End { end, skipped });
+            return end.map(|end| CursorItem::End { end, skipped });
         };
         self.next_frame = frame.saturating_add(self.every);
-        Some(Step::Frame { shot, skipped })
+        Some(CursorItem::Frame { shot, skipped })
     }
 }
 
-/// The newest kept frame whose number `every` divides, or else the next to come.
+/// The newest kept frame whose number is a multiple of `every`, or else the next such frame to
+/// come.
 fn newest_wanted(ring: &Ring, every: u64) -> u64 {
     let frame = ring.newest().frame.seq / every * every;
     if frame < ring.first_frame() { frame + every } else { frame }

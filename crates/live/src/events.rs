@@ -1,4 +1,4 @@
-//! A simulation's newest events, and each reader's place among them.
+//! A simulation's newest events, and each reader's position among them.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -9,9 +9,10 @@ use swarmtrack_run::Kinds;
 use tokio::sync::watch;
 
 use crate::EncodeError;
-use crate::simulation::Board;
+use crate::simulation::SharedState;
 
-/// The log keeps this many events. One counts once more for every `DRONES_PER_EVENT` in it.
+/// How many events the log keeps. Large events use it up faster: one that names 160 drones counts
+/// as 11.
 pub const KEPT_EVENTS: usize = 100_000;
 const DRONES_PER_EVENT: usize = 16;
 
@@ -23,8 +24,8 @@ const BATCH_EVENTS: usize = 256;
 pub(crate) struct EventLog {
     events: VecDeque<Arc<Event>>,
     weight: usize,
-    /// The number of the last event that has made room.
-    forgotten: u64,
+    /// The number of the last event that was evicted to make room.
+    evicted: u64,
     roster: Arc<Roster>,
     start_unix_ms: i64,
 }
@@ -34,7 +35,7 @@ impl EventLog {
         Self { start_unix_ms, ..Self::default() }
     }
 
-    /// Moves the events up to `t_s` here, and says whether there were any.
+    /// Moves the events up to `t_s` from `ahead` into the log, and returns whether there were any.
     pub fn take_due(
         &mut self,
         ahead: &mut VecDeque<Event>,
@@ -48,24 +49,24 @@ impl EventLog {
             self.events.push_back(event.into());
             while self.weight > KEPT_EVENTS && self.events.len() > 1 {
                 self.weight -= self.events.pop_front().map_or(0, |oldest| weight(&oldest));
-                self.forgotten += 1;
+                self.evicted += 1;
             }
         }
         due > 0
     }
 
     /// The kept events after this number, or all that are kept.
-    pub fn after(&self, after: Option<u64>) -> Result<Events, EventsGone> {
+    pub fn after(&self, after: Option<u64>) -> Result<Events, EventsExpired> {
         match after {
-            Some(after) if after < self.forgotten => {
-                Err(EventsGone { after, first: self.forgotten + 1 })
+            Some(after) if after < self.evicted => {
+                Err(EventsExpired { after, first: self.evicted + 1 })
             }
             _ => Ok(self.copy(self.following(after.unwrap_or(0)))),
         }
     }
 
     fn following(&self, after: u64) -> impl Iterator<Item = &Arc<Event>> {
-        let passed = after.saturating_sub(self.forgotten).min(self.events.len() as u64);
+        let passed = after.saturating_sub(self.evicted).min(self.events.len() as u64);
         self.events.range(passed as usize..)
     }
 
@@ -79,17 +80,17 @@ fn weight(event: &Event) -> usize {
     1 + event.drones.len() / DRONES_PER_EVENT
 }
 
-/// Events that have left the log.
+/// Some of the events that were asked for are no longer kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
     "some events after {after} are no longer kept: the oldest is {first}; leave out after to get all that are kept"
 )]
-pub struct EventsGone {
+pub struct EventsExpired {
     after: u64,
     first: u64,
 }
 
-/// Some events, apart from their log.
+/// Events copied out of the log, so that they can be encoded without holding its lock.
 #[derive(Debug)]
 pub struct Events {
     events: Vec<Arc<Event>>,
@@ -98,16 +99,16 @@ pub struct Events {
 }
 
 #[derive(serde::Serialize)]
-struct Message<'a> {
+struct EventEnvelope<'a> {
     r#type: &'static str,
     #[serde(flatten)]
     event: EventJson<'a>,
     #[serde(flatten)]
-    part: Option<Part>,
+    part: Option<ChunkIndex>,
 }
 
 #[derive(serde::Serialize)]
-struct Part {
+struct ChunkIndex {
     chunk: usize,
     chunks: usize,
 }
@@ -120,7 +121,8 @@ impl Events {
         serde_json::to_vec(&std::collections::BTreeMap::from([("events", events)]))
     }
 
-    /// A message for each. One whose drones do not fit in `max_bytes` comes in chunks.
+    /// One socket message for each event. An event whose drones do not fit in `max_bytes` is split
+    /// into chunks.
     pub fn to_messages(&self, max_bytes: usize) -> Result<Vec<String>, EncodeError> {
         let mut messages = Vec::new();
         for event in &self.events {
@@ -138,7 +140,7 @@ impl Events {
                     let (n, t_s, cause) = (event.n, event.t_s, event.cause);
                     let happening = event.happening.clone();
                     let part = Event { n, t_s, drones: drones.to_vec(), happening, cause };
-                    self.message(&part, Some(Part { chunk, chunks }))
+                    self.message(&part, Some(ChunkIndex { chunk, chunks }))
                 };
                 parts =
                     event.drones.chunks(size).enumerate().map(part).collect::<Result<_, _>>()?;
@@ -148,8 +150,8 @@ impl Events {
         Ok(messages)
     }
 
-    fn message(&self, event: &Event, part: Option<Part>) -> Result<String, EncodeError> {
-        serde_json::to_string(&Message { r#type: "event", event: self.json(event), part })
+    fn message(&self, event: &Event, part: Option<ChunkIndex>) -> Result<String, EncodeError> {
+        serde_json::to_string(&EventEnvelope { r#type: "event", event: self.json(event), part })
             .map_err(|error| EncodeError::Failed(error.to_string()))
     }
 
@@ -158,43 +160,43 @@ impl Events {
     }
 }
 
-/// One reader's place in the log.
+/// One reader's position in the event log.
 #[derive(Debug)]
 pub struct EventCursor {
-    board: watch::Receiver<Board>,
+    shared: watch::Receiver<SharedState>,
     after: u64,
 }
 
 impl EventCursor {
     /// It starts with the events at the time of `frame`.
-    pub(crate) fn new(board: watch::Receiver<Board>, frame: u64) -> Self {
+    pub(crate) fn new(shared: watch::Receiver<SharedState>, frame: u64) -> Self {
         let after = {
-            let Board { ring, events: log, .. } = &*board.borrow();
+            let SharedState { ring, events: log, .. } = &*shared.borrow();
             let from_s = ring.get(frame).unwrap_or(ring.newest()).t_s();
-            log.forgotten + log.events.partition_point(|event| event.t_s < from_s) as u64
+            log.evicted + log.events.partition_point(|event| event.t_s < from_s) as u64
         };
-        Self { board, after }
+        Self { shared, after }
     }
 
     /// Waits until there is something to take. It is safe to cancel.
     pub async fn ready(&mut self) {
         let after = self.after;
-        let has_more = |board: &Board| board.events.following(after).next().is_some();
-        if self.board.wait_for(has_more).await.is_err() {
+        let has_more = |shared: &SharedState| shared.events.following(after).next().is_some();
+        if self.shared.wait_for(has_more).await.is_err() {
             std::future::pending::<()>().await;
         }
     }
 
     /// The next few events from before `t_s`, and whether some were lost just before them.
     pub fn take(&mut self, before_s: f64) -> Option<(Events, bool)> {
-        let log = &self.board.borrow().events;
+        let log = &self.shared.borrow().events;
         let mut room = BATCH_EVENTS;
         let events = log.copy(log.following(self.after).take_while(|event| {
             let has_room = room > 0;
             room = room.saturating_sub(weight(event));
             has_room && event.t_s < before_s
         }));
-        let has_lost = self.after < log.forgotten;
+        let has_lost = self.after < log.evicted;
         self.after = events.events.last()?.n;
         Some((events, has_lost))
     }

@@ -1,39 +1,45 @@
 //! Internal to swarmtrack, and free to change: runs against the clock, and their frames.
 //!
 //! ```text
-//! Run → pilot → Shot → ring → Cursor (each reader) → Channel (each view) → messages
+//! Run → Pacer → ring of frames → Cursor (one per reader) → Channel (one per view) → messages
 //! ```
 //!
-//! The pilot is a simulation's one thread. It never waits for a reader: it publishes into a bounded
-//! ring, and each reader follows with a [`Cursor`]. Nothing here knows HTTP or sockets.
+//! Each simulation has one thread, which never waits for a reader: it publishes frames into a
+//! bounded ring, and each reader follows with a [`Cursor`]. Nothing here knows HTTP or sockets.
 
 mod channel;
+mod commands;
 mod cursor;
+mod due_times;
 mod events;
 mod feeds;
-pub mod meters;
-mod orders;
-mod pace;
+mod pacer;
 pub mod parameters;
-mod pilot;
 mod registry;
 mod ring;
 mod scene;
 mod simulation;
-mod stamps;
+pub mod telemetry;
+mod thread;
 mod view;
 mod wire;
 
 pub use channel::{Channel, Parcel};
-pub use cursor::{Cursor, Gone, Step, Wanted};
-pub use events::{EventCursor, Events, EventsGone, KEPT_EVENTS};
-pub use feeds::NamedFeeds;
-pub use orders::{Ack, Order, Refused};
-pub use pace::{Pace, PaceChange};
+pub use commands::{Ack, CommandError, CommandRequest};
+pub use cursor::{Cursor, CursorItem, FrameExpired, FrameSelection};
+pub use events::{EventCursor, Events, EventsExpired, KEPT_EVENTS};
+pub use pacer::{Action, Pace, PaceChange, Pacer, Tick};
 pub use parameters::Subscription;
-pub use registry::{Bounds, LaunchError, Simulations};
+pub use registry::{Simulations, StartError, plan};
 pub use ring::Shot;
-pub use scene::{GroupsCopy, GroupsJson, SceneCopy, SceneJson};
-pub use simulation::{End, Simulation, State, Status, Unanswered};
+pub use scene::{GroupsJson, GroupsSnapshot, SceneJson, SceneSnapshot};
+pub use simulation::{EndReason, RequestError, Simulation, State, Status};
 pub use view::{Bbox, Clock, Encoding, View};
 pub use wire::{EncodeError, Encoded, Names};
+
+// SHIM
+use {cursor::FrameSelection as Wanted, telemetry as meters};
+// SHIM
+mod stamps {
+    pub(crate) use crate::due_times::DueTimes as Stamps;
+}

@@ -2,80 +2,54 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 use std::{io, thread};
 
 use metrics::gauge;
-use swarmtrack_mission::Cost;
-use swarmtrack_run::Run;
+use swarmtrack_mission::input::{Error, Problem, Value};
+use swarmtrack_mission::{Defaults, Plan, overlay};
+use swarmtrack_run::{Pairs, Run, refuse_sectors};
+use swarmtrack_settings::Limits;
 
 use crate::channel::{Channels, Workshop};
 use crate::feeds::{Feeds, NamedFeeds};
-use crate::pilot::Pilot;
-use crate::{Pace, Simulation, meters};
+use crate::thread::SimulationThread;
+use crate::{Pace, Simulation, telemetry};
 
-/// Each socket and request has at most one errand waiting, so only a stuck tick fills this.
-const QUEUED_ERRANDS: usize = 1024;
+/// Each socket or HTTP call has at most one request waiting, so only a tick that is stuck can fill
+/// the queue.
+const QUEUED_REQUESTS: usize = 1024;
 
-/// For each simulation that may be flying, this many may be kept in all.
-const KEPT_PER_FLYING: usize = 8;
+/// With those that have ended, a server keeps up to this many times `limits.simulations`.
+const KEPT_PER_RUNNING: usize = 8;
 
-/// What simulations may hold.
-#[derive(Clone, Copy, Debug)]
-pub struct Bounds {
-    /// Running or paused at once.
-    pub simulations: usize,
-    /// In one simulation.
-    pub drones: u64,
-    /// Drones times their neighbors, in one simulation.
-    pub pairs_per_tick: u64,
-    /// In one simulation's newest frames.
-    pub kept_positions: usize,
-    /// Live commands that one simulation accepts.
-    pub commands: usize,
-    /// The size of a mission with its live commands, so that it can be posted again.
-    pub mission_bytes: usize,
-    /// In large encoded frames that wait for readers, over all simulations.
-    pub frames_bytes: usize,
-    /// How long a simulation can be read after its end.
-    pub keep_finished: Duration,
-}
-
-impl Bounds {
-    /// A run against the clock has no total, so only the cost of one tick counts. The error
-    /// completes "the simulation has".
-    pub fn admit(&self, cost: Cost) -> Result<(), String> {
-        // A simulation always keeps an answer key.
-        let (pairs, (_, lighten)) = (cost.pairs_per_tick(true), cost.heaviest(true));
-        for (unit, asked, limit, remedy, key) in [
-            ("drones", cost.drones, self.drones, "fly fewer drones", "simulation_drones"),
-            ("pairs of neighbors per tick", pairs, self.pairs_per_tick, lighten, "pairs_per_tick"),
-        ] {
-            if asked > limit {
-                return Err(format!(
-                    "{asked} {unit}, and this server's limit is {limit}; {remedy}, \
-                     or raise the setting limits.{key}"
-                ));
-            }
-        }
-        Ok(())
-    }
+/// Plans a mission for a simulation, which may be endless, and refuses one that passes the limits.
+/// It is CPU-bound, so keep it off the async runtime.
+pub fn plan(limits: &Limits, mission: Option<Value>, overrides: Pairs) -> Result<Plan, Error> {
+    let plan = Plan::new(&overlay(mission, overrides)?, Defaults::endless(SystemTime::now()))?;
+    refuse_sectors(&plan, "remove sectors, or run `swarmtrack feed --sector` once for each")?;
+    limits.admit_tick(plan.cost).map_err(|excess| {
+        let message = format!("the simulation has {excess}");
+        Error::Invalid(vec![Problem { path: plan.cost.heaviest(true).0.into(), message }])
+    })?;
+    limits.admit_commands(&plan)?;
+    Ok(plan)
 }
 
 /// Why a simulation did not start.
 #[derive(Debug, thiserror::Error)]
-pub enum LaunchError {
-    /// See [`Bounds::simulations`].
+pub enum StartError {
+    /// `limits.simulations` are running or paused already.
     #[error(
         "the server is busy with its limit of {0} simulations: delete one, or raise the setting limits.simulations"
     )]
     Full(usize),
-    /// Too many have ended lately.
+    /// Too many simulations that have ended are still kept.
     #[error(
         "the server keeps its limit of {0} simulations: delete some that have finished, or raise the setting limits.simulations"
     )]
-    KeepsTooMany(usize),
-    /// The system refused.
+    TooManyKept(usize),
+    /// The operating system refused to start a thread.
     #[error("cannot start a thread: {0}")]
     Thread(#[from] io::Error),
     /// Frame 0 cannot be written.
@@ -86,65 +60,71 @@ pub enum LaunchError {
 /// All simulations of one server, oldest first.
 #[derive(Clone, Debug)]
 pub struct Simulations {
-    bounds: Bounds,
-    workshop: Arc<Workshop>,
+    limits: Limits,
+    encoders: Arc<Workshop>,
     all: Arc<Mutex<Vec<Arc<Simulation>>>>,
 }
 
 impl Simulations {
-    /// None yet.
-    pub fn new(bounds: Bounds) -> Self {
-        meters::describe();
-        Self { bounds, workshop: Workshop::new(bounds.frames_bytes).into(), all: Arc::default() }
+    /// An empty registry.
+    pub fn new(limits: Limits) -> Self {
+        telemetry::describe();
+        Self {
+            limits,
+            encoders: Workshop::new(limits.all_frames_bytes).into(),
+            all: Arc::default(),
+        }
     }
 
-    /// Whether another would be let in. Ask before the work of starting a run.
-    pub fn check_room(&self) -> Result<(), LaunchError> {
-        self.room_among(&self.lock())
+    /// Checks that there is room for another simulation. Call it before the costly work of starting
+    /// a run.
+    pub fn check_capacity(&self) -> Result<(), StartError> {
+        self.capacity_among(&self.lock())
     }
 
-    /// Flies the first tick, so it belongs on a worker. Without `id` it chooses one. With `id` or
-    /// a feed, it is never deleted for being idle.
-    pub fn launch(
+    /// Starts a simulation, with a random id unless `id` is given. One with a given id or with a
+    /// feed is never deleted for being idle. This computes the first tick, so keep it off the async
+    /// runtime.
+    pub fn start(
         &self,
         run: Run,
         pace: Pace,
         id: Option<&str>,
         feeds: NamedFeeds,
-    ) -> Result<Arc<Simulation>, LaunchError> {
+    ) -> Result<Arc<Simulation>, StartError> {
         let (local, start_unix_ms) = (run.plan().frame.clone(), run.plan().start_unix_ms);
         let warnings = run.plan().warnings.clone();
         let is_endless = run.plan().duration_s.is_none();
-        let used = (id.is_none() && feeds.is_empty()).then(|| Mutex::new(Instant::now()));
-        let mut pilot = Pilot::new(run, pace, self.bounds)?;
-        let (errands, queue) = mpsc::sync_channel(QUEUED_ERRANDS);
+        let last_used = (id.is_none() && feeds.is_empty()).then(|| Mutex::new(Instant::now()));
+        let mut runner = SimulationThread::new(run, pace, self.limits)?;
+        let (requests, queue) = mpsc::sync_channel(QUEUED_REQUESTS);
 
         let mut all = self.lock();
-        self.room_among(&all)?;
+        self.capacity_among(&all)?;
         let id: Arc<str> = id.map_or_else(|| fresh_id(&all), String::from).into();
-        let channels = Channels::new(id.clone(), start_unix_ms, self.workshop.clone()).into();
-        let feeds = Arc::new(Feeds::start(feeds, pilot.run().plan(), &id)?);
-        pilot.connect(feeds.clone());
-        let board = pilot.board.clone();
+        let channels = Channels::new(id.clone(), start_unix_ms, self.encoders.clone()).into();
+        let feeds = Arc::new(Feeds::start(feeds, runner.run().plan(), &id)?);
+        runner.connect(feeds.clone());
+        let shared = runner.shared.clone();
         let simulation = Arc::new(Simulation {
             id: id.clone(),
             local,
             warnings,
-            board,
-            errands,
+            shared,
+            requests,
             channels,
             feeds,
             is_endless,
-            used,
+            last_used,
         });
         let registry = self.clone();
         thread::Builder::new().name("simulation".into()).spawn(move || {
             let _span = tracing::info_span!("simulation", id = &*id).entered();
-            pilot.serve(&queue, registry.bounds.keep_finished);
+            runner.serve(&queue, registry.limits.keep_finished);
             registry.remove(&id);
         })?;
         all.push(simulation.clone());
-        gauge!(meters::SIMULATIONS).increment(1);
+        gauge!(telemetry::SIMULATIONS).increment(1);
         tracing::info!(id = simulation.id(), "a simulation started");
         Ok(simulation)
     }
@@ -168,9 +148,18 @@ impl Simulations {
         }
     }
 
-    /// Deletes those that have been idle for longer than `most`. Call it much more often than that,
-    /// since only these calls see that a simulation has readers.
-    pub fn delete_idle(&self, most: Duration) {
+    /// Deletes idle simulations, and never returns. Without it, each client that crashed would
+    /// leave a simulation running for good.
+    pub async fn keep_deleting_idle(&self) {
+        let most = self.limits.idle_simulation;
+        loop {
+            // Only these checks notice that a simulation has readers, so they must be frequent.
+            tokio::time::sleep((most / 20).min(Duration::from_secs(60))).await;
+            self.delete_idle(most);
+        }
+    }
+
+    fn delete_idle(&self, most: Duration) {
         for simulation in self.list().iter().filter(|simulation| simulation.idle_time() > most) {
             let id = simulation.id();
             tracing::warn!(
@@ -193,17 +182,17 @@ impl Simulations {
 
     fn remove(&self, id: &str) -> Option<Arc<Simulation>> {
         let removed = self.lock().extract_if(.., |simulation| simulation.id() == id).next()?;
-        gauge!(meters::SIMULATIONS).decrement(1);
+        gauge!(telemetry::SIMULATIONS).decrement(1);
         Some(removed)
     }
 
-    fn room_among(&self, all: &[Arc<Simulation>]) -> Result<(), LaunchError> {
-        let most = self.bounds.simulations;
+    fn capacity_among(&self, all: &[Arc<Simulation>]) -> Result<(), StartError> {
+        let most = self.limits.simulations;
         if all.iter().filter(|simulation| simulation.end().is_none()).count() >= most {
-            return Err(LaunchError::Full(most));
+            return Err(StartError::Full(most));
         }
-        if all.len() / KEPT_PER_FLYING >= most {
-            return Err(LaunchError::KeepsTooMany(all.len()));
+        if all.len() / KEPT_PER_RUNNING >= most {
+            return Err(StartError::TooManyKept(all.len()));
         }
         Ok(())
     }
@@ -213,7 +202,8 @@ impl Simulations {
     }
 }
 
-/// Random, so that a client cannot resume in a stranger after a restart. It is no secret.
+/// The id is random, so that after a restart a client cannot resume in someone else's simulation.
+/// It is not a secret.
 fn fresh_id(taken: &[Arc<Simulation>]) -> String {
     // Without vowels it spells nothing, `default` included.
     const LETTERS: &[u8] = b"23456789bcdfghjkmnpqrstvwxz";

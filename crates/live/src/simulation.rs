@@ -1,4 +1,4 @@
-//! A simulation as its callers see it. Its run lives on a thread of its own: see `pilot`.
+//! A simulation as its callers see it. Its run lives on a thread of its own, in `thread.rs`.
 
 use std::sync::mpsc::{SyncSender, TrySendError};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -11,19 +11,19 @@ use tokio::sync::{oneshot, watch};
 use utoipa::ToSchema;
 
 use crate::channel::Channels;
-use crate::events::{EventLog, Events, EventsGone};
+use crate::commands::{Ack, CommandError, CommandRequest};
+use crate::events::{EventLog, Events, EventsExpired};
 use crate::feeds::Feeds;
-use crate::orders::{Ack, Order, Refused};
-use crate::pilot::{Errand, Pilot};
 use crate::ring::Ring;
-use crate::{Channel, Cursor, Gone, Pace, PaceChange, Shot, View, Wanted};
+use crate::thread::{Request, SimulationThread};
+use crate::{Channel, Cursor, FrameExpired, FrameSelection, Pace, PaceChange, Shot, View};
 
 /// How long the feeds of a deleted simulation go on sending what is queued.
 const FEED_GRACE: Duration = Duration::from_secs(3);
 
 /// Why a simulation makes no more frames.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum End {
+pub enum EndReason {
     /// The mission is over.
     Finished,
     /// The log says why.
@@ -32,12 +32,12 @@ pub enum End {
     Deleted,
 }
 
-/// What the pilot publishes. Reading it never waits for a tick.
+/// What the simulation's thread publishes. Reading it never waits for a tick.
 #[derive(Debug)]
-pub(crate) struct Board {
+pub(crate) struct SharedState {
     pub ring: Ring,
     pub events: EventLog,
-    pub end: Option<End>,
+    pub end: Option<EndReason>,
     pub pace: Pace,
     pub t_s: f64,
     pub lag_ms: u64,
@@ -49,18 +49,18 @@ pub struct Simulation {
     pub(crate) id: Arc<str>,
     pub(crate) local: LocalFrame,
     pub(crate) warnings: Vec<String>,
-    pub(crate) board: watch::Sender<Board>,
-    pub(crate) errands: SyncSender<Errand>,
+    pub(crate) shared: watch::Sender<SharedState>,
+    pub(crate) requests: SyncSender<Request>,
     pub(crate) channels: Mutex<Channels>,
     pub(crate) feeds: Arc<Feeds>,
     pub(crate) is_endless: bool,
-    /// When it was last used. `None` if it is meant to stay, used or not.
-    pub(crate) used: Option<Mutex<Instant>>,
+    /// When it was last used, or `None` if it is never deleted for being idle.
+    pub(crate) last_used: Option<Mutex<Instant>>,
 }
 
-/// Why a simulation did not answer.
+/// Why a request to a simulation's thread got no answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Unanswered {
+pub enum RequestError {
     /// Its queue is full.
     #[error("the simulation has too many requests waiting: try again shortly")]
     Busy,
@@ -119,31 +119,31 @@ impl Simulation {
         &self.id
     }
 
-    /// Ties its meters to the Earth.
+    /// Converts its local coordinates to longitude and latitude.
     pub fn local_frame(&self) -> &LocalFrame {
         &self.local
     }
 
-    /// How it stands.
+    /// Its current status.
     pub fn status(&self) -> Status {
         let feeds = self.feeds.statuses();
-        let board = self.board.borrow();
-        let newest = &board.ring.newest().truth().frame;
-        let state = match board.end {
-            Some(End::Failed) => State::Failed,
-            Some(End::Finished | End::Deleted) => State::Finished,
-            None if board.pace.paused => State::Paused,
+        let shared = self.shared.borrow();
+        let newest = &shared.ring.newest().truth().frame;
+        let state = match shared.end {
+            Some(EndReason::Failed) => State::Failed,
+            Some(EndReason::Finished | EndReason::Deleted) => State::Finished,
+            None if shared.pace.paused => State::Paused,
             None => State::Running,
         };
         Status {
             id: self.id.to_string(),
             state,
-            t_s: board.t_s,
-            time_scale: board.pace.time_scale,
-            lag_ms: board.lag_ms,
+            t_s: shared.t_s,
+            time_scale: shared.pace.time_scale,
+            lag_ms: shared.lag_ms,
             drone_count: newest.drones().len(),
             frame: newest.seq,
-            first_frame: board.ring.first_frame(),
+            first_frame: shared.ring.first_frame(),
             warnings: self.warnings.clone(),
             feeds,
         }
@@ -151,17 +151,17 @@ impl Simulation {
 
     /// The newest frame.
     pub fn newest(&self) -> Arc<Shot> {
-        self.board.borrow().ring.newest().clone()
+        self.shared.borrow().ring.newest().clone()
     }
 
     /// Starts reading frames. A socket is one kind of reader.
-    pub fn cursor(&self, wanted: Wanted) -> Result<Cursor, Gone> {
-        Cursor::new(self.board.subscribe(), wanted)
+    pub fn cursor(&self, wanted: FrameSelection) -> Result<Cursor, FrameExpired> {
+        Cursor::new(self.shared.subscribe(), wanted)
     }
 
     /// The kept events after this number, or all that are kept.
-    pub fn events(&self, after: Option<u64>) -> Result<Events, EventsGone> {
-        self.board.borrow().events.after(after)
+    pub fn events(&self, after: Option<u64>) -> Result<Events, EventsExpired> {
+        self.shared.borrow().events.after(after)
     }
 
     /// The encoder that all readers of this view share.
@@ -170,67 +170,72 @@ impl Simulation {
     }
 
     /// Once this returns, no frame is made at the old pace.
-    pub async fn change_pace(&self, change: PaceChange) -> Result<(), Unanswered> {
-        self.ask(move |pilot| pilot.change_pace(change)).await
+    pub async fn change_pace(&self, change: PaceChange) -> Result<(), RequestError> {
+        self.ask(move |runner| runner.change_pace(change)).await
     }
 
     /// Applies a command before the next tick, unless its id has been answered before.
-    pub async fn command(&self, order: Order) -> Result<Result<Ack, Refused>, Unanswered> {
-        self.ask(move |pilot| pilot.obey(order)).await
+    pub async fn command(
+        &self,
+        command: CommandRequest,
+    ) -> Result<Result<Ack, CommandError>, RequestError> {
+        self.ask(move |runner| runner.apply_command(command)).await
     }
 
-    /// Looks at the run between two ticks, with the time flown. The next tick waits for `look`, so
-    /// it should copy what it needs and leave the rest to the caller.
+    /// Calls `read` between two ticks, with the run and the time flown. The next tick waits for it,
+    /// so it should copy what it needs and leave the rest to the caller.
     pub async fn inspect<T: Send + 'static>(
         &self,
-        look: impl FnOnce(&Run, f64) -> T + Send + 'static,
-    ) -> Result<T, Unanswered> {
-        self.ask(move |pilot| look(pilot.run(), pilot.t_s())).await
+        read: impl FnOnce(&Run, f64) -> T + Send + 'static,
+    ) -> Result<T, RequestError> {
+        self.ask(move |runner| read(runner.run(), runner.t_s())).await
     }
 
     async fn ask<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&mut Pilot) -> T + Send + 'static,
-    ) -> Result<T, Unanswered> {
+        work: impl FnOnce(&mut SimulationThread) -> T + Send + 'static,
+    ) -> Result<T, RequestError> {
         let (reply, answer) = oneshot::channel();
-        let errand: Errand = Box::new(move |pilot| drop(reply.send(work(pilot))));
-        self.errands.try_send(errand).map_err(|error| match error {
-            TrySendError::Full(_) => Unanswered::Busy,
-            TrySendError::Disconnected(_) => Unanswered::Deleted,
+        let request: Request = Box::new(move |runner| drop(reply.send(work(runner))));
+        self.requests.try_send(request).map_err(|error| match error {
+            TrySendError::Full(_) => RequestError::Busy,
+            TrySendError::Disconnected(_) => RequestError::Deleted,
         })?;
         answer.await.map_err(|_| match self.end() {
-            // A panic drops the reply before the pilot can publish the failure.
-            Some(End::Failed) | None => Unanswered::Failed,
-            Some(End::Finished | End::Deleted) => Unanswered::Deleted,
+            // A panic drops the reply before the thread can publish the failure.
+            Some(EndReason::Failed) | None => RequestError::Failed,
+            Some(EndReason::Finished | EndReason::Deleted) => RequestError::Deleted,
         })
     }
 
     pub(crate) fn note_use(&self) {
-        if let Some(used) = &self.used {
-            *used.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now();
+        if let Some(last_used) = &self.last_used {
+            *last_used.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now();
         }
     }
 
-    /// How long it has held its place for nobody. One that is on its way to an end is not idle.
+    /// How long nobody has used it. A simulation that will end by itself is never idle.
     pub(crate) fn idle_time(&self) -> Duration {
-        let is_stuck = self.end().is_none() && (self.is_endless || self.board.borrow().pace.paused);
-        if !is_stuck || self.board.receiver_count() > 0 {
+        let never_ends =
+            self.end().is_none() && (self.is_endless || self.shared.borrow().pace.paused);
+        if !never_ends || self.shared.receiver_count() > 0 {
             self.note_use();
         }
-        let since =
-            |used: &Mutex<Instant>| used.lock().unwrap_or_else(PoisonError::into_inner).elapsed();
-        self.used.as_ref().map(since).unwrap_or_default()
+        let since = |last_used: &Mutex<Instant>| {
+            last_used.lock().unwrap_or_else(PoisonError::into_inner).elapsed()
+        };
+        self.last_used.as_ref().map(since).unwrap_or_default()
     }
 
-    pub(crate) fn end(&self) -> Option<End> {
-        self.board.borrow().end
+    pub(crate) fn end(&self) -> Option<EndReason> {
+        self.shared.borrow().end
     }
 
-    /// Tells the readers at once, and the pilot at its next step.
+    /// Readers learn of it at once, and the thread before its next action.
     pub(crate) fn delete(&self) {
-        self.board.send_modify(|board| board.end = Some(End::Deleted));
+        self.shared.send_modify(|shared| shared.end = Some(EndReason::Deleted));
         self.feeds.close_within(FEED_GRACE);
-        // It only wakes the pilot, which a full queue does too.
-        let _ = self.errands.try_send(Box::new(|_| ()));
+        // This only wakes the thread. If the queue is full, the thread is awake already.
+        let _ = self.requests.try_send(Box::new(|_| ()));
     }
 }

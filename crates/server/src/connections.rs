@@ -8,13 +8,13 @@ use axum::Router;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
+use swarmtrack_settings::Limits;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{sleep, timeout};
 
-use crate::Limits;
 use crate::shutdown::{Shutdown, ShutdownWatch};
-use crate::socket::{Breaker, Socket};
+use crate::socket::{ResetFlag, Socket};
 
 /// Bounds a request's head, and what hyper queues for one client.
 const BUFFER_BYTES: usize = 128 * 1024;
@@ -22,8 +22,8 @@ const BUFFER_BYTES: usize = 128 * 1024;
 /// The pause after a failed accept. The usual cause is a lack of descriptors, which takes time to pass.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
-/// After the drain, the time for responses that are still open to be broken off.
-const BREAK_OFF: Duration = Duration::from_millis(250);
+/// After the drain, the time allowed for aborting responses that are still open.
+const ABORT_TIME: Duration = Duration::from_millis(250);
 
 /// Serves until `stop` is ready, then gives open responses and sockets `limits.drain` to finish.
 pub async fn accept(
@@ -33,14 +33,20 @@ pub async fn accept(
     shutdown: Shutdown,
     stop: impl Future<Output = ()>,
 ) {
-    let places = Arc::new(Semaphore::new(limits.connections));
+    let permits = Arc::new(Semaphore::new(limits.connections));
     let mut stop = pin!(stop);
     loop {
         // At the cap, newcomers wait in the kernel's backlog until a connection ends.
-        let next = async { (places.clone().acquire_owned().await, listener.accept().await) };
+        let next = async { (permits.clone().acquire_owned().await, listener.accept().await) };
         match tokio::select! { () = &mut stop => break, next = next => next } {
-            (Ok(place), Ok((stream, _))) => {
-                tokio::spawn(converse(stream, place, app.clone(), limits, shutdown.watch()));
+            (Ok(permit), Ok((stream, _))) => {
+                tokio::spawn(serve_connection(
+                    stream,
+                    permit,
+                    app.clone(),
+                    limits,
+                    shutdown.watch(),
+                ));
             }
             (_, Err(error)) => {
                 tracing::warn!(%error, "cannot accept a connection");
@@ -50,19 +56,19 @@ pub async fn accept(
         }
     }
     drop(listener);
-    tracing::info!(connections = limits.connections - places.available_permits(), "stopping");
-    let _ = timeout(limits.drain + BREAK_OFF, shutdown.drain()).await;
+    tracing::info!(connections = limits.connections - permits.available_permits(), "stopping");
+    let _ = timeout(limits.drain + ABORT_TIME, shutdown.drain()).await;
 }
 
-async fn converse(
+async fn serve_connection(
     stream: TcpStream,
-    place: OwnedSemaphorePermit,
+    permit: OwnedSemaphorePermit,
     app: Router,
     limits: Limits,
     mut stopping: ShutdownWatch,
 ) {
-    let breaker = Breaker::default();
-    let socket = Socket::new(stream, limits.write_timeout, breaker.clone(), place);
+    let reset = ResetFlag::default();
+    let socket = Socket::new(stream, limits.write_timeout, reset.clone(), permit);
     let mut connection = pin!(
         http1::Builder::new()
             .timer(TokioTimer::new())
@@ -81,10 +87,11 @@ async fn converse(
     };
     match ended {
         Ok(Ok(())) => {}
-        // These come between responses, where a reset could discard the end of the one before.
+        // These errors come between responses, so close normally: a reset could discard the end of
+        // the previous response.
         Ok(Err(error)) if error.is_timeout() || error.is_parse() => {
             tracing::debug!(%error, "no request came")
         }
-        Ok(Err(_)) | Err(_) => breaker.trip(),
+        Ok(Err(_)) | Err(_) => reset.set(),
     }
 }

@@ -10,14 +10,14 @@ use axum::middleware::Next;
 use axum::response::Response;
 use tracing::Instrument;
 
-use crate::measures::{REQUEST_SECONDS, REQUESTS};
+use crate::telemetry::{REQUEST_SECONDS, REQUESTS};
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
 const MAX_ID_BYTES: usize = 128;
 const MAX_LOGGED_PATH_BYTES: usize = 512;
 
-/// They come every few seconds, and would bury the rest of the log.
+/// These paths are polled every few seconds, so they are logged only at the debug level.
 const PROBES: [&str; 3] = ["/healthz", "/readyz", "/metrics"];
 
 pub async fn observe(request: Request, next: Next) -> Response {
@@ -25,15 +25,15 @@ pub async fn observe(request: Request, next: Next) -> Response {
     let id = id_of(&request);
     // The query stays out of the log: a mission's location is private.
     let (method, path) = (request.method().clone(), request.uri().path().to_owned());
-    // The pattern, not the path, so that clients cannot multiply the series.
+    // Label by the route's pattern, not the path, so that clients cannot create unlimited series.
     let route = request.extensions().get().map_or("other", MatchedPath::as_str).to_owned();
-    // At this level, the id is on a line of any level.
+    // An error-level span is enabled at every log level, so every line carries the id.
     let span = tracing::error_span!("request", request_id = id);
     let mut response = next.run(request).instrument(span.clone()).await;
 
     let (status, elapsed) = (response.status().as_u16(), began.elapsed());
     let elapsed_ms = elapsed.as_millis() as u64;
-    // Cutting it short could cut the token in two, and the log would not know the half.
+    // A long path is left out rather than truncated, since half a token would escape redaction.
     let path = if path.len() > MAX_LOGGED_PATH_BYTES { "(too long)" } else { &path };
     span.in_scope(|| match status {
         200 if PROBES.contains(&path) => {

@@ -57,9 +57,9 @@ impl From<input::Error> for Problem {
     fn from(error: input::Error) -> Self {
         let detail = error.to_string();
         match error {
-            input::Error::Syntax(place) => Self {
-                line: Some(place.line),
-                column: Some(place.column),
+            input::Error::Syntax(position) => Self {
+                line: Some(position.line),
+                column: Some(position.column),
                 ..Self::new(StatusCode::BAD_REQUEST, detail)
             },
             input::Error::Invalid(errors) => {

@@ -10,10 +10,10 @@ use http_body::Body as _;
 use http_body_util::BodyExt;
 use swarmtrack_mission::input::{self, Syntax, Value};
 use swarmtrack_run::Pairs;
+use swarmtrack_settings::raise;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
-use crate::limits::raise;
 use crate::problem::Problem;
 use crate::routes::App;
 
@@ -31,7 +31,7 @@ pub struct Upload {
 }
 
 impl Upload {
-    /// Takes CPU, so it belongs on a worker.
+    /// It is CPU-bound, so run it on a thread pool.
     pub fn parse(&self) -> Result<Value, input::Error> {
         Ok(input::parse(&self.bytes, self.syntax)?)
     }
@@ -88,13 +88,14 @@ impl FromRequest<App> for Upload {
                 format!("Content-Encoding {encoding:?} is not read: send the body as it is");
             return Err(Problem::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, detail));
         }
-        // Any other type, such as the form type that `curl -d` sends, leaves it to the text.
+        // With any other type, such as the form type that `curl -d` sends, the syntax is detected
+        // from the text.
         let syntax =
             headers.get(CONTENT_TYPE).and_then(|name| Syntax::of_content_type(name.to_str().ok()?));
         let mut upload = Self { bytes: Vec::new(), syntax, share: None };
-        let patience = app.limits.body_timeout;
+        let max_wait = app.limits.body_timeout;
         let filled = timeout(
-            patience,
+            max_wait,
             upload.fill(request.into_body(), app.limits.body_bytes, &app.upload_memory),
         )
         .await;
@@ -102,7 +103,7 @@ impl FromRequest<App> for Upload {
             Problem::new(
                 StatusCode::REQUEST_TIMEOUT,
                 format!(
-                    "the body did not arrive within {patience:?}: send it faster, or {}",
+                    "the body did not arrive within {max_wait:?}: send it faster, or {}",
                     raise("body_timeout_s")
                 ),
             )

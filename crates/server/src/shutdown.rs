@@ -6,7 +6,8 @@ use tokio::sync::watch;
 #[derive(Clone, Debug, Default)]
 pub struct Shutdown(watch::Sender<bool>);
 
-/// One task's ear for the request. The drain waits until every one is dropped, for at most its limit.
+/// Lets one task wait for the request to stop. The drain lasts until every watch is dropped, or
+/// until its time is up.
 #[derive(Clone, Debug)]
 pub struct ShutdownWatch(watch::Receiver<bool>);
 
@@ -20,7 +21,7 @@ impl Shutdown {
         *self.0.borrow()
     }
 
-    /// Makes the request, and is ready once nobody watches any more.
+    /// Requests the stop, and waits until every watch has been dropped.
     pub async fn drain(&self) {
         self.0.send_replace(true);
         self.0.closed().await;

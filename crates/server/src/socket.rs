@@ -1,4 +1,5 @@
-//! A client's TCP stream, with a deadline on every write and a close that tells the truth.
+//! A client's TCP stream, with a deadline on every write. A broken response ends in a reset, so
+//! that it never looks complete.
 
 use std::io::{self, IoSlice};
 use std::pin::{Pin, pin};
@@ -12,21 +13,21 @@ use tokio::net::TcpStream;
 use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::{Instant, Sleep, sleep};
 
-use crate::measures::{CONNECTIONS, Presence};
+use crate::telemetry::{CONNECTIONS, GaugeGuard};
 
 /// How long a close waits for the client to stop sending.
 const LINGER: Duration = Duration::from_secs(2);
 
 /// How often to look whether the client is still there.
-const PRESENCE_PERIOD: Duration = Duration::from_secs(1);
+const DISCONNECT_CHECK_PERIOD: Duration = Duration::from_secs(1);
 
 /// Marks a connection as broken, so that it ends in a reset. An HTTP/1.0 body has no end marker,
 /// so there an orderly close would make half a response look whole.
 #[derive(Clone, Debug, Default)]
-pub struct Breaker(Arc<AtomicBool>);
+pub struct ResetFlag(Arc<AtomicBool>);
 
-impl Breaker {
-    pub fn trip(&self) {
+impl ResetFlag {
+    pub fn set(&self) {
         self.0.store(true, Ordering::Relaxed);
     }
 }
@@ -34,45 +35,45 @@ impl Breaker {
 #[derive(Debug)]
 pub struct Socket {
     stream: TcpStream,
-    breaker: Breaker,
+    reset: ResetFlag,
     write_timeout: Duration,
     /// Runs while the client takes no bytes.
     stall: Option<Pin<Box<Sleep>>>,
-    /// Runs until the next look at whether the client is still there.
-    presence: Pin<Box<Sleep>>,
+    /// Runs until the next check of whether the client is still there.
+    disconnect_check: Pin<Box<Sleep>>,
     /// Runs once our side is closed.
     linger: Option<Pin<Box<Sleep>>>,
     /// Held here, so that a connection still counts after it has become a WebSocket.
-    _place: (OwnedSemaphorePermit, Presence),
+    _permit: (OwnedSemaphorePermit, GaugeGuard),
 }
 
 impl Socket {
     pub fn new(
         stream: TcpStream,
         write_timeout: Duration,
-        breaker: Breaker,
-        place: OwnedSemaphorePermit,
+        reset: ResetFlag,
+        permit: OwnedSemaphorePermit,
     ) -> Self {
         // Without it a short last chunk waits for the client's delayed acknowledgment.
         let _ = stream.set_nodelay(true);
-        let presence = Box::pin(sleep(PRESENCE_PERIOD));
+        let disconnect_check = Box::pin(sleep(DISCONNECT_CHECK_PERIOD));
         Self {
             stream,
-            breaker,
+            reset,
             write_timeout,
             stall: None,
-            presence,
+            disconnect_check,
             linger: None,
-            _place: (place, Presence::new(CONNECTIONS)),
+            _permit: (permit, GaugeGuard::new(CONNECTIONS)),
         }
     }
 
-    /// hyper notices a departure by reading, and does not read while it holds bytes past the
-    /// request, such as a stray line break. The run would then go on for nobody.
+    /// hyper notices a disconnect only by reading, and it stops reading while it holds bytes past
+    /// the request, such as a stray line break. Without this check, the run would go on for nobody.
     fn client_has_left(&mut self, cx: &mut Context<'_>) -> bool {
         let mut has_left = false;
-        while self.presence.as_mut().poll(cx).is_ready() {
-            self.presence.as_mut().reset(Instant::now() + PRESENCE_PERIOD);
+        while self.disconnect_check.as_mut().poll(cx).is_ready() {
+            self.disconnect_check.as_mut().reset(Instant::now() + DISCONNECT_CHECK_PERIOD);
             let readiness = pin!(self.stream.ready(Interest::READABLE)).poll(cx);
             has_left |= matches!(readiness, Poll::Ready(Ok(ready)) if ready.is_read_closed());
         }
@@ -90,14 +91,14 @@ impl Socket {
         }
         let timeout = self.write_timeout;
         ready!(self.stall.get_or_insert_with(|| Box::pin(sleep(timeout))).as_mut().poll(cx));
-        self.breaker.trip();
+        self.reset.set();
         Poll::Ready(Err(io::Error::new(io::ErrorKind::TimedOut, "the client stopped reading")))
     }
 }
 
 impl Drop for Socket {
     fn drop(&mut self) {
-        if self.breaker.0.load(Ordering::Relaxed) {
+        if self.reset.0.load(Ordering::Relaxed) {
             let _ = self.stream.set_zero_linger();
         }
     }
@@ -143,8 +144,8 @@ impl AsyncWrite for Socket {
         Pin::new(&mut self.stream).poll_flush(cx)
     }
 
-    /// Closing on unread input resets the connection, which would cost a client that is still
-    /// uploading the refusal that we have just sent. So its input is discarded for a moment first.
+    /// Discards input for a moment before closing. Closing with unread input resets the connection,
+    /// and a client that is still uploading would lose the refusal that was just sent.
     fn poll_shutdown(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
         let this = self.get_mut();
         if this.linger.is_none() {

@@ -1,7 +1,7 @@
-//! Carries bytes from a worker thread to a response, in bounded memory.
+//! Carries bytes from a run's thread to a response, in bounded memory.
 //!
-//! The body ends well only after [`Sender::finish`]. A worker that fails, panics or is dropped
-//! breaks the response off instead, so that half an answer never looks whole.
+//! The body ends normally only after [`Sender::finish`]. If the thread fails or panics, the
+//! response is aborted instead, so that half an answer never looks whole.
 
 use std::io::{self, Write};
 use std::pin::Pin;
@@ -13,7 +13,7 @@ use tokio::sync::mpsc;
 
 const CHUNK_BYTES: usize = 256 * 1024;
 
-/// With this many chunks unsent, the worker waits for its client.
+/// With this many chunks unsent, the run waits for its client.
 const QUEUED_CHUNKS: usize = 4;
 
 enum Piece {
@@ -26,7 +26,7 @@ pub fn channel() -> (Sender, Body) {
     (Sender(sender), Body { receiver, ended: false })
 }
 
-/// The worker's end. It blocks, so it must stay off the runtime's threads.
+/// The writing end. It blocks, so it must stay off the runtime's threads.
 #[derive(Debug)]
 pub struct Sender(mpsc::Sender<Piece>);
 
@@ -55,7 +55,7 @@ impl Write for &Sender {
     }
 }
 
-/// The response's end.
+/// The reading end, which is the response's body.
 #[derive(Debug)]
 pub struct Body {
     receiver: mpsc::Receiver<Piece>,

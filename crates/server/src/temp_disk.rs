@@ -1,5 +1,5 @@
-//! The temporary disk that all runs share. A run reserves its most before its first byte, so a
-//! lack of room is a refusal and never a broken response.
+//! The temporary disk that all runs share. A run reserves the most that it may need before it sends
+//! its first byte, so a lack of space is a refusal and never a broken response.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use axum::http::StatusCode;
 use swarmtrack_mission::{Error, Plan, input};
 use swarmtrack_output::Options;
+use swarmtrack_settings::raise;
 
-use crate::limits::raise;
 use crate::problem::Problem;
 
 #[derive(Clone, Debug)]

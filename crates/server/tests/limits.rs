@@ -5,7 +5,8 @@ use std::net::{Ipv4Addr, Shutdown, SocketAddr, TcpStream};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use swarmtrack_server::{Limits, Server, Settings};
+use swarmtrack_server::Server;
+use swarmtrack_settings::{Limits, Settings};
 use tokio::runtime::Runtime;
 
 const SMALL: &str = r#"{"lat": 1, "lon": 2, "drones": 3, "duration_s": 5}"#;
@@ -19,7 +20,7 @@ const LOUD: &str = r#"{"lat": 1, "lon": 2, "drones": 100, "duration_s": 10000, "
 
 const BRIEF: Duration = Duration::from_millis(200);
 const NEVER: Duration = Duration::from_secs(3600);
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 struct Service {
     address: SocketAddr,
@@ -48,7 +49,7 @@ impl Service {
 
     fn send(&self, text: &str) -> TcpStream {
         let mut client = TcpStream::connect(self.address).unwrap();
-        client.set_read_timeout(Some(PATIENCE)).unwrap();
+        client.set_read_timeout(Some(TIMEOUT)).unwrap();
         client.write_all(text.as_bytes()).unwrap();
         client
     }
@@ -58,7 +59,7 @@ impl Service {
     }
 
     fn wait_for_status(&self, wanted: u16) {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIMEOUT;
         while status(&mut self.request("POST /v1/tracks", SMALL)) != wanted {
             assert!(Instant::now() < deadline, "the answer never became {wanted}");
             thread::sleep(Duration::from_millis(10));
@@ -174,7 +175,7 @@ fn a_connection_past_the_cap_waits_for_its_turn() {
     second.set_read_timeout(Some(BRIEF)).unwrap();
     assert!(second.peek(&mut [0]).is_err());
     drop(first);
-    second.set_read_timeout(Some(PATIENCE)).unwrap();
+    second.set_read_timeout(Some(TIMEOUT)).unwrap();
     assert_eq!(status(&mut second), 200);
 }
 
@@ -254,7 +255,7 @@ fn runs_share_a_bounded_temporary_disk() {
     assert_eq!(status(&mut service.request("POST /v1/tracks", LONG)), 503);
     assert_eq!(status(&mut service.request("POST /v1/tracks", SMALL)), 200);
     drop(holder);
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIMEOUT;
     while status(&mut service.request("POST /v1/tracks", LONG)) != 200 {
         assert!(Instant::now() < deadline, "the room was never given back");
         thread::sleep(Duration::from_millis(10));

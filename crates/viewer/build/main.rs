@@ -31,7 +31,7 @@ fn main() -> io::Result<()> {
     embed(&bundle.unwrap_or_default(), &files, &out.join("bundle.rs"))
 }
 
-/// A checkout on Windows may have no links.
+/// The symbolic link, or else its target, since a checkout on Windows may have no links.
 fn linked(link: &str, target: &str) -> io::Result<PathBuf> {
     std::path::absolute(if Path::new(link).is_dir() { link } else { target })
 }

@@ -12,8 +12,8 @@ const LOCK: &str = "package-lock.json";
 const BESIDE_SRC: [&str; 5] =
     ["index.html", "package.json", LOCK, "tsconfig.json", "vite.config.js"];
 
-/// For each npm command. Without a network, npm would keep trying for much longer.
-const PATIENCE: Duration = Duration::from_secs(600);
+/// The time allowed for each npm command. Without a network, npm would keep trying for much longer.
+const TIMEOUT: Duration = Duration::from_secs(600);
 
 /// Returns the folder of the built page. Each step runs only if its inputs have changed.
 pub fn build(sources: &Path, copy: &Path) -> io::Result<PathBuf> {
@@ -52,7 +52,7 @@ fn unless_done(
     if fs::read_to_string(stamp).is_ok_and(|done| done == digest) {
         return Ok(());
     }
-    // A step that fails halfway has spoiled what the old stamp stood for.
+    // Remove the old stamp first, since a step that fails halfway leaves its output invalid.
     let _ = fs::remove_file(stamp);
     step()?;
     fs::write(stamp, digest)
@@ -69,7 +69,7 @@ fn npm(folder: &Path, words: &str) -> io::Result<()> {
         .stderr(log)
         .spawn()
         .map_err(|error| io::Error::other(format!("cannot run npm: {error}")))?;
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIMEOUT;
     let outcome = loop {
         match child.try_wait()? {
             Some(status) if status.success() => return Ok(()),

@@ -1,4 +1,5 @@
-//! The broker of a server that has none. Its workers cannot die apart from it, so tickets have no deadline.
+//! The in-process broker of a server without NATS. Its workers cannot die while it lives, so tasks
+//! need no lease.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -7,33 +8,33 @@ use bytes::Bytes;
 use tokio::sync::Notify;
 use tokio::time::{sleep, timeout};
 
-use super::{Answer, Revision, WAIT};
-use crate::record::Ticket;
+use super::{POLL_TIME, Revision, TaskAck};
+use crate::stored::Task;
 
 #[derive(Debug, Default)]
 pub struct Memory {
-    held: Mutex<Held>,
+    contents: Mutex<Contents>,
     arrival: Notify,
 }
 
 #[derive(Debug, Default)]
-struct Held {
+struct Contents {
     records: BTreeMap<String, (Revision, Bytes)>,
-    waiting: VecDeque<Ticket>,
-    taken: Vec<Ticket>,
+    waiting: VecDeque<Task>,
+    taken: Vec<Task>,
 }
 
 impl Memory {
-    fn held(&self) -> MutexGuard<'_, Held> {
-        self.held.lock().unwrap_or_else(PoisonError::into_inner)
+    fn contents(&self) -> MutexGuard<'_, Contents> {
+        self.contents.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn read(&self, key: &str) -> Option<(Revision, Bytes)> {
-        self.held().records.get(key).cloned()
+        self.contents().records.get(key).cloned()
     }
 
     pub fn swap(&self, key: &str, expected: Revision, value: Bytes) -> bool {
-        let records = &mut self.held().records;
+        let records = &mut self.contents().records;
         let is_current = records.get(key).map_or(0, |(revision, _)| *revision) == expected;
         if is_current {
             records.insert(key.into(), (expected + 1, value));
@@ -42,59 +43,59 @@ impl Memory {
     }
 
     pub fn children(&self, parent: &str) -> Vec<String> {
-        let (held, start) = (self.held(), format!("{parent}."));
-        let from_start = held.records.range(start.clone()..);
+        let (contents, start) = (self.contents(), format!("{parent}."));
+        let from_start = contents.records.range(start.clone()..);
         from_start.map_while(|(key, _)| key.strip_prefix(&start)).map(String::from).collect()
     }
 
     pub fn remove(&self, pattern: &str) {
-        let records = &mut self.held().records;
+        let records = &mut self.contents().records;
         match pattern.strip_suffix('*') {
             Some(start) => records.retain(|key, _| !key.starts_with(start)),
             None => drop(records.remove(pattern)),
         }
     }
 
-    pub fn enqueue(&self, tickets: Vec<Ticket>) {
-        self.held().waiting.extend(tickets);
+    pub fn enqueue(&self, tasks: Vec<Task>) {
+        self.contents().waiting.extend(tasks);
         self.arrival.notify_waiters();
     }
 
     pub fn queued_jobs(&self) -> BTreeMap<String, String> {
-        let held = self.held();
-        let tickets = held.waiting.iter().chain(&held.taken);
-        tickets.map(|ticket| (ticket.job.clone(), ticket.job.clone())).collect()
+        let contents = self.contents();
+        let tasks = contents.waiting.iter().chain(&contents.taken);
+        tasks.map(|task| (task.job.clone(), task.job.clone())).collect()
     }
 
-    pub fn withdraw(&self, job: &str) {
-        let mut held = self.held();
-        held.waiting.retain(|ticket| ticket.job != job);
-        held.taken.retain(|ticket| ticket.job != job);
+    pub fn delete_tasks(&self, job: &str) {
+        let mut contents = self.contents();
+        contents.waiting.retain(|task| task.job != job);
+        contents.taken.retain(|task| task.job != job);
     }
 
-    pub async fn take(&self) -> Option<Ticket> {
+    pub async fn take(&self) -> Option<Task> {
         let arrival = self.arrival.notified();
-        if self.held().waiting.is_empty() {
-            let _ = timeout(WAIT, arrival).await;
+        if self.contents().waiting.is_empty() {
+            let _ = timeout(POLL_TIME, arrival).await;
         } else {
-            // Nothing else may yield while void tickets are thrown away.
+            // A worker that discards many obsolete tasks in a row would otherwise never yield.
             tokio::task::yield_now().await;
         }
-        let mut held = self.held();
-        let ticket = held.waiting.pop_front()?;
-        held.taken.push(ticket.clone());
-        Some(ticket)
+        let mut contents = self.contents();
+        let task = contents.waiting.pop_front()?;
+        contents.taken.push(task.clone());
+        Some(task)
     }
 
-    pub async fn answer(&self, ticket: &Ticket, answer: Answer) {
-        match answer {
-            Answer::Keep => return,
-            Answer::Settle => {}
-            Answer::GiveBack(delay) => {
+    pub async fn ack(&self, task: &Task, ack: TaskAck) {
+        match ack {
+            TaskAck::InProgress => return,
+            TaskAck::Done => {}
+            TaskAck::Requeue(delay) => {
                 sleep(delay).await;
-                self.held().waiting.push_front(ticket.clone());
+                self.contents().waiting.push_front(task.clone());
             }
         }
-        self.held().taken.retain(|it| (&it.job, it.sector) != (&ticket.job, ticket.sector));
+        self.contents().taken.retain(|it| (&it.job, it.sector) != (&task.job, task.sector));
     }
 }

@@ -1,4 +1,4 @@
-//! A table of records with compare-and-swap, and a queue of tickets.
+//! A table of records with compare-and-swap, and a queue of tasks.
 
 mod memory;
 mod nats;
@@ -12,35 +12,37 @@ pub use memory::Memory;
 pub use nats::Nats;
 
 use crate::Error;
-use crate::record::Ticket;
+use crate::stored::Task;
 
-/// How long one wait for a ticket lasts, and so how long an idle worker takes to stop.
-const WAIT: Duration = Duration::from_secs(1);
+/// How long one poll for a task lasts, and so how long an idle worker takes to stop.
+const POLL_TIME: Duration = Duration::from_secs(1);
 
 /// Rises with each write. A record that does not exist has 0.
 pub type Revision = u64;
 
-/// Keys are words with dots between.
+/// A record's key is words with dots between, such as `sector.ID.3`, so that it can be a NATS
+/// subject.
 #[derive(Debug)]
 pub enum Broker {
     Memory(Memory),
     Nats(Box<Nats>),
 }
 
-/// A ticket in a worker's hands. NATS gives it to another unless it is kept, settled or given back.
+/// A task that a worker has taken. NATS redelivers it to another worker if no [`TaskAck`] comes
+/// within the lease.
 #[derive(Debug)]
 pub struct Delivery {
-    pub ticket: Ticket,
+    pub task: Task,
     message: Option<Message>,
 }
 
-/// What a worker says of its ticket.
+/// What a worker tells the broker about its task.
 #[derive(Clone, Copy, Debug)]
-pub enum Answer {
-    Keep,
-    Settle,
-    /// Anyone may take it after this long.
-    GiveBack(Duration),
+pub enum TaskAck {
+    InProgress,
+    Done,
+    /// Puts the task back, for any worker to take after this delay.
+    Requeue(Duration),
 }
 
 impl Broker {
@@ -58,7 +60,8 @@ impl Broker {
         }
     }
 
-    /// Returns whether the record was still at `expected`, and so was written. After an error, it may have been.
+    /// Writes the record if it is still at revision `expected`, and returns whether it was. After
+    /// an error, the write may or may not have happened.
     pub async fn swap(&self, key: &str, expected: Revision, value: Bytes) -> Result<bool, Error> {
         match self {
             Self::Memory(memory) => Ok(memory.swap(key, expected, value)),
@@ -74,7 +77,7 @@ impl Broker {
         }
     }
 
-    /// Removes a key, or with `*` as its last word, all that fit.
+    /// Removes a key. A pattern whose last word is `*` removes all keys that match.
     pub async fn remove(&self, pattern: &str) -> Result<(), Error> {
         match self {
             Self::Memory(memory) => memory.remove(pattern),
@@ -83,15 +86,16 @@ impl Broker {
         Ok(())
     }
 
-    pub async fn enqueue(&self, version: &str, tickets: Vec<Ticket>) -> Result<(), Error> {
+    pub async fn enqueue(&self, version: &str, tasks: Vec<Task>) -> Result<(), Error> {
         match self {
-            Self::Memory(memory) => memory.enqueue(tickets),
-            Self::Nats(nats) => nats.enqueue(version, tickets).await?,
+            Self::Memory(memory) => memory.enqueue(tasks),
+            Self::Nats(nats) => nats.enqueue(version, tasks).await?,
         }
         Ok(())
     }
 
-    /// For each job with tickets, taken or not, what [`Self::withdraw`] knows them by.
+    /// Maps the id of each job that has tasks, taken or not, to the handle that
+    /// [`Self::delete_tasks`] takes.
     pub async fn queued_jobs(&self) -> Result<BTreeMap<String, String>, Error> {
         match self {
             Self::Memory(memory) => Ok(memory.queued_jobs()),
@@ -99,15 +103,15 @@ impl Broker {
         }
     }
 
-    pub async fn withdraw(&self, tickets: &str) -> Result<(), Error> {
+    pub async fn delete_tasks(&self, tasks: &str) -> Result<(), Error> {
         match self {
-            Self::Memory(memory) => memory.withdraw(tickets),
-            Self::Nats(nats) => nats.withdraw(tickets).await?,
+            Self::Memory(memory) => memory.delete_tasks(tasks),
+            Self::Nats(nats) => nats.delete_tasks(tasks).await?,
         }
         Ok(())
     }
 
-    /// Readies the queue of this version for [`Self::take`].
+    /// Subscribes to the tasks of this version. Call it before [`Self::take`].
     pub async fn join(&self, version: &str, lease: Duration) -> Result<(), Error> {
         match self {
             Self::Memory(_) => Ok(()),
@@ -115,28 +119,28 @@ impl Broker {
         }
     }
 
-    /// Waits briefly for one ticket. More would be kept from other workers.
+    /// Waits briefly for one task. Prefetching more would keep them from idle workers.
     pub async fn take(&self) -> Result<Option<Delivery>, Error> {
         match self {
             Self::Memory(memory) => {
-                Ok(memory.take().await.map(|ticket| Delivery { ticket, message: None }))
+                Ok(memory.take().await.map(|task| Delivery { task, message: None }))
             }
             Self::Nats(nats) => nats.take().await,
         }
     }
 
-    /// An answer that is lost costs only time: the ticket comes again.
-    pub async fn answer(&self, delivery: &Delivery, answer: Answer) {
+    /// A lost acknowledgement costs only time, since the task is delivered again.
+    pub async fn ack(&self, delivery: &Delivery, ack: TaskAck) {
         match self {
-            Self::Memory(memory) => memory.answer(&delivery.ticket, answer).await,
+            Self::Memory(memory) => memory.ack(&delivery.task, ack).await,
             Self::Nats(nats) => {
-                let kind = match answer {
-                    Answer::Keep => AckKind::Progress,
-                    Answer::Settle => AckKind::Ack,
-                    Answer::GiveBack(delay) => AckKind::Nak(Some(delay).filter(|it| !it.is_zero())),
+                let kind = match ack {
+                    TaskAck::InProgress => AckKind::Progress,
+                    TaskAck::Done => AckKind::Ack,
+                    TaskAck::Requeue(delay) => AckKind::Nak(Some(delay).filter(|it| !it.is_zero())),
                 };
                 if let Some(message) = &delivery.message {
-                    nats.answer(message, kind).await;
+                    nats.ack(message, kind).await;
                 }
             }
         }

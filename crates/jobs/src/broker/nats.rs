@@ -18,28 +18,29 @@ use async_nats::jetstream::{self, AckKind, Context, Message};
 use async_nats::{Client, ConnectOptions};
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream};
+use swarmtrack_settings::NatsAddress;
 use tokio::time::timeout;
 
-use super::{Delivery, Revision, WAIT};
-use crate::record::{Ticket, decode, encode};
-use crate::{Error, NatsAddress};
+use super::{Delivery, POLL_TIME, Revision};
+use crate::Error;
+use crate::stored::{Task, decode, encode};
 
-const RECORDS: &str = "SWARMTRACK_RECORDS";
-const RECORD: &str = "swarmtrack.record";
-const TICKETS: &str = "SWARMTRACK_TICKETS";
-const TICKET: &str = "swarmtrack.ticket";
+const RECORDS_STREAM: &str = "SWARMTRACK_RECORDS";
+const RECORD_SUBJECT: &str = "swarmtrack.record";
+const TASKS_STREAM: &str = "SWARMTRACK_TICKETS";
+const TASK_SUBJECT: &str = "swarmtrack.ticket";
 
-/// For each request.
-const PATIENCE: Duration = Duration::from_secs(5);
+/// For each request to NATS.
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// Tickets that are on their way at once.
-const PUBLISHING: usize = 64;
+/// How many tasks are being published at once.
+const CONCURRENT_PUBLISHES: usize = 64;
 
-/// Of all workers of one version together.
+/// The most slots that all workers of one version may have together.
 const MAX_SLOTS: i64 = 100_000;
 
-/// Of one job at one sweep. The next sweep takes any more.
-const MAX_WITHDRAWN: usize = 10_000;
+/// The most tasks of one job that one reconcile pass deletes. The next pass deletes the rest.
+const MAX_DELETED_TASKS: usize = 10_000;
 
 #[derive(Debug)]
 pub struct Nats {
@@ -47,8 +48,9 @@ pub struct Nats {
     client: Client,
     context: Context,
     records: Stream<()>,
-    tickets: Stream<()>,
-    /// Only a name, so it outlasts the consumer's being made again.
+    tasks: Stream<()>,
+    /// The handle holds only the consumer's name, so it stays valid if the consumer is created
+    /// again.
     consumer: OnceLock<PullConsumer>,
 }
 
@@ -64,15 +66,17 @@ impl Nats {
             Some((token, None)) => ConnectOptions::with_token(token),
             None => ConnectOptions::new(),
         };
-        let options =
-            options.name("swarmtrack").ping_interval(PATIENCE).connection_timeout(PATIENCE);
+        let options = options
+            .name("swarmtrack")
+            .ping_interval(REQUEST_TIMEOUT)
+            .connection_timeout(REQUEST_TIMEOUT);
         let client = options.connect(&address.servers).await.map_err(|error| failed(&error))?;
         let mut context = jetstream::new(client.clone());
-        context.set_timeout(PATIENCE);
+        context.set_timeout(REQUEST_TIMEOUT);
         let stream = async |name| context.get_stream_no_info(name).await.map_err(|it| failed(&it));
-        let (records, tickets) = (stream(RECORDS).await?, stream(TICKETS).await?);
+        let (records, tasks) = (stream(RECORDS_STREAM).await?, stream(TASKS_STREAM).await?);
         let (address, consumer) = (address.to_string(), OnceLock::new());
-        let nats = Self { address, client, context, records, tickets, consumer };
+        let nats = Self { address, client, context, records, tasks, consumer };
         nats.prepare().await?;
         Ok(nats)
     }
@@ -98,8 +102,8 @@ impl Nats {
             ..Config::default()
         };
         for config in [
-            Config { max_messages_per_subject: 1, ..config(RECORDS, RECORD) },
-            Config { retention: RetentionPolicy::WorkQueue, ..config(TICKETS, TICKET) },
+            Config { max_messages_per_subject: 1, ..config(RECORDS_STREAM, RECORD_SUBJECT) },
+            Config { retention: RetentionPolicy::WorkQueue, ..config(TASKS_STREAM, TASK_SUBJECT) },
         ] {
             self.context.get_or_create_stream(config).await.map_err(|error| {
                 self.failed(format_args!("{error}; it needs JetStream, as with `nats-server -js`"))
@@ -110,7 +114,9 @@ impl Nats {
 
     pub async fn read(&self, key: &str) -> Result<Option<(Revision, Bytes)>, Error> {
         self.check_connection()?;
-        self.found(self.records.get_last_raw_message_by_subject(&format!("{RECORD}.{key}")).await)
+        self.found(
+            self.records.get_last_raw_message_by_subject(&format!("{RECORD_SUBJECT}.{key}")).await,
+        )
     }
 
     fn found(
@@ -127,7 +133,7 @@ impl Nats {
     pub async fn swap(&self, key: &str, expected: Revision, value: Bytes) -> Result<bool, Error> {
         let message =
             PublishMessage::build().payload(value).expected_last_subject_sequence(expected);
-        self.publish(format!("{RECORD}.{key}"), message).await
+        self.publish(format!("{RECORD_SUBJECT}.{key}"), message).await
     }
 
     /// Returns whether the message's expectation held.
@@ -142,13 +148,13 @@ impl Nats {
 
     pub async fn children(&self, parent: &str) -> Result<Vec<String>, Error> {
         Ok(self
-            .subjects(&self.records, format!("{RECORD}.{parent}.*"))
+            .subjects(&self.records, format!("{RECORD_SUBJECT}.{parent}.*"))
             .await?
             .into_keys()
             .collect())
     }
 
-    /// Those that have messages, by their last words.
+    /// The subjects that match `filter` and hold messages, keyed by their last word.
     async fn subjects(
         &self,
         of: &Stream<()>,
@@ -164,53 +170,56 @@ impl Nats {
 
     pub async fn remove(&self, pattern: &str) -> Result<(), Error> {
         self.check_connection()?;
-        let purged = self.records.purge().filter(format!("{RECORD}.{pattern}")).await;
+        let purged = self.records.purge().filter(format!("{RECORD_SUBJECT}.{pattern}")).await;
         purged.map(drop).map_err(|error| self.failed(error))
     }
 
-    pub async fn enqueue(&self, version: &str, tickets: Vec<Ticket>) -> Result<(), Error> {
-        let publish = |ticket: Ticket| {
-            let Ticket { job, sector, round } = &ticket;
+    pub async fn enqueue(&self, version: &str, tasks: Vec<Task>) -> Result<(), Error> {
+        let publish = |task: Task| {
+            let Task { job, sector, round } = &task;
             let message = PublishMessage::build().message_id(format!("{job}.{sector}.{round}"));
-            let subject = format!("{TICKET}.{}.{job}", word(version));
-            self.publish(subject, message.payload(encode(&ticket).into()))
+            let subject = format!("{TASK_SUBJECT}.{}.{job}", word(version));
+            self.publish(subject, message.payload(encode(&task).into()))
         };
-        let published = stream::iter(tickets).map(publish).buffered(PUBLISHING);
+        let published = stream::iter(tasks).map(publish).buffered(CONCURRENT_PUBLISHES);
         published.map_ok(drop).try_collect().await
     }
 
     pub async fn queued_jobs(&self) -> Result<BTreeMap<String, String>, Error> {
-        self.subjects(&self.tickets, format!("{TICKET}.*.*")).await
+        self.subjects(&self.tasks, format!("{TASK_SUBJECT}.*.*")).await
     }
 
-    /// One by one, since a purge also moves the consumers, which serve other jobs.
-    pub async fn withdraw(&self, subject: &str) -> Result<(), Error> {
-        for _ in 0..MAX_WITHDRAWN {
+    /// Deletes the tasks one by one, since a purge would also move the consumer, which other jobs
+    /// share.
+    pub async fn delete_tasks(&self, subject: &str) -> Result<(), Error> {
+        for _ in 0..MAX_DELETED_TASKS {
             self.check_connection()?;
-            // From the first, since NATS 2.9 loses track of a subject whose last message is deleted.
-            let first = self.tickets.get_next_raw_message_by_subject(subject).await;
+            // Oldest first, since NATS 2.9 loses track of a subject whose newest message is
+            // deleted.
+            let first = self.tasks.get_next_raw_message_by_subject(subject).await;
             let Some((sequence, _)) = self.found(first)? else { break };
-            // Workers throw void tickets away too, and one may have been quicker.
-            if self.tickets.delete_message(sequence).await.is_err() {
+            // Workers discard obsolete tasks too, and one may have been quicker.
+            if self.tasks.delete_message(sequence).await.is_err() {
                 break;
             }
         }
         Ok(())
     }
 
-    /// Deliveries are not limited here: a ticket that had used them up would leave its job hanging.
+    /// The consumer has no limit on deliveries: a task that reached it would vanish and leave its
+    /// job hanging. Attempts are counted in the sector's record instead.
     pub async fn join(&self, version: &str, lease: Duration) -> Result<(), Error> {
         self.check_connection()?;
         let config = pull::Config {
             durable_name: Some(format!("workers_{}", word(version))),
-            filter_subject: format!("{TICKET}.{}.*", word(version)),
+            filter_subject: format!("{TASK_SUBJECT}.{}.*", word(version)),
             ack_policy: AckPolicy::Explicit,
             ack_wait: lease,
             max_ack_pending: MAX_SLOTS,
             max_waiting: MAX_SLOTS,
             ..pull::Config::default()
         };
-        let consumer = self.tickets.create_consumer(config).await.map_err(|it| self.failed(it))?;
+        let consumer = self.tasks.create_consumer(config).await.map_err(|it| self.failed(it))?;
         let _ = self.consumer.set(consumer);
         Ok(())
     }
@@ -218,27 +227,27 @@ impl Nats {
     pub async fn take(&self) -> Result<Option<Delivery>, Error> {
         self.check_connection()?;
         let consumer = self.consumer.get().ok_or_else(|| self.failed("the queue is not joined"))?;
-        let batch = consumer.batch().max_messages(1).expires(WAIT).messages().await;
+        let batch = consumer.batch().max_messages(1).expires(POLL_TIME).messages().await;
         let mut batch = batch.map_err(|error| self.failed(error))?;
         // The server ends each wait itself. Silence means that it, or the consumer, is gone.
-        let next = timeout(WAIT + PATIENCE / 2, batch.next()).await;
+        let next = timeout(POLL_TIME + REQUEST_TIMEOUT / 2, batch.next()).await;
         let next = next.map_err(|_| self.failed("the queue does not answer"))?;
         let Some(message) = next.transpose().map_err(|error| self.failed(error))? else {
             return Ok(None);
         };
-        match decode("ticket", &message.payload) {
-            Ok(ticket) => Ok(Some(Delivery { ticket, message: Some(message) })),
+        match decode("task", &message.payload) {
+            Ok(task) => Ok(Some(Delivery { task, message: Some(message) })),
             Err(error) => {
-                self.answer(&message, AckKind::Term).await;
+                self.ack(&message, AckKind::Term).await;
                 Err(error)
             }
         }
     }
 
-    /// It waits for the server, so that an answer just before the exit arrives.
-    pub async fn answer(&self, message: &Message, kind: AckKind) {
+    /// Waits for NATS to confirm, so that an acknowledgement just before the exit is not lost.
+    pub async fn ack(&self, message: &Message, kind: AckKind) {
         if self.check_connection().is_ok() {
-            let _ = timeout(WAIT, message.double_ack_with(kind)).await;
+            let _ = timeout(POLL_TIME, message.double_ack_with(kind)).await;
         }
     }
 }

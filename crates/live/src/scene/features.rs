@@ -112,7 +112,7 @@ impl Features<'_> {
         )
     }
 
-    /// A circle also says what its polygon stands for.
+    /// A circle is drawn as a polygon, so its center and radius go into the properties.
     fn area(&self, region: &Region, mut properties: Value) -> Value {
         if let Region::Circle { center, radius_m } = region {
             properties["center"] = json!(self.shapes.ground(*center));

@@ -15,9 +15,10 @@ use self::features::Features;
 use self::shapes::Shapes;
 use crate::Simulation;
 
-/// A copy of the scene, taken between two ticks so that it can be written without holding them up.
+/// A copy of the scene. It is taken between two ticks, and encoded later so that the next tick does
+/// not wait.
 #[derive(Clone, Debug)]
-pub struct SceneCopy {
+pub struct SceneSnapshot {
     t_s: f64,
     airspace: Airspace,
     scene: Scene,
@@ -49,7 +50,7 @@ pub struct SceneJson {
     features: Vec<Value>,
 }
 
-impl SceneCopy {
+impl SceneSnapshot {
     /// For [`Simulation::inspect`].
     pub fn take(run: &Run, t_s: f64) -> Self {
         let airspace = run.plan().scenario.airspace.clone();
@@ -80,7 +81,7 @@ impl SceneCopy {
 fn flock(state: &FlockState, roster: &Roster) -> Value {
     macro_rules! rules {
         ($($name:ident),*) => {{
-            // A pattern, so that a new rule cannot be forgotten here.
+            // Destructured, so that forgetting a new rule here does not compile.
             let Rules { $($name),* } = state.rules;
             json!({$(stringify!($name): $name),*})
         }};
@@ -101,9 +102,9 @@ fn flock(state: &FlockState, roster: &Roster) -> Value {
     })
 }
 
-/// A copy of the groups, taken like a [`SceneCopy`].
+/// A copy of the groups, taken like a [`SceneSnapshot`].
 #[derive(Clone, Debug)]
-pub struct GroupsCopy {
+pub struct GroupsSnapshot {
     groups: Vec<Group>,
     roster: Arc<Roster>,
 }
@@ -126,13 +127,13 @@ struct GroupJson {
     drones: Vec<String>,
 }
 
-impl GroupsCopy {
+impl GroupsSnapshot {
     /// For [`Simulation::inspect`].
     pub fn take(run: &Run, _t_s: f64) -> Self {
         Self { groups: run.groups(), roster: run.roster().clone() }
     }
 
-    /// With names, and on the Earth.
+    /// Gives the drones their names, and each center its longitude and latitude.
     pub fn to_json(&self, simulation: &Simulation) -> GroupsJson {
         let group = |group: &Group| GroupJson {
             id: group.id,

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use swarmtrack_geodesy::LocalFrame;
 use swarmtrack_model::Region;
 
-/// Its sides then stay within a thousandth of the radius.
+/// With this many sides, the polygon stays within a thousandth of the radius from the circle.
 const CIRCLE_SIDES: u32 = 72;
 
 /// Writes longitude and latitude to 7 decimals, and ellipsoidal heights to 2.

@@ -1,4 +1,4 @@
-//! What a browser must be told before it lets a listed site's page use an answer.
+//! The CORS headers that let a page of an allowed origin read a response.
 
 use axum::extract::Request;
 use axum::http::header::{

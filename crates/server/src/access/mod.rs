@@ -1,7 +1,7 @@
-//! Who gets in. A server on loopback is within reach of every page that its user's browser opens.
+//! Access control: the token, and checks of `Origin` and `Host`. Even a server on loopback needs
+//! those, since every page that its user's browser opens can reach it.
 
 mod cors;
-mod names;
 mod token;
 
 use std::sync::Arc;
@@ -12,38 +12,39 @@ use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
-pub use self::names::{HostName, Origin};
-pub use self::token::Token;
+use swarmtrack_settings::{HostName, Origin, Settings, Token, is_loopback};
+
+use crate::ServeError;
 use crate::problem::Problem;
-use crate::{ServeError, Settings};
 
 #[derive(Clone, Debug)]
 pub struct Access {
     token: Option<Token>,
     origins: Arc<[Origin]>,
-    /// The names that are answered besides local ones, unless all are. Another site can point its
-    /// own name at 127.0.0.1, and its `Origin` then matches the `Host`.
+    /// The host names that are accepted besides local ones, or `None` to accept any. This stops DNS
+    /// rebinding, where another site points its own name at 127.0.0.1 so that its `Origin` matches
+    /// the `Host`.
     hosts: Option<Arc<[HostName]>>,
 }
 
 impl Access {
-    /// Listening beyond loopback takes a decision.
+    /// Refuses to listen beyond loopback without a token or `allow_anonymous`.
     pub fn new(settings: &Settings) -> Result<Self, ServeError> {
-        let is_decided = settings.allow_anonymous || settings.token.is_some();
-        if !is_decided && !names::is_loopback(settings.listen.ip()) {
+        let is_exposed_on_purpose = settings.allow_anonymous || settings.token.is_some();
+        if !is_exposed_on_purpose && !is_loopback(settings.listen.ip()) {
             return Err(ServeError::OpenToAll(settings.listen));
         }
         let hosts = settings.allowed_hosts.as_slice();
         Ok(Self {
             token: settings.token.clone(),
             origins: settings.allowed_origins.as_slice().into(),
-            hosts: (!is_decided || !hosts.is_empty()).then(|| hosts.into()),
+            hosts: (!is_exposed_on_purpose || !hosts.is_empty()).then(|| hosts.into()),
         })
     }
 
     fn answers_to(&self, host: &str) -> bool {
         let Some(listed) = &self.hosts else { return true };
-        // An orchestrator's probe names an address, which no site can rebind.
+        // An orchestrator's probe uses an IP address, which DNS rebinding cannot fake.
         HostName::parse(host).is_some_and(|name| {
             name.is_local()
                 || listed.contains(&name)
@@ -59,7 +60,7 @@ impl Access {
             .is_some_and(|site| self.origins.contains(&site))
     }
 
-    /// Why the request is taken for another site's, if it is.
+    /// Why the request is refused as coming from another site, if it is.
     fn refusal(&self, headers: &HeaderMap) -> Option<String> {
         let header =
             |name: &str| headers.get(name).map(|value| String::from_utf8_lossy(value.as_bytes()));
@@ -77,7 +78,8 @@ impl Access {
                 format!("Origin {origin:?} is another site: to let its pages in, add it to the setting allowed_origins")
             });
         }
-        // An <img> or an <iframe> sends no Origin, yet it would start a run. A followed link is welcome.
+        // An <img> or an <iframe> sends no Origin, yet it would start a run. Following a link is
+        // allowed.
         let is_embedded = header("sec-fetch-site")
             .is_some_and(|site| site == "cross-site" || site == "same-site")
             && header("sec-fetch-dest").is_some_and(|destination| destination != "document");
@@ -100,7 +102,7 @@ pub async fn guard(State(access): State<Access>, request: Request, next: Next) -
         Problem::new(StatusCode::FORBIDDEN, reason).into_response()
     } else if let Some(answer) = listed_origin.as_ref().and_then(|_| cors::preflight(&request)) {
         answer
-    } else if let Some(reason) = token.and_then(|token| token.refusal(headers)) {
+    } else if let Some(reason) = token.and_then(|token| token::refusal(token, headers)) {
         let challenge = [(WWW_AUTHENTICATE, r#"Bearer realm="swarmtrack""#)];
         (challenge, Problem::new(StatusCode::UNAUTHORIZED, reason)).into_response()
     } else {

@@ -6,15 +6,13 @@ use axum::http::header::LOCATION;
 use axum::http::{StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
-use swarmtrack_jobs::{Choices, Order, Status};
-use swarmtrack_mission::Plan;
-use swarmtrack_run::{both, check_reach, read_plan};
+use swarmtrack_jobs::{JobOptions, JobSpec, JobStatus};
+use swarmtrack_run::{both, read_plan};
 use tracing::Instrument;
 use utoipa::ToSchema;
 
-use super::openapi::{IdParameter, JobParameters, Missing, Outage};
-use super::{Id, invalid};
-use crate::limits::{Limits, raise};
+use super::JobId;
+use super::openapi::{JobIdParameter, JobNotFound, JobParameters, Outage};
 use crate::live::NoQuery;
 use crate::openapi::{BodyRefusals, Refusals};
 use crate::problem::Problem;
@@ -24,12 +22,12 @@ use crate::routes::App;
 /// How a job stands, and where its results are.
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(as = Job)]
-pub struct Described {
+pub struct JobBody {
     #[serde(flatten)]
     #[schema(inline)]
-    status: Status,
+    status: JobStatus,
     #[schema(inline)]
-    links: Links,
+    links: JobLinks,
     /// Only in the answer to its submission: what was accepted, but may not be what was meant.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
@@ -39,7 +37,7 @@ pub struct Described {
 /// Paths on any server.
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(as = JobLinks)]
-struct Links {
+struct JobLinks {
     #[serde(rename = "self")]
     itself: String,
     tracks: String,
@@ -49,13 +47,13 @@ struct Links {
 #[derive(Debug, Serialize, ToSchema)]
 pub struct JobList {
     /// Oldest first.
-    jobs: Vec<Described>,
+    jobs: Vec<JobBody>,
 }
 
-fn describe(status: Status) -> Described {
+fn describe(status: JobStatus) -> JobBody {
     let itself = format!("/v1/jobs/{}", status.id);
     let [tracks, events] = ["tracks", "events"].map(|part| format!("{itself}/{part}"));
-    Described { status, links: Links { itself, tracks, events }, warnings: None }
+    JobBody { status, links: JobLinks { itself, tracks, events }, warnings: None }
 }
 
 /// Submit a job
@@ -64,7 +62,7 @@ fn describe(status: Status) -> Described {
 #[utoipa::path(post, path = "/v1/jobs", operation_id = "postJob", tag = "jobs",
     params(JobParameters),
     request_body(content((swarmtrack_mission::Mission = "application/json"), (swarmtrack_mission::Mission = "application/yaml"))),
-    responses((status = 202, description = "It is queued.", body = Described,
+    responses((status = 202, description = "It is queued.", body = JobBody,
         headers(("Location" = String, description = "Its path."))), Refusals, BodyRefusals))]
 pub async fn submit(
     State(app): State<App>,
@@ -74,40 +72,23 @@ pub async fn submit(
     let shared = app.clone();
     let read = move || {
         let plan = read_plan(Some(upload.parse()?), Vec::new());
-        let (plan, choices) = both(plan, Choices::read(request::query(&uri)))?;
-        admit(&shared, &plan, &choices)?;
-        Ok((Order::new(&plan, choices), plan.warnings, upload))
+        let (plan, job_options) = both(plan, JobOptions::read(request::query(&uri)))?;
+        let largest_sector = swarmtrack_jobs::admit(&shared.limits, &plan, &job_options)?;
+        shared.temp_disk.reserve(&largest_sector, &job_options.options)?;
+        Ok((JobSpec::new(&plan, job_options), plan.warnings, upload))
     };
-    let (order, warnings, upload) = app.readers.run(read).await?;
-    // A client that leaves must not stop it halfway. The upload stands for the order's memory.
+    let (spec, warnings, upload) = app.parse_pool.run(read).await?;
+    // Spawned, so that a client that disconnects cannot cancel it halfway. Holding the upload keeps
+    // the spec's memory counted against `limits.all_bodies_bytes`.
     let submit = async move {
         let _upload = upload;
-        app.jobs.submit(order).await
+        app.jobs.submit(spec).await
     };
     let status = tokio::spawn(submit.in_current_span()).await.map_err(|_| {
         Problem::new(StatusCode::INTERNAL_SERVER_ERROR, "the server failed: see its log")
     })??;
-    let described = Described { warnings: Some(warnings), ..describe(status) };
+    let described = JobBody { warnings: Some(warnings), ..describe(status) };
     Ok((StatusCode::ACCEPTED, [(LOCATION, described.links.itself.clone())], Json(described)))
-}
-
-/// Holds the costliest sector to the limits of one run.
-fn admit(app: &App, plan: &Plan, choices: &Choices) -> Result<(), Problem> {
-    let options = &choices.options;
-    let (sectors, most) = (plan.mission.sectors, app.limits.queued_sectors);
-    if u64::from(sectors) > most {
-        let raise = raise("queued_sectors");
-        let message =
-            format!("this server queues at most {most}, not {sectors}; use fewer, or {raise}");
-        return Err(invalid("sectors", message).into());
-    }
-    check_reach(plan, options)?;
-    let greatest = plan.sector_outlines().into_iter().max_by_key(|it| it.drones);
-    let greatest = plan.sector(greatest.map_or(0, |it| it.sector))?;
-    let admit = if choices.keeps_key() { Limits::admit_with_key } else { Limits::admit };
-    admit(&app.limits, &greatest)?;
-    app.temp_disk.reserve(&greatest, options)?;
-    Ok(())
 }
 
 /// List the jobs
@@ -119,22 +100,22 @@ pub async fn list(State(app): State<App>, _: NoQuery) -> Result<Json<JobList>, P
 
 /// See how a job stands
 #[utoipa::path(get, path = "/v1/jobs/{id}", operation_id = "getJob", tag = "jobs",
-    params(IdParameter), responses((status = 200, description = "Its status.", body = Described), Missing, Outage))]
+    params(JobIdParameter), responses((status = 200, description = "Its status.", body = JobBody), JobNotFound, Outage))]
 pub async fn status(
     State(app): State<App>,
-    id: Id,
+    id: JobId,
     _: NoQuery,
-) -> Result<Json<Described>, Problem> {
+) -> Result<Json<JobBody>, Problem> {
     let status = app.jobs.status(&id.0).await.map_err(|error| id.problem(&app, error))?;
     Ok(Json(describe(status)))
 }
 
 /// Cancel a job, or remove one that has ended
 #[utoipa::path(delete, path = "/v1/jobs/{id}", operation_id = "deleteJob", tag = "jobs",
-    params(IdParameter),
-    responses((status = 200, description = "It had not ended, and is canceled.", body = Described),
-        (status = 204, description = "It had ended, and is gone with its results."), Missing, Outage))]
-pub async fn delete(State(app): State<App>, id: Id, _: NoQuery) -> Result<Response, Problem> {
+    params(JobIdParameter),
+    responses((status = 200, description = "It had not ended, and is canceled.", body = JobBody),
+        (status = 204, description = "It had ended, and is gone with its results."), JobNotFound, Outage))]
+pub async fn delete(State(app): State<App>, id: JobId, _: NoQuery) -> Result<Response, Problem> {
     Ok(match app.jobs.delete(&id.0).await.map_err(|error| id.problem(&app, error))? {
         Some(status) => Json(describe(status)).into_response(),
         None => StatusCode::NO_CONTENT.into_response(),

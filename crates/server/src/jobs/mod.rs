@@ -1,23 +1,20 @@
-//! The routes of jobs, and the worker's process. `swarmtrack-jobs` does the work; this module speaks HTTP.
+//! The routes of jobs. `swarmtrack-jobs` does the work; this module speaks HTTP.
 
 pub mod manage;
 pub mod openapi;
 pub mod results;
-mod worker;
 
 use axum::Router;
 use axum::extract::{FromRequestParts, Path};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::routing::get;
-use swarmtrack_jobs::{Backend, Bounds, Error, Jobs};
+use swarmtrack_jobs::{Error, Jobs};
 use swarmtrack_mission::input::{self, Value};
-pub use worker::work;
+use swarmtrack_settings::raise;
 
-use crate::limits::raise;
 use crate::problem::Problem;
 use crate::routes::App;
-use crate::{Limits, ServeError, Settings};
 
 pub fn routes() -> Router<App> {
     Router::new()
@@ -27,36 +24,7 @@ pub fn routes() -> Router<App> {
         .route("/v1/jobs/{id}/events", get(results::events))
 }
 
-/// The broker and the store of the settings, or else this process.
-async fn backend(settings: &Settings) -> Result<Backend, ServeError> {
-    let (terms, ask_machine) = (settings.jobs.terms(), settings.jobs.machine_credentials);
-    match (&settings.nats, &settings.store) {
-        (Some(nats), Some(store)) => Ok(Backend::connect(nats, store, ask_machine, terms).await?),
-        (None, None) => Ok(Backend::local(terms)),
-        _ => Err(ServeError::HalfACluster),
-    }
-}
-
-pub async fn open(settings: &Settings) -> Result<Jobs, ServeError> {
-    let backend = backend(settings).await?;
-    let bounds = bounds(&settings.limits, backend.is_local());
-    Ok(Jobs::new(backend, bounds))
-}
-
-fn bounds(limits: &Limits, is_local: bool) -> Bounds {
-    let room_bytes = if is_local { limits.temp_bytes } else { u64::MAX };
-    Bounds {
-        jobs: limits.jobs,
-        queued_sectors: limits.queued_sectors,
-        job_bytes: limits.job_bytes,
-        all_jobs_bytes: limits.all_jobs_bytes.min(room_bytes),
-        downloads: limits.downloads,
-        keep: limits.keep_jobs,
-        idle: limits.job_idle,
-    }
-}
-
-/// Whoever asks for readiness may have no token, so this names no address.
+/// Readiness needs no token, so the error names no address.
 pub fn check_ready(jobs: &Jobs) -> Result<(), Problem> {
     jobs.check_ready().map_err(|error| {
         let what = if matches!(error, Error::Store { .. }) { "the store" } else { "NATS" };
@@ -64,10 +32,10 @@ pub fn check_ready(jobs: &Jobs) -> Result<(), Problem> {
     })
 }
 
-/// The id in the path, which need not be a job's.
-pub struct Id(String);
+/// The job id in the path. It is not checked yet.
+pub struct JobId(String);
 
-impl FromRequestParts<App> for Id {
+impl FromRequestParts<App> for JobId {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
@@ -76,7 +44,7 @@ impl FromRequestParts<App> for Id {
     }
 }
 
-impl Id {
+impl JobId {
     fn problem(&self, app: &App, error: Error) -> Problem {
         let Error::NoSuchJob = error else { return error.into() };
         let mut detail = format!(
@@ -104,8 +72,11 @@ impl From<Error> for Problem {
                 StatusCode::SERVICE_UNAVAILABLE
             }
             Error::NoSuchJob => StatusCode::NOT_FOUND,
-            Error::NoSuchSector(_) => return invalid("sector", detail).into(),
-            Error::NotWhole(_) => StatusCode::CONFLICT,
+            Error::NoSuchSector(_) => {
+                let problem = input::Problem { path: "sector".into(), message: detail };
+                return input::Error::Invalid(vec![problem]).into();
+            }
+            Error::Incomplete(_) => StatusCode::CONFLICT,
             Error::Unreadable(_) => {
                 tracing::error!("{detail}");
                 StatusCode::INTERNAL_SERVER_ERROR
@@ -113,8 +84,4 @@ impl From<Error> for Problem {
         };
         Self::new(status, detail)
     }
-}
-
-fn invalid(path: &str, message: String) -> input::Error {
-    input::Error::Invalid(vec![input::Problem { path: path.into(), message }])
 }

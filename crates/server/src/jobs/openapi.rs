@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use swarmtrack_jobs::FORMATS;
 use utoipa::openapi::path::{Parameter, ParameterIn};
-use utoipa::openapi::schema::{ObjectBuilder, Type};
 use utoipa::openapi::{Content, RefOr, Required, Response, ResponseBuilder};
 use utoipa::{IntoParams, IntoResponses, OpenApi, PartialSchema};
 
@@ -19,23 +18,12 @@ use crate::openapi::{KindsParameter, OutputParameters, keywords, problems, query
 )]
 pub struct JobsApi;
 
-pub struct IdParameter;
+pub struct JobIdParameter;
 
-impl IntoParams for IdParameter {
+impl IntoParams for JobIdParameter {
     fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
         let id = query("id", String::schema()).description(Some("The job's."));
         vec![id.parameter_in(ParameterIn::Path).required(Required::True).build()]
-    }
-}
-
-pub struct SectorParameter;
-
-impl IntoParams for SectorParameter {
-    fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
-        let whole = ObjectBuilder::new().schema_type(Type::Integer).minimum(Some(0));
-        let description =
-            "Only this one, from 0, as soon as it is done. Left out: all, once the job is.";
-        vec![query("sector", whole.into()).description(Some(description)).build()]
     }
 }
 
@@ -71,17 +59,17 @@ impl IntoResponses for JobTracks {
     }
 }
 
-pub struct Missing;
+pub struct JobNotFound;
 
-impl IntoResponses for Missing {
+impl IntoResponses for JobNotFound {
     fn responses() -> Responses {
         problems(&[("404", "There is no such job.")])
     }
 }
 
-pub struct NotWhole;
+pub struct Incomplete;
 
-impl IntoResponses for NotWhole {
+impl IntoResponses for Incomplete {
     fn responses() -> Responses {
         problems(&[("409", "The job or the sector is not done, or the job keeps no answer key.")])
     }

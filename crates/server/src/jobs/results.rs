@@ -6,42 +6,42 @@ use axum::http::Uri;
 use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use futures_util::TryStreamExt;
-use swarmtrack_jobs::{Download, Part};
+use swarmtrack_jobs::{Artifact, Download};
 use swarmtrack_mission::input::{self, Value};
 
-use super::Id;
-use super::openapi::{IdParameter, JobTracks, Missing, NotWhole, Outage, SectorParameter};
-use crate::openapi::AnswerKey;
+use super::JobId;
+use super::openapi::{Incomplete, JobIdParameter, JobNotFound, JobTracks, Outage};
+use crate::openapi::{AnswerKey, SectorParameter};
 use crate::problem::Problem;
 use crate::request;
 use crate::routes::App;
 
 /// Get a job's tracks
 ///
-/// In the format that it was submitted with, and in the order of its sectors.
+/// In the format that it was submitted with, and in the order of its sectors. One `sector` can be fetched as soon as it is done, and all once the job is.
 #[utoipa::path(
     get,
     path = "/v1/jobs/{id}/tracks",
     operation_id = "getJobTracks",
     tag = "jobs",
-    params(IdParameter, SectorParameter),
-    responses(JobTracks, Missing, NotWhole, Outage)
+    params(JobIdParameter, SectorParameter),
+    responses(JobTracks, JobNotFound, Incomplete, Outage)
 )]
-pub async fn tracks(State(app): State<App>, id: Id, uri: Uri) -> Result<Response, Problem> {
-    send(&app, &id, &uri, Part::Tracks).await
+pub async fn tracks(State(app): State<App>, id: JobId, uri: Uri) -> Result<Response, Problem> {
+    send(&app, &id, &uri, Artifact::Tracks).await
 }
 
 /// Get a job's answer key
 ///
-/// Its events are in the order of its sectors, and within each in order of time.
+/// Its events are in the order of its sectors, and within each in order of time. One `sector` can be fetched as soon as it is done, and all once the job is.
 #[utoipa::path(get, path = "/v1/jobs/{id}/events", operation_id = "getJobEvents", tag = "jobs",
-    params(IdParameter, SectorParameter),
-    responses((status = 200, description = "The answer key.", body = AnswerKey), Missing, NotWhole, Outage))]
-pub async fn events(State(app): State<App>, id: Id, uri: Uri) -> Result<Response, Problem> {
-    send(&app, &id, &uri, Part::Events).await
+    params(JobIdParameter, SectorParameter),
+    responses((status = 200, description = "The answer key.", body = AnswerKey), JobNotFound, Incomplete, Outage))]
+pub async fn events(State(app): State<App>, id: JobId, uri: Uri) -> Result<Response, Problem> {
+    send(&app, &id, &uri, Artifact::Events).await
 }
 
-async fn send(app: &App, id: &Id, uri: &Uri, part: Part) -> Result<Response, Problem> {
+async fn send(app: &App, id: &JobId, uri: &Uri, part: Artifact) -> Result<Response, Problem> {
     let query = Value::from_pairs(request::query(uri));
     let sector =
         input::read(&query, |root| Some(root.object(&["sector"])?.whole("sector", 0..=u32::MAX)))?;

@@ -3,14 +3,14 @@
 use axum::Json;
 use axum::extract::State;
 use serde::Serialize;
-use swarmtrack_live::{Ack, Order, Simulation};
+use swarmtrack_live::{Ack, CommandRequest, Simulation};
 use swarmtrack_mission::input;
 use tokio::task::spawn_blocking;
 use tokio_tungstenite::tungstenite::Utf8Bytes;
 use utoipa::ToSchema;
 
-use super::openapi::{Id, Missing};
-use super::{Named, NoQuery};
+use super::openapi::{SimulationIdParameter, SimulationNotFound};
+use super::{NoQuery, PathSimulation};
 use crate::openapi::{BodyRefusals, Refusals};
 use crate::problem::Problem;
 use crate::request::Upload;
@@ -21,19 +21,19 @@ use crate::routes::App;
 /// It applies at the next tick, and is answered at once even while paused. A repeated `id` gets the
 /// first answer and is not applied again.
 #[utoipa::path(post, path = "/v1/simulations/{id}/commands", operation_id = "postCommand", tag = "simulations",
-    params(Id), request_body = swarmtrack_mission::Command,
+    params(SimulationIdParameter), request_body = swarmtrack_mission::Command,
     responses((status = 200, description = "It was applied.", body = Ack),
         (status = 409, description = "The simulation has ended, or holds its limit of commands.", body = Problem,
             content_type = "application/problem+json"),
-        Missing, Refusals, BodyRefusals))]
+        SimulationNotFound, Refusals, BodyRefusals))]
 pub async fn post(
     State(app): State<App>,
-    Named(simulation): Named,
+    PathSimulation(simulation): PathSimulation,
     _: NoQuery,
     upload: Upload,
 ) -> Result<Json<Ack>, Problem> {
-    let order = app.readers.run(move || Ok(Order::new(upload.parse()?))).await?;
-    Ok(Json(simulation.command(order).await??))
+    let command = app.parse_pool.run(move || Ok(CommandRequest::new(upload.parse()?))).await?;
+    Ok(Json(simulation.command(command).await??))
 }
 
 /// A message on the socket was refused, and changed nothing.
@@ -62,14 +62,14 @@ pub(super) fn error(id: Option<String>, detail: impl ToString, max_bytes: usize)
 
 /// The reply to one text message.
 pub(super) async fn answer(simulation: &Simulation, text: Utf8Bytes, max_bytes: usize) -> String {
-    let read = move || input::parse(text.as_bytes(), None).map(Order::new);
-    let order = match spawn_blocking(read).await {
-        Ok(Ok(order)) => order,
+    let read = move || input::parse(text.as_bytes(), None).map(CommandRequest::new);
+    let command = match spawn_blocking(read).await {
+        Ok(Ok(command)) => command,
         Ok(Err(refusal)) => return error(None, refusal, max_bytes),
         Err(_) => return error(None, "the server failed: see its log", max_bytes),
     };
-    let id = order.id.clone();
-    match simulation.command(order).await {
+    let id = command.id.clone();
+    match simulation.command(command).await {
         Ok(Ok(ack)) => to_text(&ack),
         Ok(Err(refused)) => error(id, refused, max_bytes),
         Err(unanswered) => error(id, unanswered, max_bytes),

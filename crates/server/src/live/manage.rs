@@ -12,8 +12,8 @@ use swarmtrack_mission::input;
 use swarmtrack_run::{Pairs, both};
 use utoipa::ToSchema;
 
-use super::openapi::{Id, Missing, PaceBody, PaceParameters};
-use super::{Named, NoQuery, read_query};
+use super::openapi::{PaceBody, PaceParameters, SimulationIdParameter, SimulationNotFound};
+use super::{NoQuery, PathSimulation, read_query};
 use crate::openapi::{BodyRefusals, Refusals};
 use crate::problem::Problem;
 use crate::request::{self, Upload};
@@ -22,7 +22,7 @@ use crate::routes::App;
 /// How a simulation stands, and where its parts are.
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(as = Simulation)]
-pub struct Described {
+pub struct SimulationBody {
     #[serde(flatten)]
     #[schema(inline)]
     status: Status,
@@ -47,16 +47,16 @@ struct Links {
 #[derive(Debug, Serialize, ToSchema)]
 pub struct SimulationList {
     /// Oldest first.
-    simulations: Vec<Described>,
+    simulations: Vec<SimulationBody>,
 }
 
-fn describe(simulation: &Simulation) -> Described {
+fn describe(simulation: &Simulation) -> SimulationBody {
     let itself = format!("/v1/simulations/{}", simulation.id());
     let [live, positions, groups, scene, mission, commands, events] =
         ["live", "positions", "groups", "scene", "mission", "commands", "events"]
             .map(|part| format!("{itself}/{part}"));
     let links = Links { itself, live, positions, groups, scene, mission, commands, events };
-    Described { status: simulation.status(), links }
+    SimulationBody { status: simulation.status(), links }
 }
 
 /// Start a simulation
@@ -66,7 +66,7 @@ fn describe(simulation: &Simulation) -> Described {
     params(PaceParameters,
         ("feed" = Option<Vec<String>>, Query, description = "A feed of the server's config to push the reports to. It may repeat.")),
     request_body(content((swarmtrack_mission::Mission = "application/json"), (swarmtrack_mission::Mission = "application/yaml"))),
-    responses((status = 201, description = "It has started.", body = Described,
+    responses((status = 201, description = "It has started.", body = SimulationBody,
         headers(("Location" = String, description = "Its path."))), Refusals, BodyRefusals))]
 pub async fn create(
     State(app): State<App>,
@@ -75,7 +75,7 @@ pub async fn create(
 ) -> Result<impl IntoResponse, Problem> {
     let (limits, feeds) = (app.limits, app.feeds.clone());
     let read = move || {
-        let plan = super::plan(&limits, Some(upload.parse()?), Vec::new());
+        let plan = swarmtrack_live::plan(&limits, Some(upload.parse()?), Vec::new());
         // It is the one parameter that may repeat.
         let (names, rest): (Pairs, Pairs) =
             request::query(&uri).into_iter().partition(|(key, _)| input::spells(key, "feed"));
@@ -83,9 +83,9 @@ pub async fn create(
         let (plan, pace) = both(plan, read_query(rest, &[PACE, &["feed"]].concat(), read_pace))?;
         Ok((feeds.choose(&names, &plan)?, plan, pace))
     };
-    let (feeds, plan, pace) = app.readers.run(read).await?;
+    let (feeds, plan, pace) = app.parse_pool.run(read).await?;
     let described =
-        super::launch(&app, plan, pace.over(Pace::default()), feeds, |it| describe(&it)).await?;
+        super::start(&app, plan, pace.over(Pace::default()), feeds, |it| describe(&it)).await?;
     Ok((StatusCode::CREATED, [(LOCATION, described.links.itself.clone())], Json(described)))
 }
 
@@ -99,8 +99,11 @@ pub async fn list(State(app): State<App>, _: NoQuery) -> Json<SimulationList> {
 
 /// See how a simulation stands
 #[utoipa::path(get, path = "/v1/simulations/{id}", operation_id = "getSimulation", tag = "simulations",
-    params(Id), responses((status = 200, description = "Its status.", body = Described), Missing))]
-pub async fn status(Named(simulation): Named, _: NoQuery) -> Json<Described> {
+    params(SimulationIdParameter), responses((status = 200, description = "Its status.", body = SimulationBody), SimulationNotFound))]
+pub async fn status(
+    PathSimulation(simulation): PathSimulation,
+    _: NoQuery,
+) -> Json<SimulationBody> {
     Json(describe(&simulation))
 }
 
@@ -108,18 +111,18 @@ pub async fn status(Named(simulation): Named, _: NoQuery) -> Json<Described> {
 ///
 /// Neither changes the motion. A simulation that has ended stays as it is.
 #[utoipa::path(patch, path = "/v1/simulations/{id}", operation_id = "patchSimulation", tag = "simulations",
-    params(Id), request_body = PaceBody,
-    responses((status = 200, description = "Its status afterward.", body = Described), Missing, Refusals, BodyRefusals))]
+    params(SimulationIdParameter), request_body = PaceBody,
+    responses((status = 200, description = "Its status afterward.", body = SimulationBody), SimulationNotFound, Refusals, BodyRefusals))]
 pub async fn change(
     State(app): State<App>,
-    Named(simulation): Named,
+    PathSimulation(simulation): PathSimulation,
     _: NoQuery,
     upload: Upload,
-) -> Result<Json<Described>, Problem> {
+) -> Result<Json<SimulationBody>, Problem> {
     let read = move || {
         Ok(input::read(&upload.parse()?, |root| Some(read_pace(&root.object(PACE)?)))?.value)
     };
-    simulation.change_pace(app.readers.run(read).await?).await?;
+    simulation.change_pace(app.parse_pool.run(read).await?).await?;
     Ok(Json(describe(&simulation)))
 }
 
@@ -127,8 +130,12 @@ pub async fn change(
 ///
 /// Its sockets are closed with 4000.
 #[utoipa::path(delete, path = "/v1/simulations/{id}", operation_id = "deleteSimulation", tag = "simulations",
-    params(Id), responses((status = 204, description = "It is gone."), Missing))]
-pub async fn delete(State(app): State<App>, Named(simulation): Named, _: NoQuery) -> StatusCode {
+    params(SimulationIdParameter), responses((status = 204, description = "It is gone."), SimulationNotFound))]
+pub async fn delete(
+    State(app): State<App>,
+    PathSimulation(simulation): PathSimulation,
+    _: NoQuery,
+) -> StatusCode {
     app.simulations.delete(simulation.id());
     StatusCode::NO_CONTENT
 }

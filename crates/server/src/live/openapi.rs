@@ -16,7 +16,7 @@ use crate::openapi::{EventMessage, Feature, OutputParameters, keywords, problems
 #[openapi(
     tags((name = "simulations", description = "Fly a mission against the clock, and command it")),
     paths(
-        upgrade::in_one_step, manage::create, manage::list, manage::status, manage::change, manage::delete,
+        upgrade::start_and_attach, manage::create, manage::list, manage::status, manage::change, manage::delete,
         upgrade::attach, read::positions, read::groups, read::scene, read::mission, read::events, commands::post
     ),
     components(schemas(FrameMessage, Ack, ErrorMessage, NamesMessage, EventMessage))
@@ -92,9 +92,9 @@ macro_rules! parameters {
     )*};
 }
 
-// The lists are those that the readers use.
+// The lists of names come from the code that reads the parameters, so the two cannot drift apart.
 parameters! {
-    Id => ["id"];
+    SimulationIdParameter => ["id"];
     PaceParameters => parameters::PACE;
     OneStepParameters => ["time_scale"];
     ViewParameters => parameters::VIEW;
@@ -149,9 +149,9 @@ fn describe(name: &str) -> Parameter {
 
 type Responses = BTreeMap<String, RefOr<Response>>;
 
-pub struct Missing;
+pub struct SimulationNotFound;
 
-impl IntoResponses for Missing {
+impl IntoResponses for SimulationNotFound {
     fn responses() -> Responses {
         problems(&[("404", "There is no such simulation.")])
     }

@@ -8,13 +8,13 @@ use axum::response::{IntoResponse, Response};
 use futures_util::stream;
 use serde::Serialize;
 use swarmtrack_live::parameters::{VIEW, read_view};
-use swarmtrack_live::{GroupsCopy, GroupsJson, SceneCopy, SceneJson, Simulation, View};
+use swarmtrack_live::{GroupsJson, GroupsSnapshot, SceneJson, SceneSnapshot, Simulation, View};
 use swarmtrack_mission::input::{self, Error, Value};
 use swarmtrack_output::Format;
 use swarmtrack_run::Kinds;
 
-use super::openapi::{FrameMessage, Id, Missing, ViewParameters};
-use super::{Named, NoQuery, read_query};
+use super::openapi::{FrameMessage, SimulationIdParameter, SimulationNotFound, ViewParameters};
+use super::{NoQuery, PathSimulation, read_query};
 use crate::openapi::{EventList, KindsParameter, Refusals};
 use crate::problem::Problem;
 use crate::request;
@@ -27,10 +27,13 @@ const PIECE_BYTES: usize = 64 * 1024;
 
 /// Get the newest frame
 #[utoipa::path(get, path = "/v1/simulations/{id}/positions", operation_id = "getPositions", tag = "simulations",
-    params(Id, ViewParameters),
+    params(SimulationIdParameter, ViewParameters),
     responses((status = 200, description = "The frame in one chunk.", body = FrameMessage, content_type = "application/geo+json"),
-        Missing, Refusals))]
-pub async fn positions(Named(simulation): Named, uri: Uri) -> Result<Response, Problem> {
+        SimulationNotFound, Refusals))]
+pub async fn positions(
+    PathSimulation(simulation): PathSimulation,
+    uri: Uri,
+) -> Result<Response, Problem> {
     let view = read_query(request::query(&uri), VIEW, read_view)?;
     check_flocks(&simulation, &view).await?;
     let parcel = simulation.channel(view).encode(&simulation.newest()).await;
@@ -38,22 +41,22 @@ pub async fn positions(Named(simulation): Named, uri: Uri) -> Result<Response, P
         .map_err(|error| Problem::new(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))?;
     let whole: Bytes = parcel.chunks(0).next().unwrap_or_default();
     let pieces = (0..whole.len()).step_by(PIECE_BYTES).map(move |start| {
-        // Until the last piece is taken, the frame counts against the memory that frames share.
+        // Until the last piece is sent, the frame counts against `limits.all_frames_bytes`.
         let _held = &parcel;
         Ok::<_, std::convert::Infallible>(whole.slice(start..whole.len().min(start + PIECE_BYTES)))
     });
-    Ok(fresh(Format::GeoJson.media_type(), Body::from_stream(stream::iter(pieces))))
+    Ok(uncached(Format::GeoJson.media_type(), Body::from_stream(stream::iter(pieces))))
 }
 
 /// List the groups
 #[utoipa::path(get, path = "/v1/simulations/{id}/groups", operation_id = "getGroups", tag = "simulations",
-    params(Id), responses((status = 200, description = "Who flies with whom.", body = GroupsJson), Missing))]
+    params(SimulationIdParameter), responses((status = 200, description = "Who flies with whom.", body = GroupsJson), SimulationNotFound))]
 pub async fn groups(
     State(app): State<App>,
-    Named(simulation): Named,
+    PathSimulation(simulation): PathSimulation,
     _: NoQuery,
 ) -> Result<Response, Problem> {
-    let copy = simulation.inspect(GroupsCopy::take).await?;
+    let copy = simulation.inspect(GroupsSnapshot::take).await?;
     write(&app, JSON, move || copy.to_json(&simulation)).await
 }
 
@@ -61,14 +64,14 @@ pub async fn groups(
 ///
 /// The airspace, zones, routes, patterns, effectors, pads and tethers, with the wind and each flock's rules.
 #[utoipa::path(get, path = "/v1/simulations/{id}/scene", operation_id = "getScene", tag = "simulations",
-    params(Id),
-    responses((status = 200, description = "The scene.", body = SceneJson, content_type = "application/geo+json"), Missing))]
+    params(SimulationIdParameter),
+    responses((status = 200, description = "The scene.", body = SceneJson, content_type = "application/geo+json"), SimulationNotFound))]
 pub async fn scene(
     State(app): State<App>,
-    Named(simulation): Named,
+    PathSimulation(simulation): PathSimulation,
     _: NoQuery,
 ) -> Result<Response, Problem> {
-    let copy = simulation.inspect(SceneCopy::take).await?;
+    let copy = simulation.inspect(SceneSnapshot::take).await?;
     write(&app, Format::GeoJson.media_type(), move || copy.to_json(&simulation)).await
 }
 
@@ -76,10 +79,10 @@ pub async fn scene(
 ///
 /// It has every accepted command, and the time flown as `duration_s`. Posting it to `/v1/tracks` reproduces the flight.
 #[utoipa::path(get, path = "/v1/simulations/{id}/mission", operation_id = "getMission", tag = "simulations",
-    params(Id), responses((status = 200, description = "The resolved mission.", body = swarmtrack_mission::Mission), Missing))]
+    params(SimulationIdParameter), responses((status = 200, description = "The resolved mission.", body = swarmtrack_mission::Mission), SimulationNotFound))]
 pub async fn mission(
     State(app): State<App>,
-    Named(simulation): Named,
+    PathSimulation(simulation): PathSimulation,
     _: NoQuery,
 ) -> Result<Response, Problem> {
     let flown = simulation.inspect(|run, t_s| run.mission_flown(t_s)).await?;
@@ -90,13 +93,13 @@ pub async fn mission(
 ///
 /// They come from a bounded log of the answer key.
 #[utoipa::path(get, path = "/v1/simulations/{id}/events", operation_id = "getEvents", tag = "simulations",
-    params(Id, KindsParameter, ("after" = Option<u64>, Query, nullable = false, description = "Only events whose `n` is greater. Left out: all that are kept.")),
+    params(SimulationIdParameter, KindsParameter, ("after" = Option<u64>, Query, nullable = false, description = "Only events whose `n` is greater. Left out: all that are kept.")),
     responses((status = 200, description = "The events.", body = EventList),
         (status = 410, description = "Some events after that one are no longer kept.", body = Problem, content_type = "application/problem+json"),
-        Missing, Refusals))]
+        SimulationNotFound, Refusals))]
 pub async fn events(
     State(app): State<App>,
-    Named(simulation): Named,
+    PathSimulation(simulation): PathSimulation,
     uri: Uri,
 ) -> Result<Response, Problem> {
     let (after, kinds) = read_query(request::query(&uri), &["after", "kinds"], |given| {
@@ -105,11 +108,12 @@ pub async fn events(
     let events = simulation.events(after);
     let events = events.map_err(|gone| Problem::new(StatusCode::GONE, gone.to_string()))?;
     let failed = |error| Problem::new(StatusCode::INTERNAL_SERVER_ERROR, format!("{error}"));
-    let text = app.readers.run(move || events.to_json(&kinds).map_err(failed)).await?;
-    Ok(fresh(JSON, text.into()))
+    let text = app.parse_pool.run(move || events.to_json(&kinds).map_err(failed)).await?;
+    Ok(uncached(JSON, text.into()))
 }
 
-/// A misspelled name would otherwise look like an empty sky.
+/// Refuses a view of a flock that does not exist. A misspelled name would otherwise just give empty
+/// frames.
 pub(super) async fn check_flocks(simulation: &Simulation, view: &View) -> Result<(), Problem> {
     let roster = simulation.newest().frame.roster.clone();
     let mut names = view.flocks.clone();
@@ -126,16 +130,16 @@ pub(super) async fn check_flocks(simulation: &Simulation, view: &View) -> Result
     Err(Error::Invalid(vec![input::Problem { path: "flock".into(), message }]).into())
 }
 
-/// These can be megabytes long, so they are written on a worker.
+/// Encodes JSON on the thread pool, since it can be megabytes long.
 async fn write<T: Serialize>(
     app: &App,
     media_type: &'static str,
     make: impl FnOnce() -> T + Send + 'static,
 ) -> Result<Response, Problem> {
     let text = move || Ok(serde_json::to_vec(&make()).expect("plain data always serializes"));
-    Ok(fresh(media_type, app.readers.run(text).await?.into()))
+    Ok(uncached(media_type, app.parse_pool.run(text).await?.into()))
 }
 
-fn fresh(media_type: &'static str, body: Body) -> Response {
+fn uncached(media_type: &'static str, body: Body) -> Response {
     ([(CONTENT_TYPE, media_type), (CACHE_CONTROL, "no-store")], body).into_response()
 }

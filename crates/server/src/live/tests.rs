@@ -2,13 +2,15 @@
 
 use std::io::{Read, Write};
 use std::net::{Ipv4Addr, SocketAddr, TcpStream};
+use std::time::Duration;
 
 use swarmtrack_live::State;
+use swarmtrack_settings::{Limits, Settings};
 use tokio::runtime::Runtime;
 use tokio_tungstenite::tungstenite::{self, Message};
 
 use super::*;
-use crate::{Server, Settings};
+use crate::Server;
 
 fn connect(address: SocketAddr) -> TcpStream {
     let stream = TcpStream::connect(address).unwrap();
@@ -43,7 +45,7 @@ fn a_simulation_that_panics_fails_alone_closes_with_1011_and_frees_its_place() {
     let (mut socket, _) = tungstenite::client(url, connect(address)).unwrap();
 
     let asked = runtime.block_on(faulty.inspect::<()>(|_, _| panic!("on purpose")));
-    assert_eq!(asked, Err(Unanswered::Failed));
+    assert_eq!(asked, Err(RequestError::Failed));
     let code = loop {
         if let Message::Close(frame) = socket.read().unwrap() {
             break u16::from(frame.unwrap().code);

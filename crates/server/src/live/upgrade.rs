@@ -18,10 +18,13 @@ use tokio::sync::OwnedSemaphorePermit;
 use tokio_tungstenite::tungstenite::handshake::server::create_response;
 use tracing::Instrument;
 
-use super::openapi::{Id, Messages, Missing, OneStepParameters, SocketParameters, ViewParameters};
+use super::openapi::{
+    Messages, OneStepParameters, SimulationIdParameter, SimulationNotFound, SocketParameters,
+    ViewParameters,
+};
 use super::read::check_flocks;
 use super::session::Session;
-use super::{Named, read_query};
+use super::{PathSimulation, read_query};
 use crate::openapi::{MissionParameters, Refusals};
 use crate::problem::Problem;
 use crate::request;
@@ -38,12 +41,12 @@ const SUBPROTOCOL: &str = "swarmtrack.v1";
     path = "/v1/simulations/{id}/live",
     operation_id = "getSimulationLive",
     tag = "simulations",
-    params(Id, ViewParameters, SocketParameters),
-    responses(Messages, Missing, Refusals)
+    params(SimulationIdParameter, ViewParameters, SocketParameters),
+    responses(Messages, SimulationNotFound, Refusals)
 )]
 pub async fn attach(
     State(app): State<App>,
-    Named(simulation): Named,
+    PathSimulation(simulation): PathSimulation,
     uri: Uri,
     handshake: Handshake,
 ) -> Result<Response, Problem> {
@@ -63,7 +66,7 @@ pub async fn attach(
     params(MissionParameters, OneStepParameters, ViewParameters, SocketParameters),
     responses(Messages, Refusals)
 )]
-pub async fn in_one_step(
+pub async fn start_and_attach(
     State(app): State<App>,
     uri: Uri,
     handshake: Handshake,
@@ -77,35 +80,38 @@ pub async fn in_one_step(
         let options = read_query(options, &names, |given| {
             (given.number("time_scale", Pace::TIME_SCALE), read_subscription(given))
         });
-        Ok(both(super::plan(&limits, None, fields), options)?)
+        Ok(both(swarmtrack_live::plan(&limits, None, fields), options)?)
     };
-    let (plan, (time_scale, subscription)) = app.readers.run(read).await?;
-    // It waits for its reader, who so gets frame 0 and each later one on time.
+    let (plan, (time_scale, subscription)) = app.parse_pool.run(read).await?;
+    // It starts paused until the socket is open, so the client gets frame 0 and every later frame
+    // on time.
     let pace = PaceChange { paused: Some(true), time_scale }.over(Pace::default());
     let simulations = app.simulations.clone();
-    let owned =
-        super::launch(&app, plan, pace, Vec::new(), |simulation| Owned { simulations, simulation });
+    let owned = super::start(&app, plan, pace, Vec::new(), |simulation| OwnedSimulation {
+        simulations,
+        simulation,
+    });
     let owned = owned.await?;
     handshake.accept(&app, owned.simulation.clone(), subscription, Some(owned)).await
 }
 
 /// A simulation that lasts only as long as its socket.
-pub(super) struct Owned {
+pub(super) struct OwnedSimulation {
     simulations: Simulations,
     simulation: Arc<Simulation>,
 }
 
-impl Drop for Owned {
+impl Drop for OwnedSimulation {
     fn drop(&mut self) {
         self.simulations.delete(self.simulation.id());
     }
 }
 
-/// A well-formed request for a WebSocket, with its place among the open ones.
+/// A well-formed request for a WebSocket, with its permit under `limits.sockets`.
 pub struct Handshake {
     response: Response,
     upgrade: OnUpgrade,
-    place: OwnedSemaphorePermit,
+    permit: OwnedSemaphorePermit,
 }
 
 impl FromRequestParts<App> for Handshake {
@@ -130,15 +136,15 @@ impl FromRequestParts<App> for Handshake {
             let chosen = HeaderValue::from_static(SUBPROTOCOL);
             response.headers_mut().insert(SEC_WEBSOCKET_PROTOCOL, chosen);
         }
-        let place = app.sockets.clone().try_acquire_owned().map_err(|_| {
+        let permit = app.sockets.clone().try_acquire_owned().map_err(|_| {
             let detail = format!(
                 "the server is busy with its limit of {} sockets: try again shortly, or {}",
                 app.limits.sockets,
-                crate::limits::raise("sockets")
+                swarmtrack_settings::raise("sockets")
             );
             Problem::new(StatusCode::SERVICE_UNAVAILABLE, detail).into_response()
         })?;
-        Ok(Self { response: response.map(|()| Body::empty()), upgrade, place })
+        Ok(Self { response: response.map(|()| Body::empty()), upgrade, permit })
     }
 }
 
@@ -148,7 +154,7 @@ impl Handshake {
         app: &App,
         simulation: Arc<Simulation>,
         Subscription { wanted, view, lossless, events }: Subscription,
-        owned: Option<Owned>,
+        owned: Option<OwnedSimulation>,
     ) -> Result<Response, Problem> {
         check_flocks(&simulation, &view).await?;
         let cursor = simulation.cursor(wanted);
@@ -163,14 +169,14 @@ impl Handshake {
             limits: app.limits,
             stopping: app.shutdown.watch(),
         };
-        let Self { response, upgrade, place } = self;
-        let converse = async move {
+        let Self { response, upgrade, permit } = self;
+        let run_session = async move {
             if let Ok(stream) = upgrade.await {
                 session.run(TokioIo::new(stream)).await;
             }
-            drop(place);
+            drop(permit);
         };
-        tokio::spawn(converse.in_current_span());
+        tokio::spawn(run_session.in_current_span());
         Ok(response)
     }
 }

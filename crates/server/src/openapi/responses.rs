@@ -23,7 +23,9 @@ impl IntoResponses for Tracks {
                     Format::GeoJson => Ref::from_schema_name(FeatureCollection::name()).into(),
                     Format::Czml => ObjectBuilder::new().to_array_builder().into(),
                     Format::Rid => ObjectBuilder::new().into(),
-                    _ => String::schema(),
+                    Format::GeoJsonSeq | Format::NdJson | Format::Csv | Format::Kml => {
+                        String::schema()
+                    }
                 };
                 response.content(format.media_type(), Content::new(Some(schema)))
             },
@@ -34,7 +36,7 @@ impl IntoResponses for Tracks {
     }
 }
 
-/// Of any route that takes a mission.
+/// The errors of any route that takes a mission.
 pub struct Refusals;
 
 impl IntoResponses for Refusals {
@@ -49,7 +51,7 @@ impl IntoResponses for Refusals {
     }
 }
 
-/// Of any route that takes a body.
+/// The errors of any route that takes a body.
 pub struct BodyRefusals;
 
 impl IntoResponses for BodyRefusals {

@@ -1,4 +1,4 @@
-//! Marks the routes that the token guards, by the guard's own rule.
+//! Marks the routes that need the token, by the same rule that enforces it.
 
 use utoipa::openapi::OpenApi;
 use utoipa::openapi::security::{HttpAuthScheme, HttpBuilder, SecurityRequirement, SecurityScheme};

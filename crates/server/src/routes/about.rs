@@ -5,11 +5,11 @@ use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use serde::Serialize;
+use swarmtrack_settings::Setting;
 use utoipa::ToSchema;
 
 use super::App;
-use crate::measures;
-use crate::settings::Setting;
+use crate::telemetry;
 
 /// The parts of swarmtrack that a client may want to ask for before it relies on them.
 const FEATURES: &[&str] = &["tracks", "simulations", "events", "feeds", "jobs"];
@@ -45,7 +45,7 @@ pub async fn info(State(app): State<App>) -> Json<Info> {
             .chain(swarmtrack_geodesy::epsg::IS_BUILT.then_some("proj"))
             .chain((!app.jobs.is_local()).then_some("nats"))
             .collect(),
-        limits: app.limits.listing(),
+        limits: app.limits.to_config(),
         feeds: app.feeds.names(),
         map_style: app.viewer.map_style.as_deref().map(String::from),
     })
@@ -55,5 +55,5 @@ pub async fn info(State(app): State<App>) -> Json<Info> {
 #[utoipa::path(get, path = "/metrics", operation_id = "getMetrics", tag = "service",
     responses((status = 200, description = "Prometheus's text format.", body = String)))]
 pub async fn metrics() -> impl IntoResponse {
-    ([(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], measures::render())
+    ([(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], telemetry::render())
 }

@@ -30,7 +30,7 @@ pub async fn check(
         // Only placing the flocks shows that they all find room.
         Ok(Report::of(Run::start(plan)?.plan()).to_json())
     };
-    Ok(([(CONTENT_TYPE, "application/json")], app.readers.run(report).await?))
+    Ok(([(CONTENT_TYPE, "application/json")], app.parse_pool.run(report).await?))
 }
 
 fn no_parameters(uri: &Uri) -> Result<(), Error> {

@@ -9,7 +9,7 @@ use utoipa_swagger_ui::Config;
 
 use crate::problem::Problem;
 
-/// Holds the page to its promise of contacting nobody.
+/// Stops the page from contacting any other site.
 const POLICY: &str = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'";
 
 /// Its links are relative, so that it works below a proxy's prefix too.

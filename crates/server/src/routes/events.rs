@@ -37,13 +37,13 @@ pub async fn answer_key(
         limits.admit_with_key(&plan)?;
         Ok((plan, kinds))
     };
-    let (plan, kinds) = app.readers.run(admit).await?;
+    let (plan, kinds) = app.parse_pool.run(admit).await?;
     let work = move |reply| {
         fly(Run::start_with_key(plan, &[]), reply, |run, out, watch| {
             run.write_key(kinds, out, watch).map(|()| None)
         });
     };
-    let body = app.runners.start(work).await?;
+    let body = app.run_pool.start(work).await?;
     let head = [(CONTENT_TYPE, "application/json"), (CACHE_CONTROL, "no-store")];
     Ok((head, Body::new(body)).into_response())
 }

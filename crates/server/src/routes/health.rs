@@ -1,4 +1,4 @@
-//! Liveness and readiness. They need no worker, so they answer under any load.
+//! Liveness and readiness. They use no thread pool, so they answer under any load.
 
 use axum::Json;
 use axum::extract::State;

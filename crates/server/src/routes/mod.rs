@@ -17,49 +17,49 @@ use axum::response::Redirect;
 use axum::routing::{get, post};
 use swarmtrack_jobs::Jobs;
 use swarmtrack_live::Simulations;
+use swarmtrack_settings::{FeedSettings, Limits, Settings};
 use tokio::sync::Semaphore;
 
-use crate::Limits;
 use crate::access::{self, Access};
 use crate::observe::observe;
+use crate::pool::ThreadPool;
 use crate::problem::Problem;
-use crate::settings::Feeds;
 use crate::shutdown::Shutdown;
 use crate::temp_disk::TempDisk;
-use crate::workers::Workers;
 
 /// What handlers share.
 #[derive(Clone, Debug)]
 pub struct App {
     pub limits: Limits,
-    /// Read and plan missions. They are apart from the runners, so that a bad mission is told so
-    /// even while the server is full.
-    pub readers: Workers,
-    pub runners: Workers,
+    /// Parses and plans missions. It is separate from `run_pool`, so that a bad mission gets its
+    /// error even while the server is full.
+    pub parse_pool: ThreadPool,
+    pub run_pool: ThreadPool,
     pub temp_disk: TempDisk,
     /// A permit for each byte of request body that may be held.
     pub upload_memory: Arc<Semaphore>,
     pub shutdown: Shutdown,
     pub viewer: viewer::Viewer,
     pub simulations: Simulations,
-    pub feeds: Arc<Feeds>,
+    pub feeds: Arc<FeedSettings>,
     pub jobs: Arc<Jobs>,
     /// A permit for each WebSocket that may be open.
     pub sockets: Arc<Semaphore>,
 }
 
 impl App {
-    pub fn new(limits: Limits, feeds: Feeds, jobs: Jobs) -> Self {
+    pub fn new(settings: &Settings, jobs: Jobs) -> Self {
+        let (limits, feeds) = (settings.limits, settings.feeds.clone());
         feeds.names().iter().for_each(|name| swarmtrack_feed::register_meters(name));
         Self {
             limits,
-            readers: Workers::new("missions being read", limits.runs, limits.queue_timeout),
-            runners: Workers::new("runs at once", limits.runs, limits.queue_timeout),
+            parse_pool: ThreadPool::new("missions being read", limits.runs, limits.queue_timeout),
+            run_pool: ThreadPool::new("runs at once", limits.runs, limits.queue_timeout),
             temp_disk: TempDisk::new(limits.temp_bytes),
             upload_memory: Arc::new(Semaphore::new(limits.all_bodies_bytes)),
             shutdown: Shutdown::default(),
-            viewer: viewer::Viewer::default(),
-            simulations: Simulations::new(crate::live::bounds(&limits)),
+            viewer: viewer::Viewer::new(settings),
+            simulations: Simulations::new(limits),
             feeds: feeds.into(),
             jobs: jobs.into(),
             sockets: Arc::new(Semaphore::new(limits.sockets)),

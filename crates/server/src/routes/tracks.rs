@@ -18,13 +18,13 @@ use swarmtrack_run::{
 };
 
 use super::App;
-use crate::measures::{POSITIONS, Presence, RUNS, RUNS_ENDED};
 use crate::openapi::{
     BodyRefusals, MissionParameters, OutputParameters, Refusals, SectorParameter, Tracks,
 };
+use crate::pool::Reply;
 use crate::problem::Problem;
 use crate::request::{self, Upload};
-use crate::workers::Reply;
+use crate::telemetry::{GaugeGuard, POSITIONS, RUNS, RUNS_ENDED};
 use crate::{negotiate, stream};
 
 /// Fly a mission
@@ -87,7 +87,7 @@ async fn answer(
         check_reach(&plan, &options)?;
         Ok((plan, options))
     };
-    let (plan, options) = app.readers.run(admit).await?;
+    let (plan, options) = app.parse_pool.run(admit).await?;
     // Without a start_time, the same URL gives other times each second.
     let head = [
         (CONTENT_TYPE, options.format.media_type()),
@@ -100,14 +100,14 @@ async fn answer(
         }),
         Err(problem) => drop(reply.send(Err(problem))),
     };
-    let body = app.runners.start(work).await?;
+    let body = app.run_pool.start(work).await?;
     Ok((head, Body::new(body)).into_response())
 }
 
 type Watch<'a> = &'a dyn Fn(Progress) -> ControlFlow<()>;
 
-/// Replies once nothing more can be refused, and then lets `write` fill the body. That gives a
-/// summary if it wrote tracks.
+/// Sends the response's head once the run has started, since nothing can be refused after that, and
+/// then lets `write` stream the body. `write` returns a summary if it wrote tracks.
 pub(super) fn fly(
     started: Result<Run, Error>,
     reply: Reply<stream::Body>,
@@ -118,7 +118,7 @@ pub(super) fn fly(
         Ok(run) => run,
         Err(error) => return drop(reply.send(Err(error.into()))),
     };
-    let _running = Presence::new(RUNS);
+    let _running = GaugeGuard::new(RUNS);
     let (sender, body) = stream::channel();
     // If the client has left, this drops the body, which the first tick notices.
     drop(reply.send(Ok(body)));

@@ -8,18 +8,17 @@ use axum::http::Uri;
 use axum::http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY};
 use axum::response::{Html, IntoResponse, Response};
 use serde_json::{Value, json};
+use swarmtrack_settings::{MapStyle, Settings};
 use swarmtrack_viewer::{ABSENT, BUNDLE, File, MISSIONS};
 
 use super::App;
-use crate::Settings;
 use crate::problem::Problem;
-use crate::settings::{Kind, MapStyle};
 
-/// What the settings mean for the page.
-#[derive(Clone, Debug, Default)]
+/// The viewer's settings.
+#[derive(Clone, Debug)]
 pub struct Viewer {
     pub map_style: Option<Arc<str>>,
-    /// Lets the page reach only this server and the map's.
+    /// A Content-Security-Policy that lets the page reach only this server and the map's.
     policy: Arc<str>,
 }
 
@@ -27,8 +26,7 @@ impl Viewer {
     pub fn new(settings: &Settings) -> Self {
         let style = settings.map_style.as_ref();
         let origins = style.map(MapStyle::origin).into_iter().chain(&settings.map_origins);
-        let maps: String =
-            origins.filter_map(|origin| Some(format!(" {}", origin.show().as_str()?))).collect();
+        let maps: String = origins.map(|origin| format!(" {}", origin.as_str())).collect();
         let policy = format!(
             "default-src 'none'; script-src 'self'; worker-src 'self'; style-src 'self'; \
              font-src 'self'; img-src 'self' data: blob:{maps}; connect-src 'self'{maps}; \

@@ -1,17 +1,19 @@
 //! `swarmtrack health`, so that an image needs no curl.
 
-use std::io::{self, Read, Write};
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpStream};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::time::Duration;
 
+use ureq::http::StatusCode;
+
 use crate::arguments::Address;
+use crate::daemon;
 use crate::failure::Failure;
 
-/// For each of connecting, asking and being answered.
-const PATIENCE: Duration = Duration::from_secs(3);
+/// For the whole request.
+const TIMEOUT: Duration = Duration::from_secs(3);
 
 pub fn run(arguments: &Address) -> Result<(), Failure> {
-    let mut address = arguments.settings(Vec::new())?.value.listen;
+    let mut address = daemon::read_settings(arguments, Vec::new())?.value.listen;
     if address.ip().is_unspecified() {
         address.set_ip(if address.is_ipv4() {
             Ipv4Addr::LOCALHOST.into()
@@ -19,25 +21,24 @@ pub fn run(arguments: &Address) -> Result<(), Failure> {
             Ipv6Addr::LOCALHOST.into()
         });
     }
-    let reason = match status(address) {
-        Ok(status) if status == "200" => return Ok(()),
-        Ok(status) => format!("/readyz answered {status}"),
-        Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
-            format!("no answer within {PATIENCE:?}")
-        }
+    let reason = match readiness(address) {
+        Ok(StatusCode::OK) => return Ok(()),
+        Ok(status) => format!("/readyz answered {}", status.as_u16()),
+        Err(ureq::Error::Timeout(_)) => format!("no answer within {TIMEOUT:?}"),
+        Err(ureq::Error::Io(error)) => error.to_string(),
         Err(error) => error.to_string(),
     };
     Err(Failure::Failed(format!("no server is ready at {address}: {reason}")))
 }
 
-fn status(address: SocketAddr) -> io::Result<String> {
-    let mut server = TcpStream::connect_timeout(&address, PATIENCE)?;
-    server.set_read_timeout(Some(PATIENCE))?;
-    server.set_write_timeout(Some(PATIENCE))?;
-    server.write_all(b"GET /readyz HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n")?;
-    let mut answer = [0; 1024];
-    let length = server.read(&mut answer)?;
-    let answer = String::from_utf8_lossy(&answer[..length]);
-    let status = answer.strip_prefix("HTTP/1.").and_then(|rest| rest.split(' ').nth(1));
-    status.map(str::to_owned).ok_or_else(|| io::Error::other("the answer is not HTTP"))
+/// Asks this address and no other, so it uses no proxy and follows no redirect.
+fn readiness(address: SocketAddr) -> Result<StatusCode, ureq::Error> {
+    let config = ureq::Agent::config_builder()
+        .proxy(None)
+        .max_redirects(0)
+        .http_status_as_error(false)
+        .timeout_global(Some(TIMEOUT));
+    let request = config.build().new_agent().get(format!("http://{address}/readyz"));
+    // A server answers to `localhost` whatever its `allowed_hosts` are.
+    Ok(request.header("host", "localhost").call()?.status())
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod daemon;
 mod destination;
 mod failure;
 mod feed;

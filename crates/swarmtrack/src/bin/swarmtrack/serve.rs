@@ -1,63 +1,64 @@
 //! `swarmtrack serve`
 
-use std::env;
 use std::path::Path;
 
-use swarmtrack_live::NamedFeeds;
+use swarmtrack_live::Pace;
 use swarmtrack_mission::input::Reading;
 use swarmtrack_run::Run;
-use swarmtrack_server::{ServeError, Settings, Sources, plan_simulation};
+use swarmtrack_server::{ServeError, Server};
+use swarmtrack_settings::{NamedFeeds, Settings};
 
-use crate::arguments::{Address, Serve, Source, given};
+use crate::arguments::{Serve, Source, given};
+use crate::daemon;
 use crate::failure::Failure;
 
-impl Address {
-    /// The server's settings, under these flags and `more_flags`.
-    pub fn settings(
-        &self,
-        more_flags: Vec<(String, String)>,
-    ) -> Result<Reading<Settings>, Failure> {
-        let flags = [given([("listen", &self.listen)]), more_flags].concat();
-        let sources =
-            Sources { flags, variables: env::vars_os().collect(), config: self.config.clone() };
-        sources.read().map_err(Failure::BadInput)
-    }
-}
-
 pub fn run(arguments: &Serve, threads: Option<u16>) -> Result<(), Failure> {
-    let Reading { value: settings, warnings } = arguments.address.settings(given([
-        ("allow_anonymous", &arguments.allow_anonymous.then(|| "true".into())),
-        ("nats", &arguments.cluster.nats),
-        ("store", &arguments.cluster.store),
-        ("log_format", &arguments.log_format),
-        ("threads", &threads.map(|count| count.to_string())),
-    ]))?;
+    let mut flags = given([("allow_anonymous", &arguments.allow_anonymous.then(|| "true".into()))]);
+    flags.extend(daemon::shared_flags(&arguments.cluster, &arguments.log_format, threads));
+    let Reading { value: settings, warnings } = daemon::read_settings(&arguments.address, flags)?;
     crate::start_pool(settings.threads.0)?;
-    let mission = arguments
-        .mission
-        .as_deref()
-        .map(|path| start(path, &arguments.feed, &settings))
-        .transpose()?;
-    swarmtrack_server::serve(&settings, &warnings, mission).map_err(Failure::from)
+    let mission = arguments.mission.as_deref().map(|path| start(path, &arguments.feed, &settings));
+    let mission = mission.transpose()?;
+    daemon::run(&settings, async |stop| {
+        let server = Server::bind(&settings).await?;
+        daemon::register_metrics();
+        let address = server.address().map_err(crate::cannot_start)?;
+        let needs_token = settings.token.is_some();
+        tracing::info!(
+            needs_token,
+            "listening on http://{address} (the API is described at /docs)"
+        );
+        warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        if needs_token && settings.allow_anonymous {
+            tracing::warn!("allow_anonymous has no effect, since there is a token");
+        }
+        if let Some((run, feeds)) = mission {
+            run.plan().warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+            let started = server.simulations().start(run, Pace::default(), Some("default"), feeds);
+            started
+                .map_err(|error| Failure::Failed(format!("cannot start the mission: {error}")))?;
+        }
+        server.run_until(stop).await;
+        Ok(())
+    })
 }
 
 impl From<ServeError> for Failure {
     fn from(error: ServeError) -> Self {
         match error {
-            ServeError::OpenToAll(_) | ServeError::HalfACluster => {
-                Self::bad_input(error.to_string())
-            }
-            _ => Self::Failed(error.to_string()),
+            ServeError::OpenToAll(_) => Self::bad_input(error.to_string()),
+            ServeError::Listen(..) => Self::Failed(error.to_string()),
+            ServeError::Jobs(error) => error.into(),
         }
     }
 }
 
-/// A bad mission is refused before the port is taken.
+/// Starts the run of `--mission`. This comes before the port is taken, so a bad mission fails early.
 fn start(path: &Path, feeds: &[String], settings: &Settings) -> Result<(Run, NamedFeeds), Failure> {
     let source = Source::of_file(path);
     let plan = source
         .tree(path)?
-        .and_then(|tree| plan_simulation(&settings.limits, Some(tree), Vec::new()));
+        .and_then(|tree| swarmtrack_live::plan(&settings.limits, Some(tree), Vec::new()));
     let started = plan.and_then(|plan| {
         let feeds = settings.feeds.choose(feeds, &plan)?;
         Ok((Run::start_live(plan)?, feeds))

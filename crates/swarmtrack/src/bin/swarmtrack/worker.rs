@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use swarmtrack_jobs::Worker;
 use swarmtrack_mission::input::Reading;
 
-use crate::arguments::{Address, given};
+use crate::arguments::Address;
+use crate::daemon;
 use crate::failure::Failure;
 
 pub const EXAMPLES: &str = "\
@@ -39,13 +41,13 @@ pub struct Cluster {
 }
 
 pub fn run(arguments: &Arguments, threads: Option<u16>) -> Result<(), Failure> {
-    let sources = Address { listen: None, config: arguments.config.clone() };
-    let Reading { value: settings, warnings } = sources.settings(given([
-        ("nats", &arguments.cluster.nats),
-        ("store", &arguments.cluster.store),
-        ("log_format", &arguments.log_format),
-        ("threads", &threads.map(|count| count.to_string())),
-    ]))?;
+    let address = Address { listen: None, config: arguments.config.clone() };
+    let flags = daemon::shared_flags(&arguments.cluster, &arguments.log_format, threads);
+    let Reading { value: settings, warnings } = daemon::read_settings(&address, flags)?;
     crate::start_pool(settings.threads.0)?;
-    Ok(swarmtrack_server::work(&settings, &warnings)?)
+    daemon::run(&settings, async |stop| {
+        let worker = Worker::connect(&settings).await?;
+        warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        worker.run_until(stop).await.map_err(|error| Failure::Failed(error.to_string()))
+    })
 }

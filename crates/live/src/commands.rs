@@ -1,0 +1,153 @@
+//! Applies live commands. A repeated id gets its first answer again, and the memory that commands
+//! take is bounded.
+
+use std::collections::{HashMap, VecDeque};
+
+use metrics::counter;
+use serde::Serialize;
+use swarmtrack_mission::input::{Error, Problem, Value};
+use swarmtrack_model::Command;
+use swarmtrack_run::{Applied, Run, mission_json};
+use swarmtrack_settings::Limits;
+use utoipa::ToSchema;
+
+use crate::telemetry;
+
+/// The same limit as the command reader's. A longer id is refused there, and is neither echoed nor
+/// kept.
+const MAX_ID_CHARS: usize = 128;
+
+/// How many refusals are remembered by id. A forgotten command that is sent again is checked again,
+/// which is safe, since it was never applied.
+const KEPT_REFUSALS: usize = 1000;
+
+/// Room in the mission for the digits of a command's `at_s`, and a comma.
+const TIME_BYTES: usize = 24;
+
+/// A command as a caller sent it.
+#[derive(Clone, Debug)]
+pub struct CommandRequest {
+    /// The caller's name for it.
+    pub id: Option<String>,
+    tree: Value,
+}
+
+impl CommandRequest {
+    /// Only the `id` is read now, so that even a refusal can name it.
+    pub fn new(tree: Value) -> Self {
+        let id = match tree.member("id") {
+            Some(Value::Text(id) | Value::Number(id)) => Some(id),
+            _ => None,
+        };
+        Self { id: id.filter(|id| (1..=MAX_ID_CHARS).contains(&id.chars().count())).cloned(), tree }
+    }
+}
+
+/// A command was applied.
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+pub struct Ack {
+    #[schema(example = "ack")]
+    r#type: &'static str,
+    /// The command's, if it had one.
+    #[schema(required)]
+    id: Option<String>,
+    /// The time of the tick where it applied.
+    at_s: f64,
+    /// How many drones it was for.
+    drone_count: usize,
+    /// What was accepted, but may not be what was meant.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
+}
+
+/// Why a command changed nothing.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum CommandError {
+    /// The command is invalid.
+    #[error(transparent)]
+    Invalid(#[from] Error),
+    /// The simulation has ended, or has reached a limit on commands.
+    #[error("{0}")]
+    Closed(String),
+}
+
+/// Checks and applies one simulation's commands, and remembers their answers.
+#[derive(Debug)]
+pub(crate) struct CommandHandler {
+    limits: Limits,
+    accepted: usize,
+    mission_bytes: usize,
+    answers: HashMap<String, Result<Ack, CommandError>>,
+    /// The ids of the refusals among `answers`, oldest first.
+    refused: VecDeque<String>,
+}
+
+impl CommandHandler {
+    pub fn new(limits: Limits, run: &Run) -> Self {
+        let mission_bytes = mission_json(run.plan()).len();
+        Self { limits, accepted: 0, mission_bytes, answers: HashMap::new(), refused: [].into() }
+    }
+
+    pub fn answer(
+        &mut self,
+        command: CommandRequest,
+        run: &mut Run,
+        has_ended: bool,
+    ) -> Result<Ack, CommandError> {
+        if let Some(first) = command.id.as_ref().and_then(|id| self.answers.get(id)) {
+            counter!(telemetry::COMMANDS, "outcome" => "repeated").increment(1);
+            return first.clone();
+        }
+        let answer = if has_ended || run.is_over() {
+            Err(CommandError::Closed("the simulation has ended, and takes no more commands".into()))
+        } else {
+            self.apply(&command, run)
+        };
+        let outcome = if answer.is_ok() { "applied" } else { "refused" };
+        counter!(telemetry::COMMANDS, "outcome" => outcome).increment(1);
+        if let Some(id) = command.id {
+            if answer.is_err() {
+                self.refused.push_back(id.clone());
+            }
+            self.answers.insert(id, answer.clone());
+            if self.refused.len() > KEPT_REFUSALS {
+                self.refused.pop_front().map(|oldest| self.answers.remove(&oldest));
+            }
+        }
+        answer
+    }
+
+    fn apply(&mut self, sent: &CommandRequest, run: &mut Run) -> Result<Ack, CommandError> {
+        let full = |limit: String| {
+            CommandError::Closed(format!(
+                "the simulation keeps every command for its replay, and has reached this server's \
+                 limit of {limit}; start another, or raise that setting"
+            ))
+        };
+        if self.accepted >= self.limits.commands {
+            return Err(full(format!("{} commands (limits.commands)", self.limits.commands)));
+        }
+        let command = run.read_command(&sent.tree)?;
+        let json = serde_json::to_vec(&command.resolved).expect("plain data always serializes");
+        let mission_bytes = self.mission_bytes + json.len() + TIME_BYTES;
+        if mission_bytes > self.limits.body_bytes {
+            return Err(full(format!(
+                "{} bytes in a mission (limits.body_bytes)",
+                self.limits.body_bytes
+            )));
+        }
+        self.admit(&command.command, run)?;
+        let warnings = command.warnings.clone();
+        let Applied { at_s, drone_count } = run.apply(command)?;
+        (self.accepted, self.mission_bytes) = (self.accepted + 1, mission_bytes);
+        Ok(Ack { r#type: "ack", id: sent.id.clone(), at_s, drone_count, warnings })
+    }
+
+    fn admit(&self, command: &Command, run: &Run) -> Result<(), Error> {
+        let Some((path, cost)) = run.cost_with(command) else { return Ok(()) };
+        self.limits.admit_tick(cost).map_err(|excess| {
+            let message = format!("the simulation would have {excess}");
+            Error::Invalid(vec![Problem { path: path.into(), message }])
+        })
+    }
+}

@@ -1,0 +1,203 @@
+//! The thread that owns one simulation's run. It follows a [`Pacer`], publishes each frame when it
+//! is due, and answers requests while it waits.
+
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::mpsc::Receiver;
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+
+use metrics::{counter, histogram};
+use swarmtrack_answer_key::Event;
+use swarmtrack_output::Error;
+use swarmtrack_run::{Run, Step};
+use swarmtrack_settings::Limits;
+use tokio::sync::watch;
+
+use crate::commands::{Ack, CommandError, CommandHandler, CommandRequest};
+use crate::due_times::DueTimes;
+use crate::events::EventLog;
+use crate::feeds::Feeds;
+use crate::ring::Ring;
+use crate::simulation::SharedState;
+use crate::{Action, EndReason, Pace, PaceChange, Pacer, Shot, Tick, telemetry};
+
+/// Work that a caller wants done on the simulation's thread, between two ticks.
+pub(crate) type Request = Box<dyn FnOnce(&mut SimulationThread) + Send>;
+
+/// How long requests may delay an action that is due, so that a flood of them cannot stop the
+/// clock.
+const REQUEST_BUDGET: Duration = Duration::from_millis(5);
+
+pub(crate) struct SimulationThread {
+    run: Run,
+    commands: CommandHandler,
+    pacer: Pacer<Shot>,
+    pub shared: watch::Sender<SharedState>,
+    /// Events that have been computed, but whose time has not come.
+    events_ahead: VecDeque<Event>,
+    due_times: DueTimes,
+    feeds: Arc<Feeds>,
+}
+
+impl SimulationThread {
+    /// Flies the first tick, so that frame 0 is there even while paused.
+    pub fn new(mut run: Run, pace: Pace, limits: Limits) -> Result<Self, Error> {
+        let (mut events_ahead, mut due_times) = Default::default();
+        let tick = compute_tick(&mut run, &mut events_ahead)?;
+        let mut pacer = Pacer::new(pace, Instant::now(), tick);
+        let Action::Publish(mut first) = pacer.take() else {
+            unreachable!("sample 0 is in tick 0")
+        };
+        first.stamp(unix_ms(SystemTime::now()), Duration::ZERO, &mut due_times);
+        let mut events = EventLog::new(run.plan().start_unix_ms);
+        events.take_due(&mut events_ahead, 0.0, run.roster());
+        let ring = Ring::new(first, limits.kept_positions);
+        let shared =
+            watch::Sender::new(SharedState { ring, events, end: None, pace, t_s: 0.0, lag_ms: 0 });
+        Ok(Self {
+            commands: CommandHandler::new(limits, &run),
+            run,
+            pacer,
+            shared,
+            events_ahead,
+            due_times,
+            feeds: Arc::default(),
+        })
+    }
+
+    /// Attaches the feeds, which get every frame from frame 0 on.
+    pub fn connect(&mut self, feeds: Arc<Feeds>) {
+        self.feeds = feeds;
+        self.offer_newest(Instant::now());
+    }
+
+    fn offer_newest(&self, due: Instant) {
+        let newest = self.shared.borrow().ring.newest().clone();
+        self.feeds.offer(&newest, due);
+    }
+
+    pub fn run(&self) -> &Run {
+        &self.run
+    }
+
+    pub fn t_s(&self) -> f64 {
+        self.shared.borrow().t_s
+    }
+
+    pub fn change_pace(&mut self, change: PaceChange) {
+        let pace = change.over(self.pacer.pace());
+        self.pacer.set_pace(pace, Instant::now());
+        self.shared.send_modify(|shared| shared.pace = pace);
+    }
+
+    pub fn apply_command(&mut self, command: CommandRequest) -> Result<Ack, CommandError> {
+        let has_ended = self.end().is_some();
+        self.commands.answer(command, &mut self.run, has_ended)
+    }
+
+    /// Flies to the end of the mission, and then keeps answering requests for `keep`. Deleting the
+    /// simulation cuts both short.
+    pub fn serve(mut self, requests: &Receiver<Request>, keep: Duration) {
+        let end = match catch_unwind(AssertUnwindSafe(|| self.fly(requests))) {
+            Ok(Ok(())) => EndReason::Finished,
+            Ok(Err(error)) => {
+                tracing::error!(%error, "a simulation failed");
+                EndReason::Failed
+            }
+            Err(_) => EndReason::Failed,
+        };
+        self.shared.send_modify(|shared| shared.end = shared.end.or(Some(end)));
+        self.feeds.close();
+        let ended = Instant::now();
+        while self.end() != Some(EndReason::Deleted)
+            && let Some(left) = keep.checked_sub(ended.elapsed())
+            && let Ok(request) = requests.recv_timeout(left)
+        {
+            // A run that has failed may panic again. The caller learns of it when its reply channel
+            // is dropped.
+            let _ = catch_unwind(AssertUnwindSafe(|| request(&mut self)));
+        }
+    }
+
+    fn end(&self) -> Option<EndReason> {
+        self.shared.borrow().end
+    }
+
+    fn fly(&mut self, requests: &Receiver<Request>) -> Result<(), Error> {
+        while let Some(due) = self.wait(requests) {
+            let (t_s, lag) = (self.pacer.next_s(), due.elapsed());
+            // Advances the published time, releases the events up to `events_s`, and returns
+            // whether there were any.
+            let mut advance = |shared: &mut SharedState, events_s| {
+                (shared.t_s, shared.lag_ms) = (t_s.max(shared.t_s), lag.as_millis() as u64);
+                shared.events.take_due(&mut self.events_ahead, events_s, self.run.roster())
+            };
+            match self.pacer.take() {
+                Action::Publish(mut shot) => {
+                    shot.stamp(unix_ms(SystemTime::now() - lag), lag, &mut self.due_times);
+                    histogram!(telemetry::LAG).record(lag);
+                    self.shared.send_modify(|shared| {
+                        advance(shared, t_s);
+                        shared.ring.push(shot);
+                    });
+                    self.offer_newest(due);
+                }
+                Action::ComputeTick => {
+                    // Readers are woken only if there are new events.
+                    self.shared.send_if_modified(|shared| advance(shared, t_s));
+                    self.pacer.load(compute_tick(&mut self.run, &mut self.events_ahead)?);
+                }
+                Action::Finish => {
+                    self.shared.send_if_modified(|shared| advance(shared, f64::INFINITY));
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Answers requests until the next action is due, and returns when that was. Returns `None` if
+    /// the simulation was deleted.
+    fn wait(&mut self, requests: &Receiver<Request>) -> Option<Instant> {
+        let budget_ends = Instant::now() + REQUEST_BUDGET;
+        while self.end().is_none() {
+            let now = Instant::now();
+            let request = match self.pacer.next_due() {
+                None => requests.recv().ok()?,
+                Some(due) if now < due => match requests.recv_timeout(due - now) {
+                    Ok(request) => request,
+                    Err(_) => return Some(due),
+                },
+                Some(due) if now >= budget_ends => return Some(due),
+                Some(due) => match requests.try_recv() {
+                    Ok(request) => request,
+                    Err(_) => return Some(due),
+                },
+            };
+            request(self);
+        }
+        None
+    }
+}
+
+fn compute_tick(run: &mut Run, events_ahead: &mut VecDeque<Event>) -> Result<Tick<Shot>, Error> {
+    let warned = run.refusals().len();
+    let lost = run.losses().len();
+    let Step { samples, events } = run.step().unwrap_or_default();
+    events_ahead.extend(events);
+    if run.losses().len() > lost {
+        tracing::warn!(warning = run.losses().join("; "), "a simulation has reached a bound");
+    }
+    counter!(telemetry::TICKS).increment(1);
+    for warning in &run.refusals()[warned..] {
+        tracing::warn!(warning, "a scheduled command did not apply");
+    }
+    let frames = samples.into_iter().map(|sample| Shot::new(&run.plan().frame, sample));
+    let frames = frames.map(|frame| frame.map(|frame| (frame.t_s(), frame)));
+    Ok(Tick::last_of(run, frames.collect::<Result<_, _>>()?))
+}
+
+fn unix_ms(time: SystemTime) -> i64 {
+    time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64)
+}
