@@ -1,9 +1,10 @@
 //! What an operator sees: the log, the metrics, the health check, and faults.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpStream;
+use std::net::{TcpListener, TcpStream};
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::thread;
 use std::time::Duration;
 
 use crate::product::{
@@ -65,6 +66,15 @@ fn metrics_count_what_was_served() {
     ] {
         assert!(metrics.lines().any(|found| found == line), "{line} is not in {metrics}");
     }
+    if cfg!(target_os = "linux") {
+        let value = |name: &str| -> f64 {
+            let line = metrics.lines().find_map(|line| line.strip_prefix(name));
+            line.expect(name).trim().parse().unwrap()
+        };
+        // At least the main thread, the log's and two of the runtime; three streams and the port.
+        assert!(value("process_threads") >= 4.0 && value("process_open_fds") >= 4.0);
+        assert!((1e6..1e10).contains(&value("process_resident_memory_bytes")));
+    }
 }
 
 #[test]
@@ -79,6 +89,35 @@ fn health_tells_whether_the_server_of_the_same_settings_is_ready() {
     server.process.signal("TERM");
     assert!(server.process.ended().success());
     server.log_with("stopping");
+}
+
+#[test]
+fn health_asks_only_its_own_address_whatever_the_proxy_or_the_answer() {
+    let [server, proxy] = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
+    let [address, elsewhere] = [&server, &proxy].map(|it| it.local_addr().unwrap());
+    let redirect = thread::spawn(move || {
+        let (mut client, _) = server.accept().unwrap();
+        let lines = BufReader::new(&client).lines().map(Result::unwrap);
+        let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+        write!(
+            client,
+            "HTTP/1.1 302 Found\r\nLocation: http://{elsewhere}/\r\nContent-Length: 0\r\n\r\n"
+        )
+        .unwrap();
+        head
+    });
+    let mut health = swarmtrack(&format!("health --listen {address}"));
+    for name in ["ALL_PROXY", "all_proxy", "HTTP_PROXY", "http_proxy"] {
+        health.env(name, format!("http://{elsewhere}"));
+    }
+    let output = output_of(health.env_remove("NO_PROXY").env_remove("no_proxy"), "");
+    let message = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.code() == Some(1) && message.contains("answered 302"), "{message}");
+    let head = redirect.join().unwrap();
+    assert_eq!(head[0], "GET /readyz HTTP/1.1");
+    assert!(head.iter().any(|line| line.eq_ignore_ascii_case("host: localhost")), "{head:?}");
+    proxy.set_nonblocking(true).unwrap();
+    assert!(proxy.accept().is_err(), "it connected to the proxy");
 }
 
 #[test]
@@ -108,8 +147,12 @@ fn bash_completes_a_flag() {
 
 #[test]
 fn a_log_that_nobody_reads_stops_neither_the_server_nor_its_exit() {
-    let mut process =
-        Running::start(swarmtrack("serve --listen 127.0.0.1:0").stderr(Stdio::piped()), "");
+    // Standard output shares the pipe, so any last word there would block too.
+    let script = "exec \"$0\" serve --listen 127.0.0.1:0 >&2";
+    let mut process = Running::start(
+        Command::new("bash").args(["-c", script, BINARY]).stderr(Stdio::piped()),
+        "",
+    );
     let mut first = String::new();
     BufReader::new(process.0.stderr.as_mut().unwrap()).read_line(&mut first).unwrap();
     let address = first.split([' ', '/']).find(|word| word.starts_with("127.")).unwrap();

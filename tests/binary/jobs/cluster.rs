@@ -115,10 +115,19 @@ impl Cluster {
 
     /// Calls JetStream's API, as an operator's tool would.
     pub fn ask_nats(&self, call: &str) -> Value {
+        self.request(&format!("$JS.API.{call}"), "")
+    }
+
+    /// Publishes a message, and returns JetStream's reply.
+    pub fn request(&self, subject: &str, body: &str) -> Value {
         let mut socket = TcpStream::connect(format!("127.0.0.1:{}", self.port)).unwrap();
         socket.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
-        write!(socket, "CONNECT {{}}\r\nSUB answer 1\r\nPUB $JS.API.{call} answer 0\r\n\r\n")
-            .unwrap();
+        let length = body.len();
+        write!(
+            socket,
+            "CONNECT {{}}\r\nSUB answer 1\r\nPUB {subject} answer {length}\r\n{body}\r\n"
+        )
+        .unwrap();
         let mut lines = BufReader::new(socket).lines().map(Result::unwrap);
         json(&lines.find(|line| line.starts_with('{')).unwrap())
     }
@@ -129,7 +138,7 @@ impl Cluster {
     }
 
     /// Gives a command the cluster's settings, and none that could lead it to another host.
-    pub fn enlist(&self, mut command: Command, variables: Variables) -> Command {
+    pub fn configure(&self, mut command: Command, variables: Variables) -> Command {
         for (name, _) in env::vars_os() {
             let upper = name.to_string_lossy().to_ascii_uppercase();
             if upper.starts_with("AWS_")
@@ -144,11 +153,12 @@ impl Cluster {
     }
 
     pub fn server(&self, variables: Variables) -> Server {
-        Server::of(&mut self.enlist(swarmtrack("serve --listen 127.0.0.1:0"), variables))
+        Server::of(&mut self.configure(swarmtrack("serve --listen 127.0.0.1:0"), variables))
     }
 
     pub fn worker(&self, variables: Variables) -> Logged {
-        let worker = Logged::start(&mut self.enlist(swarmtrack("worker --threads 1"), variables));
+        let worker =
+            Logged::start(&mut self.configure(swarmtrack("worker --threads 1"), variables));
         worker.log_with("waiting for sectors");
         worker
     }

@@ -3,6 +3,7 @@
 
 mod api;
 mod cluster;
+mod first_release;
 mod outages;
 mod s3;
 mod workers;

@@ -16,7 +16,7 @@ pub fn wait_for_readiness(server: &Server, status: u16) {
 #[track_caller]
 pub fn failure_to_start(cluster: &Cluster, variables: Variables) -> String {
     let [server, worker] = ["serve --listen 127.0.0.1:0", "worker"].map(|words| {
-        let output = output_of(&mut cluster.enlist(swarmtrack(words), variables), "");
+        let output = output_of(&mut cluster.configure(swarmtrack(words), variables), "");
         let message = String::from_utf8(output.stderr).unwrap();
         assert_eq!(output.status.code(), Some(1), "{message}");
         message
@@ -100,7 +100,8 @@ fn without_keys_no_metadata_service_is_asked() {
     assert!(trap.accept().is_err());
 
     let asked = [&variables[..], &[("SWARMTRACK_JOBS_MACHINE_CREDENTIALS", "true")]].concat();
-    let _worker = super::cluster::Logged::start(&mut cluster.enlist(swarmtrack("worker"), &asked));
+    let _worker =
+        super::cluster::Logged::start(&mut cluster.configure(swarmtrack("worker"), &asked));
     wait_until("a request for credentials", || trap.accept().is_ok());
 }
 
@@ -145,7 +146,7 @@ fn a_job_that_nats_has_lost_says_so() {
 }
 
 #[test]
-fn lost_tickets_are_queued_again() {
+fn lost_tasks_are_queued_again() {
     let cluster = Cluster::start();
     let server = cluster.server(&[SHORT_LEASE]);
     let job = Job::submit(&server, "", QUICK);

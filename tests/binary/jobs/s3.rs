@@ -18,7 +18,7 @@ fn seaweedfs(cluster: &Cluster) -> (Logged, u16, u16) {
     fs::write(folder.join("identities.json"), IDENTITIES).unwrap();
     let held = [(); 8].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
     let ports = held.map(|listener| listener.local_addr().unwrap().port());
-    let mut command = cluster.enlist(Command::new("weed"), &[]);
+    let mut command = cluster.configure(Command::new("weed"), &[]);
     let flags = "server -s3 -ip=127.0.0.1 -dir=. -s3.config=identities.json -s3.port.iceberg=0 \
                  -master.telemetry=false -master.volumeSizeLimitMB=128 -volume.max=32 -volume.minFreeSpace=0 \
                  -filer.localSocket=filer.sock -s3.localSocket=s3.sock";

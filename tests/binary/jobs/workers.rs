@@ -62,23 +62,23 @@ fn the_sector_of_a_killed_worker_is_taken_over() {
     killed.log_with("taken");
     drop(killed);
     assert_eq!(job.status(&server)["sectors_done"], 0, "it was killed in mid-sector");
-    let heir = cluster.worker(&[]);
+    let successor = cluster.worker(&[]);
     job.gives(&server, &SLOW_RESULTS);
-    heir.log_with("sector=0}: taken attempt=2");
+    successor.log_with("sector=0}: taken attempt=2");
 }
 
 #[test]
-fn a_worker_that_wakes_past_its_deadline_cannot_settle_its_heirs_ticket() {
+fn a_worker_that_wakes_past_its_deadline_cannot_acknowledge_its_successors_task() {
     let mut cluster = Cluster::start();
     cluster.set(&[SHORT_LEASE]);
     let (server, sleeper) = (cluster.server(&[]), cluster.worker(&[]));
     let job = Job::submit(&server, "", SLOW);
     sleeper.log_with("taken");
     sleeper.process.signal("STOP");
-    let heir = cluster.worker(&[]);
-    heir.log_with("sector=0}: taken attempt=2");
-    // Had the sleeper acknowledged the ticket, nobody would now be asked for this sector.
-    drop(heir);
+    let successor = cluster.worker(&[]);
+    successor.log_with("sector=0}: taken attempt=2");
+    // Had the sleeper acknowledged the task, nobody would now be asked for this sector.
+    drop(successor);
     sleeper.process.signal("CONT");
     sleeper.log_with("another worker has taken it over");
     job.gives(&server, &SLOW_RESULTS);
@@ -96,7 +96,7 @@ fn sigterm_hands_a_sector_over_at_once_and_costs_no_attempt() {
     leaving.process.signal("TERM");
     assert!(leaving.process.ended().success());
     leaving.log_with("sector=0}: handed over");
-    let _heir = cluster.worker(&[]);
+    let _successor = cluster.worker(&[]);
     job.gives(&server, &SLOW_RESULTS);
     assert_eq!(cluster.files(&job), TWO_SECTORS);
 }
@@ -135,7 +135,7 @@ fn a_full_store_fails_the_job_and_leaves_no_half_file() {
     // A limit on a file's size fails writes as a full disk does, and needs no root.
     let mut command = Command::new("bash");
     command.args(["-c", "ulimit -f 2000; exec $0 worker", BINARY]);
-    let _worker = Logged::start(&mut cluster.enlist(command, &[]));
+    let _worker = Logged::start(&mut cluster.configure(command, &[]));
     let job = Job::submit(&server, "geometry=points&events=false", BULKY);
     let reason = job.fails(&server);
     assert!(reason.contains("last attempt of 2") && reason.contains("too large"), "{reason}");
@@ -165,7 +165,7 @@ fn a_job_that_no_worker_takes_fails_in_the_end() {
         reason.contains(concat!("workers of the version ", env!("CARGO_PKG_VERSION"))),
         "{reason}"
     );
-    wait_until("its tickets to be withdrawn", || cluster.count("TICKETS") == 0);
+    wait_until("its tasks to be deleted", || cluster.count("TICKETS") == 0);
 }
 
 #[test]
