@@ -187,13 +187,10 @@ pub struct Serve {
     #[command(flatten)]
     pub address: Address,
     #[command(flatten)]
-    pub cluster: crate::worker::Cluster,
+    pub shared: crate::daemon::SharedFlags,
     /// Push that mission's reports to this feed of the config; it may repeat
     #[arg(long, value_name = "NAME", requires = "mission")]
     pub feed: Vec<String>,
-    /// text or json [default: text]
-    #[arg(long, value_name = "FORMAT")]
-    pub log_format: Option<String>,
     /// Serve anyone who can reach the address; beyond loopback, this or SWARMTRACK_TOKEN is needed
     #[arg(long)]
     pub allow_anonymous: bool,

@@ -14,7 +14,7 @@ use crate::failure::Failure;
 
 pub fn run(arguments: &Serve, threads: Option<u16>) -> Result<(), Failure> {
     let mut flags = given([("allow_anonymous", &arguments.allow_anonymous.then(|| "true".into()))]);
-    flags.extend(daemon::shared_flags(&arguments.cluster, &arguments.log_format, threads));
+    flags.extend(arguments.shared.pairs(threads));
     let Reading { value: settings, warnings } = daemon::read_settings(&arguments.address, flags)?;
     crate::start_pool(settings.threads.0)?;
     let mission = arguments.mission.as_deref().map(|path| start(path, &arguments.feed, &settings));

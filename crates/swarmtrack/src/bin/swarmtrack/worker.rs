@@ -21,28 +21,15 @@ Settings come from flags, then SWARMTRACK_* variables, then the config file.";
 #[group(id = "worker")]
 pub struct Arguments {
     #[command(flatten)]
-    cluster: Cluster,
+    shared: daemon::SharedFlags,
     /// A TOML file of settings [variable: SWARMTRACK_CONFIG]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
-    /// text or json [default: text]
-    #[arg(long, value_name = "FORMAT")]
-    log_format: Option<String>,
-}
-
-#[derive(Debug, Args)]
-pub struct Cluster {
-    /// The NATS server that shares out jobs; put a login in SWARMTRACK_NATS, where ps cannot show it
-    #[arg(long, value_name = "URL")]
-    pub nats: Option<String>,
-    /// Where those jobs are kept: file:///FOLDER or s3://BUCKET/PREFIX
-    #[arg(long, value_name = "URL")]
-    pub store: Option<String>,
 }
 
 pub fn run(arguments: &Arguments, threads: Option<u16>) -> Result<(), Failure> {
     let address = Address { listen: None, config: arguments.config.clone() };
-    let flags = daemon::shared_flags(&arguments.cluster, &arguments.log_format, threads);
+    let flags = arguments.shared.pairs(threads);
     let Reading { value: settings, warnings } = daemon::read_settings(&address, flags)?;
     crate::start_pool(settings.threads.0)?;
     daemon::run(&settings, async |stop| {

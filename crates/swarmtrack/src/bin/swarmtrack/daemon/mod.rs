@@ -7,6 +7,7 @@ mod signals;
 use std::env;
 use std::pin::Pin;
 
+use clap::Args;
 use swarmtrack_jobs::ConnectError;
 use swarmtrack_mission::input::Reading;
 use swarmtrack_settings::{Settings, Sources};
@@ -15,7 +16,6 @@ use self::log::Log;
 pub use self::log::register_metrics;
 use crate::arguments::{Address, given};
 use crate::failure::Failure;
-use crate::worker::Cluster;
 
 /// The runtime's threads only move bytes, so a large machine needs no more of them.
 const RUNTIME_THREADS: usize = 2;
@@ -23,18 +23,30 @@ const RUNTIME_THREADS: usize = 2;
 /// Ready at the first SIGTERM or SIGINT.
 pub type StopSignal = Pin<Box<dyn Future<Output = ()>>>;
 
-/// The settings that the flags of both `serve` and `worker` give.
-pub fn shared_flags(
-    cluster: &Cluster,
-    log_format: &Option<String>,
-    threads: Option<u16>,
-) -> Vec<(String, String)> {
-    given([
-        ("nats", &cluster.nats),
-        ("store", &cluster.store),
-        ("log_format", log_format),
-        ("threads", &threads.map(|count| count.to_string())),
-    ])
+// The flags that both `serve` and `worker` take. A doc comment here would become their help.
+#[derive(Debug, Args)]
+pub struct SharedFlags {
+    /// The NATS server that shares out jobs; put a login in SWARMTRACK_NATS, where ps cannot show it
+    #[arg(long, value_name = "URL")]
+    nats: Option<String>,
+    /// Where those jobs are kept: file:///FOLDER or s3://BUCKET/PREFIX
+    #[arg(long, value_name = "URL")]
+    store: Option<String>,
+    /// text or json [default: text]
+    #[arg(long, value_name = "FORMAT")]
+    log_format: Option<String>,
+}
+
+impl SharedFlags {
+    /// Those that were given, with the global `--threads`, by the keys of their settings.
+    pub fn pairs(&self, threads: Option<u16>) -> Vec<(String, String)> {
+        given([
+            ("nats", &self.nats),
+            ("store", &self.store),
+            ("log_format", &self.log_format),
+            ("threads", &threads.map(|count| count.to_string())),
+        ])
+    }
 }
 
 /// Reads the settings from the flags, the environment and the config file.
