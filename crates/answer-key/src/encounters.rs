@@ -1,43 +1,49 @@
 //! The pairs of drones that are within one proximity rule's volume, and how close they have come.
 
-use std::sync::Arc;
-
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
-use swarmtrack_model::{DroneId, Members, ProximityRule, Selection, Volume};
+use swarmtrack_model::{DroneId, Members, ProximityRule, Roster, Selection, Volume};
 
 use crate::pairs::near_pairs;
-use crate::path::{DOUBT_M, Path};
-use crate::{Cause, Event, Happening, Tick};
+use crate::parabola::{Parabola, TOLERANCE_M};
+use crate::{Cause, Event, EventKind, OpenEncounter, Tick, to_thousandths};
 
 const PAIRS_PER_TASK: usize = 1024;
 
 /// The moment of an encounter at which the two were nearest in 3D.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Approach {
+struct ClosestApproach {
     /// Since the mission's start.
-    pub t_s: f64,
+    t_s: f64,
     /// From one drone to the other.
-    pub offset: DVec3,
+    offset: DVec3,
 }
 
-type Open = ([DroneId; 2], Approach);
+impl ClosestApproach {
+    /// Its time, and its 3D, horizontal and vertical distances, as the answer key states them.
+    fn rounded(self) -> [f64; 4] {
+        let Self { t_s, offset } = self;
+        [t_s, offset.length(), offset.truncate().length(), offset.z.abs()].map(to_thousandths)
+    }
+}
+
+type OpenPair = ([DroneId; 2], ClosestApproach);
 
 #[derive(Debug)]
 pub(crate) struct Encounters {
-    pub rule: Arc<ProximityRule>,
+    pub rule: ProximityRule,
     /// In rising order of pairs.
-    pub open: Vec<Open>,
-    /// When it had too many pairs to go on.
+    open: Vec<OpenPair>,
+    /// When the rule was abandoned, because too many pairs were within it at once.
     pub abandoned_s: Option<f64>,
 }
 
 impl Encounters {
     pub fn new(rule: ProximityRule) -> Self {
-        Self { rule: rule.into(), open: Vec::new(), abandoned_s: None }
+        Self { rule, open: Vec::new(), abandoned_s: None }
     }
 
-    /// `before` is who was in the air in the last tick.
+    /// Adds this tick's events. `before` lists the drones that were in the air in the last tick.
     pub fn tick(&mut self, tick: &Tick<'_>, before: &[DroneId], events: &mut Vec<Event>) {
         let volume = self.rule.volume;
         let (range_m, farthest_m) = match volume {
@@ -47,7 +53,9 @@ impl Encounters {
                 DVec2::new(horizontal_m, vertical_m).length(),
             ),
         };
-        if self.abandoned_s.is_some() || (farthest_m <= tick.assured_m && self.open.is_empty()) {
+        if self.abandoned_s.is_some()
+            || (farthest_m <= tick.guaranteed_separation_m && self.open.is_empty())
+        {
             return;
         }
         let everyone = [Selection::Everyone, Selection::Everyone];
@@ -55,20 +63,20 @@ impl Encounters {
         let sides = sides.map(|side| Members::of(side, tick.roster, tick.find_group));
         let (motion, length_s) = (tick.motion, tick.length_s);
         let between = |one, other| {
-            Path::of(motion, other, length_s).seen_from(&Path::of(motion, one, length_s))
+            Parabola::of(motion, other, length_s).seen_from(&Parabola::of(motion, one, length_s))
         };
         let may_meet = |one, other| {
             let path = between(one, other);
-            depth_m(volume, path.start) + path.reach_m() >= -DOUBT_M
+            depth_m(volume, path.start) + path.reach_m() >= -TOLERANCE_M
         };
-        let Some(pairs) = near_pairs(tick, &sides, range_m + DOUBT_M, may_meet) else {
+        let Some(pairs) = near_pairs(tick, &sides, range_m + TOLERANCE_M, may_meet) else {
             (self.abandoned_s, self.open) = (Some(tick.start_s), Vec::new());
             return;
         };
 
         let drones = &motion.drones;
         let ids = |&(one, other): &(u32, u32)| [drones[one as usize], drones[other as usize]];
-        self.end_parted(tick, pairs.iter().map(ids), events);
+        self.end_separated(tick, pairs.iter().map(ids), events);
         let start_s = tick.start_s;
         let tasks = pairs.par_chunks(PAIRS_PER_TASK).map(|pairs| {
             let (mut open, mut found, mut cuts) = (Vec::new(), Vec::new(), Vec::new());
@@ -79,20 +87,17 @@ impl Encounters {
                 while earlier.next_if(|(other, _)| *other < pair).is_some() {}
                 let mut closest = earlier.next_if(|(other, _)| *other == pair).map(|open| open.1);
                 let path = between(rows.0 as usize, rows.1 as usize);
-                follow(volume, (&path, start_s), &mut closest, &mut cuts, |from_s, ended| {
-                    let rule = Arc::clone(&self.rule);
+                track_pair(volume, (&path, start_s), &mut closest, &mut cuts, |from_s, ended| {
                     let is_new = |drone| before.binary_search(drone).is_err();
-                    let (happening, cause) = match ended {
-                        Some(approach) => (Happening::ProximityEnded(rule, approach), None),
-                        None => (
-                            Happening::ProximityStarted(rule),
-                            (from_s == 0.0 && pair.iter().any(is_new)).then_some(Cause::Spawned),
-                        ),
+                    let kind = match ended {
+                        Some(approach) => self.ended(approach, None),
+                        None => EventKind::ProximityStarted {
+                            name: self.rule.name.clone(),
+                            cause: (from_s == 0.0 && pair.iter().any(is_new))
+                                .then_some(Cause::Spawned),
+                        },
                     };
-                    found.push(Event {
-                        cause,
-                        ..Event::new(start_s + from_s, pair.into(), happening)
-                    });
+                    found.push(Event::new(start_s + from_s, pair.into(), kind));
                 });
                 open.extend(closest.map(|approach| (pair, approach)));
             }
@@ -103,8 +108,8 @@ impl Encounters {
         events.extend(found.into_iter().flatten());
     }
 
-    /// Ends the encounters of pairs that are not near any more, as when one has vanished.
-    fn end_parted(
+    /// Ends the open encounters whose pairs are not among `near`, as when one drone has despawned.
+    fn end_separated(
         &self,
         tick: &Tick<'_>,
         near: impl Iterator<Item = [DroneId; 2]>,
@@ -116,21 +121,35 @@ impl Encounters {
             if near.peek() != Some(&pair) {
                 let is_gone = |drone| tick.motion.drones.binary_search(drone).is_err();
                 let cause = pair.iter().any(is_gone).then_some(Cause::Despawned);
-                let happening = Happening::ProximityEnded(Arc::clone(&self.rule), approach);
-                events.push(Event { cause, ..Event::new(tick.start_s, pair.into(), happening) });
+                events.push(Event::new(tick.start_s, pair.into(), self.ended(approach, cause)));
             }
         }
     }
+
+    fn ended(&self, approach: ClosestApproach, cause: Option<Cause>) -> EventKind {
+        let [closest_s, distance_m, horizontal_m, vertical_m] = approach.rounded();
+        let name = self.rule.name.clone();
+        EventKind::ProximityEnded { name, closest_s, distance_m, horizontal_m, vertical_m, cause }
+    }
+
+    pub fn open_encounters(&self, roster: &Roster) -> impl Iterator<Item = OpenEncounter> {
+        self.open.iter().map(|(pair, approach)| {
+            let [closest_s, distance_m, horizontal_m, vertical_m] = approach.rounded();
+            let drones = pair.map(|drone| roster.drone_name(drone)).into();
+            let name = self.rule.name.clone();
+            OpenEncounter { drones, name, closest_s, distance_m, horizontal_m, vertical_m }
+        })
+    }
 }
 
-/// Follows one pair through a tick. `closest` is some while they are in an encounter. `change` is
-/// told the time of each start, and of each end with its closest approach.
-fn follow(
+/// Follows one pair through a tick. `closest` is `Some` while they are in an encounter. `change` is
+/// called with the time of each start and end, and for an end with the closest approach.
+fn track_pair(
     volume: Volume,
-    (path, start_s): (&Path, f64),
-    closest: &mut Option<Approach>,
+    (path, start_s): (&Parabola, f64),
+    closest: &mut Option<ClosestApproach>,
     cuts: &mut Vec<f64>,
-    mut change: impl FnMut(f64, Option<Approach>),
+    mut change: impl FnMut(f64, Option<ClosestApproach>),
 ) {
     match volume {
         Volume::Sphere { distance_m } => path.cut_at_sphere(distance_m, cuts),
@@ -149,13 +168,13 @@ fn follow(
             let nearest_s = path.nearest_s(span);
             let offset = path.at(nearest_s);
             if closest.is_none_or(|best| offset.length_squared() < best.offset.length_squared()) {
-                *closest = Some(Approach { t_s: start_s + nearest_s, offset });
+                *closest = Some(ClosestApproach { t_s: start_s + nearest_s, offset });
             }
         }
     });
 }
 
-/// Positive inside. It changes by no more than the offset does.
+/// How far inside the volume the offset is; negative outside. Moving 1 m changes it by at most 1 m.
 fn depth_m(volume: Volume, offset: DVec3) -> f64 {
     match volume {
         Volume::Sphere { distance_m } => distance_m - offset.length(),

@@ -2,20 +2,24 @@
 //!
 //! Within a tick every drone flies a parabola, so the times at which it meets a wall, a circle or
 //! another drone's volume are the roots of polynomials. Those times cut the tick into spans that
-//! are wholly inside or wholly outside. The key knows paths and shapes only, not how drones steer.
+//! are wholly inside or wholly outside. This crate knows paths and shapes only, not how drones steer.
+//!
+//! An [`EventDetector`] finds [`Event`]s, which name drones by id. An [`EventRecord`] is an event as
+//! it is written, and can be read back.
 
+mod detector;
 mod encounters;
 mod event;
-mod fence;
-mod json;
-mod key;
+mod geofence;
+mod kind;
 mod pairs;
-mod path;
+mod parabola;
+mod record;
 mod roots;
 mod visits;
 
-pub use encounters::Approach;
-pub use event::{Cause, Event, Happening, KINDS};
-pub use json::EventJson;
-pub use key::{Key, Tick};
+pub use detector::{EventDetector, Tick};
+pub use event::Event;
+pub use kind::{Cause, EventKind, KINDS};
 pub use pairs::MAX_PAIRS;
+pub use record::{EventJson, EventRecord, OpenEncounter, to_thousandths};

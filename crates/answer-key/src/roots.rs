@@ -13,8 +13,8 @@ pub(crate) type Quartic = [f64; 5];
 pub(crate) fn roots(polynomial: Quartic, (from, to): (f64, f64), found: &mut dyn FnMut(f64)) {
     let is_negative = |t: f64| polynomial.iter().rev().fold(0.0, |sum, term| sum * t + term) < 0.0;
     // The other terms together are too small to outweigh the constant.
-    let sway = polynomial[1..].iter().rev().fold(0.0, |sum, term| (sum + term.abs()) * to);
-    if sway <= polynomial[0].abs() {
+    let variation = polynomial[1..].iter().rev().fold(0.0, |sum, term| (sum + term.abs()) * to);
+    if variation <= polynomial[0].abs() {
         return;
     }
     let mut start = from;

@@ -1,13 +1,14 @@
-//! The answer key as one JSON document, written as the run goes.
+//! The answer key as one JSON document, written as the run goes, and read back whole.
 
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 
 use serde::{Deserialize, Serialize};
-use swarmtrack_answer_key::{Event, EventJson, KINDS};
+use swarmtrack_answer_key::{Event, EventRecord, KINDS, OpenEncounter, to_thousandths};
 use swarmtrack_mission::input::{self, Error, Field, Value};
+use utoipa::ToSchema;
 
-use crate::sectors::{closer, merge_warnings};
+use crate::sectors::{merge_warnings, min_distance_m};
 use crate::{Run, mission_json};
 
 /// The kinds of event that are wanted. The default is all.
@@ -32,7 +33,11 @@ impl Kinds {
 
     /// Whether this event is wanted.
     pub fn admit(&self, event: &Event) -> bool {
-        self.0.as_ref().is_none_or(|kinds| kinds.contains(&event.kind()))
+        self.contains(event.happening.keyword())
+    }
+
+    fn contains(&self, keyword: &str) -> bool {
+        self.0.as_ref().is_none_or(|kinds| kinds.contains(&keyword))
     }
 }
 
@@ -40,31 +45,54 @@ impl Kinds {
 pub struct KeyWriter<'a> {
     out: BufWriter<&'a mut dyn Write>,
     kinds: Kinds,
-    /// Of the present sector.
-    counts: BTreeMap<&'static str, u64>,
-    /// Of those before it.
     summary: KeySummary,
 }
 
+/// What a correct platform should have noticed.
+#[derive(Clone, Debug, PartialEq, Deserialize, ToSchema)]
+pub struct AnswerKey {
+    /// The resolved mission.
+    #[schema(value_type = swarmtrack_mission::Mission)]
+    pub mission: serde_json::Value,
+    /// In order of time.
+    pub events: Vec<EventRecord>,
+    /// Totals and warnings.
+    pub summary: KeySummary,
+}
+
 /// The `summary` of an answer key.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct KeySummary {
-    event_count: u64,
-    counts: BTreeMap<String, u64>,
-    open_encounters: Vec<serde_json::Value>,
-    closest_m: Option<f64>,
-    warnings: Vec<String>,
+    /// How many events are listed.
+    pub event_count: u64,
+    /// The same, for each kind that has any.
+    pub counts: BTreeMap<String, u64>,
+    /// The pairs that are still too close at the end.
+    pub open_encounters: Vec<OpenEncounter>,
+    /// As in the tracks' summary.
+    #[schema(required)]
+    pub closest_m: Option<f64>,
+    /// What was accepted but may not be what was meant, and what the key lacks.
+    pub warnings: Vec<String>,
 }
 
 impl KeySummary {
-    /// Takes in the next sector's.
+    fn count(&mut self, keyword: &str) {
+        self.event_count += 1;
+        match self.counts.get_mut(keyword) {
+            Some(count) => *count += 1,
+            None => _ = self.counts.insert(keyword.into(), 1),
+        }
+    }
+
+    /// Adds the next sector's summary to this one.
     pub fn add(&mut self, other: Self) {
         self.event_count += other.event_count;
         for (kind, count) in other.counts {
             *self.counts.entry(kind).or_default() += count;
         }
         self.open_encounters.extend(other.open_encounters);
-        self.closest_m = closer(self.closest_m, other.closest_m);
+        self.closest_m = min_distance_m(self.closest_m, other.closest_m);
         merge_warnings(&mut self.warnings, other.warnings);
     }
 }
@@ -74,31 +102,31 @@ impl<'a> KeyWriter<'a> {
     pub fn start(run: &Run, kinds: Kinds, out: &'a mut dyn Write) -> io::Result<Self> {
         let mut out = BufWriter::with_capacity(crate::write::BUFFER_BYTES, out);
         write!(out, r#"{{"mission":{},"events":["#, mission_json(run.plan()))?;
-        Ok(Self { out, kinds, counts: BTreeMap::new(), summary: KeySummary::default() })
+        Ok(Self { out, kinds, summary: KeySummary::default() })
     }
 
     /// Writes the wanted ones among the run's next events.
     pub fn push(&mut self, run: &Run, events: &[Event]) -> io::Result<()> {
         for event in events.iter().filter(|event| self.kinds.admit(event)) {
-            let is_first = self.counts.is_empty() && self.summary.event_count == 0;
+            let is_first = self.summary.event_count == 0;
             self.out.write_all(if is_first { b"\n" } else { b",\n" })?;
-            *self.counts.entry(event.kind()).or_default() += 1;
-            serde_json::to_writer(&mut self.out, &run.event_json(event))?;
+            self.summary.count(event.happening.keyword());
+            let record = event.to_record(run.roster(), run.plan.start_unix_ms);
+            serde_json::to_writer(&mut self.out, &record)?;
         }
         Ok(())
     }
 
     /// Adds a run that has ended to the summary.
     pub(crate) fn end_sector(&mut self, run: &Run) {
-        let open = run.witness.key.iter().flat_map(|key| key.open_encounters());
-        let open = open.filter(|event| self.kinds.admit(event));
-        let counts = std::mem::take(&mut self.counts);
+        // An open encounter stands for the `proximity_ended` that never came.
+        let recorder = run.recorder.as_ref().filter(|_| self.kinds.contains("proximity_ended"));
         self.summary.add(KeySummary {
-            event_count: counts.values().sum(),
-            counts: counts.into_iter().map(|(kind, count)| (kind.into(), count)).collect(),
-            open_encounters: open.map(|event| serde_json::json!(run.event_json(&event))).collect(),
-            closest_m: run.summary().closest_m.map(|meters| (meters * 1e3).round() / 1e3),
+            open_encounters: recorder
+                .map_or_else(Vec::new, |recorder| recorder.detector.open_encounters(run.roster())),
+            closest_m: run.summary().closest_m.map(to_thousandths),
             warnings: [run.plan().warnings.clone(), run.warnings()].concat(),
+            ..KeySummary::default()
         });
     }
 
@@ -114,11 +142,5 @@ impl<'a> KeyWriter<'a> {
     pub fn finish(mut self, run: &Run) -> io::Result<()> {
         self.end_sector(run);
         self.close()
-    }
-}
-
-impl Run {
-    fn event_json<'a>(&'a self, event: &'a Event) -> EventJson<'a> {
-        EventJson { event, roster: self.roster(), start_unix_ms: self.plan.start_unix_ms }
     }
 }

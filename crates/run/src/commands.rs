@@ -1,32 +1,36 @@
-//! Commands, scheduled and live. Both go through [`Run::carry_out`], between two ticks.
+//! Commands, scheduled and live. Both go through [`Run::execute`], between two ticks.
 //!
-//! A command applies at the first tick at or after its `at_s`. Those of one tick apply in order of
-//! `at_s`, then of the mission's list, and live ones last. A live command is recorded at the end of
-//! the list with its tick's own time, so a replay meets them all in the same order.
+//! A command applies at the first tick at or after its `at_s`. Within one tick, scheduled commands
+//! apply by `at_s` and then in the mission's order, and live ones come last. A live command is
+//! appended to the mission with its tick's start time, so a replay applies them in the same order.
+
+use std::sync::Arc;
 
 use swarmtrack_mission::input::{Error, Problem, Value};
 use swarmtrack_mission::{Cost, LiveCommand, Logbook, Mission, Scheduled};
-use swarmtrack_model::{Action, Command, Refusal, Roster};
+use swarmtrack_model::{Command, Refusal, Roster};
 
 use crate::Run;
-use crate::load::may_gather;
+use crate::cost::may_gather;
+use crate::effects::Effects;
+use crate::faults::validate_new_fault;
 use crate::run::on_pool;
 
 /// Refused scheduled commands past this many are only counted.
-const LISTED_REFUSALS: usize = 100;
+const MAX_LISTED_REFUSALS: usize = 100;
 
-/// What has become of a run's commands.
+/// Which scheduled commands are still to come, and what became of the others.
 #[derive(Debug, Default)]
-pub(crate) struct Agenda {
-    /// How many of the plan's have had their turn.
+pub(crate) struct CommandQueue {
+    /// How many of the plan's commands have been applied or refused.
     done: usize,
     refusals: Vec<String>,
     unlisted_refusals: usize,
-    /// It copies the mission, so it is opened only for the first live command.
-    logbook: Option<Box<Logbook>>,
+    /// The accepted live commands. It holds a copy of the mission, so the first one creates it.
+    log: Option<Box<Logbook>>,
 }
 
-impl Agenda {
+impl CommandQueue {
     pub fn warnings(&self) -> impl Iterator<Item = String> {
         let unlisted = self.unlisted_refusals;
         let rest = (unlisted > 0).then(|| format!("{unlisted} more commands did not apply"));
@@ -46,51 +50,47 @@ pub struct Applied {
 impl Run {
     /// Reads a live command. Apply or drop it before the next is read.
     pub fn read_command(&mut self, tree: &Value) -> Result<LiveCommand, Error> {
-        self.logbook().read(tree)
+        self.log().read(tree)
     }
 
     /// Applies a live command before the coming tick, and records it. A refusal changes nothing.
     pub fn apply(&mut self, live: LiveCommand) -> Result<Applied, Error> {
         let applied = on_pool(|| {
             self.apply_scheduled();
-            self.carry_out(&live.command)
+            self.execute(&live.command)
         });
         let drone_count = applied.map_err(|Refusal { field, message }| {
             Error::Invalid(vec![Problem { path: field.into(), message }])
         })?;
-        let at_s = self.tick_start_s(self.progress().ticks_flown);
-        self.logbook().accept(live, at_s);
+        let at_s = self.next_tick_s();
+        self.log().accept(live, at_s);
         Ok(Applied { at_s, drone_count })
     }
 
-    /// If the command can make ticks costlier: the field that does it, and their cost afterward,
-    /// with whatever is still scheduled.
+    /// The field to blame and the cost of a tick after this command, counting the spawns that are
+    /// still scheduled. `None` if the command cannot make ticks costlier.
     pub fn cost_with(&self, command: &Command) -> Option<(&'static str, Cost)> {
-        let field = match &command.action {
-            Action::Spawn(_) => "flock",
-            Action::Resize(_) => "size",
-            Action::Set(changes) if changes.rules != Default::default() => "rules",
-            Action::Route { .. } if may_gather(&command.select, self.roster()) => "select",
-            Action::AddFault(_) => "fault",
-            Action::Add(_) => "do",
-            _ => return None,
-        };
-        let spawns = self.to_come().filter(|command| matches!(command.action, Action::Spawn(_)));
+        let effects = Effects::of(&command.action);
+        let field = effects.cost_field?;
+        if effects.destination.is_some() && !may_gather(&command.select, self.roster()) {
+            return None;
+        }
+        let spawns = self.pending().filter(|it| Effects::of(&it.action).spawned.is_some());
         let commands = [command].into_iter().chain(spawns);
-        let faults = self.witness.fault_count() + usize::from(field == "fault");
-        Some((field, self.load.cost_with(commands, &self.world, &self.plan, faults)))
+        let faults = self.link.faults().len() + usize::from(effects.added_fault.is_some());
+        Some((field, self.costs.cost_with(commands, &self.world, &self.plan, faults)))
     }
 
     /// A warning for each scheduled command that could not apply, up to a bound.
     pub fn refusals(&self) -> &[String] {
-        &self.agenda.refusals
+        &self.queue.refusals
     }
 
-    /// Whether this names a flock that has been enrolled, or that a scheduled command will spawn.
+    /// Whether this names a flock in the roster, or one that a scheduled command will spawn.
     pub fn expects_flock(&self, name: &str) -> bool {
         let mut later = Roster::default();
-        for command in self.to_come() {
-            if let Action::Spawn(spec) = &command.action {
+        for command in self.pending() {
+            if let Some(spec) = Effects::of(&command.action).spawned {
                 later.declare(spec);
             }
         }
@@ -99,45 +99,80 @@ impl Run {
 
     /// The mission with every accepted live command, ending at `t_s`. It gives the same flight.
     pub fn mission_flown(&self, t_s: f64) -> Mission {
-        match &self.agenda.logbook {
-            Some(logbook) => logbook.mission(t_s),
+        match &self.queue.log {
+            Some(log) => log.mission(t_s),
             None => Logbook::new(&self.plan).mission(t_s),
         }
     }
 
     /// Applies the scheduled commands of the coming tick, unless that has been done.
     pub(crate) fn apply_scheduled(&mut self) {
-        let now_s = self.tick_start_s(self.progress().ticks_flown);
-        while let Some(next) = self.plan.commands.get(self.agenda.done)
+        let now_s = self.next_tick_s();
+        while let Some(next) = self.plan.commands.get(self.queue.done)
             && next.at_s <= now_s
         {
             let Scheduled { at_s, index, command } = next.clone();
-            self.agenda.done += 1;
-            let Err(refusal) = self.carry_out(&command) else { continue };
-            self.witness.note_refusal(&mut self.world, now_s, index, &refusal);
+            self.queue.done += 1;
+            let Err(refusal) = self.execute(&command) else { continue };
+            if let Some(recorder) = &mut self.recorder {
+                recorder.record_refusal(&mut self.world, now_s, index, &refusal);
+            }
             let Refusal { field, message } = refusal;
-            if self.agenda.refusals.len() < LISTED_REFUSALS {
-                self.agenda.refusals.push(format!(
+            if self.queue.refusals.len() < MAX_LISTED_REFUSALS {
+                self.queue.refusals.push(format!(
                     "commands[{index}].{field}: {message}; so the command at {at_s} s changed nothing"
                 ));
             } else {
-                self.agenda.unlisted_refusals += 1;
+                self.queue.unlisted_refusals += 1;
             }
         }
     }
 
-    fn carry_out(&mut self, command: &Command) -> Result<usize, Refusal> {
-        let drone_count =
-            self.witness.carry_out(command).unwrap_or_else(|| self.world.apply(command))?;
-        self.load.note(command, self.world.roster());
+    /// Applies a command whole or not at all, and returns how many drones it was for. Nothing
+    /// changes before the last step that can refuse it.
+    fn execute(&mut self, command: &Command) -> Result<usize, Refusal> {
+        let effects = Effects::of(&command.action);
+        if let Some(fault) = effects.added_fault {
+            validate_new_fault(&self.link, fault)?;
+            self.link.add(Arc::clone(fault));
+            return Ok(0);
+        }
+        if effects.removed.is_some_and(|name| self.link.remove(name)) {
+            return Ok(0);
+        }
+        let drone_count = self.world.apply(command)?;
+        self.costs.record(command, self.world.roster());
+        if let Some((recorder, flock)) = self.recorder.as_mut().zip(effects.spawned) {
+            recorder.add_flock(flock);
+        }
         Ok(drone_count)
     }
 
-    fn to_come(&self) -> impl Iterator<Item = &Command> + Clone {
-        self.plan.commands[self.agenda.done..].iter().map(|scheduled| &scheduled.command)
+    fn pending(&self) -> impl Iterator<Item = &Command> + Clone {
+        self.plan.commands[self.queue.done..].iter().map(|scheduled| &scheduled.command)
     }
 
-    fn logbook(&mut self) -> &mut Logbook {
-        self.agenda.logbook.get_or_insert_with(|| Logbook::new(&self.plan).into())
+    fn log(&mut self) -> &mut Logbook {
+        self.queue.log.get_or_insert_with(|| Logbook::new(&self.plan).into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use swarmtrack_mission::input::parse;
+
+    use crate::{Run, read_plan};
+
+    #[test]
+    fn only_an_accepted_spawn_that_ignores_drones_ends_the_trust_in_the_guard() {
+        let mission = parse(b"{lat: 1, lon: 2, drones: 1}", None).unwrap();
+        let mut run = Run::start_live(read_plan(Some(mission), Vec::new()).unwrap()).unwrap();
+        (0..20).for_each(|_| drop(run.step()));
+        for (end_s, is_accepted, guaranteed_m) in [(1, false, 5.0), (9, true, 0.0)] {
+            let text = format!("{{do: spawn, flock: {{ignores: [drones], end_s: {end_s}}}}}");
+            let command = run.read_command(&parse(text.as_bytes(), None).unwrap()).unwrap();
+            assert_eq!(run.apply(command).is_ok(), is_accepted);
+            assert_eq!(run.recorder.as_ref().unwrap().guaranteed_separation_m, guaranteed_m);
+        }
     }
 }

@@ -1,27 +1,30 @@
-//! Internal to swarmtrack, and free to change: the one path from a plan to bytes.
+//! Internal to swarmtrack, and free to change: the stepping core, and the one path from a plan to bytes.
 //!
-//! The command line, the server and the library differ only in where their input comes from and
-//! where the bytes go. Whatever two of them need belongs here.
+//! A [`Run`] flies a plan one tick at a time. It starts no thread, never sleeps and knows no HTTP,
+//! so the library, the command line, feeds and the server all share it. They differ only in where
+//! their input comes from, who sets the pace and where the bytes go.
 
 mod answer_key;
+mod check;
 mod commands;
-mod load;
+mod cost;
+mod effects;
+mod faults;
 mod options;
-mod report;
+mod recorder;
 mod request;
 mod run;
 mod schedule;
 mod sectors;
-mod witness;
 mod write;
 
-pub use answer_key::{KeySummary, KeyWriter, Kinds};
+pub use answer_key::{AnswerKey, KeySummary, KeyWriter, Kinds};
+pub use check::{CheckReport, mission_json};
 pub use commands::Applied;
 pub use options::{OPTIONS, check_reach, read_fields, read_options, read_point_options};
-pub use report::{Report, mission_json};
-pub use request::{Pairs, both, read_plan, read_query};
-pub use run::{Progress, Run};
-pub use sectors::{SectorChoice, refuse_sectors};
-pub use swarmtrack_answer_key::KINDS;
-pub use witness::{Step, Taken};
+pub use request::{Pairs, both, read_mission_bytes, read_plan, read_query};
+pub use run::{Progress, ReportedSample, Run, TickOutput};
+pub use sectors::{SectorChoice, read_sector, refuse_sectors};
+pub use swarmtrack_answer_key::{Event, EventKind, EventRecord, KINDS};
 pub use write::WriteError;
+pub use {CheckReport as Report, ReportedSample as Taken, TickOutput as Step}; // SHIM

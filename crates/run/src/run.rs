@@ -2,28 +2,60 @@
 
 use std::sync::Arc;
 
+use swarmtrack_answer_key::Event;
 use swarmtrack_engine::{StartError, Watch, World};
+use swarmtrack_faults::Link;
 use swarmtrack_mission::{Error, Plan, Problem};
-use swarmtrack_model::{Action, Command, Group, Roster, Sample, Scene, Thing};
+use swarmtrack_model::{Command, Group, Roster, Sample, Scene, Thing};
 use swarmtrack_output::{Field, RunSummary};
 
-use crate::commands::Agenda;
-use crate::load::Load;
-use crate::schedule::{Due, Schedule};
-use crate::sectors::Tour;
-use crate::witness::{Keeping, Step, Taken, Witness, all_faults};
+use crate::commands::CommandQueue;
+use crate::cost::CostEstimator;
+use crate::effects::Effects;
+use crate::faults::{all_faults, initial_link};
+use crate::recorder::{EventRecorder, KeyMode};
+use crate::schedule::{DueSample, SampleSchedule};
+use crate::sectors::SectorSequence;
 
-/// A plan in flight. It computes on the ambient rayon pool.
+/// A plan in flight. It computes on the current rayon pool.
 pub struct Run {
-    pub(crate) plan: Plan,
+    pub(crate) plan: Arc<Plan>,
     pub(crate) world: World,
-    pub(crate) agenda: Agenda,
-    pub(crate) load: Load,
-    pub(crate) witness: Witness,
-    /// If it flies all the sectors of a mission in turn. The fields above are the present one's.
-    pub(crate) tour: Option<Box<Tour>>,
-    schedule: Schedule,
+    pub(crate) queue: CommandQueue,
+    pub(crate) costs: CostEstimator,
+    /// Applies the faults in force to each sample.
+    pub(crate) link: Link,
+    /// `None` if the run has no answer key.
+    pub(crate) recorder: Option<EventRecorder>,
+    /// Set if the run flies all sectors of a mission in turn. The other fields are the current sector's.
+    pub(crate) sequence: Option<Box<SectorSequence>>,
+    schedule: SampleSchedule,
     ticks_flown: u64,
+}
+
+/// What one tick produced.
+#[derive(Clone, Debug, Default)]
+pub struct TickOutput {
+    /// The samples that fall within it: none, one or several.
+    pub samples: Vec<ReportedSample>,
+    /// In order of time. It is empty unless the run records an answer key.
+    pub events: Vec<Event>,
+}
+
+/// One sample, and the reports that go out with it.
+#[derive(Clone, Debug)]
+pub struct ReportedSample {
+    /// Where the drones are.
+    pub truth: Sample,
+    /// What the platform is told, if faults made that differ from the truth.
+    pub faulty: Option<Sample>,
+}
+
+impl ReportedSample {
+    /// What the platform is told.
+    pub fn reports(&self) -> &Sample {
+        self.faulty.as_ref().unwrap_or(&self.truth)
+    }
 }
 
 /// How far a run has come.
@@ -37,87 +69,119 @@ pub struct Progress {
 
 impl Run {
     /// Places the flocks. This is the last step that can refuse a mission.
-    pub fn start(plan: Plan) -> Result<Self, Error> {
+    pub fn start(plan: impl Into<Arc<Plan>>) -> Result<Self, Error> {
         Self::start_for(plan, &[])
     }
 
     /// The same, for output with these fields. Groups are tracked only if something asks for them.
-    pub fn start_for(plan: Plan, fields: &[Field]) -> Result<Self, Error> {
+    pub fn start_for(plan: impl Into<Arc<Plan>>, fields: &[Field]) -> Result<Self, Error> {
+        let plan = plan.into();
         let groups = fields.contains(&Field::Group) || selects_groups(&plan);
         let details = fields.iter().any(|field| field.needs_details());
-        Self::watching(plan, Watch { groups, details, events: false }, Keeping::Nothing)
+        Self::new(plan, Watch { groups, details, events: false }, KeyMode::Off)
     }
 
-    /// The same, keeping an answer key, whose events come with each [`Self::step`].
-    pub fn start_with_key(plan: Plan, fields: &[Field]) -> Result<Self, Error> {
+    /// The same, recording an answer key, whose events come with each [`Self::step`].
+    pub fn start_with_key(plan: impl Into<Arc<Plan>>, fields: &[Field]) -> Result<Self, Error> {
         let details = fields.iter().any(|field| field.needs_details());
-        Self::watching(plan, Watch { groups: true, details, events: true }, Keeping::Checking)
+        Self::new(plan.into(), Watch { groups: true, details, events: true }, KeyMode::VerifyGuard)
     }
 
     /// The same, for a run whose readers and commands are not known yet.
-    pub fn start_live(plan: Plan) -> Result<Self, Error> {
+    pub fn start_live(plan: impl Into<Arc<Plan>>) -> Result<Self, Error> {
+        let plan = plan.into();
         debug_assert!(!plan.is_split(), "a simulation's plan has one sector");
-        Self::watching(plan, Watch { groups: true, details: true, events: true }, Keeping::Trusting)
+        Self::new(plan, Watch { groups: true, details: true, events: true }, KeyMode::TrustGuard)
     }
 
-    pub(crate) fn watching(plan: Plan, watch: Watch, keeping: Keeping) -> Result<Self, Error> {
+    pub(crate) fn new(plan: Arc<Plan>, watch: Watch, key_mode: KeyMode) -> Result<Self, Error> {
         if plan.is_split() {
-            return Self::start_tour(plan, watch, keeping);
+            return Self::start_sequence(plan, watch, key_mode);
         }
         let world = on_pool(|| World::watching(&plan.scenario, watch)).map_err(
             |StartError { entry, field, message }| {
                 Error::Invalid(vec![Problem { path: format!("flocks[{entry}].{field}"), message }])
             },
         )?;
-        let schedule = Schedule::new(plan.scenario.tick_hz, plan.sample_hz, plan.duration_s);
-        let witness = Witness::new(&plan, keeping);
-        let (agenda, load) = (Agenda::default(), Load::new(&plan.scenario));
-        Ok(Self { plan, world, agenda, load, witness, tour: None, schedule, ticks_flown: 0 })
+        let schedule = SampleSchedule::new(plan.scenario.tick_hz, plan.sample_hz, plan.duration_s);
+        Ok(Self {
+            world,
+            queue: CommandQueue::default(),
+            costs: CostEstimator::new(&plan.scenario),
+            link: initial_link(&plan),
+            recorder: EventRecorder::new(&plan, key_mode),
+            sequence: None,
+            schedule,
+            ticks_flown: 0,
+            plan,
+        })
     }
 
     /// What it flies.
     pub fn plan(&self) -> &Plan {
-        self.tour.as_ref().map_or(&self.plan, |tour| &tour.whole)
+        self.sequence.as_ref().map_or(&self.plan, |sequence| &sequence.whole)
     }
 
     /// Flies one tick and yields the true samples within it: none, one or several. After the last
     /// tick it yields `None`.
     pub fn tick(&mut self) -> Option<Vec<Sample>> {
-        Some(self.fly(false)?.samples.into_iter().map(|taken| taken.truth).collect())
+        Some(self.fly(false)?.samples.into_iter().map(|sample| sample.truth).collect())
     }
 
-    /// The same, with each sample's reports and the tick's events. It can be called off the pool.
-    pub fn step(&mut self) -> Option<Step> {
+    /// The same, with each sample's reports and the tick's events. It may be called from any thread.
+    pub fn step(&mut self) -> Option<TickOutput> {
         on_pool(|| self.fly(true))
     }
 
-    /// Faults cost nothing unless their reports or their events are wanted.
-    pub(crate) fn fly(&mut self, wants_reports: bool) -> Option<Step> {
-        let Progress { ticks_flown: tick, tick_count } = self.progress();
-        if tick == tick_count {
+    /// Flies one tick. Faults are skipped unless their reports or their events are wanted.
+    pub(crate) fn fly(&mut self, wants_reports: bool) -> Option<TickOutput> {
+        if self.is_over() {
             return None;
         }
+        let start_s = self.next_tick_s();
         self.apply_scheduled();
         self.world.decide();
-        let start_s = self.tick_start_s(tick);
-        self.witness.hear(&mut self.world, start_s);
-        let mut samples = Vec::new();
-        while let Some(Due { seq, t_ms, offset_s }) = self.schedule.next_in(tick) {
-            let truth = Sample { seq, t_ms, ..self.world.sample(offset_s) };
-            samples.push(if wants_reports || self.witness.key.is_some() {
-                self.witness.transmit(&self.world, truth, self.schedule.is_spent())
-            } else {
-                Taken { truth, faulty: None }
-            });
+        if let Some(recorder) = &mut self.recorder {
+            recorder.record_flight_events(&mut self.world, start_s);
         }
-        let end_s = self.tick_start_s(tick + 1).min(self.plan.duration_s.unwrap_or(f64::INFINITY));
-        let events = self.witness.events(&self.world, start_s, (end_s - start_s).max(0.0));
+        let samples = self.take_samples(wants_reports || self.recorder.is_some());
         self.ticks_flown += 1;
+        let length_s = (self.flown_s() - start_s).max(0.0);
+        let events = self
+            .recorder
+            .as_mut()
+            .map_or_else(Vec::new, |recorder| recorder.finish_tick(&self.world, start_s, length_s));
         // The last tick is decided only for its samples: its end lies past the mission's.
-        if self.ticks_flown < tick_count {
+        if !self.is_over() {
             self.world.advance();
         }
-        Some(Step { samples, events })
+        Some(TickOutput { samples, events })
+    }
+
+    /// The samples that are due in the tick that has been decided.
+    fn take_samples(&mut self, applies_faults: bool) -> Vec<ReportedSample> {
+        let mut samples = Vec::new();
+        while let Some(DueSample { seq, t_ms, offset_s }) = self.schedule.next_in(self.ticks_flown)
+        {
+            let truth = Sample { seq, t_ms, ..self.world.sample(offset_s) };
+            let faulty = if applies_faults { self.apply_faults(&truth) } else { None };
+            samples.push(ReportedSample { truth, faulty });
+        }
+        samples
+    }
+
+    fn apply_faults(&mut self, truth: &Sample) -> Option<Sample> {
+        let mut events = Vec::new();
+        let faulty = self.link.transmit(
+            truth,
+            self.schedule.is_finished(),
+            &|selection| self.world.select(selection).unwrap_or_default(),
+            self.recorder.is_some().then_some(&mut events),
+        );
+        if let Some(recorder) = &mut self.recorder {
+            recorder.record_faults(events);
+        }
+        faulty
     }
 
     /// Whether the last tick has been flown.
@@ -125,7 +189,53 @@ impl Run {
         Some(self.ticks_flown) == self.schedule.tick_count()
     }
 
-    /// When a tick begins. One division gives the number that a user would write, such as 0.3.
+    /// When the coming tick begins, which is when a live command would apply.
+    pub(crate) fn next_tick_s(&self) -> f64 {
+        self.tick_start_s(self.ticks_flown)
+    }
+
+    /// How much of the mission has been flown: up to the coming tick, or to the mission's end.
+    pub fn flown_s(&self) -> f64 {
+        self.next_tick_s().min(self.plan.duration_s.unwrap_or(f64::INFINITY))
+    }
+
+    /// Flies every tick that starts before `t_s`, and hands each one's output to `each`, whose
+    /// error stops it. On reaching the mission's end it also flies a tick that starts right there.
+    pub fn run_until<E: Send>(
+        &mut self,
+        t_s: f64,
+        mut each: impl FnMut(TickOutput) -> Result<(), E> + Send,
+    ) -> Result<(), E> {
+        on_pool(|| {
+            while (self.flown_s() < t_s || Some(self.flown_s()) == self.plan.duration_s)
+                && let Some(output) = self.fly(true)
+            {
+                each(output)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Where the drones are at [`Self::flown_s`], exactly as a sample at that time has them. Its
+    /// `seq` and `t_ms` are not set.
+    ///
+    /// The engine can only sample a tick that it has decided, and a decided tick takes no more
+    /// commands. So this decides the coming tick on a copy of the world.
+    pub fn current_sample(&mut self) -> Sample {
+        on_pool(|| {
+            if self.is_over() {
+                return self.world.sample(self.schedule.end_offset_s());
+            }
+            // They come before any live command of this tick, so applying them early changes nothing.
+            self.apply_scheduled();
+            let mut copy = self.world.clone();
+            copy.decide();
+            copy.sample(0.0)
+        })
+    }
+
+    /// When a tick begins. Dividing gives the number that a user would write, such as 0.3, where
+    /// multiplying by the tick's length would not.
     pub fn tick_start_s(&self, tick: u64) -> f64 {
         tick as f64 / f64::from(self.plan.scenario.tick_hz)
     }
@@ -147,12 +257,13 @@ impl Run {
 
     /// What the flight so far adds to the plan's warnings.
     pub fn warnings(&self) -> Vec<String> {
-        self.agenda.warnings().chain(self.world.warnings()).chain(self.losses()).collect()
+        self.queue.warnings().chain(self.world.warnings()).chain(self.losses()).collect()
     }
 
-    /// The warnings about events and reports that a bound has cost.
+    /// The warnings about events and reports that were lost at a bound.
     pub fn losses(&self) -> Vec<String> {
-        self.witness.warnings().collect()
+        let lost_events = self.recorder.iter().flat_map(|recorder| recorder.detector.warnings());
+        lost_events.chain(self.link.warning()).collect()
     }
 
     /// How far it has come.
@@ -174,16 +285,15 @@ fn selects_groups(plan: &Plan) -> bool {
     let acts_on_groups =
         |thing: &Thing| matches!(thing, Thing::Effector(it) if it.select.needs_groups());
     let names_groups = |Command { select, action }: &Command| {
-        select.needs_groups()
-            || matches!(action, Action::Add(new) if new.iter().any(acts_on_groups))
+        select.needs_groups() || Effects::of(action).added_things.iter().any(acts_on_groups)
     };
     plan.scenario.things.iter().any(acts_on_groups)
         || all_faults(plan).any(|fault| fault.select.needs_groups())
         || plan.commands.iter().any(|scheduled| names_groups(&scheduled.command))
 }
 
-/// Does `work` on a thread of the ambient pool, so that its serial parts count against the pool's
-/// size too, and its parallel parts start without a handover each.
+/// Runs `work` on a thread of the current rayon pool. Its serial parts then count against
+/// `--threads` too, and its parallel parts do not each wait for a pool thread to wake.
 pub(crate) fn on_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     rayon::scope(|_| work())
 }

@@ -2,7 +2,7 @@
 
 /// Sample k is at round(1000 k / `sample_hz`) ms, halves up, in the tick that holds that instant.
 #[derive(Clone, Debug)]
-pub struct Schedule {
+pub struct SampleSchedule {
     /// The time between samples is this many milliseconds, divided by `period_divisor`.
     period_dividend: u128,
     period_divisor: u128,
@@ -14,14 +14,14 @@ pub struct Schedule {
 
 /// A sample to take.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Due {
+pub struct DueSample {
     pub seq: u64,
     pub t_ms: u64,
     /// How far into its tick it is.
     pub offset_s: f64,
 }
 
-impl Schedule {
+impl SampleSchedule {
     /// Takes values within a mission's ranges.
     pub fn new(tick_hz: u32, sample_hz: f64, duration_s: Option<f64>) -> Self {
         // The rate is the decimal that the user wrote, not the binary fraction nearest to it.
@@ -38,14 +38,23 @@ impl Schedule {
         }
     }
 
-    /// The ticks that begin at or before the end. The sample rate has no say in it, so that it
-    /// changes no summary either.
+    /// The number of ticks that begin at or before the end. It does not depend on the sample
+    /// rate, so that the rate cannot change a run's summary.
     pub fn tick_count(&self) -> Option<u64> {
         self.end_ms.map(|end_ms| end_ms * self.tick_hz / 1000 + 1)
     }
 
+    /// How far into the last tick the mission ends.
+    pub fn end_offset_s(&self) -> f64 {
+        self.offset_s(self.end_ms.unwrap_or(0))
+    }
+
+    fn offset_s(&self, t_ms: u64) -> f64 {
+        (t_ms * self.tick_hz % 1000) as f64 / (1000 * self.tick_hz) as f64
+    }
+
     /// Whether the last sample has been taken.
-    pub fn is_spent(&self) -> bool {
+    pub fn is_finished(&self) -> bool {
         self.end_ms.is_some_and(|end_ms| self.time_ms(self.next_seq) > end_ms)
     }
 
@@ -55,7 +64,7 @@ impl Schedule {
     }
 
     /// Takes the next sample if it falls in `tick`. Ticks must be asked for in order.
-    pub fn next_in(&mut self, tick: u64) -> Option<Due> {
+    pub fn next_in(&mut self, tick: u64) -> Option<DueSample> {
         let seq = self.next_seq;
         let t_ms = self.time_ms(seq);
         let milliticks = t_ms * self.tick_hz;
@@ -63,7 +72,7 @@ impl Schedule {
             return None;
         }
         self.next_seq += 1;
-        Some(Due { seq, t_ms, offset_s: (milliticks % 1000) as f64 / (1000 * self.tick_hz) as f64 })
+        Some(DueSample { seq, t_ms, offset_s: self.offset_s(t_ms) })
     }
 }
 
@@ -72,10 +81,10 @@ mod tests {
     use super::*;
 
     fn times_ms(tick_hz: u32, sample_hz: f64, duration_s: f64) -> Vec<u64> {
-        let mut schedule = Schedule::new(tick_hz, sample_hz, Some(duration_s));
+        let mut schedule = SampleSchedule::new(tick_hz, sample_hz, Some(duration_s));
         let mut times = Vec::new();
         for tick in 0..schedule.tick_count().unwrap() {
-            while let Some(Due { seq, t_ms, offset_s }) = schedule.next_in(tick) {
+            while let Some(DueSample { seq, t_ms, offset_s }) = schedule.next_in(tick) {
                 let tick_s = 1.0 / f64::from(tick_hz);
                 assert!((0.0..tick_s).contains(&offset_s) && seq == times.len() as u64);
                 assert!((tick as f64 * tick_s + offset_s - t_ms as f64 / 1000.0).abs() < 1e-9);
@@ -106,8 +115,9 @@ mod tests {
 
     #[test]
     fn thirty_years_bring_no_drift() {
-        let mut schedule = Schedule { next_seq: 700_000_000, ..Schedule::new(7, 0.7, None) };
-        let due = Due { seq: 700_000_000, t_ms: 1_000_000_000_000, offset_s: 0.0 };
+        let mut schedule =
+            SampleSchedule { next_seq: 700_000_000, ..SampleSchedule::new(7, 0.7, None) };
+        let due = DueSample { seq: 700_000_000, t_ms: 1_000_000_000_000, offset_s: 0.0 };
         assert_eq!(schedule.next_in(7_000_000_000), Some(due));
     }
 }

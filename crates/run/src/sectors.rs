@@ -1,25 +1,27 @@
 //! A mission in sectors: one of them by choice, or all of them, one after the other.
 
+use std::sync::Arc;
+
 use swarmtrack_engine::{Stats, Watch};
 use swarmtrack_mission::input::{self, Value};
 use swarmtrack_mission::{Error, Plan, Problem};
 use swarmtrack_model::Sector;
 use swarmtrack_output::RunSummary;
 
-use crate::witness::Keeping;
+use crate::recorder::KeyMode;
 use crate::{Pairs, Progress, Run};
 
-/// Warnings from flying many sectors past this many are only mentioned.
-const MOST_WARNINGS: usize = 1000;
+/// Past this many warnings from all sectors together, one more says that the list is cut.
+const MAX_WARNINGS: usize = 1000;
 
-/// The mission that a run is going through.
-pub(crate) struct Tour {
-    pub whole: Plan,
+/// What a run needs to start each sector of its mission in turn.
+pub(crate) struct SectorSequence {
+    pub whole: Arc<Plan>,
     watch: Watch,
-    keeping: Keeping,
+    key_mode: KeyMode,
 }
 
-/// The value of the option `sector`, which is the plan's business and not the writer's.
+/// The value of the option `sector`. It narrows the plan, so it is read apart from the output options.
 #[derive(Clone, Debug)]
 pub struct SectorChoice(Value);
 
@@ -31,29 +33,37 @@ impl SectorChoice {
 
     /// The plan of the chosen sector, or the same plan if none was chosen.
     pub fn narrow(&self, plan: Plan) -> Result<Plan, Error> {
-        let read = |root: input::Field| {
-            Some(root.object(&["sector"])?.whole("sector", 0..=Sector::MOST - 1))
-        };
-        match input::read(&self.0, read)?.value {
+        match read_sector(&self.0)? {
             Some(number) => plan.sector(number),
             None => Ok(plan),
         }
     }
 }
 
+/// Reads an object that holds the option `sector`, or nothing.
+pub fn read_sector(query: &Value) -> Result<Option<u32>, Error> {
+    let read =
+        |root: input::Field| Some(root.object(&["sector"])?.whole("sector", 0..=Sector::MOST - 1));
+    Ok(input::read(query, read)?.value)
+}
+
 impl Run {
     /// Starts the first sector, having made sure that all of them can start.
-    pub(crate) fn start_tour(whole: Plan, watch: Watch, keeping: Keeping) -> Result<Self, Error> {
-        let tour = Tour { whole, watch, keeping };
+    pub(crate) fn start_sequence(
+        whole: Arc<Plan>,
+        watch: Watch,
+        key_mode: KeyMode,
+    ) -> Result<Self, Error> {
+        let sequence = SectorSequence { whole, watch, key_mode };
         // One at a time, since all may not fit in memory.
-        for number in 1..tour.whole.mission.sectors {
-            start_sector(&tour, number)?;
+        for number in 1..sequence.whole.mission.sectors {
+            start_sector(&sequence, number)?;
         }
-        Ok(start_sector(&tour, 0)?.on(tour))
+        Ok(start_sector(&sequence, 0)?.within(sequence))
     }
 
-    fn on(mut self, tour: Tour) -> Self {
-        self.tour = Some(tour.into());
+    fn within(mut self, sequence: SectorSequence) -> Self {
+        self.sequence = Some(sequence.into());
         self
     }
 
@@ -62,17 +72,17 @@ impl Run {
     }
 
     /// Frees this sector's memory, and gives a way to start the next one, if there is one.
-    pub(crate) fn leave(self) -> Option<impl FnOnce() -> Result<Self, Error>> {
+    pub(crate) fn into_next_sector(self) -> Option<impl FnOnce() -> Result<Self, Error>> {
         let next = self.sector_number() + 1;
-        let tour = self.tour.filter(|tour| next < tour.whole.mission.sectors)?;
-        Some(move || Ok(start_sector(&tour, next)?.on(*tour)))
+        let sequence = self.sequence.filter(|sequence| next < sequence.whole.mission.sectors)?;
+        Some(move || Ok(start_sector(&sequence, next)?.within(*sequence)))
     }
 
     /// How far it has come through all its sectors.
     pub(crate) fn overall_progress(&self) -> Progress {
         let Progress { ticks_flown, tick_count } = self.progress();
-        let (done, all) = match &self.tour {
-            Some(tour) => (self.sector_number(), tour.whole.mission.sectors),
+        let (done, all) = match &self.sequence {
+            Some(sequence) => (self.sector_number(), sequence.whole.mission.sectors),
             None => (0, 1),
         };
         Progress {
@@ -82,8 +92,8 @@ impl Run {
     }
 }
 
-fn start_sector(tour: &Tour, number: u32) -> Result<Run, Error> {
-    Run::watching(tour.whole.sector(number)?, tour.watch, tour.keeping)
+fn start_sector(sequence: &SectorSequence, number: u32) -> Result<Run, Error> {
+    Run::new(sequence.whole.sector(number)?.into(), sequence.watch, sequence.key_mode)
 }
 
 /// Refuses a mission whose sectors would all have to be in the air at once.
@@ -96,26 +106,26 @@ pub fn refuse_sectors(plan: &Plan, remedy: &str) -> Result<(), Error> {
     Err(Error::Invalid(vec![Problem { path: "sectors".into(), message }]))
 }
 
-/// How the sectors so far have flown.
+/// The summary and the warnings of the sectors that have been flown.
 #[derive(Debug, Default)]
-pub(crate) struct Tally {
+pub(crate) struct SectorTotals {
     pub flight: RunSummary,
     pub warnings: Vec<String>,
     drone_ticks: u64,
 }
 
-impl Tally {
+impl SectorTotals {
     pub fn add(&mut self, run: &Run) {
         let Stats { closest_m, guard_share, drone_ticks } = run.world.stats();
         self.drone_ticks += drone_ticks;
         let weight = drone_ticks as f64 / self.drone_ticks.max(1) as f64;
         self.flight.guard_share += weight * (guard_share - self.flight.guard_share);
-        self.flight.closest_m = closer(self.flight.closest_m, closest_m);
+        self.flight.closest_m = min_distance_m(self.flight.closest_m, closest_m);
         merge_warnings(&mut self.warnings, run.warnings());
     }
 }
 
-pub(crate) fn closer(one_m: Option<f64>, other_m: Option<f64>) -> Option<f64> {
+pub(crate) fn min_distance_m(one_m: Option<f64>, other_m: Option<f64>) -> Option<f64> {
     one_m.into_iter().chain(other_m).reduce(f64::min)
 }
 
@@ -128,7 +138,7 @@ pub(crate) fn merge_warnings(all: &mut Vec<String>, more: Vec<String>) {
     }
     let known: std::collections::HashSet<_> = all.iter().cloned().collect();
     for warning in more.into_iter().filter(|warning| !known.contains(warning)) {
-        if all.len() < MOST_WARNINGS {
+        if all.len() < MAX_WARNINGS {
             all.push(warning);
         } else if all.last().is_some_and(|last| last != CUT) {
             all.push(CUT.into());

@@ -6,18 +6,18 @@ use std::time::{Duration, Instant};
 
 use swarmtrack_output::{Encoder, Geometry, Header, Options, Summary};
 
+use crate::faults::all_faults;
 use crate::run::on_pool;
-use crate::sectors::Tally;
-use crate::witness::all_faults;
-use crate::{KeyWriter, Kinds, Progress, Run, Step};
+use crate::sectors::SectorTotals;
+use crate::{KeyWriter, Kinds, Progress, Run, TickOutput, mission_json};
 
 pub(crate) const BUFFER_BYTES: usize = 64 * 1024;
 
-/// A turn on the pool ends with the first tick past this time. Handing over for each tick would
-/// cost a small mission more than its flying.
-const TURN: Duration = Duration::from_millis(2);
+/// Ticks are flown on the pool in batches of about this long. For a small mission, switching
+/// threads after every tick would take longer than the tick.
+const BATCH_TIME: Duration = Duration::from_millis(2);
 
-const TRUE_LINES: &str = "faults: lines are the truth, so no fault shows in them; \
+const FAULTS_NOT_IN_LINES: &str = "faults: lines are the truth, so no fault shows in them; \
                           for the faulty reports, choose the geometry points or the format csv";
 
 /// Why the output is incomplete.
@@ -64,7 +64,7 @@ impl Run {
         let header = Header {
             frame: plan.frame.clone(),
             start_unix_ms: plan.start_unix_ms,
-            mission_json: crate::report::mission_json(plan),
+            mission_json: mission_json(plan),
             warnings: plan.warnings.clone(),
         };
         let mut encoder =
@@ -72,14 +72,16 @@ impl Run {
         let geometry = options.format.geometry().unwrap_or(options.geometry);
         let wants_reports = geometry == Geometry::Points && !options.truth;
         if !wants_reports && !options.truth && all_faults(plan).next().is_some() {
-            encoder.warn(vec![TRUE_LINES.into()]);
+            encoder.warn(vec![FAULTS_NOT_IN_LINES.into()]);
         }
-        let mut tally = Tally::default();
+        let mut totals = SectorTotals::default();
         loop {
-            while let Some(Step { samples, events }) = on_pool(|| self.take_turn(wants_reports)) {
-                for taken in &samples {
-                    let written = if wants_reports { taken.reports() } else { &taken.truth };
-                    encoder.push_reported(&taken.truth, written)?;
+            while let Some(TickOutput { samples, events }) =
+                on_pool(|| self.fly_batch(wants_reports))
+            {
+                for sample in &samples {
+                    let written = if wants_reports { sample.reports() } else { &sample.truth };
+                    encoder.push_reported(&sample.truth, written)?;
                 }
                 key.iter_mut()
                     .try_for_each(|key| key.push(&self, &events))
@@ -89,15 +91,15 @@ impl Run {
                 }
             }
             key.iter_mut().for_each(|key| key.end_sector(&self));
-            tally.add(&self);
-            // The last window's text can have the engine's memory.
-            let Some(start_next) = self.leave() else { break };
+            totals.add(&self);
+            // Free the engine first, so that its memory can hold the last window's text.
+            let Some(start_next) = self.into_next_sector() else { break };
             encoder.end_sector()?;
             self = start_next()?;
         }
         key.map_or(Ok(()), KeyWriter::close).map_err(WriteError::Key)?;
-        encoder.warn(tally.warnings);
-        Ok(encoder.finish(tally.flight)?)
+        encoder.warn(totals.warnings);
+        Ok(encoder.finish(totals.flight)?)
     }
 
     /// Flies to the end and writes only the answer key. The run is from [`Self::start_with_key`].
@@ -109,14 +111,14 @@ impl Run {
     ) -> Result<(), WriteError> {
         let mut key = KeyWriter::start(&self, kinds, out).map_err(WriteError::Key)?;
         loop {
-            while let Some(Step { events, .. }) = on_pool(|| self.take_turn(false)) {
+            while let Some(TickOutput { events, .. }) = on_pool(|| self.fly_batch(false)) {
                 key.push(&self, &events).map_err(WriteError::Key)?;
                 if watch(self.overall_progress()).is_break() {
                     return Err(WriteError::Canceled);
                 }
             }
             key.end_sector(&self);
-            let Some(start_next) = self.leave() else {
+            let Some(start_next) = self.into_next_sector() else {
                 return key.close().map_err(WriteError::Key);
             };
             self = start_next()?;
@@ -124,15 +126,15 @@ impl Run {
     }
 
     /// The clock only decides how samples are batched, never what they hold.
-    fn take_turn(&mut self, wants_reports: bool) -> Option<Step> {
+    fn fly_batch(&mut self, wants_reports: bool) -> Option<TickOutput> {
         let began = Instant::now();
-        let mut turn = self.fly(wants_reports)?;
-        while began.elapsed() < TURN
+        let mut batch = self.fly(wants_reports)?;
+        while began.elapsed() < BATCH_TIME
             && let Some(more) = self.fly(wants_reports)
         {
-            turn.samples.extend(more.samples);
-            turn.events.extend(more.events);
+            batch.samples.extend(more.samples);
+            batch.events.extend(more.events);
         }
-        Some(turn)
+        Some(batch)
     }
 }

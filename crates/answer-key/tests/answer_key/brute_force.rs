@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::f64::consts::TAU;
 
 use glam::{DVec2, DVec3};
-use swarmtrack_answer_key::{Event, Happening};
+use swarmtrack_answer_key::{Event, EventKind};
 use swarmtrack_model::{Airspace, ProximityRule, Region, Rng, Selection, Volume};
 
 use crate::flight::{Flight, TICK_S, polygon, sphere, zone};
@@ -103,9 +103,11 @@ fn changes_of(events: &[Event]) -> Changes {
     let mut changes = Changes::new();
     for event in events {
         let (name, closest_m) = match &event.happening {
-            Happening::ZoneEntered(zone) | Happening::ZoneLeft(zone) => (zone.name.clone(), None),
-            Happening::ProximityStarted(rule) => (rule.name.clone(), None),
-            Happening::ProximityEnded(rule, at) => (rule.name.clone(), Some(at.offset.length())),
+            EventKind::ZoneEntered { zone, .. } | EventKind::ZoneLeft { zone, .. } => {
+                (zone.clone(), None)
+            }
+            EventKind::ProximityStarted { name, .. } => (name.clone(), None),
+            EventKind::ProximityEnded { name, distance_m, .. } => (name.clone(), Some(*distance_m)),
             _ => ("outside".into(), None),
         };
         let rows = event.drones.iter().map(|drone| drone.number as usize - 1).collect();
@@ -171,9 +173,10 @@ fn random_flights_have_the_events_that_brute_force_finds() {
             assert_eq!(found.len(), expected.len(), "{context}");
             for (found, expected) in found.iter().zip(&expected) {
                 assert!((found.0 - expected.0).abs() < 3.0 * STEP_S, "{context}");
+                // The key rounds distances to the millimeter.
                 let miss_m = found.1.unwrap_or_default() - expected.1.unwrap_or_default();
                 assert!(
-                    !(is_whole && is_whole_too) || (-0.05..1e-6).contains(&miss_m),
+                    !(is_whole && is_whole_too) || (-0.05..0.000501).contains(&miss_m),
                     "{context}"
                 );
                 compared += 1;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use geo::{LineString, MultiPolygon, Polygon};
 use glam::{DVec3, Vec3};
-use swarmtrack_answer_key::{Event, Key, Tick};
+use swarmtrack_answer_key::{Event, EventDetector, Tick};
 use swarmtrack_model::{
     Airspace, DroneId, FlockId, FlockSpec, Motion, ProximityRule, Region, Roster, Volume, Zone,
     ZoneKind,
@@ -13,11 +13,11 @@ use swarmtrack_model::{
 pub const TICK_S: f64 = 0.2;
 
 pub struct Flight {
-    pub key: Key,
+    pub detector: EventDetector,
     pub motion: Motion,
     pub zones: Vec<Arc<Zone>>,
     pub events: Vec<Event>,
-    roster: Roster,
+    pub roster: Roster,
     ticks: u32,
 }
 
@@ -31,8 +31,8 @@ impl Flight {
             velocity: drones.iter().map(|it| it.1).collect(),
             accel: vec![Vec3::ZERO; drones.len()],
         };
-        let key = Key::new(airspace, rules);
-        Self { key, motion, zones: Vec::new(), events: Vec::new(), roster, ticks: 0 }
+        let detector = EventDetector::new(airspace, rules);
+        Self { detector, motion, zones: Vec::new(), events: Vec::new(), roster, ticks: 0 }
     }
 
     pub fn t_s(&self) -> f64 {
@@ -55,9 +55,9 @@ impl Flight {
                 zones: &self.zones,
                 roster: &self.roster,
                 find_group: &|_| Vec::new(),
-                assured_m: 0.0,
+                guaranteed_separation_m: 0.0,
             };
-            self.events.extend(self.key.tick(&tick, Vec::new()));
+            self.events.extend(self.detector.tick(&tick, Vec::new()));
             for row in 0..self.motion.drones.len() {
                 self.motion.position[row] = self.at(row, TICK_S);
                 self.motion.velocity[row] += self.motion.accel[row] * TICK_S as f32;

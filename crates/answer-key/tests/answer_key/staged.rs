@@ -1,7 +1,7 @@
 //! Cases whose answers can be worked out by hand.
 
 use glam::{DVec2, DVec3, Vec3};
-use swarmtrack_answer_key::{Cause, Happening};
+use swarmtrack_answer_key::{Cause, EventKind};
 use swarmtrack_model::{Airspace, Region, Rng};
 
 use crate::flight::{Flight, drone, polygon, sphere, zone};
@@ -15,8 +15,12 @@ fn flight(drones: &[(DVec3, Vec3)]) -> Flight {
 }
 
 /// Each event's kind, microsecond and cause.
-fn story(flight: &Flight) -> Vec<(&'static str, i64, Option<Cause>)> {
-    flight.events.iter().map(|it| (it.kind(), (it.t_s * 1e6).round() as i64, it.cause)).collect()
+fn story(flight: &Flight) -> Vec<(&str, i64, Option<Cause>)> {
+    flight
+        .events
+        .iter()
+        .map(|it| (it.happening.keyword(), (it.t_s * 1e6).round() as i64, it.happening.cause()))
+        .collect()
 }
 
 #[test]
@@ -54,7 +58,7 @@ fn whatever_appears_or_vanishes_opens_or_closes_its_visits_and_encounters() {
         |name| zone(name, Region::Circle { center: DVec2::ZERO, radius_m: 500.0 }, 0.0, 99.0);
     flight.zones.push(around("first"));
     flight.fly(5);
-    assert_eq!(flight.key.open_encounters().count(), 1);
+    assert_eq!(flight.detector.open_encounters(&flight.roster).len(), 1);
     flight.motion.drones = [drone(0)].into();
     flight.fly(5);
     flight.zones.insert(0, around("second"));
@@ -73,8 +77,10 @@ fn whatever_appears_or_vanishes_opens_or_closes_its_visits_and_encounters() {
             ("zone_left", 3_000_000, Some(Cause::ZoneRemoved)),
         ]
     );
-    assert!(matches!(&flight.events[6].happening, Happening::ZoneLeft(it) if it.name == "first"));
-    assert_eq!(flight.key.open_encounters().count(), 0);
+    assert!(
+        matches!(&flight.events[6].happening, EventKind::ZoneLeft { zone, .. } if zone == "first")
+    );
+    assert_eq!(flight.detector.open_encounters(&flight.roster).len(), 0);
 }
 
 #[test]
@@ -108,6 +114,6 @@ fn a_crowd_has_the_same_events_on_any_number_of_threads() {
 fn a_rule_with_too_many_pairs_is_given_up_with_a_warning() {
     let mut flight = flight(&vec![eastbound(0.0, 0.0); 2100]);
     flight.fly(2);
-    let warnings: Vec<_> = flight.key.warnings().collect();
+    let warnings: Vec<_> = flight.detector.warnings().collect();
     assert!(flight.events.is_empty() && warnings[0].contains("sphere has no events from 0 s"));
 }

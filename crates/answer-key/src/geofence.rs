@@ -8,17 +8,17 @@ use rstar::primitives::Line;
 use rstar::{AABB, PointDistance, RTree};
 use swarmtrack_model::{Airspace, Region, Zone};
 
-use crate::path::Path;
+use crate::parabola::Parabola;
 
 /// A part of space whose visits are recorded.
 #[derive(Debug)]
-pub(crate) struct Fence {
+pub(crate) struct Geofence {
     /// The layers of one zone. With none, it is everything outside the airspace.
     pub zones: Vec<Arc<Zone>>,
     prisms: Vec<Prism>,
 }
 
-impl Fence {
+impl Geofence {
     pub fn around(zones: Vec<Arc<Zone>>) -> Self {
         let prism = |zone: &Arc<Zone>| Prism::new(&zone.region, zone.floor_m, zone.ceiling_m);
         Self { prisms: zones.iter().map(prism).collect(), zones }
@@ -35,7 +35,7 @@ impl Fence {
         self.zones.first().map(|zone| zone.name.as_str())
     }
 
-    /// Positive inside. It changes by no more than the point moves.
+    /// How far inside the point is; negative outside. Moving 1 m changes it by at most 1 m.
     pub fn depth_m(&self, point: DVec3) -> f64 {
         let depths = self.prisms.iter().map(|prism| prism.depth_m(point));
         let depth_m = depths.fold(f64::NEG_INFINITY, f64::max);
@@ -43,7 +43,7 @@ impl Fence {
     }
 
     /// Adds every time at which the path may cross it, and perhaps a few more.
-    pub fn cut(&self, path: &Path, cuts: &mut Vec<f64>) {
+    pub fn cut(&self, path: &Parabola, cuts: &mut Vec<f64>) {
         for Prism { outline, floor_m, ceiling_m } in &self.prisms {
             path.cut_at_height(*floor_m, cuts);
             path.cut_at_height(*ceiling_m, cuts);
@@ -79,7 +79,7 @@ enum Outline {
         center: DVec2,
         radius_m: f64,
     },
-    /// Of all rings, holes included.
+    /// The edges of all rings, holes included.
     Edges(RTree<Line<[f64; 2]>>),
 }
 

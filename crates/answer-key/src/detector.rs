@@ -1,4 +1,4 @@
-//! The answer key of one run, a tick at a time.
+//! Finds the events of one run, a tick at a time.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use swarmtrack_model::{Airspace, DroneId, FindGroup, Motion, ProximityRule, Rost
 
 use crate::encounters::Encounters;
 use crate::visits::Visits;
-use crate::{Cause, Event, Happening, MAX_PAIRS};
+use crate::{Cause, Event, MAX_PAIRS, OpenEncounter};
 
 /// One tick of a flight.
 #[derive(Clone, Copy)]
@@ -21,36 +21,36 @@ pub struct Tick<'a> {
     pub zones: &'a [Arc<Zone>],
     /// The drones' names.
     pub roster: &'a Roster,
-    /// For rules between groups.
+    /// Resolves a proximity rule's selection of a group.
     pub find_group: FindGroup<'a>,
-    /// No two drones come closer than this, so rules within it need no search. 0 assumes nothing.
-    pub assured_m: f64,
+    /// No two drones come closer than this, so a smaller rule needs no search. 0 assumes nothing.
+    pub guaranteed_separation_m: f64,
 }
 
-/// Finds the events of a flight. It remembers only who is in which zone or encounter now, and
-/// computes on the ambient rayon pool, whose size changes nothing.
+/// Finds the events of a flight. It remembers only the zone visits and encounters that are open.
+/// It computes on the current rayon pool, and gives the same events on any number of threads.
 #[derive(Debug)]
-pub struct Key {
+pub struct EventDetector {
     visits: Visits,
     rules: Vec<Encounters>,
     drones: Arc<[DroneId]>,
     count: u64,
 }
 
-impl Key {
-    /// A key with no events yet.
+impl EventDetector {
+    /// A detector that has seen no tick yet.
     pub fn new(airspace: &Airspace, rules: &[ProximityRule]) -> Self {
         let rules = rules.iter().cloned().map(Encounters::new).collect();
         Self { visits: Visits::new(airspace), rules, drones: Arc::default(), count: 0 }
     }
 
-    /// Numbers its events from the one after this.
-    pub fn after(self, count: u64) -> Self {
+    /// Numbers its events from `count + 1`, so that each sector has its own range.
+    pub fn numbering_after(self, count: u64) -> Self {
         Self { count, ..self }
     }
 
-    /// The tick's events, in order and numbered: those that are `known`, and those that follow
-    /// from its paths.
+    /// Adds the crossings of this tick to the events that are already `known`, and returns them
+    /// all, sorted by time and numbered.
     pub fn tick(&mut self, tick: &Tick<'_>, known: Vec<Event>) -> Vec<Event> {
         let mut events = known;
         self.visits.tick(tick, &mut events);
@@ -58,8 +58,9 @@ impl Key {
             rule.tick(tick, &self.drones, &mut events);
         }
         self.drones = Arc::clone(&tick.motion.drones);
-        // A drone's last event is that it vanished. Other ties keep the order of their finding.
-        let is_later = |event: &Event| event.cause != Some(Cause::Despawned);
+        // At equal times, the visits and encounters that a despawn ends come first, so that
+        // `despawned` is a drone's last event. The sort is stable for all other ties.
+        let is_later = |event: &Event| event.happening.cause() != Some(Cause::Despawned);
         events.sort_by(|one, other| {
             one.t_s.total_cmp(&other.t_s).then(is_later(one).cmp(&is_later(other)))
         });
@@ -70,17 +71,12 @@ impl Key {
         events
     }
 
-    /// The encounters that have not ended, each as the event that would end it, without a number.
-    pub fn open_encounters(&self) -> impl Iterator<Item = Event> {
-        self.rules.iter().flat_map(|Encounters { rule, open, .. }| {
-            open.iter().map(|&(pair, approach)| {
-                let happening = Happening::ProximityEnded(Arc::clone(rule), approach);
-                Event::new(approach.t_s, pair.into(), happening)
-            })
-        })
+    /// The encounters that have not ended, each with its closest approach so far.
+    pub fn open_encounters(&self, roster: &Roster) -> Vec<OpenEncounter> {
+        self.rules.iter().flat_map(|rule| rule.open_encounters(roster)).collect()
     }
 
-    /// One for each rule that could not be followed to the end.
+    /// A warning for each rule that was abandoned because it had too many pairs.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
         self.rules.iter().filter_map(|Encounters { rule, abandoned_s, .. }| {
             Some(format!(

@@ -1,39 +1,42 @@
 //! What a tick costs after commands, so that a server can hold live ones to its limits.
 
 use swarmtrack_engine::World;
-use swarmtrack_mission::{Cost, Onlookers, Plan, added_things};
-use swarmtrack_model::{Action, Command, FlockId, FlockSpec, Roster, Rules, Scenario, Selection};
+use swarmtrack_mission::{Cost, Onlookers, Plan};
+use swarmtrack_model::{Command, FlockId, FlockSpec, Roster, Rules, Scenario, Selection};
 
-/// Each roster entry as commands have left it. Where one changed only some of an entry's drones,
-/// the entry counts as the costlier of before and after.
+use crate::effects::Effects;
+
+/// The spec of each roster entry, as commands have changed it. If a command changed only some of
+/// an entry's drones, the entry keeps the costlier of the old and the new values.
 #[derive(Clone, Debug)]
-pub(crate) struct Load(Vec<FlockSpec>);
+pub(crate) struct CostEstimator(Vec<FlockSpec>);
 
-impl Load {
+impl CostEstimator {
     pub fn new(scenario: &Scenario) -> Self {
         Self(scenario.flocks.clone())
     }
 
-    /// Takes in a command that has applied.
-    pub fn note(&mut self, Command { select, action }: &Command, roster: &Roster) {
-        match action {
-            Action::Spawn(spec) => self.0.push(FlockSpec::clone(spec)),
-            Action::Resize(size) => self.change(select, roster, |spec, is_whole| {
-                spec.size = if is_whole { *size } else { spec.size.max(*size) };
-            }),
-            Action::Set(changes) => self.change(select, roster, |spec, is_whole| {
-                let (old, new) = (spec.rules, changes.rules.over(spec.rules));
+    /// Records a command that has applied.
+    pub fn record(&mut self, Command { select, action }: &Command, roster: &Roster) {
+        let effects = Effects::of(action);
+        self.0.extend(effects.spawned.cloned());
+        if let Some(size) = effects.new_size {
+            self.change(select, roster, |spec, is_whole| {
+                spec.size = if is_whole { size } else { spec.size.max(size) };
+            });
+        }
+        if let Some(changes) = effects.new_rules {
+            self.change(select, roster, |spec, is_whole| {
+                let (old, new) = (spec.rules, changes.over(spec.rules));
                 spec.rules = if is_whole { new } else { costlier(old, new) };
-            }),
-            Action::Route { route, .. } if may_gather(select, roster) => {
-                self.change(select, roster, |spec, _| {
-                    spec.route = Vec::from_iter(route.last().copied())
-                });
-            }
-            _ => {}
+            });
+        }
+        if let Some(&destination) = effects.destination.filter(|_| may_gather(select, roster)) {
+            self.change(select, roster, |spec, _| spec.route = vec![destination]);
         }
     }
 
+    /// The cost of a tick if these commands applied now, with this many faults in force.
     pub fn cost_with<'a>(
         &self,
         commands: impl Iterator<Item = &'a Command> + Clone,
@@ -47,21 +50,21 @@ impl Load {
         for state in &scene.flocks {
             drones[state.entry] = state.drone_count as u32;
         }
-        let mut load = self.clone();
-        for (spec, drones) in load.0.iter_mut().zip(drones) {
+        let mut after = self.clone();
+        for (spec, drones) in after.0.iter_mut().zip(drones) {
             let have_all_begun = spec.start_s + spec.stagger_s * f64::from(spec.copies) < now_s;
             if have_all_begun && drones == 0 {
                 spec.copies = 0;
             }
         }
-        commands.clone().for_each(|command| load.note(command, world.roster()));
-        load.0.retain(|spec| spec.copies > 0);
+        commands.clone().for_each(|command| after.record(command, world.roster()));
+        after.0.retain(|spec| spec.copies > 0);
         let onlookers = Onlookers { proximity: &plan.proximity, faults, sample_hz: plan.sample_hz };
-        let added: Vec<_> = commands.flat_map(added_things).collect();
-        Cost::of_tick(&plan.scenario, &load.0, scene.things.iter().chain(added), onlookers)
+        let added: Vec<_> = commands.flat_map(|it| Effects::of(&it.action).added_things).collect();
+        Cost::of_tick(&plan.scenario, &after.0, scene.things.iter().chain(added), onlookers)
     }
 
-    /// Calls `change` for each entry that the selection may touch, and says if it covers all of it.
+    /// Calls `change` with each entry that the selection may touch, and whether all of it is selected.
     fn change(
         &mut self,
         select: &Selection,
@@ -84,7 +87,7 @@ pub fn may_gather(select: &Selection, roster: &Roster) -> bool {
     match select {
         Selection::Everyone => true,
         Selection::Flock(name) => roster.find_flocks(name).is_some_and(|all| all.len() > 1),
-        _ => false,
+        Selection::Group(_) | Selection::GroupOf(_) | Selection::Drones(_) => false,
     }
 }
 

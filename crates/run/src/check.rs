@@ -8,7 +8,8 @@ const PLAIN_DATA: &str = "plain data with text for keys always serializes";
 
 /// A mission that can be flown.
 #[derive(Debug, Serialize, ToSchema)]
-pub struct Report<'a> {
+#[schema(as = Report)]
+pub struct CheckReport<'a> {
     /// The mission with every default filled in.
     mission: &'a Mission,
     /// What was accepted, but may not be what was meant.
@@ -21,7 +22,7 @@ pub struct Report<'a> {
     sectors: Vec<SectorOutline>,
 }
 
-impl<'a> Report<'a> {
+impl<'a> CheckReport<'a> {
     /// Describes a plan.
     pub fn of(plan: &'a Plan) -> Self {
         Self {

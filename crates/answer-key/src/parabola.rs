@@ -7,18 +7,18 @@ use crate::roots::{Quartic, derivative, roots};
 
 /// A drone that is nearer than this to a surface stays on the side where it was. Rounding thus
 /// raises no alarm for one that flies exactly at a limit. A real crossing keeps its exact time.
-pub(crate) const DOUBT_M: f64 = 1e-3;
+pub(crate) const TOLERANCE_M: f64 = 1e-3;
 
 /// A path through one tick, whose start is time 0.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Path {
+pub(crate) struct Parabola {
     pub start: DVec3,
     velocity: DVec3,
     half_accel: DVec3,
     pub length_s: f64,
 }
 
-impl Path {
+impl Parabola {
     #[inline]
     pub fn of(motion: &Motion, row: usize, length_s: f64) -> Self {
         Self {
@@ -29,7 +29,7 @@ impl Path {
         }
     }
 
-    /// As seen from another drone.
+    /// This path relative to another drone's.
     pub fn seen_from(&self, other: &Self) -> Self {
         Self {
             start: self.start - other.start,
@@ -43,7 +43,7 @@ impl Path {
         self.start + (self.velocity + self.half_accel * t_s) * t_s
     }
 
-    /// It gets no farther than this from its start.
+    /// An upper bound on its distance from its start.
     #[inline]
     pub fn reach_m(&self) -> f64 {
         (self.velocity.length() + self.half_accel.length() * self.length_s) * self.length_s
@@ -71,14 +71,14 @@ impl Path {
         flat.cut_at_sphere(radius_m, cuts);
     }
 
-    /// Adds the times at which it is this far from zero.
+    /// Adds the times at which it is this far from the origin.
     pub fn cut_at_sphere(&self, radius_m: f64, cuts: &mut Vec<f64>) {
         let mut excess = self.squared_length();
         excess[0] -= radius_m * radius_m;
         roots(excess, (0.0, self.length_s), &mut |t_s| cuts.push(t_s));
     }
 
-    /// The first time in a span at which it is nearest to zero.
+    /// The first time in a span at which it is nearest to the origin.
     pub fn nearest_s(&self, span: (f64, f64)) -> f64 {
         let mut best_s = span.0;
         let mut consider = |t_s| {
@@ -91,7 +91,7 @@ impl Path {
         best_s
     }
 
-    /// Walks the spans between `cuts`, and tells `visit` of each and whether it is inside.
+    /// Calls `visit` with each span of time between `cuts`, and whether the path is inside then.
     /// `depth_m` is positive inside, and changes sign only at a cut.
     pub fn walk(
         &self,
@@ -105,7 +105,7 @@ impl Path {
         let mut from_s = 0.0;
         for to_s in cuts.drain(..) {
             let depth_m = depth_m(self.at(0.5 * (from_s + to_s)));
-            if depth_m.abs() > DOUBT_M {
+            if depth_m.abs() > TOLERANCE_M {
                 is_inside = depth_m > 0.0;
             }
             visit((from_s, to_s), is_inside);

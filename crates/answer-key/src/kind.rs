@@ -1,0 +1,235 @@
+//! Every kind of event, declared once.
+
+use std::borrow::Cow;
+
+use serde::de::Error;
+use serde::ser::SerializeMap;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Map, Value};
+use utoipa::ToSchema;
+
+/// Makes the enum, its schema, its reader, its writer and [`KINDS`] from one list. Fields are
+/// written in the order of the list. An `optional` one is a word that is left out when absent.
+macro_rules! event_kinds {
+    ($(
+        $(#[doc = $doc:tt])*
+        $variant:ident = $keyword:tt { $($(#[doc = $field_doc:tt])* $field:ident: $type:ty,)* }
+        $(+ optional { $($(#[doc = $optional_doc:tt])* $optional:ident: $optional_type:ty,)* })?
+    )*) => {
+        /// The keyword of each kind of event.
+        pub const KINDS: &[&str] = &[$($keyword),*];
+
+        /// What happened, by `kind`. Later versions add kinds and fields: ignore those that you do not know.
+        #[derive(Clone, Debug, PartialEq, Deserialize, ToSchema)]
+        // `remote` makes the derived reader an inherent function, which the trait's one calls.
+        #[serde(remote = "Self", tag = "kind")]
+        pub enum EventKind {
+            $(
+                $(#[doc = $doc])*
+                #[serde(rename = $keyword)]
+                $variant {
+                    $($(#[doc = $field_doc])* $field: $type,)*
+                    $($(
+                        $(#[doc = $optional_doc])*
+                        #[schema(value_type = String, required = false)]
+                        $optional: Option<$optional_type>,
+                    )*)?
+                },
+            )*
+            /// A kind from a later version. It is written back as it was read.
+            #[serde(skip)]
+            Unknown {
+                /// Its `kind`.
+                keyword: String,
+                /// The fields that not every event has.
+                fields: Map<String, Value>,
+            },
+        }
+
+        impl EventKind {
+            /// The value of `kind`.
+            pub fn keyword(&self) -> &str {
+                match self {
+                    $(Self::$variant { .. } => $keyword,)*
+                    Self::Unknown { keyword, .. } => keyword,
+                }
+            }
+
+            /// Writes the fields without `kind`. A derived writer would put them right after it,
+            /// but the fields that every event has come in between.
+            pub(crate) fn write_fields<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
+                match self {
+                    $(Self::$variant { $($field,)* $($($optional,)*)? } => {
+                        $(map.serialize_entry(stringify!($field), $field)?;)*
+                        $($(if let Some(word) = $optional {
+                            map.serialize_entry(stringify!($optional), word)?;
+                        })*)?
+                    })*
+                    Self::Unknown { fields, .. } => {
+                        fields.iter().try_for_each(|(name, value)| map.serialize_entry(name, value))?;
+                    }
+                }
+                Ok(())
+            }
+        }
+    };
+}
+
+event_kinds! {
+    /// Drones of one flock appeared.
+    Spawned = "spawned" {}
+    /// Drones of one flock disappeared.
+    Despawned = "despawned" {}
+    /// Drones on one route passed a waypoint.
+    WaypointReached = "waypoint_reached" {
+        /// Its position in the route, from 0.
+        waypoint: usize,
+    }
+    /// Drones reached the last waypoint of a route that does not loop.
+    Arrived = "arrived" {}
+    /// A drone is now inside a zone.
+    ZoneEntered = "zone_entered" {
+        /// The zone's name.
+        zone: String,
+    } + optional {
+        /// `spawned` or `zone_added`, if it did not fly in.
+        cause: Cause,
+    }
+    /// A drone is no longer inside a zone.
+    ZoneLeft = "zone_left" {
+        /// The zone's name.
+        zone: String,
+    } + optional {
+        /// `despawned` or `zone_removed`, if it did not fly out.
+        cause: Cause,
+    }
+    /// A drone is now outside the airspace.
+    AirspaceLeft = "airspace_left" {} + optional {
+        /// `spawned`, if it did not fly out.
+        cause: Cause,
+    }
+    /// A drone is back inside the airspace.
+    AirspaceEntered = "airspace_entered" {}
+    /// Two drones are now too close by a proximity rule.
+    ProximityStarted = "proximity_started" {
+        /// The rule's name.
+        name: String,
+    } + optional {
+        /// `spawned`, if one of them appeared there.
+        cause: Cause,
+    }
+    /// Two drones are no longer too close by a proximity rule.
+    ProximityEnded = "proximity_ended" {
+        /// The rule's name.
+        name: String,
+        /// When they were nearest in 3D.
+        closest_s: f64,
+        /// Their distance at `closest_s`.
+        distance_m: f64,
+        /// The horizontal part of that distance.
+        horizontal_m: f64,
+        /// The vertical part of that distance.
+        vertical_m: f64,
+    } + optional {
+        /// `despawned`, if one of them disappeared there.
+        cause: Cause,
+    }
+    /// Groups became one.
+    GroupMerged = "group_merged" {
+        /// The id that survives.
+        group: u64,
+        /// The ids that end.
+        absorbed: Vec<u64>,
+    }
+    /// A group fell apart.
+    GroupSplit = "group_split" {
+        /// The id that the largest part keeps.
+        group: u64,
+        /// The ids of the other parts.
+        parts: Vec<u64>,
+    }
+    /// The event's drone now leads.
+    LeaderChanged = "leader_changed" {
+        /// The drone that led before, or null.
+        previous: Option<String>,
+    }
+    /// A tether between two drones broke.
+    TetherBroke = "tether_broke" {
+        /// The tether's name.
+        name: String,
+        /// `drone`, `zone`, `stretched` or `despawn`.
+        cause: Cow<'static, str>,
+    }
+    /// A modifier pad changed the drones' appearance.
+    Modified = "modified" {
+        /// The pad's name.
+        name: String,
+    }
+    /// A scheduled command could not apply, and changed nothing.
+    CommandRefused = "command_refused" {
+        /// Its position in the mission's `commands`, from 0.
+        command: usize,
+        /// The field at fault, and why.
+        detail: String,
+    }
+    /// A fault affected the drones' reports of one sample.
+    Fault = "fault" {
+        /// The fault's kind.
+        fault: Cow<'static, str>,
+        /// The fault's name.
+        name: String,
+        /// The sample's number.
+        seq: u64,
+        /// `dropped`, `doubled`, `delayed` or `corrupted`.
+        effect: Cow<'static, str>,
+    } + optional {
+        /// The field that a `missing_field` fault left out.
+        field: Cow<'static, str>,
+    }
+}
+
+/// Why a visit or an encounter began or ended, though no drone crossed a surface.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    /// The drone appeared there.
+    Spawned,
+    /// The drone disappeared there.
+    Despawned,
+    /// The zone was added around the drone.
+    ZoneAdded,
+    /// The zone was removed.
+    ZoneRemoved,
+    /// A cause from a later version.
+    #[serde(other)]
+    Unknown,
+}
+
+impl EventKind {
+    /// The cause of a zone, airspace or proximity event that was no crossing.
+    pub fn cause(&self) -> Option<Cause> {
+        match self {
+            Self::ZoneEntered { cause, .. }
+            | Self::ZoneLeft { cause, .. }
+            | Self::AirspaceLeft { cause }
+            | Self::ProximityStarted { cause, .. }
+            | Self::ProximityEnded { cause, .. } => *cause,
+            _ => None,
+        }
+    }
+}
+
+/// An unknown kind is kept. A known kind that lacks one of its fields is an error.
+impl<'de> Deserialize<'de> for EventKind {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut fields = Map::deserialize(deserializer)?;
+        match fields.get("kind").and_then(Value::as_str) {
+            Some(keyword) if !KINDS.contains(&keyword) => {
+                let keyword = keyword.to_owned();
+                fields.shift_remove("kind");
+                Ok(Self::Unknown { keyword, fields })
+            }
+            _ => Self::deserialize(Value::Object(fields)).map_err(D::Error::custom),
+        }
+    }
+}
