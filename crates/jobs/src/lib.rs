@@ -27,7 +27,7 @@ pub use results::{Artifact, Download};
 pub use service::Jobs;
 pub use spec::{FORMATS, JobOptions, JobSpec, admit};
 pub use status::JobStatus;
-pub use stored::State;
+pub use stored::JobState;
 pub use worker::Worker;
 
 use crate::backend::Backend;

@@ -11,7 +11,7 @@ use metrics::{describe_gauge, gauge};
 use tokio::time::sleep;
 
 use crate::broker::Revision;
-use crate::stored::{JobRecord, State, now_unix_ms};
+use crate::stored::{JobRecord, JobState, now_unix_ms};
 use crate::worker::work;
 use crate::{Error, Jobs};
 
@@ -123,7 +123,7 @@ impl Jobs {
             let is_due = job.is_removed || job.age() >= limits.keep_jobs;
             return if is_due { self.remove(&job.id).await } else { Ok(()) };
         }
-        let failure = if stored_bytes > limits.all_jobs_bytes && job.state == State::Running {
+        let failure = if stored_bytes > limits.all_jobs_bytes && job.state == JobState::Running {
             Some(format!(
                 "all jobs together pass the limit of {} bytes; delete some, or raise the setting \
                  limits.all_jobs_bytes (without NATS, limits.temp_bytes too)",
@@ -140,7 +140,7 @@ impl Jobs {
         };
         let lacks_tasks = if job.is_queued { !has_tasks } else { job.age() >= ENQUEUE_TIMEOUT };
         if let Some(reason) = failure {
-            job.enter(State::Failed, Some(&reason));
+            job.enter(JobState::Failed, Some(&reason));
             if broker.swap_job(revision, &job).await? {
                 tracing::error!(job = job.id, "the job has failed: {reason}");
             }
@@ -161,7 +161,7 @@ impl Jobs {
 /// Updates the gauges, and returns the size of all results in bytes.
 fn measure(jobs: &[(Revision, JobRecord)]) -> u64 {
     let kept = || jobs.iter().map(|(_, job)| job).filter(|job| !job.is_removed);
-    for state in State::ALL {
+    for state in JobState::ALL {
         let count = kept().filter(|job| job.state == state).count();
         gauge!(JOBS, "state" => state.keyword()).set(count as f64);
     }

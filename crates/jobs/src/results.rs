@@ -11,7 +11,7 @@ use swarmtrack_run::KeySummary;
 
 use crate::records::CONCURRENT_READS;
 use crate::store::{Store, attempt_path};
-use crate::stored::{JobRecord, Layout, State};
+use crate::stored::{JobRecord, JobState, Layout};
 use crate::{Error, FORMATS, Jobs};
 
 /// Each chunk is a request of its own, so a slow client holds no connection to the store.
@@ -156,7 +156,7 @@ fn whole_sectors(
             "the job was submitted with events=false, so it has no answer key".into()
         }
         Some(sector) if job.has_done(sector) => return Ok(sector..sector + 1),
-        None if job.state == State::Done => return Ok(0..all),
+        None if job.state == JobState::Done => return Ok(0..all),
         Some(sector) => format!("sector {sector} is not done, and the job's state is {state}"),
         None => format!(
             "the job's state is {state}, with {done} of {all} sectors done: only one that is done \

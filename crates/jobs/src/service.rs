@@ -6,7 +6,7 @@ use swarmtrack_settings::{Limits, Settings};
 use tokio::sync::{Mutex, Semaphore, watch};
 
 use crate::store::{job_path, spec_path};
-use crate::stored::{JobRecord, State, decode, encode, is_id, new_id, now_unix_ms};
+use crate::stored::{JobRecord, JobState, decode, encode, is_id, new_id, now_unix_ms};
 use crate::{Backend, ConnectError, Error, JobSpec, JobStatus};
 
 const LOST: &str = "NATS has lost this job's records, as it does when its own disk is lost or \
@@ -150,7 +150,7 @@ impl Jobs {
         let Some(store) = self.backend.existing_store() else { return Ok(None) };
         let Some(spec) = store.get(&spec_path(id)).await? else { return Ok(None) };
         let mut job = JobRecord { id: id.into(), ..decode::<JobSpec>("job spec", &spec)?.job };
-        job.enter(State::Failed, Some(LOST));
+        job.enter(JobState::Failed, Some(LOST));
         if self.backend.broker.swap_job(0, &job).await? {
             tracing::error!(job = id, "{LOST}");
         }
@@ -164,14 +164,14 @@ impl Jobs {
         }
         // A job that finished since the check above stays done, and keeps its results.
         let job =
-            self.backend.broker.change_job(id, |job| job.enter(State::Canceled, None)).await?;
+            self.backend.broker.change_job(id, |job| job.enter(JobState::Canceled, None)).await?;
         Ok(job.map(|job| self.show(job)))
     }
 
     /// Marks the record first, so that a reconcile pass can finish a removal that is cut short.
     pub(crate) async fn remove(&self, id: &str) -> Result<(), Error> {
         let mark = |job: &mut JobRecord| {
-            job.enter(State::Canceled, None);
+            job.enter(JobState::Canceled, None);
             !std::mem::replace(&mut job.is_removed, true)
         };
         self.backend.broker.change_job(id, mark).await?;

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::stored::{JobRecord, State};
+use crate::stored::{JobRecord, JobState};
 
 /// How a job stands.
 #[derive(Debug, Serialize, ToSchema)]
@@ -15,7 +15,7 @@ pub struct JobStatus {
     /// Its name in paths.
     pub id: String,
     /// How far it has come.
-    pub state: State,
+    pub state: JobState,
     /// Why it failed.
     #[schema(required)]
     error: Option<String>,

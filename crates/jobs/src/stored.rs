@@ -18,9 +18,8 @@ const ID_DIGITS: usize = 24;
 /// How far a job has come. It is `queued` until a worker takes a sector.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
-#[schema(as = JobState)]
 #[expect(missing_docs, reason = "the names say it all")]
-pub enum State {
+pub enum JobState {
     #[default]
     Queued,
     Running,
@@ -29,7 +28,7 @@ pub enum State {
     Canceled,
 }
 
-impl State {
+impl JobState {
     pub(crate) const ALL: [Self; 5] =
         [Self::Queued, Self::Running, Self::Done, Self::Failed, Self::Canceled];
 
@@ -49,7 +48,7 @@ pub struct JobRecord {
     pub id: String,
     /// Only workers of this version may fly it.
     pub version: String,
-    pub state: State,
+    pub state: JobState,
     pub error: Option<String>,
     pub format: String,
     pub has_events: bool,
@@ -76,7 +75,7 @@ pub struct JobRecord {
 
 impl JobRecord {
     pub fn has_ended(&self) -> bool {
-        !matches!(self.state, State::Queued | State::Running)
+        !matches!(self.state, JobState::Queued | JobState::Running)
     }
 
     pub fn has_done(&self, sector: u32) -> bool {
@@ -97,7 +96,7 @@ impl JobRecord {
     }
 
     /// Moves the job to `state`, unless it has ended. Returns whether it changed.
-    pub fn enter(&mut self, state: State, error: Option<&str>) -> bool {
+    pub fn enter(&mut self, state: JobState, error: Option<&str>) -> bool {
         if self.has_ended() || self.state == state {
             return false;
         }
@@ -117,9 +116,9 @@ impl JobRecord {
         self.bytes += bytes;
         self.changed_unix_ms = now_unix_ms();
         if let Some(excess) = self.excess(0) {
-            self.enter(State::Failed, Some(&excess));
+            self.enter(JobState::Failed, Some(&excess));
         } else if self.sectors_done() == self.sectors {
-            self.enter(State::Done, None);
+            self.enter(JobState::Done, None);
         }
         true
     }
@@ -245,7 +244,7 @@ mod tests {
     #[test]
     fn the_first_format_is_still_read() {
         let done: Vec<_> = (0..34).filter(|&sector| job().has_done(sector)).collect();
-        assert_eq!((job().state, done), (State::Running, vec![0, 2, 33]));
+        assert_eq!((job().state, done), (JobState::Running, vec![0, 2, 33]));
         let sector: SectorRecord = decode("sector", SECTOR.as_bytes()).unwrap();
         assert_eq!(sector.result.unwrap().bytes(), 300);
     }
@@ -263,7 +262,7 @@ mod tests {
     fn a_sector_counts_once_and_the_last_ends_the_job() {
         let mut job = job();
         let counted = (0..34).chain(0..34).filter(|&sector| job.count(sector, 1)).count();
-        assert_eq!((counted, job.bytes, job.state), (31, 931, State::Done));
-        assert!(!job.enter(State::Canceled, None));
+        assert_eq!((counted, job.bytes, job.state), (31, 931, JobState::Done));
+        assert!(!job.enter(JobState::Canceled, None));
     }
 }

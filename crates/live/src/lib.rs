@@ -33,7 +33,7 @@ pub use parameters::Subscription;
 pub use registry::{Simulations, StartError, plan};
 pub use ring::Shot;
 pub use scene::{GroupsJson, GroupsSnapshot, SceneJson, SceneSnapshot};
-pub use simulation::{EndReason, RequestError, Simulation, State, Status};
+pub use simulation::{EndReason, RequestError, Simulation, SimulationState, SimulationStatus};
 pub use view::{Bbox, Clock, Encoding, View};
 pub use wire::{EncodeError, Encoded, Names};
 

@@ -74,12 +74,11 @@ pub enum RequestError {
 
 /// How a simulation stands.
 #[derive(Clone, Debug, Serialize, ToSchema)]
-#[schema(as = SimulationStatus)]
-pub struct Status {
+pub struct SimulationStatus {
     /// Its name in paths.
     pub id: String,
     /// What it is doing.
-    pub state: State,
+    pub state: SimulationState,
     /// The time flown.
     pub t_s: f64,
     /// Simulated seconds in each real one.
@@ -101,8 +100,7 @@ pub struct Status {
 /// What a simulation is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
-#[schema(as = SimulationState)]
-pub enum State {
+pub enum SimulationState {
     /// Its clock stands still.
     Paused,
     /// It makes frames.
@@ -125,17 +123,17 @@ impl Simulation {
     }
 
     /// Its current status.
-    pub fn status(&self) -> Status {
+    pub fn status(&self) -> SimulationStatus {
         let feeds = self.feeds.statuses();
         let shared = self.shared.borrow();
         let newest = &shared.ring.newest().truth().frame;
         let state = match shared.end {
-            Some(EndReason::Failed) => State::Failed,
-            Some(EndReason::Finished | EndReason::Deleted) => State::Finished,
-            None if shared.pace.paused => State::Paused,
-            None => State::Running,
+            Some(EndReason::Failed) => SimulationState::Failed,
+            Some(EndReason::Finished | EndReason::Deleted) => SimulationState::Finished,
+            None if shared.pace.paused => SimulationState::Paused,
+            None => SimulationState::Running,
         };
-        Status {
+        SimulationStatus {
             id: self.id.to_string(),
             state,
             t_s: shared.t_s,

@@ -16,7 +16,7 @@ const CHUNK_BYTES: usize = 256 * 1024;
 /// With this many chunks unsent, the run waits for its client.
 const QUEUED_CHUNKS: usize = 4;
 
-enum Piece {
+enum BodyChunk {
     Data(Bytes),
     End,
 }
@@ -28,7 +28,7 @@ pub fn channel() -> (Sender, Body) {
 
 /// The writing end. It blocks, so it must stay off the runtime's threads.
 #[derive(Debug)]
-pub struct Sender(mpsc::Sender<Piece>);
+pub struct Sender(mpsc::Sender<BodyChunk>);
 
 impl Sender {
     /// Whether the response was dropped, as it is when its client leaves.
@@ -37,7 +37,7 @@ impl Sender {
     }
 
     pub fn finish(self) {
-        let _ = self.0.blocking_send(Piece::End);
+        let _ = self.0.blocking_send(BodyChunk::End);
     }
 }
 
@@ -45,7 +45,7 @@ impl Write for &Sender {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let chunk = &bytes[..bytes.len().min(CHUNK_BYTES)];
         self.0
-            .blocking_send(Piece::Data(Bytes::copy_from_slice(chunk)))
+            .blocking_send(BodyChunk::Data(Bytes::copy_from_slice(chunk)))
             .map_err(|_| io::ErrorKind::BrokenPipe)?;
         Ok(chunk.len())
     }
@@ -58,7 +58,7 @@ impl Write for &Sender {
 /// The reading end, which is the response's body.
 #[derive(Debug)]
 pub struct Body {
-    receiver: mpsc::Receiver<Piece>,
+    receiver: mpsc::Receiver<BodyChunk>,
     ended: bool,
 }
 
@@ -74,8 +74,8 @@ impl http_body::Body for Body {
             return Poll::Ready(None);
         }
         Poll::Ready(match ready!(self.receiver.poll_recv(cx)) {
-            Some(Piece::Data(bytes)) => Some(Ok(Frame::data(bytes))),
-            Some(Piece::End) => {
+            Some(BodyChunk::Data(bytes)) => Some(Ok(Frame::data(bytes))),
+            Some(BodyChunk::End) => {
                 self.ended = true;
                 None
             }

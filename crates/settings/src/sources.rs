@@ -55,10 +55,10 @@ impl Sources {
 
         let mut settings = Settings::default();
         if let Some(path) = config {
-            let place = |message| format!("{}: {message}", path.display());
+            let with_path = |message| format!("{}: {message}", path.display());
             match settings.apply_file(&path) {
-                Ok(file_warnings) => warnings.extend(file_warnings.into_iter().map(place)),
-                Err(mistakes) => errors.extend(mistakes.into_iter().map(place)),
+                Ok(file_warnings) => warnings.extend(file_warnings.into_iter().map(with_path)),
+                Err(mistakes) => errors.extend(mistakes.into_iter().map(with_path)),
             }
         }
         for (source, tree) in overrides {

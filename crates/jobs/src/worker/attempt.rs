@@ -12,14 +12,14 @@ use super::thread::{SectorError, SectorThread};
 use super::{HEARTBEAT, StopFlag, stopped};
 use crate::broker::{Broker, Delivery, TaskAck};
 use crate::store::attempt_path;
-use crate::stored::{JobRecord, SectorRecord, SectorResult, State, Task, new_id};
+use crate::stored::{JobRecord, JobState, SectorRecord, SectorResult, Task, new_id};
 use crate::{Backend, Error};
 
 /// How long a finished sector waits for the broker to come back, before it is left to be flown again.
 const COMMIT_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// Why an attempt stopped flying.
-enum Outcome {
+enum StopReason {
     Flown(Result<SectorResult, SectorError>),
     Stopping,
     /// Another worker has claimed the sector.
@@ -85,7 +85,9 @@ impl<'a> Attempt<'a> {
             let silence = "its worker fell silent, as when it is killed for lack of memory";
             return self.give_up(sector.attempts, sector.error.as_deref().unwrap_or(silence)).await;
         }
-        self.broker().change_job(&self.task().job, |job| job.enter(State::Running, None)).await?;
+        self.broker()
+            .change_job(&self.task().job, |job| job.enter(JobState::Running, None))
+            .await?;
         tracing::info!(attempt = sector.attempts, "taken");
 
         let began = Instant::now();
@@ -98,19 +100,19 @@ impl<'a> Attempt<'a> {
             end
         };
         let end = tokio::select! {
-            outcome = thread.outcome() => Outcome::Flown(outcome),
+            outcome = thread.outcome() => StopReason::Flown(outcome),
             end = watch => end,
-            () = stopped(stop) => Outcome::Stopping,
+            () = stopped(stop) => StopReason::Stopping,
         };
         let outcome = match end {
-            Outcome::Flown(Ok(stored)) => return self.commit(stored, began, stop).await,
-            Outcome::Flown(Err(failure)) => self.fail(failure, sector.attempts).await,
-            Outcome::Stopping => self.requeue().await,
-            Outcome::Fenced => {
+            StopReason::Flown(Ok(stored)) => return self.commit(stored, began, stop).await,
+            StopReason::Flown(Err(failure)) => self.fail(failure, sector.attempts).await,
+            StopReason::Stopping => self.requeue().await,
+            StopReason::Fenced => {
                 tracing::warn!("dropped, since another worker has taken it over");
                 Ok(())
             }
-            Outcome::Obsolete => {
+            StopReason::Obsolete => {
                 tracing::info!("dropped, since its job no longer wants it");
                 self.ack(TaskAck::Done).await
             }
@@ -151,7 +153,7 @@ impl<'a> Attempt<'a> {
     }
 
     /// Sends heartbeats, and returns once there is a reason to stop flying.
-    async fn watch(&self, written_bytes: impl Fn() -> u64) -> Outcome {
+    async fn watch(&self, written_bytes: impl Fn() -> u64) -> StopReason {
         let Task { job, sector, .. } = self.task();
         loop {
             sleep(HEARTBEAT.min(self.backend.params.lease / 4)).await;
@@ -160,12 +162,12 @@ impl<'a> Attempt<'a> {
             let Ok(record) = self.broker().sector(job, *sector).await else { continue };
             match needed_by {
                 _ if record.claim != self.claim && !record.claim.is_empty() => {
-                    return Outcome::Fenced;
+                    return StopReason::Fenced;
                 }
-                None => return Outcome::Obsolete,
+                None => return StopReason::Obsolete,
                 Some(job) => {
                     if let Some(excess) = job.excess(written_bytes()) {
-                        return Outcome::Flown(Err(SectorError::Permanent(excess)));
+                        return StopReason::Flown(Err(SectorError::Permanent(excess)));
                     }
                 }
             }
@@ -237,7 +239,7 @@ impl<'a> Attempt<'a> {
 
     async fn fail_job(&self, reason: &str) -> Result<(), Error> {
         tracing::error!("the job has failed: {reason}");
-        let fail = |job: &mut JobRecord| job.enter(State::Failed, Some(reason));
+        let fail = |job: &mut JobRecord| job.enter(JobState::Failed, Some(reason));
         self.broker().change_job(&self.task().job, fail).await?;
         self.ack(TaskAck::Done).await
     }

@@ -13,7 +13,7 @@ use tokio::runtime::Handle;
 use tokio::sync::{oneshot, watch};
 use tokio::time::timeout;
 
-use super::upload::Upload;
+use super::upload::ObjectUpload;
 use crate::store::{Store, spec_path};
 use crate::stored::{SectorResult, Task, decode};
 use crate::{Artifact, Error, JobOptions, JobSpec};
@@ -127,7 +127,7 @@ impl SectorWriter {
         let start = if job_options.kinds.is_some() { Run::start_with_key } else { Run::start_for };
         let run = start(plan, &job_options.options.fields)?;
         let upload = |part: Artifact| {
-            Upload::new(&self.runtime, &self.store, part.path(&self.folder), &self.written)
+            ObjectUpload::new(&self.runtime, &self.store, part.path(&self.folder), &self.written)
         };
         let (mut tracks, mut events) = (upload(Artifact::Tracks), upload(Artifact::Events));
         let has_events = job_options.kinds.is_some();

@@ -18,7 +18,7 @@ const PART_BYTES: usize = 16 << 20;
 const CONCURRENT_PARTS: usize = 2;
 
 /// The object appears only at [`Self::finish`].
-pub struct Upload<'a> {
+pub struct ObjectUpload<'a> {
     runtime: &'a Handle,
     store: &'a Store,
     path: String,
@@ -30,7 +30,7 @@ pub struct Upload<'a> {
     lines: Lines,
 }
 
-impl<'a> Upload<'a> {
+impl<'a> ObjectUpload<'a> {
     pub fn new(
         runtime: &'a Handle,
         store: &'a Store,
@@ -70,7 +70,7 @@ impl<'a> Upload<'a> {
     }
 }
 
-impl Write for Upload<'_> {
+impl Write for ObjectUpload<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let (bytes, runtime) = (&bytes[..bytes.len().min(PART_BYTES)], self.runtime);
         runtime.block_on(self.send(bytes)).map_err(io::Error::other)?;
@@ -84,7 +84,7 @@ impl Write for Upload<'_> {
     }
 }
 
-impl Drop for Upload<'_> {
+impl Drop for ObjectUpload<'_> {
     /// Aborts an unfinished upload, whose parts S3 would otherwise keep and bill for.
     fn drop(&mut self) {
         if let Some(parts) = self.parts.take() {

@@ -1,20 +1,18 @@
 //! The OpenAPI description of jobs.
 
-use std::collections::BTreeMap;
-
 use swarmtrack_jobs::FORMATS;
 use utoipa::openapi::path::{Parameter, ParameterIn};
-use utoipa::openapi::{Content, RefOr, Required, Response, ResponseBuilder};
+use utoipa::openapi::{Content, Required, ResponseBuilder};
 use utoipa::{IntoParams, IntoResponses, OpenApi, PartialSchema};
 
 use super::{manage, results};
-use crate::openapi::{KindsParameter, OutputParameters, keywords, problems, query};
+use crate::openapi::{KindsParameter, OutputParameters, Responses, keywords, problems, query};
 
 #[derive(OpenApi)]
 #[openapi(
     tags((name = "jobs", description = "Fly a large mission sector by sector, and fetch it later")),
     paths(manage::submit, manage::list, manage::status, manage::delete, results::tracks, results::events),
-    components(schemas(swarmtrack_jobs::State))
+    components(schemas(swarmtrack_jobs::JobState))
 )]
 pub struct JobsApi;
 
@@ -44,8 +42,6 @@ impl IntoParams for JobParameters {
         all
     }
 }
-
-type Responses = BTreeMap<String, RefOr<Response>>;
 
 pub struct JobTracks;
 

@@ -7,7 +7,7 @@ use axum::http::{StatusCode, Uri};
 use axum::response::IntoResponse;
 use serde::Serialize;
 use swarmtrack_live::parameters::{PACE, read_pace};
-use swarmtrack_live::{Pace, Simulation, Status};
+use swarmtrack_live::{Pace, Simulation, SimulationStatus};
 use swarmtrack_mission::input;
 use swarmtrack_run::{Pairs, both};
 use utoipa::ToSchema;
@@ -25,7 +25,7 @@ use crate::routes::App;
 pub struct SimulationBody {
     #[serde(flatten)]
     #[schema(inline)]
-    status: Status,
+    status: SimulationStatus,
     #[schema(inline)]
     links: Links,
 }

@@ -55,12 +55,12 @@ async fn start<T: Send + 'static>(
     let simulations = app.simulations.clone();
     simulations.check_capacity()?;
     let start = move |reply: crate::pool::Reply<T>| {
-        let launched = Run::start_live(plan)
+        let started = Run::start_live(plan)
             .map_err(Problem::from)
             .and_then(|run| Ok(simulations.start(run, pace, None, feeds)?));
-        let id = launched.as_ref().ok().map(|simulation| simulation.id().to_owned());
+        let id = started.as_ref().ok().map(|simulation| simulation.id().to_owned());
         // A client that has left never learns the id, so nobody would delete it.
-        if let (Err(_), Some(id)) = (reply.send(launched.map(keep)), id) {
+        if let (Err(_), Some(id)) = (reply.send(started.map(keep)), id) {
             simulations.delete(&id);
         }
     };

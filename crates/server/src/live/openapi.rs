@@ -1,16 +1,16 @@
 //! The OpenAPI description of simulations, with the socket's messages.
 
-use std::collections::BTreeMap;
-
 use swarmtrack_live::{Ack, Clock, Encoding, Pace, View, parameters};
 use utoipa::openapi::path::{Parameter, ParameterIn};
 use utoipa::openapi::schema::{ObjectBuilder, OneOfBuilder, Type};
-use utoipa::openapi::{Content, Ref, RefOr, Required, Response, ResponseBuilder};
+use utoipa::openapi::{Content, Ref, Required, ResponseBuilder};
 use utoipa::{IntoParams, IntoResponses, OpenApi, ToSchema};
 
 use super::commands::{self, ErrorMessage};
 use super::{manage, read, upgrade};
-use crate::openapi::{EventMessage, Feature, OutputParameters, keywords, problems, query, within};
+use crate::openapi::{
+    EventMessage, Feature, OutputParameters, Responses, keywords, problems, query, within,
+};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -146,8 +146,6 @@ fn describe(name: &str) -> Parameter {
     };
     query(name, schema.into()).description(Some(description)).build()
 }
-
-type Responses = BTreeMap<String, RefOr<Response>>;
 
 pub struct SimulationNotFound;
 

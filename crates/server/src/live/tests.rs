@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 use std::net::{Ipv4Addr, SocketAddr, TcpStream};
 use std::time::Duration;
 
-use swarmtrack_live::State;
+use swarmtrack_live::SimulationState;
 use swarmtrack_settings::{Limits, Settings};
 use tokio::runtime::Runtime;
 use tokio_tungstenite::tungstenite::{self, Message};
@@ -55,6 +55,6 @@ fn a_simulation_that_panics_fails_alone_closes_with_1011_and_frees_its_place() {
     assert!(call(address, &format!("GET {path}"), "").contains(r#""state":"failed""#));
     let refusal = call(address, &format!("POST {path}/commands"), "{do: hold}");
     assert!(refusal.starts_with("HTTP/1.0 409"), "{refusal}");
-    assert_eq!(healthy.status().state, State::Running);
+    assert_eq!(healthy.status().state, SimulationState::Running);
     assert!(create().starts_with("HTTP/1.0 201"));
 }

@@ -12,7 +12,7 @@ pub use events::{AnswerKey, EventList, EventMessage, KindsParameter};
 pub use parameters::{
     MissionParameters, OutputParameters, SectorParameter, keywords, query, within,
 };
-pub use responses::{BodyRefusals, Refusals, Tracks, problems};
+pub use responses::{BodyRefusals, Refusals, Responses, Tracks, problems};
 pub use tracks::Feature;
 
 use crate::problem::Problem;

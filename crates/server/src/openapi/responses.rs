@@ -9,7 +9,7 @@ use utoipa::{IntoResponses, PartialSchema, ToSchema};
 use super::tracks::FeatureCollection;
 use crate::problem::{self, Problem};
 
-type Responses = BTreeMap<String, RefOr<Response>>;
+pub type Responses = BTreeMap<String, RefOr<Response>>;
 
 pub struct Tracks;
 
