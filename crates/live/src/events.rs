@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use swarmtrack_answer_key::{Event, EventJson};
+use serde::Serializer;
+use swarmtrack_answer_key::{Event, EventRecord};
 use swarmtrack_model::Roster;
 use swarmtrack_run::Kinds;
 use tokio::sync::watch;
@@ -102,9 +103,9 @@ pub struct Events {
 struct EventEnvelope<'a> {
     r#type: &'static str,
     #[serde(flatten)]
-    event: EventJson<'a>,
+    event: &'a EventRecord,
     #[serde(flatten)]
-    part: Option<ChunkIndex>,
+    chunk: Option<ChunkIndex>,
 }
 
 #[derive(serde::Serialize)]
@@ -117,8 +118,11 @@ impl Events {
     /// Those of these kinds, as `{"events": […]}`.
     pub fn to_json(&self, kinds: &Kinds) -> serde_json::Result<Vec<u8>> {
         let wanted = self.events.iter().filter(|event| kinds.admit(event));
-        let events: Vec<_> = wanted.map(|event| self.json(event)).collect();
-        serde_json::to_vec(&std::collections::BTreeMap::from([("events", events)]))
+        // One record at a time, since those of a full log would take much more memory than their text.
+        let mut text = br#"{"events":"#.to_vec();
+        serde_json::Serializer::new(&mut text).collect_seq(wanted.map(|it| self.record(it)))?;
+        text.push(b'}');
+        Ok(text)
     }
 
     /// One socket message for each event. An event whose drones do not fit in `max_bytes` is split
@@ -126,38 +130,38 @@ impl Events {
     pub fn to_messages(&self, max_bytes: usize) -> Result<Vec<String>, EncodeError> {
         let mut messages = Vec::new();
         for event in &self.events {
-            let mut parts = vec![self.message(event, None)?];
-            let mut size = event.drones.len();
-            while let Some(needed) =
-                parts.iter().map(String::len).max().filter(|&it| it > max_bytes)
-            {
-                if size <= 1 {
-                    return Err(EncodeError::TooLarge { needed, max_bytes });
-                }
-                size = (size * max_bytes / needed).min(size * 9 / 10).max(1);
-                let chunks = event.drones.len().div_ceil(size);
-                let part = |(chunk, drones): (usize, &[_])| {
-                    let (n, t_s, cause) = (event.n, event.t_s, event.cause);
-                    let happening = event.happening.clone();
-                    let part = Event { n, t_s, drones: drones.to_vec(), happening, cause };
-                    self.message(&part, Some(ChunkIndex { chunk, chunks }))
-                };
-                parts =
-                    event.drones.chunks(size).enumerate().map(part).collect::<Result<_, _>>()?;
-            }
-            messages.extend(parts);
+            messages.extend(split(self.record(event), max_bytes)?);
         }
         Ok(messages)
     }
 
-    fn message(&self, event: &Event, part: Option<ChunkIndex>) -> Result<String, EncodeError> {
-        serde_json::to_string(&EventEnvelope { r#type: "event", event: self.json(event), part })
-            .map_err(|error| EncodeError::Failed(error.to_string()))
+    fn record(&self, event: &Event) -> EventRecord {
+        event.to_record(&self.roster, self.start_unix_ms)
     }
+}
 
-    fn json<'a>(&'a self, event: &'a Event) -> EventJson<'a> {
-        EventJson { event, roster: &self.roster, start_unix_ms: self.start_unix_ms }
+/// Encodes an event, with fewer drones in each chunk until every chunk fits in `max_bytes`.
+fn split(mut event: EventRecord, max_bytes: usize) -> Result<Vec<String>, EncodeError> {
+    let encode = |event: &EventRecord, chunk| {
+        serde_json::to_string(&EventEnvelope { r#type: "event", event, chunk })
+            .map_err(|error| EncodeError::Failed(error.to_string()))
+    };
+    let mut messages = vec![encode(&event, None)?];
+    let drones = std::mem::take(&mut event.drones);
+    let mut per_chunk = drones.len();
+    while let Some(needed) = messages.iter().map(String::len).max().filter(|&it| it > max_bytes) {
+        if per_chunk <= 1 {
+            return Err(EncodeError::TooLarge { needed, max_bytes });
+        }
+        per_chunk = (per_chunk * max_bytes / needed).min(per_chunk * 9 / 10).max(1);
+        let chunks = drones.len().div_ceil(per_chunk);
+        messages.clear();
+        for (chunk, drones) in drones.chunks(per_chunk).enumerate() {
+            event.drones = drones.to_vec();
+            messages.push(encode(&event, Some(ChunkIndex { chunk, chunks }))?);
+        }
     }
+    Ok(messages)
 }
 
 /// One reader's position in the event log.

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 use metrics::{counter, histogram};
 use swarmtrack_answer_key::Event;
 use swarmtrack_output::Error;
-use swarmtrack_run::{Run, Step};
+use swarmtrack_run::{Run, TickOutput};
 use swarmtrack_settings::Limits;
 use tokio::sync::watch;
 
@@ -184,7 +184,7 @@ impl SimulationThread {
 fn compute_tick(run: &mut Run, events_ahead: &mut VecDeque<Event>) -> Result<Tick<Shot>, Error> {
     let warned = run.refusals().len();
     let lost = run.losses().len();
-    let Step { samples, events } = run.step().unwrap_or_default();
+    let TickOutput { samples, events } = run.step().unwrap_or_default();
     events_ahead.extend(events);
     if run.losses().len() > lost {
         tracing::warn!(warning = run.losses().join("; "), "a simulation has reached a bound");

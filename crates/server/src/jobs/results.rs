@@ -7,7 +7,8 @@ use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use futures_util::TryStreamExt;
 use swarmtrack_jobs::{Artifact, Download};
-use swarmtrack_mission::input::{self, Value};
+use swarmtrack_mission::input::Value;
+use swarmtrack_run::read_sector;
 
 use super::JobId;
 use super::openapi::{Incomplete, JobIdParameter, JobNotFound, JobTracks, Outage};
@@ -42,10 +43,8 @@ pub async fn events(State(app): State<App>, id: JobId, uri: Uri) -> Result<Respo
 }
 
 async fn send(app: &App, id: &JobId, uri: &Uri, part: Artifact) -> Result<Response, Problem> {
-    let query = Value::from_pairs(request::query(uri));
-    let sector =
-        input::read(&query, |root| Some(root.object(&["sector"])?.whole("sector", 0..=u32::MAX)))?;
-    let download = app.jobs.download(&id.0, part, sector.value).await;
+    let sector = read_sector(&Value::from_pairs(request::query(uri)))?;
+    let download = app.jobs.download(&id.0, part, sector).await;
     let Download { media_type, length, bytes } =
         download.map_err(|error| id.problem(app, error))?;
     let job = id.0.clone();

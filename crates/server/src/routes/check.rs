@@ -5,7 +5,7 @@ use axum::http::Uri;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use swarmtrack_mission::input::{self, Error};
-use swarmtrack_run::{Report, Run, both, read_plan};
+use swarmtrack_run::{CheckReport, Run, both, read_plan};
 
 use super::App;
 use crate::openapi::{BodyRefusals, Refusals};
@@ -17,7 +17,7 @@ use crate::request::{self, Upload};
 /// It refuses every mission that `/v1/tracks` would, including one that costs more than this server allows.
 #[utoipa::path(post, path = "/v1/check", operation_id = "postCheck", tag = "tracks",
     request_body(content((swarmtrack_mission::Mission = "application/json"), (swarmtrack_mission::Mission = "application/yaml"))),
-    responses((status = 200, description = "The mission can be flown.", body = Report), Refusals, BodyRefusals))]
+    responses((status = 200, description = "The mission can be flown.", body = CheckReport), Refusals, BodyRefusals))]
 pub async fn check(
     State(app): State<App>,
     uri: Uri,
@@ -28,7 +28,7 @@ pub async fn check(
         let (plan, ()) = both(read_plan(Some(upload.parse()?), Vec::new()), no_parameters(&uri))?;
         limits.admit(&plan)?;
         // Only placing the flocks shows that they all find room.
-        Ok(Report::of(Run::start(plan)?.plan()).to_json())
+        Ok(CheckReport::of(Run::start(plan)?.plan()).to_json())
     };
     Ok(([(CONTENT_TYPE, "application/json")], app.parse_pool.run(report).await?))
 }

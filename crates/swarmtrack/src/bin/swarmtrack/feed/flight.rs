@@ -7,7 +7,7 @@ use std::time::{Instant, SystemTime, UNIX_EPOCH};
 use swarmtrack_feed::Feed;
 use swarmtrack_live::{Action, Pace, Pacer, Tick};
 use swarmtrack_output::Frame;
-use swarmtrack_run::{KeyWriter, Run, Step, Taken};
+use swarmtrack_run::{KeyWriter, ReportedSample, Run, TickOutput};
 
 use crate::failure::Failure;
 
@@ -29,7 +29,7 @@ pub fn fly(
 ) -> Result<(), Failure> {
     let _close = CloseOnDrop(feed);
     let key_failure = |error: io::Error| Failure::writing("the answer key", &error);
-    let Step { samples, mut events } = run.step().unwrap_or_default();
+    let TickOutput { samples, mut events } = run.step().unwrap_or_default();
     let first = frames_of(run, feed, samples)?;
     let mut pacer = Pacer::new(Pace { paused: false, time_scale }, Instant::now(), first);
     let began_unix_ms =
@@ -67,8 +67,12 @@ pub fn fly(
 }
 
 /// The samples of the tick that `run` has just computed, as the feed is to send them.
-fn frames_of(run: &Run, feed: &Feed, samples: Vec<Taken>) -> Result<Tick<Arc<Frame>>, Failure> {
-    let frames = samples.into_iter().map(|Taken { truth, faulty }| {
+fn frames_of(
+    run: &Run,
+    feed: &Feed,
+    samples: Vec<ReportedSample>,
+) -> Result<Tick<Arc<Frame>>, Failure> {
+    let frames = samples.into_iter().map(|ReportedSample { truth, faulty }| {
         let sample = faulty.filter(|_| !feed.settings().wants_truth()).unwrap_or(truth);
         let frame = Frame::new(&run.plan().frame, &sample)
             .map_err(|error| Failure::Failed(error.to_string()))?;
