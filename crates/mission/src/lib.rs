@@ -23,7 +23,6 @@ mod flight;
 mod flock;
 mod forms;
 mod ground;
-pub mod input;
 mod ledger;
 pub mod limits;
 mod mission;
@@ -54,6 +53,7 @@ pub use plan::{Defaults, Plan};
 pub use proximity::ProximityRule;
 pub use sector::SectorOutline;
 pub use select::Select;
+pub use swarmtrack_input as input; // SHIM
 pub use thing::{
     Effector, EffectorKind, Fault, FaultKind, LookChanges, ModifierPad, Tether, Zone, ZoneKind,
 };

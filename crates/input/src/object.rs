@@ -3,8 +3,8 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use super::spelling::{DECIMAL_COMMA, nearest, spells};
-use super::{Field, Value, quote};
+use crate::spelling::{DECIMAL_COMMA, nearest, spells};
+use crate::{Field, Value, quote};
 
 /// An object whose keys have been checked.
 ///
@@ -19,7 +19,7 @@ pub struct Object<'a> {
 
 impl<'a> Object<'a> {
     /// Refuses any of `names` that is given twice, under whatever spelling.
-    pub(super) fn new(
+    pub(crate) fn new(
         field: Field<'a>,
         members: &'a [(String, Value)],
         names: &'a [&'a str],
@@ -36,7 +36,7 @@ impl<'a> Object<'a> {
         Self { field, members, names }
     }
 
-    pub(super) fn refuse_other_keys(&self) {
+    pub(crate) fn refuse_other_keys(&self) {
         for (key, value) in self.members {
             if !self.names.iter().any(|name| spells(key, name)) {
                 self.field.child(key, value).refuse_with(|| self.why_not(key, value));
@@ -80,7 +80,7 @@ impl<'a> Object<'a> {
     }
 
     /// The items of a list that may be left out. One of more than `most` is refused, with `hint`.
-    pub(crate) fn entries(
+    pub fn entries(
         &self,
         name: &str,
         most: usize,

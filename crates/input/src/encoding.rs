@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::SyntaxError;
+use crate::SyntaxError;
 
 /// Decodes UTF-8 or UTF-16, with or without a byte order mark.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, SyntaxError> {

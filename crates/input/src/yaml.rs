@@ -4,13 +4,13 @@ use std::collections::{HashMap, HashSet};
 
 use granit_parser::{Event, Marker, ScalarStyle, StrInput, Tag};
 
-use super::value::{MAX_DEPTH, clip, quote};
-use super::{SyntaxError, Value};
+use crate::value::{MAX_DEPTH, clip, quote};
+use crate::{SyntaxError, Value};
 
 /// The most that anchors and aliases may copy, in values. Long texts count for more.
 const MAX_COPIED_VALUES: usize = 1_000_000;
 
-pub(super) fn parse(text: &str) -> Result<Value, SyntaxError> {
+pub(crate) fn parse(text: &str) -> Result<Value, SyntaxError> {
     let mut parser = Parser {
         events: granit_parser::Parser::new_from_str(text),
         at: Marker::new(0, 1, 0),

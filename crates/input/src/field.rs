@@ -4,10 +4,10 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use super::report::Report;
-use super::spelling::{DECIMAL_COMMA, nearest, spells};
-use super::value::clip;
-use super::{Object, Problem, Value};
+use crate::report::Report;
+use crate::spelling::{DECIMAL_COMMA, nearest, spells};
+use crate::value::clip;
+use crate::{Object, Problem, Value};
 
 /// A value and where it is. A method that returns `None` has recorded why.
 #[derive(Clone, Debug)]
@@ -20,7 +20,7 @@ pub struct Field<'a> {
 }
 
 impl<'a> Field<'a> {
-    pub(super) fn root(value: &'a Value, report: &'a Report) -> Self {
+    pub(crate) fn root(value: &'a Value, report: &'a Report) -> Self {
         Self { value, stem: Rc::default(), index: None, report }
     }
 
@@ -42,7 +42,7 @@ impl<'a> Field<'a> {
         self.refuse_with(|| message.to_string());
     }
 
-    pub(super) fn refuse_with(&self, message: impl FnOnce() -> String) {
+    pub(crate) fn refuse_with(&self, message: impl FnOnce() -> String) {
         self.report.problems.add(|| Problem { path: self.path(), message: message() });
     }
 
@@ -58,7 +58,7 @@ impl<'a> Field<'a> {
     }
 
     /// How many problems the whole reading has found so far.
-    pub(crate) fn problem_count(&self) -> usize {
+    pub fn problem_count(&self) -> usize {
         self.report.problems.count()
     }
 

@@ -6,11 +6,11 @@
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{Scanner, ScannerOptions};
 
-use super::spelling::DECIMAL_COMMA;
-use super::value::{MAX_DEPTH, quote};
-use super::{SyntaxError, Value};
+use crate::spelling::DECIMAL_COMMA;
+use crate::value::{MAX_DEPTH, quote};
+use crate::{SyntaxError, Value};
 
-pub(super) fn parse(text: &str) -> Result<Value, SyntaxError> {
+pub(crate) fn parse(text: &str) -> Result<Value, SyntaxError> {
     let options = ScannerOptions {
         allow_single_quoted_strings: false,
         allow_hexadecimal_numbers: false,

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use super::spells;
+use crate::spells;
 
 /// The deepest nesting of lists and objects. It bounds every recursion over a tree.
-pub(super) const MAX_DEPTH: usize = 64;
+pub(crate) const MAX_DEPTH: usize = 64;
 
 /// The most characters of the user's text that a message repeats.
 const MAX_SHOWN_CHARS: usize = 60;
@@ -58,7 +58,7 @@ impl fmt::Display for Value {
 }
 
 /// The start of the user's text, with nothing in it that a terminal would obey.
-pub(super) fn clip(text: &str) -> String {
+pub(crate) fn clip(text: &str) -> String {
     let mut shown = String::new();
     for (count, character) in text.chars().enumerate() {
         if count == MAX_SHOWN_CHARS {
@@ -74,6 +74,6 @@ pub(super) fn clip(text: &str) -> String {
 }
 
 /// The user's text for a message.
-pub(crate) fn quote(text: &str) -> String {
+pub fn quote(text: &str) -> String {
     format!("\"{}\"", clip(text))
 }

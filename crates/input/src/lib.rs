@@ -1,10 +1,10 @@
-//! The one way in for everything that people type: missions, query strings, flags and settings.
+//! Internal to swarmtrack, and free to change: reads missions, query strings, flags and settings.
 //!
-//! Each syntax becomes a [`Value`]. [`read`] then walks it with a [`Field`], which forgives what is
-//! unambiguous and records the rest, so that the user sees every bad field at once.
+//! Each syntax becomes a [`Value`]. [`read`] then walks it with a [`Field`], which accepts any
+//! unambiguous spelling and records each problem, so that the user sees every bad field at once.
 //!
 //! ```
-//! use swarmtrack_mission::input::{Value, read};
+//! use swarmtrack_input::{Value, read};
 //!
 //! let query = Value::from_pairs([("Decimals", "8.0")]);
 //! let decimals = read(&query, |root| {
@@ -32,6 +32,4 @@ pub use object::Object;
 pub use report::{Reading, read};
 pub use spelling::{nearest, spells};
 pub use syntax::{Syntax, parse};
-pub use value::Value;
-
-pub(crate) use value::quote;
+pub use value::{Value, quote};

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use super::{Error, Field, Problem, Value};
+use crate::{Error, Field, Problem, Value};
 
 /// The most problems, and the most warnings, that are listed. The rest are counted.
 const MAX_LISTED: usize = 100;
@@ -39,13 +39,13 @@ pub fn read<T>(
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Report {
+pub(crate) struct Report {
     pub problems: Findings,
     pub warnings: Findings,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Findings {
+pub(crate) struct Findings {
     listed: RefCell<Vec<Problem>>,
     unlisted: Cell<usize>,
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{SyntaxError, Value, encoding, json, yaml};
+use crate::{SyntaxError, Value, encoding, json, yaml};
 
 /// A way to write a [`Value`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -22,7 +22,7 @@ const SYNONYMS: &[(&str, &[&str])] = &[
 ];
 
 /// The end of a message about a number with a comma in it.
-pub(super) const DECIMAL_COMMA: &str = "has a decimal comma or a thousands separator; write a \
+pub(crate) const DECIMAL_COMMA: &str = "has a decimal comma or a thousands separator; write a \
                                         decimal point and nothing between thousands, as in 1234.5";
 
 /// Whether a key or keyword that the user wrote means `name`: in any letter case, or by an alias.
