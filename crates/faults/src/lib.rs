@@ -1,13 +1,3 @@
-//! Internal to swarmtrack, and free to change: true samples in, reports out.
-//!
-//! This is the one place where faults are applied. Every throw of the dice is keyed by the seed,
-//! the fault's name, the drone's name and the sample's number, so no fault depends on another, on
-//! other drones, or on who reads the result.
+//! SHIM: faults are now `swarmtrack_output::faults`.
 
-mod active;
-mod link;
-mod queue;
-mod report;
-
-pub use link::Link;
-pub use queue::MAX_WAITING;
+pub use swarmtrack_output::faults::{FaultInjector as Link, MAX_WAITING};

@@ -18,11 +18,11 @@ const BETWEEN_COMPLAINTS: Duration = Duration::from_secs(5);
 
 /// How long a feed keeps trying a platform that has never taken a report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Patience {
+pub enum GiveUp {
     /// Somebody is watching, and would rather mend the command.
-    UntilClearlyWrong,
+    IfNeverConnected,
     /// As long as reports come: services start in any order.
-    Endless,
+    Never,
 }
 
 /// What a feed has to say. No secret is in it.
@@ -41,7 +41,7 @@ pub enum Notice {
 pub(crate) struct Shared {
     pub settings: Settings,
     pub queue: Queue,
-    pub patience: Patience,
+    pub patience: GiveUp,
     pub listener: Box<dyn Fn(Notice) + Send + Sync>,
     /// When it last complained, and whether it has since said that all is well.
     complained: Mutex<Option<(Instant, bool)>>,
@@ -84,7 +84,7 @@ impl Feed {
         name: &str,
         settings: Settings,
         plan: &Plan,
-        patience: Patience,
+        patience: GiveUp,
         listener: impl Fn(Notice) + Send + Sync + 'static,
     ) -> io::Result<Self> {
         let sample_period = Duration::from_secs_f64(plan.sample_hz.recip());
@@ -128,7 +128,7 @@ impl Feed {
         let frame = (*shared_frame).as_ref();
         let taken_unix_ms = |row| match settings.has_wall_clock {
             true => due_unix_ms(row),
-            false => start_unix_ms.saturating_add_unsigned(frame.mark(row).t_ms),
+            false => start_unix_ms.saturating_add_unsigned(frame.provenance(row).t_ms),
         };
         let flocks: Vec<Range<u32>> =
             settings.flocks.iter().filter_map(|name| frame.roster.find_flocks(name)).collect();

@@ -5,7 +5,7 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::time::{Duration, Instant};
 
-use crate::feed::{Notice, Patience, Shared};
+use crate::feed::{GiveUp, Notice, Shared};
 use crate::link::{self, Cause, Failure, Link, Message};
 use crate::payload::Writer;
 use crate::queue::Parcel;
@@ -137,7 +137,7 @@ impl<'a> Sender<'a> {
     /// Whether to give up all reports, now that some must be dropped.
     fn is_hopeless(&self, cause: Cause) -> bool {
         let is_outage = self.failing_since.is_some_and(|since| since.elapsed() >= OUTAGE);
-        let is_stillborn = !self.has_sent && self.feed.patience == Patience::UntilClearlyWrong;
+        let is_stillborn = !self.has_sent && self.feed.patience == GiveUp::IfNeverConnected;
         match cause {
             Cause::Denied if is_stillborn || self.feed.settings.is_standard_output() => true,
             _ => is_outage && (is_stillborn || self.feed.queue.closes_within(Duration::ZERO)),

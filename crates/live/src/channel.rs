@@ -9,7 +9,7 @@ use tokio::sync::{OnceCell, Semaphore};
 use tokio::task::spawn_blocking;
 
 use crate::wire::{self, EncodeError, Encoded, Stamp};
-use crate::{Clock, Shot, View, meters};
+use crate::{Clock, PublishedFrame, View, meters};
 
 /// A frame up to this size is encoded on the spot, which is quicker than handing it over. It is
 /// kept until the next one, and not counted as memory: there is at most one for each reader.
@@ -17,20 +17,20 @@ const SMALL_BYTES: usize = 128 * 1024;
 
 /// What all encoding shares.
 #[derive(Debug)]
-pub(crate) struct Workshop {
+pub(crate) struct EncoderPool {
     /// A permit for each large frame that may be being encoded.
-    benches: Semaphore,
+    threads: Semaphore,
     /// A permit for each KiB of large frames that readers may hold. Past it, encoding waits, at
     /// worst until a stalled reader is cut off, and the wait shows as lag.
     memory: Arc<Semaphore>,
     memory_kib: u32,
 }
 
-impl Workshop {
+impl EncoderPool {
     pub fn new(memory_bytes: usize) -> Self {
         let memory_kib = u32::try_from(memory_bytes / 1024).unwrap_or(u32::MAX);
         Self {
-            benches: Semaphore::new(available_parallelism().map_or(1, usize::from)),
+            threads: Semaphore::new(available_parallelism().map_or(1, usize::from)),
             memory: Semaphore::new(memory_kib as usize).into(),
             memory_kib,
         }
@@ -42,13 +42,13 @@ impl Workshop {
 pub(crate) struct Channels {
     simulation: Arc<str>,
     start_unix_ms: i64,
-    workshop: Arc<Workshop>,
+    pool: Arc<EncoderPool>,
     open: Vec<Weak<Channel>>,
 }
 
 impl Channels {
-    pub fn new(simulation: Arc<str>, start_unix_ms: i64, workshop: Arc<Workshop>) -> Self {
-        Self { simulation, start_unix_ms, workshop, open: Vec::new() }
+    pub fn new(simulation: Arc<str>, start_unix_ms: i64, pool: Arc<EncoderPool>) -> Self {
+        Self { simulation, start_unix_ms, pool, open: Vec::new() }
     }
 
     pub fn of(&mut self, view: View) -> Arc<Channel> {
@@ -59,7 +59,7 @@ impl Channels {
                 view,
                 simulation: self.simulation.clone(),
                 start_unix_ms: self.start_unix_ms,
-                workshop: self.workshop.clone(),
+                pool: self.pool.clone(),
                 slots: Mutex::default(),
             });
             self.open.push(Arc::downgrade(&channel));
@@ -74,7 +74,7 @@ pub struct Channel {
     view: View,
     simulation: Arc<str>,
     start_unix_ms: i64,
-    workshop: Arc<Workshop>,
+    pool: Arc<EncoderPool>,
     slots: Mutex<Slots>,
 }
 
@@ -90,9 +90,9 @@ struct Slots {
 
 /// An encoded frame. While one reader holds it, others get the same bytes.
 #[derive(Debug)]
-pub struct Parcel(Arc<Slot>);
+pub struct SharedEncoded(Arc<Slot>);
 
-impl std::ops::Deref for Parcel {
+impl std::ops::Deref for SharedEncoded {
     type Target = Encoded;
 
     fn deref(&self) -> &Encoded {
@@ -107,12 +107,15 @@ impl Channel {
     }
 
     /// The frame's messages.
-    pub async fn encode(self: &Arc<Self>, shot: &Arc<Shot>) -> Result<Parcel, EncodeError> {
-        let bytes = wire::estimate_bytes(&self.view, shot);
-        let slot = self.slot(shot.frame.seq, bytes <= SMALL_BYTES);
-        let made = slot.get_or_init(|| self.make(shot, bytes)).await;
+    pub async fn encode(
+        self: &Arc<Self>,
+        published: &Arc<PublishedFrame>,
+    ) -> Result<SharedEncoded, EncodeError> {
+        let bytes = wire::estimate_bytes(&self.view, published);
+        let slot = self.slot(published.frame.seq, bytes <= SMALL_BYTES);
+        let made = slot.get_or_init(|| self.make(published, bytes)).await;
         made.as_ref().map_err(EncodeError::clone)?;
-        Ok(Parcel(slot))
+        Ok(SharedEncoded(slot))
     }
 
     fn slot(&self, frame: u64, is_small: bool) -> Arc<Slot> {
@@ -131,30 +134,32 @@ impl Channel {
 
     async fn make(
         self: &Arc<Self>,
-        shot: &Arc<Shot>,
+        published: &Arc<PublishedFrame>,
         bytes: usize,
     ) -> Result<Encoded, EncodeError> {
         let asked = Instant::now();
         counter!(meters::FRAMES_ENCODED).increment(1);
         if bytes <= SMALL_BYTES {
-            return self.write(shot, asked);
+            return self.write(published, asked);
         }
-        let Workshop { benches, memory, memory_kib } = &*self.workshop;
+        let EncoderPool { threads, memory, memory_kib } = &*self.pool;
         let kib = u32::try_from(bytes / 1024).unwrap_or(u32::MAX).min(*memory_kib);
         let share = memory.clone().acquire_many_owned(kib).await.ok();
-        let _bench = benches.acquire().await;
-        let (channel, shot) = (self.clone(), shot.clone());
-        let written = spawn_blocking(move || channel.write(&shot, asked)).await;
+        let _thread = threads.acquire().await;
+        let (channel, published) = (self.clone(), published.clone());
+        let written = spawn_blocking(move || channel.write(&published, asked)).await;
         let encoded = written.map_err(|error| EncodeError::Failed(error.to_string()))??;
         Ok(encoded.charged_to(share))
     }
 
-    fn write(&self, shot: &Shot, asked: Instant) -> Result<Encoded, EncodeError> {
+    fn write(&self, published: &PublishedFrame, asked: Instant) -> Result<Encoded, EncodeError> {
         let unix_ms = match self.view.clock {
-            Clock::Mission => self.start_unix_ms.saturating_add_unsigned(shot.frame.t_ms),
-            Clock::Wall => shot.due_unix_ms,
+            Clock::Mission => self.start_unix_ms.saturating_add_unsigned(published.frame.t_ms),
+            Clock::Wall => published.due_unix_ms,
         };
-        let shot = if self.view.options.truth { shot.truth() } else { shot };
-        wire::encode(&self.view, shot, &Stamp { simulation: &self.simulation, unix_ms, asked })
+        let published = if self.view.options.truth { published.truth() } else { published };
+        wire::encode(&self.view, published, &Stamp { simulation: &self.simulation, unix_ms, asked })
     }
 }
+
+pub(crate) type Workshop = EncoderPool; // SHIM

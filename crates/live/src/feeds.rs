@@ -4,11 +4,11 @@ use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use swarmtrack_feed::{Feed, Notice, Patience, Settings, Status};
+use swarmtrack_feed::{Feed, GiveUp, Notice, Settings, Status};
 use swarmtrack_mission::Plan;
 use swarmtrack_output::Frame;
 
-use crate::Shot;
+use crate::PublishedFrame;
 
 /// Feeds to start, by name. Their settings have been checked against the mission.
 pub type NamedFeeds = Vec<(String, Settings)>;
@@ -31,16 +31,18 @@ impl Feeds {
                     tracing::info!(simulation = &*id, feed, "a feed ended: {status}");
                 }
             };
-            feeds.0.push(Feed::start(&name, settings, plan, Patience::Endless, log)?);
+            feeds.0.push(Feed::start(&name, settings, plan, GiveUp::Never, log)?);
         }
         Ok(feeds)
     }
 
-    pub fn offer(&self, shot: &Arc<Shot>, due: Instant) {
+    pub fn offer(&self, published: &Arc<PublishedFrame>, due: Instant) {
         for feed in &self.0 {
-            let reports =
-                Arc::new(Reports { shot: shot.clone(), is_truth: feed.settings().wants_truth() });
-            feed.offer(reports.clone(), due, |row| reports.shot().due_unix_ms_of(row));
+            let reports = Arc::new(Reports {
+                published: published.clone(),
+                is_truth: feed.settings().wants_truth(),
+            });
+            feed.offer(reports.clone(), due, |row| reports.published().due_unix_ms_of(row));
         }
     }
 
@@ -73,18 +75,18 @@ impl Drop for Feeds {
 }
 
 struct Reports {
-    shot: Arc<Shot>,
+    published: Arc<PublishedFrame>,
     is_truth: bool,
 }
 
 impl Reports {
-    fn shot(&self) -> &Shot {
-        if self.is_truth { self.shot.truth() } else { &self.shot }
+    fn published(&self) -> &PublishedFrame {
+        if self.is_truth { self.published.truth() } else { &self.published }
     }
 }
 
 impl AsRef<Frame> for Reports {
     fn as_ref(&self) -> &Frame {
-        &self.shot().frame
+        &self.published().frame
     }
 }

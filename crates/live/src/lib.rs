@@ -24,14 +24,14 @@ mod thread;
 mod view;
 mod wire;
 
-pub use channel::{Channel, Parcel};
+pub use channel::{Channel, SharedEncoded};
 pub use commands::{Ack, CommandError, CommandRequest};
 pub use cursor::{Cursor, CursorItem, FrameExpired, FrameSelection};
 pub use events::{EventCursor, Events, EventsExpired, KEPT_EVENTS};
 pub use pacer::{Action, Pace, PaceChange, Pacer, Tick};
 pub use parameters::Subscription;
 pub use registry::{Simulations, StartError, plan};
-pub use ring::Shot;
+pub use ring::{PublishedFrame, Shot};
 pub use scene::{GroupsJson, GroupsSnapshot, SceneJson, SceneSnapshot};
 pub use simulation::{EndReason, RequestError, Simulation, SimulationState, SimulationStatus};
 pub use view::{Bbox, Clock, Encoding, View};

@@ -16,7 +16,7 @@ const LEAST_POSITIONS: usize = 20;
 
 /// One sample as readers get it: the reports that go out with it, faults and all.
 #[derive(Debug)]
-pub struct Shot {
+pub struct PublishedFrame {
     /// The drones on the Earth.
     pub frame: Frame,
     /// Horizontal, for each row.
@@ -32,10 +32,10 @@ pub struct Shot {
     /// When each row's own sample was due, unless that is this one for all.
     row_due_unix_ms: Vec<i64>,
     /// The same sample without faults, if they had a say in it.
-    truth: Option<Box<Shot>>,
+    truth: Option<Box<PublishedFrame>>,
 }
 
-impl Shot {
+impl PublishedFrame {
     /// It is not timed yet.
     pub(crate) fn new(local: &LocalFrame, Taken { truth, faulty }: Taken) -> Result<Self, Error> {
         let truth = Self::of(local, truth)?;
@@ -65,7 +65,7 @@ impl Shot {
         (truth.due_unix_ms, truth.lag) = (due_unix_ms, lag);
         let frame = &self.frame;
         stamps.note(frame.t_ms, due_unix_ms);
-        let due = |row| stamps.due_unix_ms(frame.mark(row).t_ms);
+        let due = |row| stamps.due_unix_ms(frame.provenance(row).t_ms);
         self.row_due_unix_ms = (0..frame.drones().len()).map(due).collect();
     }
 
@@ -98,34 +98,37 @@ impl Shot {
 /// Consecutive frames. It is never empty.
 #[derive(Debug)]
 pub(crate) struct Ring {
-    shots: VecDeque<Arc<Shot>>,
+    frames: VecDeque<Arc<PublishedFrame>>,
     positions: usize,
     max_positions: usize,
 }
 
 impl Ring {
-    pub fn new(first: Shot, max_positions: usize) -> Self {
-        Self { positions: first.weight(), shots: [Arc::new(first)].into(), max_positions }
+    pub fn new(first: PublishedFrame, max_positions: usize) -> Self {
+        Self { positions: first.weight(), frames: [Arc::new(first)].into(), max_positions }
     }
 
     /// The oldest frames make room, but two always stay.
-    pub fn push(&mut self, shot: Shot) {
-        self.positions += shot.weight();
-        self.shots.push_back(Arc::new(shot));
-        while self.positions > self.max_positions && self.shots.len() > 2 {
-            self.positions -= self.shots.pop_front().map_or(0, |oldest| oldest.weight());
+    pub fn push(&mut self, published: PublishedFrame) {
+        self.positions += published.weight();
+        self.frames.push_back(Arc::new(published));
+        while self.positions > self.max_positions && self.frames.len() > 2 {
+            self.positions -= self.frames.pop_front().map_or(0, |oldest| oldest.weight());
         }
     }
 
     pub fn first_frame(&self) -> u64 {
-        self.shots[0].frame.seq
+        self.frames[0].frame.seq
     }
 
-    pub fn newest(&self) -> &Arc<Shot> {
-        &self.shots[self.shots.len() - 1]
+    pub fn newest(&self) -> &Arc<PublishedFrame> {
+        &self.frames[self.frames.len() - 1]
     }
 
-    pub fn get(&self, frame: u64) -> Option<&Arc<Shot>> {
-        self.shots.get(usize::try_from(frame.checked_sub(self.first_frame())?).ok()?)
+    pub fn get(&self, frame: u64) -> Option<&Arc<PublishedFrame>> {
+        self.frames.get(usize::try_from(frame.checked_sub(self.first_frame())?).ok()?)
     }
 }
+
+#[doc(hidden)]
+pub type Shot = PublishedFrame; // SHIM

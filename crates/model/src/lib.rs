@@ -29,7 +29,7 @@ pub use members::{FindGroup, Members};
 pub use pattern::Pattern;
 pub use proximity::{ProximityRule, Volume};
 pub use region::Region;
-pub use report::{Mark, Missing, Property};
+pub use report::{Missing, Property, Provenance};
 pub use rng::Rng;
 pub use room::{Footprint, start_gap_m};
 pub use roster::{DroneId, FlockId, Roster, RosterEntry};

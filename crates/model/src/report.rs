@@ -2,7 +2,7 @@
 
 /// What faults did to one row of a sample, apart from noise, which is in its position.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Mark {
+pub struct Provenance {
     /// The number of the sample that it was taken from.
     pub seq: u64,
     /// When that sample was truly taken, since the mission's start.

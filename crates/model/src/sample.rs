@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 
-use crate::{DroneId, Mark, Roster};
+use crate::{DroneId, Provenance, Roster};
 
 /// The drones in the air at one instant, as columns in the mission's order.
 ///
@@ -38,7 +38,7 @@ pub struct Sample {
     pub details: Option<Details>,
     /// Present only after faults. The rows are then the reports that go out with this sample, in
     /// order of delivery: a drone may have none or several, and some are from earlier samples.
-    pub marks: Option<Vec<Mark>>,
+    pub provenance: Option<Vec<Provenance>>,
 }
 
 /// The columns of a sample that most readers do without.

@@ -12,7 +12,7 @@ use std::time::Instant;
 
 use geojson::{Feature, Geometry as Shape, JsonObject, feature::Id};
 use serde_json::Value;
-use swarmtrack_output::{Encoder, Format, Geometry, Options, RunSummary};
+use swarmtrack_output::{FileWriter, Format, Geometry, Options, RunSummary};
 
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../tests/output/flight.rs"]
@@ -112,7 +112,7 @@ fn compare() {
         let (mut ours_s, mut theirs_s) = (f64::MAX, f64::MAX);
         for _ in 0..ROUNDS {
             ours_s = ours_s.min(seconds(|| {
-                let mut encoder = Encoder::new(&options, flight.header.clone(), Drain).unwrap();
+                let mut encoder = FileWriter::new(&options, flight.header.clone(), Drain).unwrap();
                 flight.samples.iter().for_each(|sample| encoder.push(sample).unwrap());
                 encoder.finish(RunSummary::default()).unwrap();
             }));
@@ -145,7 +145,7 @@ fn load(drones: u32, samples: u32, window_s: Option<u32>) {
         window_s.map_or_else(Options::default, |window_s| flight::ndjson(window_s.into()));
     let before_mb = peak_mb().unwrap_or_default();
     let took_s = seconds(|| {
-        let mut encoder = Encoder::new(&options, header, Drain).unwrap();
+        let mut encoder = FileWriter::new(&options, header, Drain).unwrap();
         for seq in 0..samples.into() {
             (first[0].seq, first[0].t_ms) = (seq, seq * 1000);
             encoder.push(&first[0]).unwrap();

@@ -38,17 +38,17 @@ impl RowWriter {
     }
 
     pub fn write(&mut self, frame: &Frame, row: usize, text: &mut Text) -> Result<(), Error> {
-        let (mark, drone) = (frame.mark(row), frame.drones()[row]);
-        let has = |property| !mark.missing.contains(property);
-        let fix = self.rounding.in_crs(self.rounding.fix(frame, row), mark.is_swapped)?;
-        self.clock.restart(self.start_unix_ms.saturating_add(mark.skew_ms));
-        self.clock.check(mark.t_ms)?;
+        let (provenance, drone) = (frame.provenance(row), frame.drones()[row]);
+        let has = |property| !provenance.missing.contains(property);
+        let fix = self.rounding.in_crs(self.rounding.fix(frame, row), provenance.is_swapped)?;
+        self.clock.restart(self.start_unix_ms.saturating_add(provenance.skew_ms));
+        self.clock.check(provenance.t_ms)?;
         text.write(|pen| {
             if has(Property::Time) {
-                self.clock.write(mark.t_ms, pen);
+                self.clock.write(provenance.t_ms, pen);
             }
             pen.put(b",");
-            pen.unsigned(mark.seq);
+            pen.unsigned(provenance.seq);
         });
         for property in [Property::Drone, Property::Flock] {
             self.name.clear();

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use swarmtrack_geodesy::{GeodeticColumns, LocalColumns, LocalFrame, geoid_height_m};
-use swarmtrack_model::{Appearance, Details, DroneId, Mark, Roster, Sample};
+use swarmtrack_model::{Appearance, Details, DroneId, Provenance, Roster, Sample};
 
 use crate::fields::Extras;
 use crate::fix::{MAX_HEIGHT_M, MAX_SPEED_MPS, nearest};
@@ -33,7 +33,7 @@ pub struct Frame {
     /// Empty unless fields may be asked of it.
     pub(crate) extras: Vec<Extras>,
     /// Empty unless the rows are reports that have been through faults.
-    pub(crate) marks: Vec<Mark>,
+    pub(crate) provenance: Vec<Provenance>,
     /// Only if the sample had details.
     appearances: Option<Arc<Vec<Appearance>>>,
 }
@@ -55,9 +55,14 @@ impl Frame {
     /// Which sample a row is from, and what faults did to it. In a frame of reports, a row's
     /// `seq` and time are these, not the frame's.
     #[inline]
-    pub fn mark(&self, row: usize) -> Mark {
-        let unmarked = Mark { seq: self.seq, t_ms: self.t_ms, ..Mark::default() };
-        self.marks.get(row).copied().unwrap_or(unmarked)
+    pub fn provenance(&self, row: usize) -> Provenance {
+        let unmarked = Provenance { seq: self.seq, t_ms: self.t_ms, ..Provenance::default() };
+        self.provenance.get(row).copied().unwrap_or(unmarked)
+    }
+
+    #[doc(hidden)] // SHIM
+    pub fn mark(&self, row: usize) -> Provenance {
+        self.provenance(row)
     }
 
     /// One row's longitude, latitude and height as they are reported: perhaps swapped, or in feet.
@@ -65,9 +70,11 @@ impl Frame {
     pub fn coordinates(&self, row: usize, altitude: Altitude) -> [f64; 3] {
         let (lon_deg, lat_deg) = (self.placed.lon_deg[row], self.placed.lat_deg[row]);
         let height_m = self.height_m(row, altitude);
-        let Some(mark) = self.marks.get(row) else { return [lon_deg, lat_deg, height_m] };
-        let height = if mark.is_in_feet { height_m / M_PER_FT } else { height_m };
-        if mark.is_swapped { [lat_deg, lon_deg, height] } else { [lon_deg, lat_deg, height] }
+        let Some(provenance) = self.provenance.get(row) else {
+            return [lon_deg, lat_deg, height_m];
+        };
+        let height = if provenance.is_in_feet { height_m / M_PER_FT } else { height_m };
+        if provenance.is_swapped { [lat_deg, lon_deg, height] } else { [lon_deg, lat_deg, height] }
     }
 
     /// Each row's position and true course, before any swap or change of unit.
@@ -92,8 +99,9 @@ impl Frame {
         local.project(columns, &mut self.placed);
         columns.up_m.clone_into(&mut self.up_m);
         sample.speed_mps[rows.clone()].clone_into(&mut self.speed_mps);
-        let marks = sample.marks.as_ref().map_or(&[][..], |marks| &marks[rows.clone()]);
-        marks.clone_into(&mut self.marks);
+        let provenance =
+            sample.provenance.as_ref().map_or(&[][..], |provenance| &provenance[rows.clone()]);
+        provenance.clone_into(&mut self.provenance);
         (self.seq, self.t_ms, self.rows) = (sample.seq, sample.t_ms, rows);
         (self.roster, self.drones) = (sample.roster.clone(), sample.drones.clone());
 

@@ -8,9 +8,10 @@ mod clock;
 mod csv;
 mod czml;
 mod document;
-mod encoder;
 mod error;
+pub mod faults;
 mod fields;
+mod file;
 mod fix;
 mod format;
 mod frame;
@@ -27,12 +28,15 @@ mod temp_disk;
 mod text;
 mod waves;
 
-pub use encoder::{Encoder, Header, RunSummary, Summary};
 pub use error::Error;
 pub use fields::Field;
+pub use file::{FileWriter, Header, RunSummary, Summary};
 pub use format::Format;
 pub use frame::Frame;
 pub use geojson::PointWriter;
 pub use options::{Altitude, Geometry, Options, Times};
 pub use report::Report;
 pub use text::Text;
+
+#[doc(hidden)]
+pub type Encoder<W> = FileWriter<W>; // SHIM

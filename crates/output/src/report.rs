@@ -1,7 +1,7 @@
 //! One row of a frame as a platform is told it, for formats that are written value by value.
 
 use jiff::Timestamp;
-use swarmtrack_model::{DroneId, Mark, Property, RosterEntry};
+use swarmtrack_model::{DroneId, Property, Provenance, RosterEntry};
 
 use crate::clock::Clock;
 use crate::fix::{Fix, PER_DEG, PER_M, Rounding};
@@ -12,7 +12,7 @@ use crate::{Altitude, Error, Field, Frame, Options, Text};
 pub struct Report<'a> {
     frame: &'a Frame,
     row: usize,
-    mark: Mark,
+    provenance: Provenance,
     rounding: Rounding,
     fix: Fix,
     time: Timestamp,
@@ -27,18 +27,18 @@ impl<'a> Report<'a> {
         unix_ms: i64,
         options: &Options,
     ) -> Result<Self, Error> {
-        let mark = frame.mark(row);
-        let unix_ms = unix_ms.saturating_add(mark.skew_ms);
-        let unwritable = || Error::Time { t_s: mark.t_ms as f64 / 1e3 };
+        let provenance = frame.provenance(row);
+        let unix_ms = unix_ms.saturating_add(provenance.skew_ms);
+        let unwritable = || Error::Time { t_s: provenance.t_ms as f64 / 1e3 };
         Clock::new(unix_ms).check(0).map_err(|_| unwritable())?;
         let time = Timestamp::from_millisecond(unix_ms).map_err(|_| unwritable())?;
         let rounding = Rounding::new(options);
-        Ok(Self { frame, row, mark, rounding, fix: rounding.fix(frame, row), time })
+        Ok(Self { frame, row, provenance, rounding, fix: rounding.fix(frame, row), time })
     }
 
     /// Whether it has this part.
     pub fn has(&self, property: Property) -> bool {
-        !self.mark.missing.contains(property)
+        !self.provenance.missing.contains(property)
     }
 
     /// Whose it is, even if its name is left out.
@@ -63,7 +63,7 @@ impl<'a> Report<'a> {
 
     /// The number of the sample that it was taken from.
     pub fn seq(&self) -> u64 {
-        self.mark.seq
+        self.provenance.seq
     }
 
     /// Its timestamp. `{:.3}` writes it as a Point has it.

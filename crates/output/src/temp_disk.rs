@@ -2,7 +2,7 @@
 
 use crate::lines::{FIX_BYTES, HELPING, SAMPLE_BYTES};
 use crate::rid::STATE_BYTES;
-use crate::{Encoder, Format, Geometry, Options};
+use crate::{FileWriter, Format, Geometry, Options};
 
 /// A vertex's time, speed and course as text, or its coordinates in KML, with room to spare.
 const USUAL_TEXT_BYTES: u64 = 64;
@@ -14,7 +14,7 @@ impl Options {
         if self.format == Format::Rid {
             // A fault may double every report, and half of the memory is slack.
             let bytes = drones.saturating_mul(samples).saturating_mul(2 * STATE_BYTES);
-            let spills = bytes > Encoder::<Vec<u8>>::DEFAULT_MEMORY_BYTES as u64 / 2;
+            let spills = bytes > FileWriter::<Vec<u8>>::DEFAULT_MEMORY_BYTES as u64 / 2;
             return if spills { bytes } else { 0 };
         }
         if self.geometry == Geometry::Points {
@@ -28,7 +28,7 @@ impl Options {
         let sample_bytes =
             drones.saturating_mul(position_bytes).saturating_add(SAMPLE_BYTES as u64);
         let window_bytes = samples.saturating_mul(sample_bytes);
-        let spills = window_bytes > Encoder::<Vec<u8>>::DEFAULT_MEMORY_BYTES as u64;
+        let spills = window_bytes > FileWriter::<Vec<u8>>::DEFAULT_MEMORY_BYTES as u64;
         // The lists of one long line at a time wait on disk too.
         let long_line = if samples > HELPING.into() { samples } else { 0 };
         let list_bytes = long_line.saturating_mul(USUAL_TEXT_BYTES + fields * FIELD_TEXT_BYTES);

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use swarmtrack_output::{Frame, PointWriter, Text};
 
 use super::{EncodeError, Stamp};
-use crate::{Shot, View};
+use crate::{PublishedFrame, View};
 
 /// Room before each chunk's Features. The head holds `chunks` and `lag_ms`, so it is written last.
 /// With every number at its longest, `skipped` included, it has 230 bytes.
@@ -20,11 +20,11 @@ const POINT_BYTES: usize = 320;
 
 pub fn chunks(
     view: &View,
-    shot: &Shot,
+    published: &PublishedFrame,
     rows: &[usize],
     stamp: &Stamp,
 ) -> Result<Vec<Bytes>, EncodeError> {
-    let (frame, max_bytes) = (&shot.frame, view.max_bytes);
+    let (frame, max_bytes) = (&published.frame, view.max_bytes);
     let start_unix_ms = stamp.unix_ms.saturating_sub_unsigned(frame.t_ms);
     let mut writer = PointWriter::new(&view.options, start_unix_ms)?;
     let open = |rows_left: usize| {
@@ -35,8 +35,8 @@ pub fn chunks(
     let (mut chunks, mut chunk, mut feature) = (Vec::new(), open(rows.len()), Text::default());
     for (written, &row) in rows.iter().enumerate() {
         feature.clear();
-        if shot.is_faulty() {
-            writer.write_at(frame, row, stamp.unix_ms_of(view, shot, row), &mut feature)?;
+        if published.is_faulty() {
+            writer.write_at(frame, row, stamp.unix_ms_of(view, published, row), &mut feature)?;
         } else {
             writer.write(frame, row, &mut feature)?;
         }
@@ -65,8 +65,8 @@ pub fn chunks(
     let after = format!(
         r#","chunks":{},"t_s":{:?},"time":"{time:.3}","skipped":0,"lag_ms":{},"features":["#,
         chunks.len(),
-        shot.t_s(),
-        stamp.lag_ms(shot)
+        published.t_s(),
+        stamp.lag_ms(published)
     );
     let close = |(number, mut chunk): (usize, Vec<u8>)| {
         let head = format!("{before}{number}{after}");

@@ -11,7 +11,7 @@ use tokio::sync::OwnedSemaphorePermit;
 
 pub use names::Names;
 
-use crate::{Clock, Encoding, Shot, View};
+use crate::{Clock, Encoding, PublishedFrame, View};
 
 /// Why a frame cannot be sent.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -48,18 +48,18 @@ pub(crate) struct Stamp<'a> {
 
 impl Stamp<'_> {
     /// When a row was taken by the view's clock, before any skew. A late one is older than its frame.
-    fn unix_ms_of(&self, view: &View, shot: &Shot, row: usize) -> i64 {
+    fn unix_ms_of(&self, view: &View, published: &PublishedFrame, row: usize) -> i64 {
         match view.clock {
-            Clock::Mission => {
-                self.unix_ms.saturating_sub_unsigned(shot.frame.t_ms - shot.frame.mark(row).t_ms)
-            }
-            Clock::Wall => shot.due_unix_ms_of(row),
+            Clock::Mission => self.unix_ms.saturating_sub_unsigned(
+                published.frame.t_ms - published.frame.provenance(row).t_ms,
+            ),
+            Clock::Wall => published.due_unix_ms_of(row),
         }
     }
 
     /// Our own lateness: in making the frame and in encoding it, but not a reader's in asking.
-    fn lag_ms(&self, shot: &Shot) -> u32 {
-        (shot.lag + self.asked.elapsed()).as_millis().try_into().unwrap_or(u32::MAX)
+    fn lag_ms(&self, published: &PublishedFrame) -> u32 {
+        (published.lag + self.asked.elapsed()).as_millis().try_into().unwrap_or(u32::MAX)
     }
 }
 
@@ -89,19 +89,23 @@ impl Encoded {
     }
 }
 
-pub(crate) fn encode(view: &View, shot: &Shot, stamp: &Stamp) -> Result<Encoded, EncodeError> {
-    let rows = view.rows(&shot.frame);
+pub(crate) fn encode(
+    view: &View,
+    published: &PublishedFrame,
+    stamp: &Stamp,
+) -> Result<Encoded, EncodeError> {
+    let rows = view.rows(&published.frame);
     let chunks = match view.encoding {
-        Encoding::GeoJson => geojson::chunks(view, shot, &rows, stamp)?,
-        Encoding::Binary => binary::chunks(view, shot, &rows, stamp),
+        Encoding::GeoJson => geojson::chunks(view, published, &rows, stamp)?,
+        Encoding::Binary => binary::chunks(view, published, &rows, stamp),
     };
     Ok(Encoded { encoding: view.encoding, chunks, _memory: None })
 }
 
 /// About how large the frame is before any filter.
-pub(crate) fn estimate_bytes(view: &View, shot: &Shot) -> usize {
+pub(crate) fn estimate_bytes(view: &View, published: &PublishedFrame) -> usize {
     match view.encoding {
-        Encoding::GeoJson => geojson::estimate_bytes(&shot.frame),
-        Encoding::Binary => binary::row_bytes(shot) * shot.frame.drones().len(),
+        Encoding::GeoJson => geojson::estimate_bytes(&published.frame),
+        Encoding::Binary => binary::row_bytes(published) * published.frame.drones().len(),
     }
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use swarmtrack_model::{Appearance, RosterEntry};
 
 use super::EncodeError;
-use crate::Shot;
+use crate::PublishedFrame;
 
 /// How much of each table one reader has been sent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -14,20 +14,27 @@ pub struct Names {
 }
 
 impl Names {
-    /// All that a reader of `shot` must know.
-    pub fn of(shot: &Shot) -> Self {
-        Self { entries: shot.frame.roster.entries().len(), appearance: appearances(shot).len() }
+    /// All that a reader of `published` must know.
+    pub fn of(published: &PublishedFrame) -> Self {
+        Self {
+            entries: published.frame.roster.entries().len(),
+            appearance: appearances(published).len(),
+        }
     }
 
     /// The messages that take a reader from these names to those of a later frame.
-    pub fn news(self, shot: &Shot, max_bytes: usize) -> Result<Vec<String>, EncodeError> {
-        let entries = &shot.frame.roster.entries()[self.entries..];
+    pub fn news(
+        self,
+        published: &PublishedFrame,
+        max_bytes: usize,
+    ) -> Result<Vec<String>, EncodeError> {
+        let entries = &published.frame.roster.entries()[self.entries..];
         let ids = entries.iter().flat_map(|entry| {
             let flock = entry.flocks.start;
             let ids = entry.ids.iter().zip(1..);
             ids.map(move |(id, number)| json!({"flock": flock, "number": number, "id": id}))
         });
-        let appearance = appearances(shot).iter().enumerate().skip(self.appearance).map(
+        let appearance = appearances(published).iter().enumerate().skip(self.appearance).map(
             |(index, appearance)| {
                 let Appearance { shape, color, flockable } = appearance;
                 json!({"index": index, "shape": shape, "color": color, "flockable": flockable})
@@ -41,8 +48,8 @@ impl Names {
     }
 }
 
-fn appearances(shot: &Shot) -> &[Appearance] {
-    shot.details.as_ref().map_or(&[], |details| &details.appearances)
+fn appearances(published: &PublishedFrame) -> &[Appearance] {
+    published.details.as_ref().map_or(&[], |details| &details.appearances)
 }
 
 fn flock(entry: &RosterEntry) -> Value {

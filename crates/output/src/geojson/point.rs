@@ -1,6 +1,6 @@
 //! One drone at one time, as a Point Feature.
 
-use swarmtrack_model::{Appearance, DroneId, Mark, Property, Roster};
+use swarmtrack_model::{Appearance, DroneId, Property, Provenance, Roster};
 
 use super::feature::{Coordinates, Identity};
 use crate::fields::Extras;
@@ -41,8 +41,8 @@ impl PointWriter {
     /// Appends the Feature of one row.
     #[inline]
     pub fn write(&mut self, frame: &Frame, row: usize, text: &mut Text) -> Result<(), Error> {
-        if let Some(mark) = frame.marks.get(row) {
-            let unix_ms = self.start_unix_ms.saturating_add_unsigned(mark.t_ms);
+        if let Some(provenance) = frame.provenance.get(row) {
+            let unix_ms = self.start_unix_ms.saturating_add_unsigned(provenance.t_ms);
             return self.write_at(frame, row, unix_ms, text);
         }
         let fix = self.rounding.fix(frame, row);
@@ -62,7 +62,7 @@ impl PointWriter {
         unix_ms: i64,
         text: &mut Text,
     ) -> Result<(), Error> {
-        let Mark { seq, t_ms, skew_ms, missing, is_swapped, .. } = frame.mark(row);
+        let Provenance { seq, t_ms, skew_ms, missing, is_swapped, .. } = frame.provenance(row);
         let has = |property| !missing.contains(property);
         let fix = self.rounding.in_crs(self.rounding.fix(frame, row), is_swapped)?;
         self.marked.clock.restart(unix_ms.saturating_add(skew_ms).saturating_sub_unsigned(t_ms));

@@ -45,7 +45,8 @@ impl Flights {
             self.frame.refill(local, sample, first..count.min(first + JOB_POSITIONS))?;
             self.frame.add_fields(sample);
             for (row, &drone) in self.frame.drones().iter().enumerate() {
-                let unix_ms = self.start_unix_ms.saturating_add_unsigned(self.frame.mark(row).t_ms);
+                let unix_ms =
+                    self.start_unix_ms.saturating_add_unsigned(self.frame.provenance(row).t_ms);
                 self.text.clear();
                 self.text.push(b",\n");
                 write_state(

@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 
 use swarmtrack_model::Sample;
-use swarmtrack_output::{Encoder, Error, Geometry, Options, RunSummary, Summary};
+use swarmtrack_output::{Error, FileWriter, Geometry, Options, RunSummary, Summary};
 
 use crate::flight::{Flight, SINGAPORE, ndjson, wander};
 
 fn encode(flight: &Flight, options: &Options, out: impl Write) -> Result<Summary, Error> {
-    let mut encoder = Encoder::new(options, flight.header.clone(), out)?;
+    let mut encoder = FileWriter::new(options, flight.header.clone(), out)?;
     flight.samples.iter().try_for_each(|sample| encoder.push(sample))?;
     encoder.finish(RunSummary::default())
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use serde_json::{Value, json};
 use swarmtrack_model::{Appearance, Details};
-use swarmtrack_output::{Encoder, Field, Geometry, Options};
+use swarmtrack_output::{Field, FileWriter, Geometry, Options};
 
 use crate::flight::*;
 
@@ -109,7 +109,7 @@ fn a_field_that_was_not_recorded_is_an_error() {
     let flight = Flight::new(SINGAPORE, 1, 1, wander);
     for geometry in [Geometry::Lines, Geometry::Points] {
         let options = Options { geometry, fields: vec![Field::Leader], ..Options::default() };
-        let mut encoder = Encoder::new(&options, flight.header.clone(), Vec::new()).unwrap();
+        let mut encoder = FileWriter::new(&options, flight.header.clone(), Vec::new()).unwrap();
         assert!(encoder.push(&flight.samples[0]).unwrap_err().to_string().contains("leader"));
     }
 }

@@ -7,7 +7,7 @@ use glam::DVec3;
 use serde_json::Value;
 use swarmtrack_geodesy::{Geodetic, LocalFrame, Projection};
 use swarmtrack_model::{DroneId, FlockId, FlockSpec, Roster, Sample};
-use swarmtrack_output::{Encoder, Format, Header, Options, RunSummary};
+use swarmtrack_output::{FileWriter, Format, Header, Options, RunSummary};
 
 /// 2027-01-01T00:00:00Z
 pub const START_MS: i64 = 1_798_761_600_000;
@@ -95,7 +95,8 @@ impl Flight {
     pub fn text_within(&self, options: &Options, memory_bytes: usize) -> String {
         let mut bytes = Vec::new();
         let mut encoder =
-            Encoder::with_memory(options, self.header.clone(), &mut bytes, memory_bytes).unwrap();
+            FileWriter::with_memory(options, self.header.clone(), &mut bytes, memory_bytes)
+                .unwrap();
         self.samples.iter().for_each(|sample| encoder.push(sample).unwrap());
         encoder.finish(RunSummary { closest_m: Some(9.1239), guard_share: 0.25 }).unwrap();
         String::from_utf8(bytes).unwrap()

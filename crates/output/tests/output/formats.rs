@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use serde_json::{Value, json};
-use swarmtrack_model::{FlockSpec, Mark, Property};
+use swarmtrack_model::{FlockSpec, Property, Provenance};
 use swarmtrack_output::{Altitude, Field, Format, Geometry, Options};
 
 use crate::flight::{Flight, SINGAPORE, START_MS, spec, vertices, wander};
@@ -188,11 +188,12 @@ fn a_csv_row_is_its_point_and_no_name_is_a_formula() {
 fn reports_keep_their_faults_and_their_order_of_delivery() {
     let mut flight = Flight::new(SINGAPORE, 1, 3, wander);
     let truth = geojson_tracks(&flight, Options::default()).remove(0).1;
-    let mut marks = [2, 0, 1].map(|seq| Mark { seq, t_ms: seq * 1000, ..Mark::default() });
-    (marks[0].skew_ms, marks[1].is_swapped) = (500, true);
-    marks[2].missing.insert(Property::SpeedMps);
-    for (sample, mark) in flight.samples.iter_mut().zip(marks) {
-        sample.marks = Some(vec![mark]);
+    let mut provenances =
+        [2, 0, 1].map(|seq| Provenance { seq, t_ms: seq * 1000, ..Provenance::default() });
+    (provenances[0].skew_ms, provenances[1].is_swapped) = (500, true);
+    provenances[2].missing.insert(Property::SpeedMps);
+    for (sample, provenance) in flight.samples.iter_mut().zip(provenances) {
+        sample.provenance = Some(vec![provenance]);
     }
     let swapped = DVec3::new(truth[1].1.y, truth[1].1.x, truth[1].1.z);
     let expected = [(2.5, truth[0].1), (0.0, swapped), (1.0, truth[2].1)];

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use serde_json::Value;
-use swarmtrack_output::{Encoder, Geometry, Options};
+use swarmtrack_output::{FileWriter, Geometry, Options};
 
 use crate::flight::{Flight, SINGAPORE, ndjson, spec, vertices, wander};
 
@@ -101,7 +101,8 @@ fn a_window_leaves_as_soon_as_it_is_flown() {
         }
     }
     let (flight, seen) = (Flight::new(SINGAPORE, 3, 25, wander), RefCell::default());
-    let mut encoder = Encoder::new(&ndjson(10.0), flight.header, Flushed(vec![], &seen)).unwrap();
+    let mut encoder =
+        FileWriter::new(&ndjson(10.0), flight.header, Flushed(vec![], &seen)).unwrap();
     for sample in &flight.samples {
         encoder.push(sample).unwrap();
         let lines = seen.borrow().iter().filter(|&&byte| byte == b'\n').count();

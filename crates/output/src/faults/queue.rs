@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use swarmtrack_model::{Backlog, DroneId};
 
-use crate::report::Report;
+use super::report::Report;
 
 /// The most reports that may wait in delays and backlogs together, at about 120 bytes each. One
 /// that finds no room is dropped, and the answer key says so.
@@ -32,7 +32,7 @@ impl Queue {
     }
 
     pub fn delay(&mut self, (due_ms, report): Late) {
-        self.delayed.insert((due_ms, report.mark.seq, report.drone), report);
+        self.delayed.insert((due_ms, report.provenance.seq, report.drone), report);
         self.count += 1;
     }
 
@@ -63,7 +63,7 @@ impl Queue {
                 if due_ms <= now_ms {
                     out.push(report);
                 } else {
-                    self.delayed.insert((due_ms, report.mark.seq, report.drone), report);
+                    self.delayed.insert((due_ms, report.provenance.seq, report.drone), report);
                 }
             }
         }

@@ -57,7 +57,7 @@ pub struct Summary {
 /// Small missions make small writes, so give it a buffered writer. It flushes after the first
 /// sample, after each window and at the end. An error from the writer ends even a long write.
 #[derive(Debug)]
-pub struct Encoder<W> {
+pub struct FileWriter<W> {
     out: W,
     local: LocalFrame,
     clock: Clock,
@@ -103,7 +103,7 @@ impl Recipe {
     }
 }
 
-impl<W: Write> Encoder<W> {
+impl<W: Write> FileWriter<W> {
     /// Holds 100,000 drones for a minute at 1 Hz.
     pub const DEFAULT_MEMORY_BYTES: usize = 120 << 20;
 

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use glam::DVec3;
-use swarmtrack_model::{Details, DroneId, Mark, Sample};
+use swarmtrack_model::{Details, DroneId, Provenance, Sample};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Report {
     pub drone: DroneId,
     pub position: DVec3,
-    pub mark: Mark,
+    pub provenance: Provenance,
     /// How many times it is delivered.
     pub copies: u16,
     speed_mps: f32,
@@ -32,7 +32,7 @@ impl Report {
         Self {
             drone: sample.drones[row],
             position: DVec3::new(sample.east_m[row], sample.north_m[row], sample.up_m[row]),
-            mark: Mark { seq: sample.seq, t_ms: sample.t_ms, ..Mark::default() },
+            provenance: Provenance { seq: sample.seq, t_ms: sample.t_ms, ..Provenance::default() },
             copies: 1,
             speed_mps: sample.speed_mps[row],
             climb_mps: sample.climb_mps[row],
@@ -73,6 +73,6 @@ pub(crate) fn deliver(truth: &Sample, reports: &[Report]) -> Sample {
             appearance: column(reports, |it| it.appearance),
             appearances: Arc::clone(&details.appearances),
         }),
-        marks: Some(column(reports, |it| it.mark)),
+        provenance: Some(column(reports, |it| it.provenance)),
     }
 }

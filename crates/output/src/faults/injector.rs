@@ -5,14 +5,14 @@ use std::sync::Arc;
 use glam::DVec2;
 use swarmtrack_model::{DroneId, Fault, FaultEffect, FaultEvent, FindGroup, Rng, Sample};
 
-use crate::MAX_WAITING;
-use crate::active::{Active, Fate};
-use crate::queue::Queue;
-use crate::report::{Report, deliver};
+use super::MAX_WAITING;
+use super::active::{Active, Fate};
+use super::queue::Queue;
+use super::report::{Report, deliver};
 
 /// The faults of one run, and the reports that they are holding back.
 #[derive(Debug)]
-pub struct Link {
+pub struct FaultInjector {
     seed: u64,
     faults: Vec<Active>,
     queue: Queue,
@@ -20,7 +20,7 @@ pub struct Link {
     overflow_count: u64,
 }
 
-impl Link {
+impl FaultInjector {
     /// A link with no faults, which costs nothing.
     pub fn new(seed: u64) -> Self {
         let (queue, names) = Default::default();

@@ -7,7 +7,7 @@ use swarmtrack_model::{
     Backlog, DroneId, Fault, FaultEffect, FaultKind, FindGroup, Members, Rng, Sample,
 };
 
-use crate::report::Report;
+use super::report::Report;
 
 /// What becomes of a report, apart from what it says.
 #[derive(Clone, Copy, Debug, Default)]
@@ -95,8 +95,8 @@ impl Active {
         if !self.members.contains(report.drone) {
             return None;
         }
-        let mut rng = self.rng.numbered(name_key).numbered(report.mark.seq);
-        let mark = &mut report.mark;
+        let mut rng = self.rng.numbered(name_key).numbered(report.provenance.seq);
+        let provenance = &mut report.provenance;
         match self.fault.kind {
             FaultKind::Noise { horizontal_m, vertical_m, .. } => {
                 let fresh = rng.normal_pair().extend(rng.normal_pair().x);
@@ -125,14 +125,16 @@ impl Active {
                     FaultEffect::Delayed
                 });
             }
-            FaultKind::ClockSkew(offset_s) => mark.skew_ms += (offset_s * 1e3).round() as i64,
+            FaultKind::ClockSkew(offset_s) => provenance.skew_ms += (offset_s * 1e3).round() as i64,
             FaultKind::MissingField(property, probability) if rng.unit() < probability => {
-                mark.missing.insert(property);
+                provenance.missing.insert(property);
             }
             FaultKind::SwapLatLon(probability) if rng.unit() < probability => {
-                mark.is_swapped = true;
+                provenance.is_swapped = true;
             }
-            FaultKind::Feet(probability) if rng.unit() < probability => mark.is_in_feet = true,
+            FaultKind::Feet(probability) if rng.unit() < probability => {
+                provenance.is_in_feet = true
+            }
             _ => return None,
         }
         Some(FaultEffect::Corrupted)
