@@ -9,7 +9,7 @@ use tokio::sync::{OnceCell, Semaphore};
 use tokio::task::spawn_blocking;
 
 use crate::wire::{self, EncodeError, Encoded, Stamp};
-use crate::{Clock, PublishedFrame, View, meters};
+use crate::{Clock, PublishedFrame, View, telemetry};
 
 /// A frame up to this size is encoded on the spot, which is quicker than handing it over. It is
 /// kept until the next one, and not counted as memory: there is at most one for each reader.
@@ -138,7 +138,7 @@ impl Channel {
         bytes: usize,
     ) -> Result<Encoded, EncodeError> {
         let asked = Instant::now();
-        counter!(meters::FRAMES_ENCODED).increment(1);
+        counter!(telemetry::FRAMES_ENCODED).increment(1);
         if bytes <= SMALL_BYTES {
             return self.write(published, asked);
         }

@@ -36,10 +36,3 @@ pub use scene::{GroupsJson, GroupsSnapshot, SceneJson, SceneSnapshot};
 pub use simulation::{EndReason, RequestError, Simulation, SimulationState, SimulationStatus};
 pub use view::{Bbox, Clock, Encoding, View};
 pub use wire::{EncodeError, Encoded, Names};
-
-// SHIM
-use {cursor::FrameSelection as Wanted, telemetry as meters};
-// SHIM
-mod stamps {
-    pub(crate) use crate::due_times::DueTimes as Stamps;
-}

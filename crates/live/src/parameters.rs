@@ -5,7 +5,7 @@ use std::num::NonZeroU64;
 use swarmtrack_mission::input::{Field, Object};
 use swarmtrack_run::read_point_options;
 
-use crate::{Bbox, Clock, Encoding, Pace, PaceChange, View, Wanted};
+use crate::{Bbox, Clock, Encoding, FrameSelection, Pace, PaceChange, View};
 
 /// What [`read_pace`] reads.
 pub const PACE: &[&str] = &["paused", "time_scale"];
@@ -26,7 +26,7 @@ const MAX_FLOCK_NAMES: usize = 100;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Subscription {
     /// Which frames.
-    pub wanted: Wanted,
+    pub wanted: FrameSelection,
     /// What of each.
     pub view: View,
     /// Whether it would rather be closed than skip a frame.
@@ -69,7 +69,7 @@ pub fn read_subscription(given: &Object) -> Subscription {
     let max_bytes = given.whole("max_bytes", View::MAX_BYTES).unwrap_or(View::DEFAULT_MAX_BYTES);
     let every = given.whole("every", 1..=MAX_FRAME).and_then(NonZeroU64::new);
     Subscription {
-        wanted: Wanted {
+        wanted: FrameSelection {
             from_frame: given.whole("from_frame", 0..=MAX_FRAME),
             every: every.unwrap_or(NonZeroU64::MIN),
         },

@@ -7,9 +7,9 @@ use std::time::Duration;
 use swarmtrack_geodesy::LocalFrame;
 use swarmtrack_model::{Details, Sample};
 use swarmtrack_output::{Error, Frame};
-use swarmtrack_run::Taken;
+use swarmtrack_run::ReportedSample;
 
-use crate::stamps::Stamps;
+use crate::due_times::DueTimes;
 
 /// A frame counts as at least this many positions, which is about what it weighs empty.
 const LEAST_POSITIONS: usize = 20;
@@ -37,7 +37,10 @@ pub struct PublishedFrame {
 
 impl PublishedFrame {
     /// It is not timed yet.
-    pub(crate) fn new(local: &LocalFrame, Taken { truth, faulty }: Taken) -> Result<Self, Error> {
+    pub(crate) fn new(
+        local: &LocalFrame,
+        ReportedSample { truth, faulty }: ReportedSample,
+    ) -> Result<Self, Error> {
         let truth = Self::of(local, truth)?;
         let Some(faulty) = faulty else { return Ok(truth) };
         Ok(Self { truth: Some(truth.into()), ..Self::of(local, faulty)? })
@@ -59,13 +62,13 @@ impl PublishedFrame {
     }
 
     /// Says when it was due and how late it is. Call it for every shot in order.
-    pub(crate) fn stamp(&mut self, due_unix_ms: i64, lag: Duration, stamps: &mut Stamps) {
+    pub(crate) fn stamp(&mut self, due_unix_ms: i64, lag: Duration, due_times: &mut DueTimes) {
         (self.due_unix_ms, self.lag) = (due_unix_ms, lag);
         let Some(truth) = &mut self.truth else { return };
         (truth.due_unix_ms, truth.lag) = (due_unix_ms, lag);
         let frame = &self.frame;
-        stamps.note(frame.t_ms, due_unix_ms);
-        let due = |row| stamps.due_unix_ms(frame.provenance(row).t_ms);
+        due_times.note(frame.t_ms, due_unix_ms);
+        let due = |row| due_times.due_unix_ms(frame.provenance(row).t_ms);
         self.row_due_unix_ms = (0..frame.drones().len()).map(due).collect();
     }
 

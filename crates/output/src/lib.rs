@@ -37,6 +37,3 @@ pub use geojson::PointWriter;
 pub use options::{Altitude, Geometry, Options, Times};
 pub use report::Report;
 pub use text::Text;
-
-#[doc(hidden)]
-pub type Encoder<W> = FileWriter<W>; // SHIM

@@ -77,7 +77,7 @@ impl Run {
         }
         let spawns = self.pending().filter(|it| Effects::of(&it.action).spawned.is_some());
         let commands = [command].into_iter().chain(spawns);
-        let faults = self.link.faults().len() + usize::from(effects.added_fault.is_some());
+        let faults = self.injector.faults().len() + usize::from(effects.added_fault.is_some());
         Some((field, self.costs.cost_with(commands, &self.world, &self.plan, faults)))
     }
 
@@ -133,11 +133,11 @@ impl Run {
     fn execute(&mut self, command: &Command) -> Result<usize, Refusal> {
         let effects = Effects::of(&command.action);
         if let Some(fault) = effects.added_fault {
-            validate_new_fault(&self.link, fault)?;
-            self.link.add(Arc::clone(fault));
+            validate_new_fault(&self.injector, fault)?;
+            self.injector.add(Arc::clone(fault));
             return Ok(0);
         }
-        if effects.removed.is_some_and(|name| self.link.remove(name)) {
+        if effects.removed.is_some_and(|name| self.injector.remove(name)) {
             return Ok(0);
         }
         let drone_count = self.world.apply(command)?;

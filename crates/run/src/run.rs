@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use swarmtrack_answer_key::Event;
 use swarmtrack_engine::{StartError, Watch, World};
-use swarmtrack_faults::Link;
 use swarmtrack_mission::{Error, Plan, Problem};
 use swarmtrack_model::{Command, Group, Roster, Sample, Scene, Thing};
+use swarmtrack_output::faults::FaultInjector;
 use swarmtrack_output::{Field, RunSummary};
 
 use crate::commands::CommandQueue;
 use crate::cost::CostEstimator;
 use crate::effects::Effects;
-use crate::faults::{all_faults, initial_link};
+use crate::faults::{all_faults, initial_injector};
 use crate::recorder::{EventRecorder, KeyMode};
 use crate::schedule::{DueSample, SampleSchedule};
 use crate::sectors::SectorSequence;
@@ -24,7 +24,7 @@ pub struct Run {
     pub(crate) queue: CommandQueue,
     pub(crate) costs: CostEstimator,
     /// Applies the faults in force to each sample.
-    pub(crate) link: Link,
+    pub(crate) injector: FaultInjector,
     /// `None` if the run has no answer key.
     pub(crate) recorder: Option<EventRecorder>,
     /// Set if the run flies all sectors of a mission in turn. The other fields are the current sector's.
@@ -108,7 +108,7 @@ impl Run {
             world,
             queue: CommandQueue::default(),
             costs: CostEstimator::new(&plan.scenario),
-            link: initial_link(&plan),
+            injector: initial_injector(&plan),
             recorder: EventRecorder::new(&plan, key_mode),
             sequence: None,
             schedule,
@@ -172,7 +172,7 @@ impl Run {
 
     fn apply_faults(&mut self, truth: &Sample) -> Option<Sample> {
         let mut events = Vec::new();
-        let faulty = self.link.transmit(
+        let faulty = self.injector.transmit(
             truth,
             self.schedule.is_finished(),
             &|selection| self.world.select(selection).unwrap_or_default(),
@@ -263,7 +263,7 @@ impl Run {
     /// The warnings about events and reports that were lost at a bound.
     pub fn losses(&self) -> Vec<String> {
         let lost_events = self.recorder.iter().flat_map(|recorder| recorder.detector.warnings());
-        lost_events.chain(self.link.warning()).collect()
+        lost_events.chain(self.injector.warning()).collect()
     }
 
     /// How far it has come.

@@ -4,7 +4,7 @@ use std::io::{BufWriter, Write};
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use swarmtrack_output::{Encoder, Geometry, Header, Options, Summary};
+use swarmtrack_output::{FileWriter, Geometry, Header, Options, Summary};
 
 use crate::faults::all_faults;
 use crate::run::on_pool;
@@ -68,7 +68,7 @@ impl Run {
             warnings: plan.warnings.clone(),
         };
         let mut encoder =
-            Encoder::new(options, header, BufWriter::with_capacity(BUFFER_BYTES, out))?;
+            FileWriter::new(options, header, BufWriter::with_capacity(BUFFER_BYTES, out))?;
         let geometry = options.format.geometry().unwrap_or(options.geometry);
         let wants_reports = geometry == Geometry::Points && !options.truth;
         if !wants_reports && !options.truth && all_faults(plan).next().is_some() {
