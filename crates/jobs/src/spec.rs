@@ -3,7 +3,7 @@
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
-use swarmtrack_mission::input::{self, Error, Problem, Syntax, Value, spells};
+use swarmtrack_input::{self as input, Error, Problem, Syntax, Value, spells};
 use swarmtrack_mission::{Defaults, Plan};
 use swarmtrack_output::{Format, Options};
 use swarmtrack_run::{Kinds, Pairs, both, check_reach, mission_json, read_options};

@@ -161,5 +161,3 @@ impl Channel {
         wire::encode(&self.view, published, &Stamp { simulation: &self.simulation, unix_ms, asked })
     }
 }
-
-pub(crate) type Workshop = EncoderPool; // SHIM

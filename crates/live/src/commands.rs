@@ -5,7 +5,7 @@ use std::collections::{HashMap, VecDeque};
 
 use metrics::counter;
 use serde::Serialize;
-use swarmtrack_mission::input::{Error, Problem, Value};
+use swarmtrack_input::{Error, Problem, Value};
 use swarmtrack_model::Command;
 use swarmtrack_run::{Applied, Run, mission_json};
 use swarmtrack_settings::Limits;

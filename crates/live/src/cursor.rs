@@ -8,7 +8,7 @@ use tokio::sync::watch;
 
 use crate::ring::Ring;
 use crate::simulation::SharedState;
-use crate::{EndReason, EventCursor, Shot};
+use crate::{EndReason, EventCursor, PublishedFrame};
 
 /// Which frames a reader wants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +35,7 @@ pub enum CursorItem {
     /// The next frame.
     Frame {
         /// The frame.
-        shot: Arc<Shot>,
+        frame: Arc<PublishedFrame>,
         /// How many selected frames the reader missed just before this one.
         skipped: u64,
     },
@@ -56,7 +56,7 @@ pub struct Cursor {
     next_frame: u64,
     /// The first frame, held from the start so that it cannot be evicted between accepting
     /// `from_frame` and sending it.
-    first: Option<Arc<Shot>>,
+    first: Option<Arc<PublishedFrame>>,
 }
 
 impl Cursor {
@@ -106,11 +106,11 @@ impl Cursor {
         let is_behind = self.first.is_none() && self.next_frame < ring.first_frame();
         let frame = if is_behind { newest_wanted(ring, self.every) } else { self.next_frame };
         let skipped = (frame - self.next_frame) / self.every;
-        let Some(shot) = self.first.take().or_else(|| ring.get(frame).cloned()) else {
+        let Some(next) = self.first.take().or_else(|| ring.get(frame).cloned()) else {
             return end.map(|end| CursorItem::End { end, skipped });
         };
         self.next_frame = frame.saturating_add(self.every);
-        Some(CursorItem::Frame { shot, skipped })
+        Some(CursorItem::Frame { frame: next, skipped })
     }
 }
 

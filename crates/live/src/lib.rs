@@ -31,7 +31,7 @@ pub use events::{EventCursor, Events, EventsExpired, KEPT_EVENTS};
 pub use pacer::{Action, Pace, PaceChange, Pacer, Tick};
 pub use parameters::Subscription;
 pub use registry::{Simulations, StartError, plan};
-pub use ring::{PublishedFrame, Shot};
+pub use ring::PublishedFrame;
 pub use scene::{GroupsJson, GroupsSnapshot, SceneJson, SceneSnapshot};
 pub use simulation::{EndReason, RequestError, Simulation, SimulationState, SimulationStatus};
 pub use view::{Bbox, Clock, Encoding, View};

@@ -6,13 +6,13 @@ use std::time::{Duration, Instant, SystemTime};
 use std::{io, thread};
 
 use metrics::gauge;
-use swarmtrack_mission::input::{Error, Problem, Value};
+use swarmtrack_input::{Error, Problem, Value};
 use swarmtrack_mission::{Defaults, Plan, overlay};
 use swarmtrack_run::{Pairs, Run, refuse_sectors};
-use swarmtrack_settings::Limits;
+use swarmtrack_settings::{Limits, NamedFeeds};
 
-use crate::channel::{Channels, Workshop};
-use crate::feeds::{Feeds, NamedFeeds};
+use crate::channel::{Channels, EncoderPool};
+use crate::feeds::Feeds;
 use crate::thread::SimulationThread;
 use crate::{Pace, Simulation, telemetry};
 
@@ -61,7 +61,7 @@ pub enum StartError {
 #[derive(Clone, Debug)]
 pub struct Simulations {
     limits: Limits,
-    encoders: Arc<Workshop>,
+    encoders: Arc<EncoderPool>,
     all: Arc<Mutex<Vec<Arc<Simulation>>>>,
 }
 
@@ -71,7 +71,7 @@ impl Simulations {
         telemetry::describe();
         Self {
             limits,
-            encoders: Workshop::new(limits.all_frames_bytes).into(),
+            encoders: EncoderPool::new(limits.all_frames_bytes).into(),
             all: Arc::default(),
         }
     }

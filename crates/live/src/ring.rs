@@ -132,6 +132,3 @@ impl Ring {
         self.frames.get(usize::try_from(frame.checked_sub(self.first_frame())?).ok()?)
     }
 }
-
-#[doc(hidden)]
-pub type Shot = PublishedFrame; // SHIM

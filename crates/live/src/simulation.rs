@@ -16,7 +16,9 @@ use crate::events::{EventLog, Events, EventsExpired};
 use crate::feeds::Feeds;
 use crate::ring::Ring;
 use crate::thread::{Request, SimulationThread};
-use crate::{Channel, Cursor, FrameExpired, FrameSelection, Pace, PaceChange, Shot, View};
+use crate::{
+    Channel, Cursor, FrameExpired, FrameSelection, Pace, PaceChange, PublishedFrame, View,
+};
 
 /// How long the feeds of a deleted simulation go on sending what is queued.
 const FEED_GRACE: Duration = Duration::from_secs(3);
@@ -148,7 +150,7 @@ impl Simulation {
     }
 
     /// The newest frame.
-    pub fn newest(&self) -> Arc<Shot> {
+    pub fn newest(&self) -> Arc<PublishedFrame> {
         self.shared.borrow().ring.newest().clone()
     }
 

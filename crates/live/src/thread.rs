@@ -20,7 +20,7 @@ use crate::events::EventLog;
 use crate::feeds::Feeds;
 use crate::ring::Ring;
 use crate::simulation::SharedState;
-use crate::{Action, EndReason, Pace, PaceChange, Pacer, Shot, Tick, telemetry};
+use crate::{Action, EndReason, Pace, PaceChange, Pacer, PublishedFrame, Tick, telemetry};
 
 /// Work that a caller wants done on the simulation's thread, between two ticks.
 pub(crate) type Request = Box<dyn FnOnce(&mut SimulationThread) + Send>;
@@ -32,7 +32,7 @@ const REQUEST_BUDGET: Duration = Duration::from_millis(5);
 pub(crate) struct SimulationThread {
     run: Run,
     commands: CommandHandler,
-    pacer: Pacer<Shot>,
+    pacer: Pacer<PublishedFrame>,
     pub shared: watch::Sender<SharedState>,
     /// Events that have been computed, but whose time has not come.
     events_ahead: VecDeque<Event>,
@@ -134,12 +134,12 @@ impl SimulationThread {
                 shared.events.take_due(&mut self.events_ahead, events_s, self.run.roster())
             };
             match self.pacer.take() {
-                Action::Publish(mut shot) => {
-                    shot.stamp(unix_ms(SystemTime::now() - lag), lag, &mut self.due_times);
+                Action::Publish(mut frame) => {
+                    frame.stamp(unix_ms(SystemTime::now() - lag), lag, &mut self.due_times);
                     histogram!(telemetry::LAG).record(lag);
                     self.shared.send_modify(|shared| {
                         advance(shared, t_s);
-                        shared.ring.push(shot);
+                        shared.ring.push(frame);
                     });
                     self.offer_newest(due);
                 }
@@ -181,7 +181,10 @@ impl SimulationThread {
     }
 }
 
-fn compute_tick(run: &mut Run, events_ahead: &mut VecDeque<Event>) -> Result<Tick<Shot>, Error> {
+fn compute_tick(
+    run: &mut Run,
+    events_ahead: &mut VecDeque<Event>,
+) -> Result<Tick<PublishedFrame>, Error> {
     let warned = run.refusals().len();
     let lost = run.losses().len();
     let TickOutput { samples, events } = run.step().unwrap_or_default();
@@ -193,7 +196,7 @@ fn compute_tick(run: &mut Run, events_ahead: &mut VecDeque<Event>) -> Result<Tic
     for warning in &run.refusals()[warned..] {
         tracing::warn!(warning, "a scheduled command did not apply");
     }
-    let frames = samples.into_iter().map(|sample| Shot::new(&run.plan().frame, sample));
+    let frames = samples.into_iter().map(|sample| PublishedFrame::new(&run.plan().frame, sample));
     let frames = frames.map(|frame| frame.map(|frame| (frame.t_s(), frame)));
     Ok(Tick::last_of(run, frames.collect::<Result<_, _>>()?))
 }

@@ -5,7 +5,7 @@ use axum::http::header::{CONTENT_TYPE, RETRY_AFTER};
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
-use swarmtrack_mission::input;
+use swarmtrack_input as input;
 use utoipa::ToSchema;
 
 pub const MEDIA_TYPE: &str = "application/problem+json";

@@ -8,7 +8,7 @@ use axum::http::header::{CONTENT_ENCODING, CONTENT_TYPE};
 use axum::http::{StatusCode, Uri};
 use http_body::Body as _;
 use http_body_util::BodyExt;
-use swarmtrack_mission::input::{self, Syntax, Value};
+use swarmtrack_input::{self as input, Syntax, Value};
 use swarmtrack_run::Pairs;
 use swarmtrack_settings::raise;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use axum::http::StatusCode;
-use swarmtrack_mission::{Error, Plan, input};
+use swarmtrack_input as input;
+use swarmtrack_mission::{Error, Plan};
 use swarmtrack_output::Options;
 use swarmtrack_settings::raise;
 

@@ -122,7 +122,7 @@ impl Limits {
 
 #[cfg(test)]
 mod tests {
-    use swarmtrack_mission::input::parse;
+    use swarmtrack_input::parse;
     use swarmtrack_run::read_plan;
 
     use super::*;

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use serde_json::{Value as Json, json};
 use swarmtrack_feed::{KEYS, Settings};
+use swarmtrack_input::{Error, Field, Problem, Value};
 use swarmtrack_mission::Plan;
-use swarmtrack_mission::input::{Error, Field, Problem, Value};
 
 use super::Setting;
 

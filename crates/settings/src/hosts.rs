@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use http::uri::Authority;
 use serde_json::{Value as Json, json};
-use swarmtrack_mission::input::Field;
+use swarmtrack_input::Field;
 
 use crate::SettingValue;
 

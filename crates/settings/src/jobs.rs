@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use serde_json::{Value as Json, json};
-use swarmtrack_mission::input::Field;
+use swarmtrack_input::Field;
 
 use super::{NatsAddress, SettingValue, StoreAddress, table};
 

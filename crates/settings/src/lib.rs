@@ -73,7 +73,7 @@ table! {
 
 #[cfg(test)]
 mod tests {
-    use swarmtrack_mission::input::Value;
+    use swarmtrack_input::Value;
 
     use super::*;
 

@@ -1,7 +1,7 @@
 //! The address of the viewer's street map.
 
 use serde_json::{Value as Json, json};
-use swarmtrack_mission::input::Field;
+use swarmtrack_input::Field;
 
 use super::SettingValue;
 use crate::Origin;

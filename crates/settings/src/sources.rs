@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use swarmtrack_mission::input::{Error, Problem, Reading, Value, read};
+use swarmtrack_input::{Error, Problem, Reading, Value, read};
 
 use super::variables::{VariableRole, role_of};
 use super::{Setting, Settings, toml};

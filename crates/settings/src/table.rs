@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde_json::{Value as Json, json};
-use swarmtrack_mission::input::{Field, Value, read};
+use swarmtrack_input::{Field, Value, read};
 
 /// A type that a setting may have.
 pub trait SettingValue: Sized {
@@ -59,7 +59,7 @@ macro_rules! table {
         }
 
         impl $crate::Setting for $name {
-            fn update(&mut self, field: &swarmtrack_mission::input::Field<'_>) {
+            fn update(&mut self, field: &swarmtrack_input::Field<'_>) {
                 let keys = [$([stringify!($field), <$kind>::SUFFIX].concat(),)*];
                 let keys = keys.each_ref().map(String::as_str);
                 let Some(given) = field.object(&keys) else { return };

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde_json::{Value as Json, json};
 use subtle::ConstantTimeEq;
-use swarmtrack_mission::input::Field;
+use swarmtrack_input::Field;
 
 use crate::SettingValue;
 

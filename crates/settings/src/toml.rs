@@ -1,6 +1,6 @@
 //! TOML to the tree that every syntax is read into.
 
-use swarmtrack_mission::input::{SyntaxError, Value, decode};
+use swarmtrack_input::{SyntaxError, Value, decode};
 use toml::de::{DeTable, DeValue};
 
 /// The parser bounds the nesting, and its messages quote none of the text, which may hold the token.

@@ -3,7 +3,7 @@
 use std::net::{Ipv4Addr, SocketAddr};
 
 use serde_json::{Value as Json, json};
-use swarmtrack_mission::input::{Field, spells};
+use swarmtrack_input::{Field, spells};
 use tracing::Level;
 
 use super::SettingValue;

@@ -1,7 +1,7 @@
 //! Which setting a `SWARMTRACK_*` variable names.
 
 use serde_json::Value as Json;
-use swarmtrack_mission::input::nearest;
+use swarmtrack_input::nearest;
 
 use super::{Setting, Settings};
 

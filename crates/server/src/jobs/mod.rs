@@ -9,8 +9,8 @@ use axum::extract::{FromRequestParts, Path};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::routing::get;
+use swarmtrack_input::{self as input, Value};
 use swarmtrack_jobs::{Error, Jobs};
-use swarmtrack_mission::input::{self, Value};
 use swarmtrack_settings::raise;
 
 use crate::problem::Problem;

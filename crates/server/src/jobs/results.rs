@@ -6,8 +6,8 @@ use axum::http::Uri;
 use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use futures_util::TryStreamExt;
+use swarmtrack_input::Value;
 use swarmtrack_jobs::{Artifact, Download};
-use swarmtrack_mission::input::Value;
 use swarmtrack_run::read_sector;
 
 use super::JobId;

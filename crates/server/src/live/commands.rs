@@ -3,8 +3,8 @@
 use axum::Json;
 use axum::extract::State;
 use serde::Serialize;
+use swarmtrack_input as input;
 use swarmtrack_live::{Ack, CommandRequest, Simulation};
-use swarmtrack_mission::input;
 use tokio::task::spawn_blocking;
 use tokio_tungstenite::tungstenite::Utf8Bytes;
 use utoipa::ToSchema;

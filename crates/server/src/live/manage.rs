@@ -6,9 +6,9 @@ use axum::http::header::LOCATION;
 use axum::http::{StatusCode, Uri};
 use axum::response::IntoResponse;
 use serde::Serialize;
+use swarmtrack_input as input;
 use swarmtrack_live::parameters::{PACE, read_pace};
 use swarmtrack_live::{Pace, Simulation, SimulationStatus};
-use swarmtrack_mission::input;
 use swarmtrack_run::{Pairs, both};
 use utoipa::ToSchema;
 

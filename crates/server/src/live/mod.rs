@@ -17,9 +17,9 @@ use axum::extract::{FromRequestParts, Path};
 use axum::http::request::Parts;
 use axum::http::{StatusCode, Uri};
 use axum::routing::{get, post};
+use swarmtrack_input::{self as input, Error, Object, Value};
 use swarmtrack_live::{CommandError, Pace, RequestError, Simulation, StartError};
 use swarmtrack_mission::Plan;
-use swarmtrack_mission::input::{self, Error, Object, Value};
 use swarmtrack_run::{Pairs, Run};
 use swarmtrack_settings::NamedFeeds;
 

@@ -7,9 +7,9 @@ use axum::http::{StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use futures_util::stream;
 use serde::Serialize;
+use swarmtrack_input::{self as input, Error, Value};
 use swarmtrack_live::parameters::{VIEW, read_view};
 use swarmtrack_live::{GroupsJson, GroupsSnapshot, SceneJson, SceneSnapshot, Simulation, View};
-use swarmtrack_mission::input::{self, Error, Value};
 use swarmtrack_output::Format;
 use swarmtrack_run::Kinds;
 
@@ -36,13 +36,13 @@ pub async fn positions(
 ) -> Result<Response, Problem> {
     let view = read_query(request::query(&uri), VIEW, read_view)?;
     check_flocks(&simulation, &view).await?;
-    let parcel = simulation.channel(view).encode(&simulation.newest()).await;
-    let parcel = parcel
+    let encoded = simulation.channel(view).encode(&simulation.newest()).await;
+    let encoded = encoded
         .map_err(|error| Problem::new(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))?;
-    let whole: Bytes = parcel.chunks(0).next().unwrap_or_default();
+    let whole: Bytes = encoded.chunks(0).next().unwrap_or_default();
     let pieces = (0..whole.len()).step_by(PIECE_BYTES).map(move |start| {
         // Until the last piece is sent, the frame counts against `limits.all_frames_bytes`.
-        let _held = &parcel;
+        let _held = &encoded;
         Ok::<_, std::convert::Infallible>(whole.slice(start..whole.len().min(start + PIECE_BYTES)))
     });
     Ok(uncached(Format::GeoJson.media_type(), Body::from_stream(stream::iter(pieces))))

@@ -4,7 +4,7 @@ use axum::extract::State;
 use axum::http::Uri;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
-use swarmtrack_mission::input::{self, Error};
+use swarmtrack_input::{self as input, Error};
 use swarmtrack_run::{CheckReport, Run, both, read_plan};
 
 use super::App;

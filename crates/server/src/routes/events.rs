@@ -5,7 +5,7 @@ use axum::extract::State;
 use axum::http::Uri;
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
-use swarmtrack_mission::input::Value;
+use swarmtrack_input::Value;
 use swarmtrack_run::{Kinds, Run, SectorChoice, both, read_plan};
 
 use super::App;

@@ -9,8 +9,8 @@ use axum::extract::State;
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, VARY};
 use axum::http::{HeaderMap, Uri};
 use axum::response::{IntoResponse, Response};
+use swarmtrack_input::{Error, Value};
 use swarmtrack_mission::Plan;
-use swarmtrack_mission::input::{Error, Value};
 use swarmtrack_output::{Format, Options, Summary};
 use swarmtrack_run::{
     Pairs, Progress, Run, SectorChoice, WriteError, both, check_reach, read_options, read_plan,
@@ -76,8 +76,7 @@ async fn answer(
 ) -> Result<Response, Problem> {
     let mut query = request::query(uri);
     let sector = SectorChoice::take(&mut query);
-    let names_format =
-        query.iter().any(|(name, _)| swarmtrack_mission::input::spells(name, "format"));
+    let names_format = query.iter().any(|(name, _)| swarmtrack_input::spells(name, "format"));
     let format = if names_format { Format::GeoJson } else { negotiate::format(headers)? };
     let limits = app.limits;
     let admit = move || {

@@ -9,8 +9,8 @@ use futures_util::SinkExt;
 use futures_util::stream::SplitSink;
 use metrics::{Counter, counter};
 use swarmtrack_live::{
-    Channel, Cursor, CursorItem, EncodeError, Encoding, EndReason, EventCursor, Names, Shot,
-    telemetry,
+    Channel, Cursor, CursorItem, EncodeError, Encoding, EndReason, EventCursor, Names,
+    PublishedFrame, telemetry,
 };
 use tokio::sync::mpsc;
 use tokio::task::spawn_blocking;
@@ -105,9 +105,9 @@ impl Outbound {
                 CursorItem::Frame { skipped: 1.., .. }
                 | CursorItem::End { skipped: 1.., end: EndReason::Finished },
             ) if lossless => Err(CloseReason::TooSlow),
-            Some(CursorItem::Frame { shot, skipped }) => {
-                while self.send_events(shot.t_s(), lossless).await? {}
-                self.send_frame(shot, skipped).await
+            Some(CursorItem::Frame { frame, skipped }) => {
+                while self.send_events(frame.t_s(), lossless).await? {}
+                self.send_frame(frame, skipped).await
             }
             Some(CursorItem::End { end, skipped }) => {
                 counter!(telemetry::FRAMES_SKIPPED).increment(skipped);
@@ -133,17 +133,21 @@ impl Outbound {
         self.encode_and_send(move || events.to_messages(max_bytes)).await.map(|()| true)
     }
 
-    async fn send_frame(&mut self, shot: Arc<Shot>, skipped: u64) -> Result<(), CloseReason> {
-        let parcel = match self.channel.encode(&shot).await {
-            Ok(parcel) => parcel,
+    async fn send_frame(
+        &mut self,
+        frame: Arc<PublishedFrame>,
+        skipped: u64,
+    ) -> Result<(), CloseReason> {
+        let encoded = match self.channel.encode(&frame).await {
+            Ok(encoded) => encoded,
             Err(error) => return Err(self.report_error(&error).await),
         };
         let encoding = self.channel.view().encoding;
-        if encoding == Encoding::Binary && self.names != Names::of(&shot) {
-            self.send_names(shot.clone()).await?;
+        if encoding == Encoding::Binary && self.names != Names::of(&frame) {
+            self.send_names(frame.clone()).await?;
         }
-        drop(shot);
-        for chunk in parcel.chunks(skipped) {
+        drop(frame);
+        for chunk in encoded.chunks(skipped) {
             if Instant::now() >= self.next_ping {
                 self.ping().await?;
             }
@@ -162,10 +166,10 @@ impl Outbound {
         Ok(())
     }
 
-    async fn send_names(&mut self, shot: Arc<Shot>) -> Result<(), CloseReason> {
-        let known = std::mem::replace(&mut self.names, Names::of(&shot));
+    async fn send_names(&mut self, frame: Arc<PublishedFrame>) -> Result<(), CloseReason> {
+        let known = std::mem::replace(&mut self.names, Names::of(&frame));
         let max_bytes = self.channel.view().max_bytes;
-        self.encode_and_send(move || known.news(&shot, max_bytes)).await
+        self.encode_and_send(move || known.news(&frame, max_bytes)).await
     }
 
     /// Encodes messages off the async runtime, since that may take long, and sends them.

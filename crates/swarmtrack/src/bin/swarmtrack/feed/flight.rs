@@ -42,7 +42,7 @@ pub fn fly(
                 if !feed.is_open_at(due) {
                     break;
                 }
-                feed.offer(frame.clone(), due, |row| due_unix_ms(frame.mark(row).t_ms));
+                feed.offer(frame.clone(), due, |row| due_unix_ms(frame.provenance(row).t_ms));
                 has_sent_tick = true;
             }
             action @ (Action::ComputeTick | Action::Finish) => {
