@@ -59,7 +59,7 @@ fn bad_input_says_what_to_change() {
         ("generate --lat 1 --lon 2 --drones -3", "", "--drones"),
         ("generate -", "{\n  \"lat\": 1,,\n}", "line 2"),
         ("generate /dev/zero", "", "larger than"),
-        ("generate - --threads 0", SMALL, "--threads"),
+        ("generate - --threads 1025", SMALL, "--threads"),
         ("generate - --window-s 10", SMALL, "--window-s"),
         (
             "check -",

@@ -59,6 +59,7 @@ fn the_command_line_post_get_and_the_library_agree() {
 fn the_thread_count_changes_nothing_and_the_seed_does() {
     let tracks = printed("generate - --threads 1", MISSION);
     assert!(printed("generate - --threads 5", MISSION) == tracks);
+    assert!(printed("generate - --threads 0", MISSION) == tracks, "0 is one for each core");
     assert!(
         json(&printed("generate - --seed 43", MISSION))["features"] != json(&tracks)["features"]
     );

@@ -199,18 +199,18 @@ impl Run {
         self.next_tick_s().min(self.plan.duration_s.unwrap_or(f64::INFINITY))
     }
 
-    /// Flies every tick that starts before `t_s`, and hands each one's output to `each`, whose
-    /// error stops it. On reaching the mission's end it also flies a tick that starts right there.
+    /// Calls `step`, which must fly a tick or fail, for every tick that starts before `t_s`. On
+    /// reaching the mission's end, that includes a last tick that starts right there.
     pub fn run_until<E: Send>(
         &mut self,
         t_s: f64,
-        mut each: impl FnMut(TickOutput) -> Result<(), E> + Send,
+        mut step: impl FnMut(&mut Self) -> Result<(), E> + Send,
     ) -> Result<(), E> {
         on_pool(|| {
-            while (self.flown_s() < t_s || Some(self.flown_s()) == self.plan.duration_s)
-                && let Some(output) = self.fly(true)
+            while !self.is_over()
+                && (self.flown_s() < t_s || Some(self.flown_s()) == self.plan.duration_s)
             {
-                each(output)?;
+                step(self)?;
             }
             Ok(())
         })

@@ -1,6 +1,7 @@
 //! The run and the options, without a command line or a server.
 
 mod mutated;
+mod read_back;
 
 use std::ops::ControlFlow;
 

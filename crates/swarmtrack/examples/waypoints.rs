@@ -13,7 +13,7 @@ flocks:
 ";
 
 fn main() -> Result<(), Error> {
-    let options = Options::from_pairs([("tolerance_m", "3")])?;
+    let options = Options::builder().tolerance_m(3.0).build()?;
     let summary = Mission::parse(MISSION)?.write_tracks(&options, stdout())?;
     eprintln!("{} drones flew", summary.drone_count);
     Ok(())

@@ -1,11 +1,12 @@
 //! What can go wrong, in types that do not tie callers to the internal crates.
 
+use std::path::Path;
 use std::{fmt, io};
 
 use swarmtrack_mission::input;
 use swarmtrack_run::WriteError;
 
-/// Why a mission was refused, or its run failed. It displays as a line for each mistake.
+/// Why input was refused, or a run failed. It displays as a line for each mistake.
 ///
 /// ```
 /// use swarmtrack::{ErrorKind, Mission};
@@ -32,9 +33,13 @@ pub enum ErrorKind {
     Invalid,
     /// The run failed, and its output is incomplete. If the writer failed, its [`io::Error`] is the source.
     Failed,
+    /// The mission's own file cannot be read. The source is the [`io::Error`].
+    Unreadable,
+    /// A [`CancelToken`](crate::CancelToken) stopped the work. Any output is incomplete.
+    Canceled,
 }
 
-/// What is wrong with one field of a mission, or with one option.
+/// What is wrong with one field of a mission or a command, or with one option.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Problem {
@@ -69,15 +74,33 @@ impl Error {
         Self { kind, message, problems, cause: None }
     }
 
+    pub(crate) fn invalid(path: &str, message: String) -> Self {
+        Self::refused(input::Error::Invalid(vec![input::Problem { path: path.into(), message }]))
+    }
+
+    pub(crate) fn unreadable(path: &Path, cause: io::Error) -> Self {
+        let message = format!("cannot read {}: {cause}", path.display());
+        Self { cause: Some(cause), ..Self::new(ErrorKind::Unreadable, message) }
+    }
+
+    pub(crate) fn canceled() -> Self {
+        Self::new(ErrorKind::Canceled, WriteError::Canceled.to_string())
+    }
+
+    pub(crate) fn new(kind: ErrorKind, message: String) -> Self {
+        Self { kind, message, problems: Vec::new(), cause: None }
+    }
+
     pub(crate) fn failed(error: WriteError) -> Self {
         let message = error.to_string();
         let cause = match error {
+            WriteError::Canceled => return Self::canceled(),
             WriteError::Output(swarmtrack_output::Error::Write(cause)) | WriteError::Key(cause) => {
                 Some(cause)
             }
             _ => None,
         };
-        Self { kind: ErrorKind::Failed, message, problems: Vec::new(), cause }
+        Self { cause, ..Self::new(ErrorKind::Failed, message) }
     }
 }
 

@@ -1,59 +1,95 @@
-//! A mission, and what came of flying it.
+//! A mission that is ready to fly.
 
 use std::io::Write;
 use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::Arc;
 
-use swarmtrack_mission::{Plan, input};
-use swarmtrack_run::{Kinds, Run, check_reach, mission_json, read_plan};
+use swarmtrack_mission::Plan;
+use swarmtrack_run::{Kinds, Run, mission_json};
 
-use crate::{Error, Options};
+use crate::{CancelToken, Error, Export, Loader, Options, Summary};
 
-/// A valid mission with every default filled in, its start time included. It flies the same way each time.
+/// A valid mission with every default filled in, its start time included. It flies the same way
+/// each time, and is cheap to clone.
 #[derive(Clone, Debug)]
-pub struct Mission(Plan);
+pub struct Mission {
+    pub(crate) plan: Arc<Plan>,
+    pub(crate) cancel_token: CancelToken,
+}
 
-/// What a finished run wrote.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Summary {
-    /// The drones that flew.
-    pub drone_count: u64,
-    /// The positions that were sampled.
-    pub position_count: u64,
-    /// The least distance between two drones at a tick. It is `None` if no two came within 10 m or
-    /// twice `min_separation_m`, whichever is more.
-    pub closest_m: Option<f64>,
-    /// The share of drone-ticks in which the guard overrode a drone's wish.
-    pub guard_share: f64,
-    /// What the user should know about the mission and its output.
-    pub warnings: Vec<String>,
+/// What [`Mission::check`] found.
+#[derive(Clone, Debug)]
+pub struct CheckReport(Arc<Plan>);
+
+impl CheckReport {
+    /// What `swarmtrack check` prints: the resolved `mission`, its `warnings` and its `cost`.
+    pub fn to_json(&self) -> String {
+        swarmtrack_run::CheckReport::of(&self.0).to_json()
+    }
 }
 
 impl Mission {
+    pub(crate) fn new(plan: Plan, cancel_token: CancelToken) -> Self {
+        Self { plan: plan.into(), cancel_token }
+    }
+
     /// Reads JSON or YAML, in UTF-8 or UTF-16. It opens no file and no address that the text names.
     ///
     /// # Errors
     ///
     /// Gives the place where the text cannot be parsed, or else lists every bad field.
     pub fn parse(text: impl AsRef<[u8]>) -> Result<Self, Error> {
-        let tree =
-            input::parse(text.as_ref(), None).map_err(|error| Error::refused(error.into()))?;
-        read_plan(Some(tree), Vec::new()).map(Self).map_err(Error::refused)
+        Loader::new().parse(text)
+    }
+
+    /// Reads a JSON or YAML file, and the zone and route files that it names. Their paths start
+    /// from the mission's own folder.
+    ///
+    /// ```
+    /// # let folder = tempfile::tempdir()?;
+    /// # let folder = folder.path();
+    /// let line = r#"{"type": "LineString", "coordinates": [[103.82, 1.35], [103.823, 1.35]]}"#;
+    /// std::fs::write(folder.join("route.geojson"), line)?;
+    /// let mission = "{lat: 1.35, lon: 103.82, flocks: [{route: {file: route.geojson}}]}";
+    /// std::fs::write(folder.join("mission.yaml"), mission)?;
+    ///
+    /// let mission = swarmtrack::Mission::from_path(folder.join("mission.yaml"))?;
+    /// assert!(mission.to_json().contains("103.823"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::parse`], or [`ErrorKind::Unreadable`](crate::ErrorKind::Unreadable).
+    pub fn from_path(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Loader::new().load(path)
+    }
+
+    /// The same mission, whose flights this token can stop.
+    #[must_use]
+    pub fn with_cancel_token(self, cancel_token: CancelToken) -> Self {
+        Self { cancel_token, ..self }
+    }
+
+    /// How long it lasts.
+    pub fn duration_s(&self) -> f64 {
+        self.plan.duration_s.unwrap_or(f64::INFINITY)
     }
 
     /// The resolved mission as JSON. Parsing that gives this mission again.
     pub fn to_json(&self) -> String {
-        mission_json(&self.0)
+        mission_json(&self.plan)
     }
 
     /// What was accepted, but may not be what was meant.
     pub fn warnings(&self) -> &[String] {
-        &self.0.warnings
+        &self.plan.warnings
     }
 
     /// How many independent parts it is split into.
     pub fn sector_count(&self) -> u32 {
-        self.0.mission.sectors
+        self.plan.mission.sectors
     }
 
     /// The part with this number, from 0, which any machine can fly alone.
@@ -62,7 +98,24 @@ impl Mission {
     ///
     /// The mission has no such sector.
     pub fn sector(&self, number: u32) -> Result<Self, Error> {
-        self.0.sector(number).map(Self).map_err(Error::refused)
+        let plan = self.plan.sector(number).map_err(Error::refused)?;
+        Ok(Self::new(plan, self.cancel_token.clone()))
+    }
+
+    /// Places the flocks without flying them, which is the last step that can refuse a mission.
+    ///
+    /// # Errors
+    ///
+    /// A flock finds no room to start.
+    pub fn check(&self) -> Result<CheckReport, Error> {
+        self.cancel_token.check()?;
+        Run::start(Arc::clone(&self.plan)).map_err(Error::refused)?;
+        Ok(CheckReport(Arc::clone(&self.plan)))
+    }
+
+    /// Prepares a flight that writes tracks, and can also write the answer key and report progress.
+    pub fn export<'a>(&self, options: &Options) -> Export<'a> {
+        Export::new(self.clone(), options.clone())
     }
 
     /// Flies the mission as fast as it can, and writes its tracks in large pieces, so `out` needs no buffer.
@@ -71,19 +124,8 @@ impl Mission {
     ///
     /// A flock that finds no room to start is refused before anything is written. An error from
     /// `out` ends the run.
-    pub fn write_tracks(&self, options: &Options, mut out: impl Write) -> Result<Summary, Error> {
-        check_reach(&self.0, &options.0).map_err(Error::refused)?;
-        let run = Run::start_for(self.0.clone(), &options.0.fields).map_err(Error::refused)?;
-        let summary = run
-            .write(&options.0, &mut out, |_| ControlFlow::Continue(()))
-            .map_err(Error::failed)?;
-        Ok(Summary {
-            drone_count: summary.drone_count,
-            position_count: summary.position_count,
-            closest_m: summary.closest_m,
-            guard_share: summary.guard_share,
-            warnings: summary.warnings,
-        })
+    pub fn write_tracks(&self, options: &Options, out: impl Write) -> Result<Summary, Error> {
+        self.export(options).write(out)
     }
 
     /// Flies the mission, and writes its answer key as JSON: the events that a platform should notice.
@@ -92,8 +134,17 @@ impl Mission {
     ///
     /// As for [`Self::write_tracks`].
     pub fn write_answer_key(&self, mut out: impl Write) -> Result<(), Error> {
-        let run = Run::start_with_key(self.0.clone(), &[]).map_err(Error::refused)?;
-        run.write_key(Kinds::default(), &mut out, |_| ControlFlow::Continue(()))
+        self.cancel_token.check()?;
+        let run = Run::start_with_key(Arc::clone(&self.plan), &[]).map_err(Error::refused)?;
+        run.write_key(Kinds::default(), &mut out, |_| self.break_if_canceled())
             .map_err(Error::failed)
+    }
+
+    pub(crate) fn break_if_canceled(&self) -> ControlFlow<()> {
+        if self.cancel_token.is_canceled() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     }
 }

@@ -79,7 +79,7 @@ fn the_end_of_the_mission_cuts_its_last_tick_and_leaves_encounters_open() {
 }
 
 #[test]
-fn the_key_is_the_same_from_every_door_and_changes_no_track() {
+fn the_key_is_the_same_from_every_way_in_and_changes_no_track() {
     let plan = mission(json!({"duration_s": 20, "proximity": [{"distance_m": 11}],
         "flocks": [{"size": 100, "copies": 30, "stagger_s": 0.1}], "faults": [{"kind": "drop", "probability": 0.01}]}));
     let written = printed("generate - -o /dev/null --events - --threads 1", &plan);
@@ -121,7 +121,9 @@ fn a_key_that_cannot_be_written_whole_leaves_no_file() {
     for words in
         ["generate - -o /dev/full --events key.json", "generate - -o a.json --events /dev/full"]
     {
-        assert_eq!(crate::product::output_of(&mut command(words), &plan).status.code(), Some(1));
+        let output = crate::product::output_of(&mut command(words), &plan);
+        assert_eq!(output.status.code(), Some(1));
+        assert!(output.stderr.starts_with(b"error: cannot write /dev/full: "), "{output:?}");
     }
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
 }

@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, value_parser};
+use swarmtrack_output::{Field, Format};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -51,8 +52,8 @@ Examples:
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
-    /// Threads to compute on; the output is the same for any number [default: one per core]
-    #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=1024), allow_negative_numbers = true)]
+    /// Threads to compute on, or 0 for one per core; the output is the same for any number [default: 0]
+    #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(0..=1024), allow_negative_numbers = true)]
     pub threads: Option<u16>,
 }
 
@@ -140,8 +141,7 @@ pub struct Source {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Output")]
 pub struct OutputOptions {
-    /// geojson, geojsonseq, ndjson, csv, czml, kml or rid [default: by FILE's extension, else geojson]
-    #[arg(long)]
+    #[arg(long, help = format_help())]
     format: Option<String>,
     /// lines (a track per drone) or points (a Feature per position) [default: lines]
     #[arg(long)]
@@ -161,8 +161,7 @@ pub struct OutputOptions {
     /// Decimals of a degree, 5 to 9; heights get five fewer [default: 7]
     #[arg(long, value_name = "N")]
     decimals: Option<String>,
-    /// Add any of climb_mps, group, leader, shape, color, flockable, drag_relief
-    #[arg(long, value_name = "NAME,…")]
+    #[arg(long, value_name = "NAME,…", help = fields_help())]
     fields: Option<String>,
     /// Write GeoJSON or CSV in another system, such as EPSG:3414 [default: WGS 84]
     #[arg(long, value_name = "EPSG:CODE")]
@@ -237,6 +236,19 @@ impl OutputOptions {
     }
 }
 
+fn format_help() -> String {
+    format!("One of {} [default: by FILE's extension, else geojson]", keywords(Format::KEYWORDS))
+}
+
+pub fn fields_help() -> String {
+    format!("Add any of {}", keywords(Field::KEYWORDS))
+}
+
+pub fn keywords<T>(table: &[(&str, T)]) -> String {
+    Vec::from_iter(table.iter().map(|(keyword, _)| *keyword)).join(", ")
+}
+
+/// The flags that have a value, as names and values.
 pub fn given<const N: usize>(flags: [(&str, &Option<String>); N]) -> Vec<(String, String)> {
     flags.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value.clone()?))).collect()
 }

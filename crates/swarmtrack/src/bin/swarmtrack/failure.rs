@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 #[derive(Debug)]
 pub enum Failure {
-    /// The user can mend it, and nothing was written. One message for each mistake.
+    /// The input is wrong, and nothing was written. One message for each mistake.
     BadInput(Vec<String>),
     /// Something went wrong while running.
     Failed(String),

@@ -1,15 +1,12 @@
 //! `swarmtrack generate`
 
+use std::error::Error as _;
 use std::fs;
-use std::io::{self, IsTerminal};
-use std::ops::ControlFlow;
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
+use std::sync::Once;
 
-use swarmtrack_mission::input::Value;
-use swarmtrack_output::Format;
-use swarmtrack_run::{
-    KeyWriter, Kinds, Pairs, Run, SectorChoice, WriteError, both, check_reach, read_options,
-};
+use swarmtrack::{ErrorKind, EventFilter, Options};
 
 use crate::arguments::{Generate, Source, given, is_standard_stream};
 use crate::destination::Destination;
@@ -22,53 +19,83 @@ pub fn run(arguments: &Generate) -> Result<(), Failure> {
     let events = arguments.events.as_deref();
     let key = events.map(|path| Target::named("--events", Some(path), source)).transpose()?;
 
-    let (options, kinds) = (arguments.options.pairs(), given([("kinds", &arguments.kinds)]));
-    let mut sector = given([("sector", &arguments.sector)]);
-    let flags = [options.clone(), kinds.clone(), sector.clone()].concat();
-    let plan = source.plan()?.and_then(|plan| SectorChoice::take(&mut sector).narrow(plan));
-    let options = Value::from_pairs(with_format_of(tracks.file, options));
-    let options = both(
-        read_options(&options, Format::GeoJson),
-        Kinds::from_options(&Value::from_pairs(kinds)),
-    );
-    let (plan, (options, kinds)) =
-        both(plan, options).map_err(|error| source.refusal(error, &flags))?;
-    check_reach(&plan, &options).map_err(|error| source.refusal(error, &flags))?;
-    let start = if key.is_some() { Run::start_with_key } else { Run::start_for };
-    let run = start(plan, &options.fields).map_err(|error| source.refusal(error, &flags))?;
-    let mut destination = tracks.open()?;
-    let mut key_destination = key.as_ref().map(Target::open).transpose()?;
-    if key_destination.as_ref().is_some_and(|key| key.collides_with(&destination)) {
+    let (options, sector) = (arguments.options.pairs(), given([("sector", &arguments.sector)]));
+    let flags = [options.clone(), given([("kinds", &arguments.kinds)]), sector.clone()].concat();
+    let builder = Options::builder().format_for_path(tracks.file.unwrap_or(Path::new("")));
+    let options = options.iter().fold(builder, |all, (name, value)| all.set(name, value)).build();
+    let filter = arguments.kinds.as_deref().map_or(Ok(EventFilter::all()), EventFilter::parse);
+    let (mission, options, filter) = match (source.load(&sector)?, options, filter) {
+        (Ok(mission), Ok(options), Ok(filter)) => (mission, options, filter),
+        (mission, options, filter) => {
+            let errors = [mission.err(), options.err(), filter.err()];
+            return Err(source.failure(errors.into_iter().flatten(), &flags));
+        }
+    };
+
+    let mut tracks_out = tracks.open()?;
+    let mut key_out = key.as_ref().map(Target::open).transpose()?;
+    if key_out.as_ref().is_some_and(|key_out| key_out.collides_with(&tracks_out)) {
         return Err(Failure::bad_input(format!(
             "the tracks and --events would both go to {}: name another file for one",
             tracks.name
         )));
     }
-    run.plan().warnings.iter().for_each(|warning| say("warning", warning));
-    let said = run.plan().warnings.len();
 
-    let key_name = key.as_ref().map_or("", |key| &key.name);
-    let key_failure = |error| Failure::writing(key_name, &error);
-    let key_writer = key_destination.as_mut().map(|it| KeyWriter::start(&run, kinds, it.writer()));
-    let key_writer = key_writer.transpose().map_err(key_failure)?;
     // A bar would be torn apart by output on the same terminal.
     let uses_stdout = key.iter().chain([&tracks]).any(|target| target.file.is_none());
     let mut bar = Bar::new(!uses_stdout || !io::stdout().is_terminal());
-    let written = run.write_both(&options, destination.writer(), key_writer, |progress| {
+    // The first progress shows that the flocks found room, so a refused mission prints only errors.
+    let first_progress = Once::new();
+    let mut export = mission.export(&options).on_progress(|progress| {
+        first_progress.call_once(|| warn(mission.warnings()));
         bar.show(progress);
-        ControlFlow::Continue(())
     });
+    if let Some((key, key_out)) = key.as_ref().zip(key_out.as_mut()) {
+        export = export.answer_key(NamedWriter(&key.name, key_out.writer()), filter);
+    }
+    let written = export.write(NamedWriter(&tracks.name, tracks_out.writer()));
     drop(bar);
-    let summary = written.map_err(|error| match error {
-        WriteError::Output(swarmtrack_output::Error::Write(error)) => {
-            Failure::writing(&tracks.name, &error)
+    let summary =
+        written.map_err(|error| match error.source().and_then(|it| it.downcast_ref()) {
+            Some(cause) => NamedWriter::failure(cause),
+            None if error.kind() == ErrorKind::Invalid => source.failure([error], &flags),
+            None => Failure::Failed(error.to_string()),
+        })?;
+    warn(&summary.warnings[mission.warnings().len()..]);
+    for (target, out) in [(&tracks, tracks_out)].into_iter().chain(key.as_ref().zip(key_out)) {
+        out.commit().map_err(|error| Failure::writing(&target.name, &error))?;
+    }
+    Ok(())
+}
+
+fn warn(warnings: &[String]) {
+    warnings.iter().for_each(|warning| say("warning", warning));
+}
+
+/// Puts a file's name in its errors, since one flight writes two files.
+struct NamedWriter<'a>(&'a str, &'a mut (dyn Write + Send));
+
+impl NamedWriter<'_> {
+    fn name_in(&self, error: io::Error) -> io::Error {
+        io::Error::new(error.kind(), format!("cannot write {}: {error}", self.0))
+    }
+
+    fn failure(error: &io::Error) -> Failure {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
+            _ => Failure::Failed(error.to_string()),
         }
-        WriteError::Key(error) => key_failure(error),
-        other => Failure::Failed(other.to_string()),
-    })?;
-    summary.warnings[said..].iter().for_each(|warning| say("warning", warning));
-    destination.commit().map_err(|error| Failure::writing(&tracks.name, &error))?;
-    key_destination.map_or(Ok(()), Destination::commit).map_err(key_failure)
+    }
+}
+
+impl Write for NamedWriter<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.1.write(bytes).map_err(|error| self.name_in(error))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.1.flush().map_err(|error| self.name_in(error))
+    }
 }
 
 /// A file to write, or else standard output.
@@ -94,21 +121,6 @@ impl<'a> Target<'a> {
         Destination::open(self.file)
             .map_err(|error| Failure::bad_input(format!("cannot write {}: {error}", self.name)))
     }
-}
-
-/// Adds the format that the file's extension names, unless a flag names one.
-fn with_format_of(file: Option<&Path>, mut flags: Pairs) -> Pairs {
-    let extension =
-        file.and_then(Path::extension).unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-    let named = Format::KEYWORDS
-        .iter()
-        .find(|(_, format)| format.extensions().contains(&extension.as_str()));
-    if let Some(&(format, _)) = named
-        && !flags.iter().any(|(name, _)| name == "format")
-    {
-        flags.push(("format".into(), format.into()));
-    }
-    flags
 }
 
 fn is_same_file(one: &Path, other: &Path) -> bool {

@@ -49,7 +49,8 @@ pub fn watch() -> std::io::Result<()> {
         for path in partial.iter() {
             let _ = fs::remove_file(path);
         }
-        // Dying of the signal lets a shell's loop stop too. PID 1 cannot.
+        // A shell's loop stops only if the signal itself ends the process. PID 1 ignores default
+        // handlers, so it exits with the matching status.
         if process::id() != 1 {
             let _ = signal_hook::low_level::emulate_default_handler(signal);
         }

@@ -1,16 +1,16 @@
-//! The progress bar. It shows only on a terminal, and only when a run takes long enough to wonder.
+//! The progress bar. It shows only on a terminal, and only once a run has taken a while.
 
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
-use swarmtrack_run::Progress;
+use swarmtrack::Progress;
 
 const QUIET_START: Duration = Duration::from_millis(300);
 
 /// Dropping it clears the line.
 pub struct Bar {
     bar: ProgressBar,
-    /// None once it is shown, or if it never will be.
+    /// When to show it. `None` once it is shown, or if it never will be.
     due: Option<Instant>,
 }
 

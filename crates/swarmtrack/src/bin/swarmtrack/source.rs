@@ -1,59 +1,70 @@
 //! Reads the mission that the arguments name, and words its mistakes in the command line's terms.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 use std::time::SystemTime;
 
+use swarmtrack::{ErrorKind, Loader, Mission};
 use swarmtrack_mission::input::{self, Error, Syntax};
 use swarmtrack_mission::{Defaults, Plan, overlay};
-use swarmtrack_run::{Pairs, read_plan};
+use swarmtrack_run::read_mission_bytes;
 
 use crate::arguments::{Source, is_standard_stream};
 use crate::failure::Failure;
 
-/// Far above any mission. It stops a wrong file, or an endless one, from filling the memory.
-const MAX_MISSION_BYTES: u64 = 256 << 20;
+type Flags = [(String, String)];
 
 impl Source {
-    /// The inner error is about the mission's contents, and may be joined with others.
-    pub fn plan(&self) -> Result<Result<Plan, Error>, Failure> {
-        self.plan_by(read_plan)
-    }
-
-    /// The same for a run against the clock, which is endless without a duration.
-    pub fn endless_plan(&self) -> Result<Result<Plan, Error>, Failure> {
-        self.plan_by(|tree, flags| {
-            Plan::new(&overlay(tree, flags)?, Defaults::endless(SystemTime::now()))
+    /// Reads the mission under its flags and `more_flags`. The inner error can be reported together
+    /// with those of other arguments, by [`Self::failure`].
+    pub fn load(&self, more_flags: &Flags) -> Result<Result<Mission, swarmtrack::Error>, Failure> {
+        let flags = [&self.pairs(), more_flags].concat();
+        let loader = flags.iter().fold(Loader::new(), |all, (name, value)| all.set(name, value));
+        Ok(match self.path()? {
+            None => loader.parse("{}"),
+            Some(path) if is_standard_stream(path) => loader.folder("").parse(self.read(path)?),
+            Some(path) => loader.load(path),
         })
     }
 
-    fn plan_by(
+    /// Lists the library's refusals. An error that names no field, such as one of syntax, stands alone.
+    pub fn failure(
         &self,
-        read_plan: fn(Option<input::Value>, Pairs) -> Result<Plan, Error>,
-    ) -> Result<Result<Plan, Error>, Failure> {
-        let flags = self.pairs();
-        let Some(path) = &self.mission else {
-            if !flags.iter().any(|(name, _)| name == "lat" || name == "lon") {
-                return Err(Failure::bad_input(
-                    "say where to fly: give a mission file, - for standard input, or --lat and --lon",
-                ));
+        errors: impl IntoIterator<Item = swarmtrack::Error>,
+        other_flags: &Flags,
+    ) -> Failure {
+        let mut problems = Vec::new();
+        for error in errors {
+            match error.kind() {
+                ErrorKind::Invalid => problems.extend(error.problems().iter().map(|problem| {
+                    input::Problem { path: problem.path.clone(), message: problem.message.clone() }
+                })),
+                ErrorKind::Syntax => {
+                    return Failure::bad_input(format!("{}: {error}", self.name()));
+                }
+                _ => return Failure::bad_input(error.to_string()),
             }
-            return Ok(read_plan(None, flags));
-        };
-        Ok(self.tree(path)?.and_then(|tree| read_plan(Some(tree), flags)))
+        }
+        self.refusal(Error::Invalid(problems), other_flags)
+    }
+
+    /// The plan of a run against the clock, which is endless without a duration.
+    pub fn endless_plan(&self) -> Result<Result<Plan, Error>, Failure> {
+        let tree = self.path()?.map(|path| self.tree(path)).transpose()?;
+        let tree = tree.transpose().and_then(|tree| overlay(tree, self.pairs()));
+        Ok(tree.and_then(|tree| Plan::new(&tree, Defaults::endless(SystemTime::now()))))
     }
 
     /// The mission's file, parsed, with the files that it names in their places.
     pub fn tree(&self, path: &Path) -> Result<Result<input::Value, Error>, Failure> {
-        let bytes = read(path)
-            .map_err(|error| Failure::bad_input(format!("cannot read {}: {error}", self.name())))?;
-        let tree = input::parse(&bytes, Syntax::of_path(path)).map_err(Error::from);
+        let tree = input::parse(&self.read(path)?, Syntax::of_path(path)).map_err(Error::from);
         Ok(tree.and_then(|tree| swarmtrack_files::inline(tree, path.parent().unwrap_or(path))))
     }
 
-    /// A field that came from a flag, be it one of the mission's or of `other_flags`, is called by that flag.
-    pub fn refusal(&self, error: Error, other_flags: &[(String, String)]) -> Failure {
+    /// Words each problem. A field that came from a flag, one of the mission's or of
+    /// `other_flags`, is called by that flag.
+    pub fn refusal(&self, error: Error, other_flags: &Flags) -> Failure {
         let problems = match error {
             Error::Syntax(error) => return Failure::bad_input(format!("{}: {error}", self.name())),
             Error::Invalid(problems) => problems,
@@ -70,18 +81,28 @@ impl Source {
         Failure::BadInput(problems.into_iter().map(word).collect())
     }
 
+    /// The mission's file, or `None` if the flags alone give the mission.
+    fn path(&self) -> Result<Option<&Path>, Failure> {
+        let has_origin = self.pairs().iter().any(|(name, _)| name == "lat" || name == "lon");
+        if self.mission.is_none() && !has_origin {
+            return Err(Failure::bad_input(
+                "say where to fly: give a mission file, - for standard input, or --lat and --lon",
+            ));
+        }
+        Ok(self.mission.as_deref())
+    }
+
+    fn read(&self, path: &Path) -> Result<Vec<u8>, Failure> {
+        let bytes = if is_standard_stream(path) {
+            read_mission_bytes(io::stdin())
+        } else {
+            File::open(path).and_then(read_mission_bytes)
+        };
+        bytes.map_err(|error| Failure::bad_input(format!("cannot read {}: {error}", self.name())))
+    }
+
     fn name(&self) -> String {
         let file = self.mission.as_deref().filter(|path| !is_standard_stream(path));
         file.map_or("standard input".into(), |path| path.display().to_string())
     }
-}
-
-fn read(path: &Path) -> io::Result<Vec<u8>> {
-    let input: Box<dyn Read> =
-        if is_standard_stream(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-    let mut bytes = Vec::new();
-    if input.take(MAX_MISSION_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_MISSION_BYTES {
-        return Err(io::Error::other(format!("it is larger than {} MiB", MAX_MISSION_BYTES >> 20)));
-    }
-    Ok(bytes)
 }

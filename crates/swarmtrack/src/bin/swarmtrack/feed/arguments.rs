@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use swarmtrack_mission::input::Value;
 
-use crate::arguments::{Source, given};
+use crate::arguments::{Source, fields_help, given};
 
 pub const EXAMPLES: &str = r#"Examples:
   swarmtrack feed --lat 1.3521 --lon 103.8198 --to -
@@ -68,8 +68,7 @@ struct Reports {
     /// Decimals of a degree, 5 to 9; heights get five fewer [default: 7]
     #[arg(long, value_name = "N")]
     decimals: Option<String>,
-    /// Add any of climb_mps, group, leader, shape, color, flockable, drag_relief
-    #[arg(long, value_name = "NAME,…")]
+    #[arg(long, value_name = "NAME,…", help = fields_help())]
     fields: Option<String>,
 }
 
@@ -127,7 +126,7 @@ impl Arguments {
         ])
     }
 
-    /// The same as the config would have them.
+    /// The same flags as a tree, in the shape of a feed in the config file.
     pub fn tree(&self) -> Value {
         let member = |(key, text): (String, String)| match key.as_str() {
             "header" => {

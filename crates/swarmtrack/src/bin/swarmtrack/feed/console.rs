@@ -1,4 +1,4 @@
-//! What a feed says on standard error: a line that is kept current on a terminal, else one now and then.
+//! What a feed says on standard error: one live status line on a terminal, else a line every few seconds.
 
 use std::io::{self, IsTerminal};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -10,7 +10,7 @@ use swarmtrack_feed::{Notice, Status};
 
 use crate::failure::{Failure, say};
 
-const BETWEEN_LINES: Duration = Duration::from_secs(5);
+const STATUS_INTERVAL: Duration = Duration::from_secs(5);
 
 pub struct Console {
     line: ProgressBar,
@@ -32,13 +32,13 @@ impl Console {
         let mut last_shown = self.last_shown.lock().unwrap_or_else(PoisonError::into_inner);
         if !self.line.is_hidden() {
             self.line.set_message(status.to_string());
-        } else if last_shown.elapsed() >= BETWEEN_LINES {
+        } else if last_shown.elapsed() >= STATUS_INTERVAL {
             *last_shown = Instant::now();
             say("feed", status);
         }
     }
 
-    pub fn tell(&self, notice: Notice) {
+    pub fn print_notice(&self, notice: Notice) {
         match notice {
             Notice::Trouble(text) => self.line.suspend(|| say("warning", text)),
             Notice::Recovered(text) => self.line.suspend(|| say("feed", text)),
@@ -48,7 +48,7 @@ impl Console {
     }
 
     /// Gives the totals, and fails if anything was lost.
-    pub fn conclude(&self, status: &Status, destination: &str) -> Result<(), Failure> {
+    pub fn finish(&self, status: &Status, destination: &str) -> Result<(), Failure> {
         self.line.finish_and_clear();
         if self.is_pipe_closed.load(Ordering::SeqCst) {
             return Err(Failure::ClosedPipe);

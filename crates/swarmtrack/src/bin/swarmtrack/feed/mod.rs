@@ -23,7 +23,7 @@ use crate::generate::Target;
 use crate::interrupt;
 
 /// How soon a signal or the feed's end is noticed.
-const GLANCE: Duration = Duration::from_millis(50);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// After a signal, the time for what is queued to go out.
 const GRACE: Duration = Duration::from_secs(3);
@@ -61,7 +61,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
 
     let console = Arc::new(Console::new(settings.is_standard_output()));
     let listener = console.clone();
-    let listen = move |notice| listener.tell(notice);
+    let listen = move |notice| listener.print_notice(notice);
     let feed = Feed::start("", settings, run.plan(), Patience::UntilClearlyWrong, listen)
         .map_err(crate::cannot_start)?;
     interrupt::catch_first();
@@ -70,18 +70,18 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         flight::fly(&mut run, &feed, time_scale, key_writer)
     });
     run.warnings().iter().for_each(|warning| say("warning", warning));
-    let delivered = console.conclude(&feed.status(), feed.settings().destination());
+    let delivered = console.finish(&feed.status(), feed.settings().destination());
     flown?;
     key_destination.map_or(Ok(()), Destination::commit).map_err(key_failure)?;
     delivered?;
     run.losses().into_iter().next().map_or(Ok(()), |loss| Err(Failure::Failed(loss)))
 }
 
-/// Shows how the feed stands until it has ended, and bounds the wait after a signal.
+/// Shows the feed's status until it has ended, and bounds the wait after a signal.
 fn watch(feed: &Feed, console: &Console) {
     let mut interrupted = None;
     loop {
-        let status = feed.wait(GLANCE);
+        let status = feed.wait(POLL_INTERVAL);
         if status.finished {
             return;
         }
