@@ -60,7 +60,7 @@ impl EventDetector {
         self.drones = Arc::clone(&tick.motion.drones);
         // At equal times, the visits and encounters that a despawn ends come first, so that
         // `despawned` is a drone's last event. The sort is stable for all other ties.
-        let is_later = |event: &Event| event.happening.cause() != Some(Cause::Despawned);
+        let is_later = |event: &Event| event.kind.cause() != Some(Cause::Despawned);
         events.sort_by(|one, other| {
             one.t_s.total_cmp(&other.t_s).then(is_later(one).cmp(&is_later(other)))
         });

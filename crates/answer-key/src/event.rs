@@ -17,15 +17,13 @@ pub struct Event {
     /// Whom it happened to, in the mission's order.
     pub drones: Vec<DroneId>,
     /// What it was.
-    pub happening: EventKind, // SHIM: to be named `kind`
-    #[doc(hidden)]
-    pub cause: (), // SHIM
+    pub kind: EventKind,
 }
 
 impl Event {
     /// An event that has no number yet.
     pub fn new(t_s: f64, drones: Vec<DroneId>, kind: EventKind) -> Self {
-        Self { n: 0, t_s, drones, happening: kind, cause: () }
+        Self { n: 0, t_s, drones, kind }
     }
 
     /// An event that the engine logged in the tick that starts at `t_s`.

@@ -22,4 +22,4 @@ pub use detector::{EventDetector, Tick};
 pub use event::Event;
 pub use kind::{Cause, EventKind, KINDS};
 pub use pairs::MAX_PAIRS;
-pub use record::{EventJson, EventRecord, OpenEncounter, to_thousandths};
+pub use record::{EventRecord, OpenEncounter, to_thousandths};

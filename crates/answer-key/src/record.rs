@@ -52,7 +52,7 @@ impl Event {
             t_s: to_thousandths(self.t_s),
             unix_ms: start_unix_ms.saturating_add((self.t_s * 1e3).round() as i64),
             drones: self.drones.iter().map(|&drone| roster.drone_name(drone)).collect(),
-            kind: self.happening.clone(),
+            kind: self.kind.clone(),
         }
     }
 }
@@ -80,18 +80,4 @@ fn read_time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<i64, D::Error
 /// Rounds seconds to the millisecond, or meters to the millimeter, as the answer key states them.
 pub fn to_thousandths(value: f64) -> f64 {
     (value * 1e3).round() / 1e3
-}
-
-// SHIM: use `Event::to_record`.
-#[doc(hidden)]
-pub struct EventJson<'a> {
-    pub event: &'a Event,
-    pub roster: &'a Roster,
-    pub start_unix_ms: i64,
-}
-
-impl Serialize for EventJson<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.event.to_record(self.roster, self.start_unix_ms).serialize(serializer)
-    }
 }

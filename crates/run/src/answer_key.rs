@@ -33,7 +33,7 @@ impl Kinds {
 
     /// Whether this event is wanted.
     pub fn admit(&self, event: &Event) -> bool {
-        self.contains(event.happening.keyword())
+        self.contains(event.kind.keyword())
     }
 
     fn contains(&self, keyword: &str) -> bool {
@@ -110,7 +110,7 @@ impl<'a> KeyWriter<'a> {
         for event in events.iter().filter(|event| self.kinds.admit(event)) {
             let is_first = self.summary.event_count == 0;
             self.out.write_all(if is_first { b"\n" } else { b",\n" })?;
-            self.summary.count(event.happening.keyword());
+            self.summary.count(event.kind.keyword());
             let record = event.to_record(run.roster(), run.plan.start_unix_ms);
             serde_json::to_writer(&mut self.out, &record)?;
         }

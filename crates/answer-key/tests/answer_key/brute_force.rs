@@ -102,7 +102,7 @@ fn look(
 fn changes_of(events: &[Event]) -> Changes {
     let mut changes = Changes::new();
     for event in events {
-        let (name, closest_m) = match &event.happening {
+        let (name, closest_m) = match &event.kind {
             EventKind::ZoneEntered { zone, .. } | EventKind::ZoneLeft { zone, .. } => {
                 (zone.clone(), None)
             }

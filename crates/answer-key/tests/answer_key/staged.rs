@@ -19,7 +19,7 @@ fn story(flight: &Flight) -> Vec<(&str, i64, Option<Cause>)> {
     flight
         .events
         .iter()
-        .map(|it| (it.happening.keyword(), (it.t_s * 1e6).round() as i64, it.happening.cause()))
+        .map(|it| (it.kind.keyword(), (it.t_s * 1e6).round() as i64, it.kind.cause()))
         .collect()
 }
 
@@ -77,9 +77,7 @@ fn whatever_appears_or_vanishes_opens_or_closes_its_visits_and_encounters() {
             ("zone_left", 3_000_000, Some(Cause::ZoneRemoved)),
         ]
     );
-    assert!(
-        matches!(&flight.events[6].happening, EventKind::ZoneLeft { zone, .. } if zone == "first")
-    );
+    assert!(matches!(&flight.events[6].kind, EventKind::ZoneLeft { zone, .. } if zone == "first"));
     assert_eq!(flight.detector.open_encounters(&flight.roster).len(), 0);
 }
 

@@ -16,7 +16,7 @@ zones:
 modifier_pads:
   - {name: paint, area: {center: {east_m: 900, north_m: 0}, radius_m: 40}, set: {color: green}}
 tethers:
-  - {name: rope, between: [led-1, led-2]}
+  - {name: rope, drones: [led-1, led-2]}
 faults:
   - {kind: missing_field, field: alt_m, probability: 0.01}
   - {kind: drop, probability: 0.01}
