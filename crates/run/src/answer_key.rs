@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 
 use serde::{Deserialize, Serialize};
 use swarmtrack_answer_key::{Event, EventRecord, KINDS, OpenEncounter, to_thousandths};
-use swarmtrack_mission::input::{self, Error, Field, Value};
+use swarmtrack_input::{self as input, Error, Field, Value};
 use utoipa::ToSchema;
 
 use crate::sectors::{merge_warnings, min_distance_m};

@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use swarmtrack_mission::input::{Error, Problem, Value};
+use swarmtrack_input::{Error, Problem, Value};
 use swarmtrack_mission::{Cost, LiveCommand, Logbook, Mission, Scheduled};
 use swarmtrack_model::{Command, Refusal, Roster};
 
@@ -159,7 +159,7 @@ impl Run {
 
 #[cfg(test)]
 mod tests {
-    use swarmtrack_mission::input::parse;
+    use swarmtrack_input::parse;
 
     use crate::{Run, read_plan};
 

@@ -18,7 +18,6 @@ mod schedule;
 mod sectors;
 mod write;
 
-pub use ReportedSample as Taken;
 pub use answer_key::{AnswerKey, KeySummary, KeyWriter, Kinds};
 pub use check::{CheckReport, mission_json};
 pub use commands::Applied;
@@ -27,4 +26,4 @@ pub use request::{Pairs, both, read_mission_bytes, read_plan, read_query};
 pub use run::{Progress, ReportedSample, Run, TickOutput};
 pub use sectors::{SectorChoice, read_sector, refuse_sectors};
 pub use swarmtrack_answer_key::{Event, EventKind, EventRecord, KINDS};
-pub use write::WriteError; // SHIM
+pub use write::WriteError;

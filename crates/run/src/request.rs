@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::time::SystemTime;
 
-use swarmtrack_mission::input::{Error, Value};
+use swarmtrack_input::{Error, Value};
 use swarmtrack_mission::{Defaults, OVERRIDES, Plan, is_override, overlay};
 use swarmtrack_output::{Format, Options};
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use swarmtrack_engine::{Stats, Watch};
-use swarmtrack_mission::input::{self, Value};
+use swarmtrack_input::{self as input, Value};
 use swarmtrack_mission::{Error, Plan, Problem};
 use swarmtrack_model::Sector;
 use swarmtrack_output::RunSummary;

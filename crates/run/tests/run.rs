@@ -5,7 +5,7 @@ mod read_back;
 
 use std::ops::ControlFlow;
 
-use swarmtrack_mission::input::{Error, Value, parse};
+use swarmtrack_input::{Error, Value, parse};
 use swarmtrack_model::Sample;
 use swarmtrack_output::{Format, Options, Times};
 use swarmtrack_run::{Run, WriteError, read_options, read_plan, read_query};

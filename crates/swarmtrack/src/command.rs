@@ -1,6 +1,6 @@
 //! Commands for a simulation. A typed one builds the tree that its JSON would, so one reader judges both.
 
-use swarmtrack_mission::input::{self, Value};
+use swarmtrack_input::{self as input, Value};
 
 use crate::Error;
 

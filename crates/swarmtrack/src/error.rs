@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fmt, io};
 
-use swarmtrack_mission::input;
+use swarmtrack_input as input;
 use swarmtrack_run::WriteError;
 
 /// Why input was refused, or a run failed. It displays as a line for each mistake.

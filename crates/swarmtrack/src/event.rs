@@ -1,6 +1,6 @@
 //! The answer key's events.
 
-use swarmtrack_mission::input::Value;
+use swarmtrack_input::Value;
 use swarmtrack_run::{EventRecord, Kinds};
 
 use crate::Error;

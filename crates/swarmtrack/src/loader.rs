@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use swarmtrack_mission::input::{self, Syntax};
+use swarmtrack_input::{self as input, Syntax};
 use swarmtrack_mission::{OVERRIDES, is_override};
 use swarmtrack_run::{Pairs, SectorChoice, read_mission_bytes, read_plan};
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use swarmtrack_mission::input::Value;
+use swarmtrack_input::Value;
 use swarmtrack_output as output;
 use swarmtrack_run::{Pairs, read_options};
 

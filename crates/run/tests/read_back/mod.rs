@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use serde_json::{from_str, to_string};
-use swarmtrack_mission::input::parse;
+use swarmtrack_input::parse;
 use swarmtrack_run::{AnswerKey, EventKind, EventRecord, KINDS, Kinds, Run, read_plan};
 
 const COMMON: &str = r#""t_s":1.5,"time":"2027-01-01T00:00:01.500Z","drones":["a-1"]"#;

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use swarmtrack::{ErrorKind, Loader, Mission};
-use swarmtrack_mission::input::{self, Error, Syntax};
+use swarmtrack_input::{self as input, Error, Syntax};
 use swarmtrack_mission::{Defaults, Plan, overlay};
 use swarmtrack_run::read_mission_bytes;
 

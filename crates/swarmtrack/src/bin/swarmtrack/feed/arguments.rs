@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use swarmtrack_mission::input::Value;
+use swarmtrack_input::Value;
 
 use crate::arguments::{Source, fields_help, given};
 

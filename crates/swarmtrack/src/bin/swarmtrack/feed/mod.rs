@@ -10,9 +10,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 pub use arguments::{Arguments, EXAMPLES};
-use swarmtrack_feed::{Feed, KEYS, Patience, Settings};
+use swarmtrack_feed::{Feed, GiveUp, KEYS, Settings};
+use swarmtrack_input as input;
 use swarmtrack_live::Pace;
-use swarmtrack_mission::input;
 use swarmtrack_run::{KeyWriter, Kinds, Run, SectorChoice, both, refuse_sectors};
 
 use self::console::Console;
@@ -62,7 +62,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let console = Arc::new(Console::new(settings.is_standard_output()));
     let listener = console.clone();
     let listen = move |notice| listener.print_notice(notice);
-    let feed = Feed::start("", settings, run.plan(), Patience::UntilClearlyWrong, listen)
+    let feed = Feed::start("", settings, run.plan(), GiveUp::IfNeverConnected, listen)
         .map_err(crate::cannot_start)?;
     interrupt::catch_first();
     let flown = thread::scope(|scope| {
