@@ -1,10 +1,13 @@
 //! Where a feed goes. No message here repeats the whole address, which may hold a password.
-
-use std::net::Ipv6Addr;
+//!
+//! The `url` crate reads the host and the port. The login and the path are cut off first, because
+//! it would alter them: it percent-encodes `${NAME}`, `{drone}` and non-ASCII topics, and it removes
+//! `.` and `..` from paths.
 
 use percent_encoding::percent_decode_str;
-use swarmtrack_mission::input::nearest;
+use swarmtrack_input::nearest;
 use ureq::http::Uri;
+use url::{Host, ParseError, Url};
 
 use crate::secrets::Secrets;
 use crate::topic::Topic;
@@ -14,7 +17,7 @@ const FORMS: &str = "http://host/path, https://host/path, mqtt://host/topic, mqt
 
 /// How reports travel.
 #[derive(Clone)]
-pub enum Route {
+pub enum Transport {
     Http(Uri),
     Mqtt(Topic),
     Nats(Topic),
@@ -32,7 +35,7 @@ pub struct Login {
 
 #[derive(Clone)]
 pub struct Address {
-    pub route: Route,
+    pub transport: Transport,
     /// An IPv6 address has no brackets here.
     pub host: String,
     pub port: u16,
@@ -45,15 +48,16 @@ pub struct Address {
 
 impl Address {
     pub fn parse(text: &str, secrets: &mut Secrets) -> Result<Self, String> {
-        // The login goes first, so that a variable's value in it needs no escapes.
+        // The login is cut off before variables are expanded, so that their values need no escapes.
         let (text, mut login) = split_login(text.trim(), secrets)?;
         let mut text = secrets.expand(&text, str::to_owned)?;
         if login.is_none() {
             (text, login) = split_login(&text, secrets)?;
         }
         if text == "-" {
-            let (route, host, shown) = (Route::Stdout, String::new(), "standard output".into());
-            return Ok(Self { route, host, port: 0, is_secure: false, login, shown });
+            let (transport, host, shown) =
+                (Transport::Stdout, String::new(), "standard output".into());
+            return Ok(Self { transport, host, port: 0, is_secure: false, login, shown });
         }
 
         let (scheme, authority, path) = split(&text).ok_or(format!("must be one of {FORMS}"))?;
@@ -63,17 +67,19 @@ impl Address {
         let port =
             port.or(default_port).ok_or(format!("needs a port: {scheme}://{authority}:PORT"))?;
         let below = path.strip_prefix('/').unwrap_or(path);
-        let route = match scheme.as_str() {
-            "http" | "https" => Route::Http(read_uri(&format!("{scheme}://{authority}"), path)?),
-            "mqtt" | "mqtts" => Route::Mqtt(Topic::mqtt(below)?),
-            "nats" => Route::Nats(Topic::nats(below)?),
+        let transport = match scheme.as_str() {
+            "http" | "https" => {
+                Transport::Http(read_uri(&format!("{scheme}://{authority}"), path)?)
+            }
+            "mqtt" | "mqtts" => Transport::Mqtt(Topic::mqtt(below)?),
+            "nats" => Transport::Nats(Topic::nats(below)?),
             _ if !below.is_empty() || login.is_some() => {
                 return Err(format!(
                     "{scheme} takes only a host and a port: {scheme}://{authority}"
                 ));
             }
-            "udp" => Route::Udp,
-            _ => Route::Tcp,
+            "udp" => Transport::Udp,
+            _ => Transport::Tcp,
         };
         let (path, query) = path.split_once('?').unwrap_or((path, ""));
         let shown = format!("{scheme}://{authority}{}", secrets.hide(path));
@@ -81,18 +87,18 @@ impl Address {
             secrets.add(value);
         }
         let is_secure = matches!(scheme.as_str(), "https" | "mqtts");
-        Ok(Self { route, host, port, is_secure, login, shown })
+        Ok(Self { transport, host, port, is_secure, login, shown })
     }
 
     pub fn topic(&self) -> Option<&Topic> {
-        match &self.route {
-            Route::Mqtt(topic) | Route::Nats(topic) => Some(topic),
+        match &self.transport {
+            Transport::Mqtt(topic) | Transport::Nats(topic) => Some(topic),
             _ => None,
         }
     }
 
     pub fn is_http(&self) -> bool {
-        matches!(self.route, Route::Http(_))
+        matches!(self.transport, Transport::Http(_))
     }
 }
 
@@ -138,25 +144,30 @@ fn default_port(scheme: &str) -> Result<Option<u16>, String> {
 }
 
 fn read_host(authority: &str) -> Result<(String, Option<u16>), String> {
-    let (host, port) = match authority.rsplit_once(':') {
-        Some((host, port)) if !authority.ends_with(']') => (host, Some(port)),
-        _ => (authority, None),
+    const BAD_PORT: &str = "needs a port from 1 to 65535 after the colon; a password with / ? or # in it \
+                            must come from a variable, as in user:${PASSWORD}@host";
+    let bad_host = || {
+        // What follows a colon may be the start of a password.
+        let host = authority
+            .split(':')
+            .next()
+            .filter(|_| !authority.starts_with('['))
+            .unwrap_or(authority);
+        format!("needs a host such as localhost, 127.0.0.1 or [::1], not {host:?}")
     };
-    let read_port = |port: &str| {
-        port.parse().ok().filter(|port| *port > 0).ok_or(
-            "needs a port from 1 to 65535 after the colon; a password with / ? or # in it must come \
-             from a variable, as in user:${PASSWORD}@host",
-        )
+    // Under a scheme that it does not know, `url` keeps the host as written and every port. Under
+    // `http` it would refuse a name such as `web.1`. A port may have a plus sign.
+    let url = match Url::parse(&format!("feed://{}", authority.replace(":+", ":"))) {
+        Ok(url) if url.port() != Some(0) && !authority.ends_with(':') => url,
+        Ok(_) | Err(ParseError::InvalidPort) => return Err(BAD_PORT.into()),
+        Err(_) => return Err(bad_host()),
     };
-    let port = port.map(read_port).transpose()?;
-    let bracketed = host.strip_prefix('[').and_then(|host| host.strip_suffix(']'));
-    let is_name = |host: &str| {
-        !host.is_empty() && host.bytes().all(|b| b.is_ascii_alphanumeric() || b"-._".contains(&b))
-    };
-    match bracketed {
-        Some(inside) if inside.parse::<Ipv6Addr>().is_ok() => Ok((inside.into(), port)),
-        None if is_name(host) => Ok((host.into(), port)),
-        _ => Err(format!("needs a host such as localhost, 127.0.0.1 or [::1], not {host:?}")),
+    // `url` skips tabs, takes an `@` for a second login, and allows more in a name than DNS does.
+    let is_plain = authority.bytes().all(|b| b.is_ascii_alphanumeric() || b"-._:[]+".contains(&b));
+    match url.host().filter(|_| is_plain) {
+        Some(Host::Ipv6(ip)) => Ok((ip.to_string(), url.port())),
+        Some(name) => Ok((name.to_string(), url.port())),
+        None => Err(bad_host()),
     }
 }
 
@@ -175,4 +186,56 @@ fn read_uri(origin: &str, path: &str) -> Result<Uri, String> {
     uri.ok_or(
         "has a character that a URL cannot hold; percent-encode it, as %20 for a space".into(),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str) -> Result<Address, String> {
+        Address::parse(text, &mut Secrets::default())
+    }
+
+    #[test]
+    fn hosts_and_ports_are_taken_as_written() {
+        for (text, host, port) in [
+            ("HTTP://Web_1.Example", "Web_1.Example", 80),
+            ("https://web.1:80/", "web.1", 80),
+            ("tcp://127.1:+0080", "127.1", 80),
+            ("udp://[::1]:9", "::1", 9),
+            ("mqtt://ann:p@ss@[::1]/a", "::1", 1883),
+        ] {
+            let address = parse(text).unwrap();
+            assert_eq!((address.host.as_str(), address.port), (host, port), "{text}");
+        }
+    }
+
+    #[test]
+    fn paths_and_topics_are_not_normalized() {
+        let Transport::Http(uri) = parse("http://localhost/a/../b?c='d'").unwrap().transport else {
+            panic!("it is not HTTP")
+        };
+        assert_eq!(uri.path_and_query().unwrap(), "/a/../b?c='d'");
+        let address = parse("mqtt://localhost/鳥 %20/../{drone}").unwrap();
+        assert_eq!(address.topic().unwrap().expand("a-1", "a"), "鳥 %20/../a-1");
+    }
+
+    #[test]
+    fn a_bad_host_or_port_is_refused_without_the_password() {
+        for (text, expected) in [
+            ("http://ann:/hunter@localhost", "needs a port"),
+            ("http://ann:hunter?x@localhost", "needs a port"),
+            ("http://a b:hunter/x@localhost", "needs a host"),
+            ("http://:hunter/x@localhost", "needs a host"),
+            ("tcp://localhost:0", "needs a port"),
+            ("tcp://local\thost:1", "needs a host"),
+            ("tcp://[::g]:1", "needs a host"),
+        ] {
+            let message = parse(text).err().expect(text);
+            assert!(
+                message.starts_with(expected) && !message.contains("hunter"),
+                "{text}: {message}"
+            );
+        }
+    }
 }

@@ -1,6 +1,5 @@
-//! A running feed, as whoever keeps the clock sees it.
+//! The handle of a running feed: offer it reports, close it, and read its status.
 
-use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -8,24 +7,25 @@ use std::{fmt, io, thread};
 
 use swarmtrack_mission::Plan;
 
-use crate::payload::Writer;
-use crate::queue::{Parcel, Queue, SharedFrame};
+use crate::payload::MessageWriter;
+use crate::queue::{Queue, QueuedRows, SharedFrame};
 use crate::sender::Sender;
 use crate::{Settings, Status};
 
-/// A failing platform fails for every batch, and one line says as much.
-const BETWEEN_COMPLAINTS: Duration = Duration::from_secs(5);
+/// A failing platform fails for every batch, so failures are logged at most this often.
+const FAILURE_LOG_INTERVAL: Duration = Duration::from_secs(5);
 
-/// How long a feed keeps trying a platform that has never taken a report.
+/// Whether a feed gives up on a platform that has never accepted a report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GiveUp {
-    /// Somebody is watching, and would rather mend the command.
+    /// It ends at a denial or after an outage. For the command line, where the address is probably
+    /// wrong and a user is waiting.
     IfNeverConnected,
-    /// As long as reports come: services start in any order.
+    /// It keeps trying as long as reports come. For a server, since services start in any order.
     Never,
 }
 
-/// What a feed has to say. No secret is in it.
+/// A message for the log. It never contains a secret.
 #[derive(Clone, Debug)]
 pub enum Notice {
     /// Something failed, and what is done about it.
@@ -41,29 +41,31 @@ pub enum Notice {
 pub(crate) struct Shared {
     pub settings: Settings,
     pub queue: Queue,
-    pub patience: GiveUp,
+    pub give_up: GiveUp,
     pub listener: Box<dyn Fn(Notice) + Send + Sync>,
-    /// When it last complained, and whether it has since said that all is well.
-    complained: Mutex<Option<(Instant, bool)>>,
+    /// When a failure was last logged, and whether a recovery has been logged since.
+    last_failure_log: Mutex<Option<(Instant, bool)>>,
     start_unix_ms: i64,
 }
 
 impl Shared {
-    pub fn complain(&self, error: &str, consequence: &str) {
+    pub fn log_failure(&self, error: &str, consequence: &str) {
         self.queue.note_error(error);
-        let mut complained = self.complained.lock().unwrap_or_else(PoisonError::into_inner);
-        if complained.is_none_or(|(when, _)| when.elapsed() >= BETWEEN_COMPLAINTS) {
-            *complained = Some((Instant::now(), false));
-            drop(complained);
+        let mut last_failure_log =
+            self.last_failure_log.lock().unwrap_or_else(PoisonError::into_inner);
+        if last_failure_log.is_none_or(|(when, _)| when.elapsed() >= FAILURE_LOG_INTERVAL) {
+            *last_failure_log = Some((Instant::now(), false));
+            drop(last_failure_log);
             (self.listener)(Notice::Trouble(format!("{error}; {consequence}")));
         }
     }
 
-    pub fn rejoice(&self) {
-        let mut complained = self.complained.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, is_answered @ false)) = &mut *complained {
-            *is_answered = true;
-            drop(complained);
+    pub fn log_recovery(&self) {
+        let mut last_failure_log =
+            self.last_failure_log.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, has_logged_recovery @ false)) = &mut *last_failure_log {
+            *has_logged_recovery = true;
+            drop(last_failure_log);
             let destination = self.settings.destination();
             (self.listener)(Notice::Recovered(format!("{destination} is taking reports")));
         }
@@ -84,22 +86,23 @@ impl Feed {
         name: &str,
         settings: Settings,
         plan: &Plan,
-        patience: GiveUp,
+        give_up: GiveUp,
         listener: impl Fn(Notice) + Send + Sync + 'static,
     ) -> io::Result<Self> {
         let sample_period = Duration::from_secs_f64(plan.sample_hz.recip());
         let shared = Arc::new(Shared {
             queue: Queue::new(name, settings.queue_size),
             settings,
-            patience,
+            give_up,
             listener: Box::new(listener),
-            complained: Mutex::default(),
+            last_failure_log: Mutex::default(),
             start_unix_ms: plan.start_unix_ms,
         });
         let feed = Self(shared.clone());
         thread::Builder::new().name("feed".into()).spawn(move || {
             let send = || {
-                Writer::new(&shared.settings, sample_period).map(|it| Sender::new(&shared).run(it))
+                MessageWriter::new(&shared.settings, sample_period)
+                    .map(|it| Sender::new(&shared).run(it))
             };
             match catch_unwind(AssertUnwindSafe(send)) {
                 Ok(Ok(())) => {}
@@ -130,24 +133,18 @@ impl Feed {
             true => due_unix_ms(row),
             false => start_unix_ms.saturating_add_unsigned(frame.provenance(row).t_ms),
         };
-        let flocks: Vec<Range<u32>> =
-            settings.flocks.iter().filter_map(|name| frame.roster.find_flocks(name)).collect();
-        let drones = frame.drones();
-        let is_fed = |row: &usize| {
-            settings.flocks.is_empty() || flocks.iter().any(|it| it.contains(&drones[*row].flock.0))
-        };
-        let rows = (0..drones.len()).filter(is_fed);
+        let rows = frame.rows_of_flocks(&settings.flocks);
         let rows = rows.map(|row| (row, taken_unix_ms(row))).collect();
-        if queue.push(Parcel { frame: shared_frame, rows, due }) > 0 {
+        if queue.push(QueuedRows { frame: shared_frame, rows, due }) > 0 {
             let error = format!("the queue for {} is full", settings.destination());
-            self.0.complain(
+            self.0.log_failure(
                 &error,
                 "dropping the oldest reports; --queue-size or queue_size sets its size",
             );
         }
     }
 
-    /// Sleeps until then, unless it takes no more reports.
+    /// Sleeps until `then` and returns true. Returns false at once if the feed is closed first.
     pub fn is_open_at(&self, then: Instant) -> bool {
         !self.0.queue.closes_within(then.saturating_duration_since(Instant::now()))
     }
@@ -167,14 +164,14 @@ impl Feed {
         self.0.finish();
     }
 
-    /// How it stands.
+    /// Its present status.
     pub fn status(&self) -> Status {
         self.wait(Duration::ZERO)
     }
 
-    /// How it stands once it has ended, or after `patience`.
-    pub fn wait(&self, patience: Duration) -> Status {
-        self.0.queue.status_after(patience)
+    /// Its status once it has ended, or after `timeout`.
+    pub fn wait(&self, timeout: Duration) -> Status {
+        self.0.queue.status_after(timeout)
     }
 }
 

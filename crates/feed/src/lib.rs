@@ -1,7 +1,7 @@
 //! Internal to swarmtrack, and free to change: pushes reports to a platform.
 //!
 //! ```text
-//! whoever keeps the clock → Feed::offer → queue → sender → payload → link
+//! a paced run → Feed::offer → queue → sender → encoder → link
 //! ```
 //!
 //! Offering never waits, so a slow platform never holds up a flight. Every report that is offered
@@ -18,6 +18,7 @@ mod secrets;
 mod sender;
 mod settings;
 mod status;
+mod template;
 mod topic;
 
 pub use feed::{Feed, GiveUp, Notice};

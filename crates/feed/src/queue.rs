@@ -1,5 +1,5 @@
-//! The reports between the clock and the sender, and the books on them. One lock covers both, so
-//! the counts always add up.
+//! The reports that wait for the sender, and the counts of what became of them. One lock covers
+//! both, so the counts always add up.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -7,25 +7,26 @@ use std::time::{Duration, Instant};
 
 use swarmtrack_output::Frame;
 
-use crate::status::{Meters, Status};
+use crate::status::{FeedMetrics, Status};
 
-/// A queued report keeps its whole frame alive, with the rows of flocks that are not fed. A frame
-/// weighs at least [`LEAST_ROWS`], and those held may have this many more rows than the queue's size.
+/// A queued report keeps its whole frame in memory, including the rows of flocks that are not fed.
+/// So the rows of all held frames are bounded too, at the queue's size plus this many.
 const SPARE_ROWS: usize = 2_000_000;
+/// A smaller frame counts as this many rows.
 const LEAST_ROWS: usize = 10;
 
 /// A frame, or something that holds one.
 pub type SharedFrame = Arc<dyn AsRef<Frame> + Send + Sync>;
 
 /// Some rows of one frame.
-pub struct Parcel {
+pub struct QueuedRows {
     pub frame: SharedFrame,
     /// Each with the time that it was taken at.
     pub rows: VecDeque<(usize, i64)>,
     pub due: Instant,
 }
 
-impl Parcel {
+impl QueuedRows {
     fn weight(&self) -> usize {
         (*self.frame).as_ref().drones().len().max(LEAST_ROWS)
     }
@@ -34,17 +35,17 @@ impl Parcel {
 pub struct Queue {
     state: Mutex<State>,
     changed: Condvar,
-    meters: Meters,
+    metrics: FeedMetrics,
     size: usize,
 }
 
 #[derive(Default)]
 struct State {
-    parcels: VecDeque<Parcel>,
-    /// The reports in `parcels`.
+    entries: VecDeque<QueuedRows>,
+    /// The reports in `entries`.
     waiting: usize,
     weight: usize,
-    /// When the oldest report in the sender's hands was due.
+    /// When the oldest report that the sender has taken was due.
     taken_due: Option<Instant>,
     is_closed: bool,
     deadline: Option<Instant>,
@@ -52,18 +53,18 @@ struct State {
 }
 
 impl State {
-    fn take(&mut self, most: usize) -> Vec<Parcel> {
+    fn take(&mut self, most: usize) -> Vec<QueuedRows> {
         let (mut taken, mut room) = (Vec::new(), most.min(self.waiting));
         self.waiting -= room;
         while room > 0
-            && let Some(oldest) = self.parcels.front_mut()
+            && let Some(oldest) = self.entries.front_mut()
         {
             let rows: VecDeque<_> = oldest.rows.drain(..room.min(oldest.rows.len())).collect();
             room -= rows.len();
-            taken.push(Parcel { frame: oldest.frame.clone(), rows, due: oldest.due });
+            taken.push(QueuedRows { frame: oldest.frame.clone(), rows, due: oldest.due });
             if oldest.rows.is_empty() {
                 self.weight -= oldest.weight();
-                self.parcels.pop_front();
+                self.entries.pop_front();
             }
         }
         taken
@@ -78,78 +79,79 @@ impl Queue {
     pub fn new(name: &str, size: usize) -> Self {
         let status = Status { name: name.into(), ..Status::default() };
         let state = State { status, ..State::default() }.into();
-        Self { state, changed: Condvar::new(), meters: Meters::new(name), size }
+        Self { state, changed: Condvar::new(), metrics: FeedMetrics::new(name), size }
     }
 
-    /// Never waits. The oldest reports make room, since a platform wants the present; it returns how many.
-    pub fn push(&self, parcel: Parcel) -> usize {
+    /// Never waits. If the queue is full it drops the oldest reports, since a platform needs the
+    /// newest most. Returns how many it dropped.
+    pub fn push(&self, entry: QueuedRows) -> usize {
         let mut state = self.lock();
-        let count = parcel.rows.len();
+        let count = entry.rows.len();
         if state.is_closed || count == 0 {
             return 0;
         }
         state.status.offered += count as u64;
         state.status.queued += count as u64;
-        self.meters.offered.increment(count as u64);
-        self.meters.queued.increment(count as f64);
+        self.metrics.offered.increment(count as u64);
+        self.metrics.queued.increment(count as f64);
         state.waiting += count;
-        state.weight += parcel.weight();
-        state.parcels.push_back(parcel);
+        state.weight += entry.weight();
+        state.entries.push_back(entry);
 
         let before = state.waiting;
         state.take(before.saturating_sub(self.size));
-        while state.weight > self.size + SPARE_ROWS && state.parcels.len() > 1 {
-            let oldest = state.parcels[0].rows.len();
+        while state.weight > self.size + SPARE_ROWS && state.entries.len() > 1 {
+            let oldest = state.entries[0].rows.len();
             state.take(oldest);
         }
         let lost = before - state.waiting;
-        self.book(&mut state, 0, lost);
+        self.count_outcome(&mut state, 0, lost);
         self.changed.notify_all();
         lost
     }
 
-    /// Waits up to `patience` for reports, and takes what there is. `None` is the end.
-    pub fn take(&self, most: usize, patience: Duration) -> Option<Vec<Parcel>> {
-        let mut state = self.wait(patience, |state| state.waiting > 0 || state.is_closed);
+    /// Waits up to `timeout` for reports, and takes what there is. `None` is the end.
+    pub fn take(&self, most: usize, timeout: Duration) -> Option<Vec<QueuedRows>> {
+        let mut state = self.wait(timeout, |state| state.waiting > 0 || state.is_closed);
         if state.is_overdue() || (state.is_closed && state.waiting == 0) {
             return None;
         }
         let taken = state.take(most);
-        state.taken_due = taken.first().map(|parcel| parcel.due);
+        state.taken_due = taken.first().map(|entry| entry.due);
         Some(taken)
     }
 
-    /// Settles reports that were taken.
-    pub fn settle(&self, sent: usize, dropped: usize) {
+    /// Counts reports that were taken as sent or as dropped.
+    pub fn record_outcome(&self, sent: usize, dropped: usize) {
         let mut state = self.lock();
-        // They were written off while the sender was still waiting for an answer.
+        // `finish` has already counted them as dropped, while the sender waited for an answer.
         if state.status.finished {
             return;
         }
         if let Some(lag) = state.taken_due.filter(|_| sent > 0).map(|due| due.elapsed()) {
-            self.meters.lag.record(lag);
+            self.metrics.lag.record(lag);
             state.status.lag_ms = lag.as_millis() as u64;
             state.status.max_lag_ms = state.status.max_lag_ms.max(state.status.lag_ms);
         }
-        self.book(&mut state, sent, dropped);
+        self.count_outcome(&mut state, sent, dropped);
         if state.status.queued == state.waiting as u64 {
             state.taken_due = None;
         }
     }
 
-    fn book(&self, state: &mut State, sent: usize, dropped: usize) {
+    fn count_outcome(&self, state: &mut State, sent: usize, dropped: usize) {
         let (sent, dropped) = (sent as u64, dropped as u64);
         state.status.sent += sent;
         state.status.dropped += dropped;
         state.status.queued -= sent + dropped;
-        self.meters.sent.increment(sent);
-        self.meters.dropped.increment(dropped);
-        self.meters.queued.decrement((sent + dropped) as f64);
+        self.metrics.sent.increment(sent);
+        self.metrics.dropped.increment(dropped);
+        self.metrics.queued.decrement((sent + dropped) as f64);
     }
 
     pub fn count_resent(&self, count: usize) {
         self.lock().status.resent += count as u64;
-        self.meters.resent.increment(count as u64);
+        self.metrics.resent.increment(count as u64);
     }
 
     pub fn note_error(&self, error: &str) {
@@ -164,20 +166,20 @@ impl Queue {
         self.changed.notify_all();
     }
 
-    /// Whether it is closed within `patience`.
-    pub fn closes_within(&self, patience: Duration) -> bool {
-        self.wait(patience, |state| state.is_closed).is_closed
+    /// Whether it is closed within `timeout`.
+    pub fn closes_within(&self, timeout: Duration) -> bool {
+        self.wait(timeout, |state| state.is_closed).is_closed
     }
 
-    /// Counts all that is not settled as dropped. The first call announces the final status, before
-    /// anyone who waits for the end can go on and end the process.
+    /// Counts every remaining report as dropped. The first call announces the final status. It does
+    /// so under the lock, so that a waiting thread cannot exit the process first.
     pub fn finish(&self, announce: impl FnOnce(Status)) {
         let mut state = self.lock();
         if state.status.finished {
             return;
         }
         let left = state.status.queued as usize;
-        self.book(&mut state, 0, left);
+        self.count_outcome(&mut state, 0, left);
         state.take(usize::MAX);
         (state.is_closed, state.status.finished, state.taken_due) = (true, true, None);
         self.changed.notify_all();
@@ -187,15 +189,15 @@ impl Queue {
     /// Waits between two tries. False if the feed will have ended by then.
     pub fn pause(&self, length: Duration) -> bool {
         let end = Instant::now() + length;
-        let is_vain =
+        let ends_first =
             |state: &State| state.status.finished || state.deadline.is_some_and(|it| it <= end);
-        !is_vain(&self.wait(length, is_vain))
+        !ends_first(&self.wait(length, ends_first))
     }
 
-    /// The status once the feed has ended, or after `patience`.
-    pub fn status_after(&self, patience: Duration) -> Status {
-        let state = self.wait(patience, |state| state.status.finished);
-        let oldest = state.taken_due.or(state.parcels.front().map(|parcel| parcel.due));
+    /// The status once the feed has ended, or after `timeout`.
+    pub fn status_after(&self, timeout: Duration) -> Status {
+        let state = self.wait(timeout, |state| state.status.finished);
+        let oldest = state.taken_due.or(state.entries.front().map(|entry| entry.due));
         let lag_ms = oldest.map_or(state.status.lag_ms, |due| due.elapsed().as_millis() as u64);
         Status { lag_ms, ..state.status.clone() }
     }

@@ -16,7 +16,7 @@ impl Secrets {
     pub fn add(&mut self, secret: &str) {
         if secret.len() >= LEAST_SECRET_BYTES {
             self.0.push(secret.into());
-            // One secret may hold another.
+            // Longest first, since one secret may contain another.
             self.0.sort_by_key(|secret| usize::MAX - secret.len());
         }
     }
@@ -48,7 +48,7 @@ impl Secrets {
         self.0.iter().fold(text.into(), |text, secret| text.replace(secret, "***"))
     }
 
-    /// A platform's words, fit for one line of a log. It may have echoed what it was sent.
+    /// A platform's answer as one line for the log, with any secret that it echoed hidden.
     pub fn quote(&self, answer: &str) -> String {
         let hidden = self.hide(answer);
         let words = hidden.split(|c: char| c.is_whitespace() || c.is_control());

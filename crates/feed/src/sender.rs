@@ -7,17 +7,17 @@ use std::time::{Duration, Instant};
 
 use crate::feed::{GiveUp, Notice, Shared};
 use crate::link::{self, Cause, Failure, Link, Message};
-use crate::payload::Writer;
-use crate::queue::Parcel;
+use crate::payload::MessageWriter;
+use crate::queue::QueuedRows;
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(100);
 const MAX_BACKOFF: Duration = Duration::from_secs(5);
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(300);
 
-/// Well within the keep-alive of either broker.
+/// How often an idle link is pinged: well within the keep-alive of MQTT and of NATS.
 const IDLE: Duration = Duration::from_secs(15);
 
-/// A platform that has taken nothing for this long, a batch's retries included, is not just hiccuping.
+/// A platform that has accepted nothing for this long, retries included, counts as down.
 const OUTAGE: Duration = Duration::from_secs(10);
 
 pub struct Sender<'a> {
@@ -32,32 +32,30 @@ impl<'a> Sender<'a> {
         Self { feed, link: None, has_sent: false, failing_since: None }
     }
 
-    /// Returns when nothing is left to send, or there is no hope of sending it.
-    pub fn run(mut self, mut writer: Writer<'_>) {
+    /// Returns when nothing is left to send, or the feed gives up.
+    pub fn run(mut self, mut writer: MessageWriter<'_>) {
         let Shared { queue, settings, .. } = self.feed;
-        while let Some(parcels) = queue.take(settings.batch_size, IDLE) {
-            if parcels.is_empty() {
-                // It is opened anew for the next report, which is soon enough to hear of a failure.
+        while let Some(entries) = queue.take(settings.batch_size, IDLE) {
+            if entries.is_empty() {
+                // A link that fails while idle is reopened for the next report, and any error is logged then.
                 self.link.take_if(|link| link.idle().is_err());
-            } else if self.deliver(&self.write(&parcels, &mut writer)).is_break() {
+            } else if self.deliver(&self.write(&entries, &mut writer)).is_break() {
                 return;
             }
         }
         if let Some(Err(failure)) = self.link.as_mut().map(|link| link.close()) {
-            self.feed.complain(&self.describe(&failure), "it may not have read the last reports");
+            self.feed
+                .log_failure(&self.describe(&failure), "it may not have read the last reports");
         }
     }
 
-    fn write(&self, parcels: &[Parcel], writer: &mut Writer<'_>) -> Vec<Message> {
-        let mut messages = Vec::with_capacity(parcels.iter().map(|it| it.rows.len()).sum());
-        for Parcel { frame, rows, .. } in parcels {
+    fn write(&self, entries: &[QueuedRows], writer: &mut MessageWriter<'_>) -> Vec<Message> {
+        let mut messages = Vec::with_capacity(entries.iter().map(|it| it.rows.len()).sum());
+        for QueuedRows { frame, rows, .. } in entries {
             for &(row, unix_ms) in rows {
-                match writer.write((**frame).as_ref(), row, unix_ms) {
-                    Ok(message) => messages.push(message),
-                    Err(error) => {
-                        self.feed.queue.settle(0, 1);
-                        self.feed.complain(&error.to_string(), "dropping the report");
-                    }
+                if let Err(error) = writer.write((**frame).as_ref(), row, unix_ms, &mut messages) {
+                    self.feed.queue.record_outcome(0, 1);
+                    self.feed.log_failure(&error.to_string(), "dropping the report");
                 }
             }
         }
@@ -66,17 +64,17 @@ impl<'a> Sender<'a> {
 
     fn deliver(&mut self, mut messages: &[Message]) -> ControlFlow<()> {
         let Shared { queue, settings, .. } = self.feed;
-        let (mut tries, mut went_out) = (0, false);
+        let (mut tries, mut was_transmitted) = (0, false);
         while !messages.is_empty() {
-            let Err(failure) = self.attempt(messages, &mut went_out) else {
-                self.count_sent(messages.len());
+            let Err(failure) = self.attempt(messages, &mut was_transmitted) else {
+                self.count_sent(messages);
                 if self.failing_since.take().is_some() {
-                    self.feed.rejoice();
+                    self.feed.log_recovery();
                 }
                 break;
             };
             if failure.sent > 0 {
-                self.count_sent(failure.sent);
+                self.count_sent(&messages[..failure.sent]);
                 (messages, tries, self.failing_since) = (&messages[failure.sent..], 0, None);
             }
             self.failing_since.get_or_insert_with(Instant::now);
@@ -93,20 +91,21 @@ impl<'a> Sender<'a> {
                 Cause::Down { retry_after } => (messages.len(), retry_after.unwrap_or_default()),
                 Cause::Denied => (messages.len(), Duration::ZERO),
                 Cause::Rejected { count } => {
-                    went_out = false;
+                    was_transmitted = false;
                     (count, Duration::ZERO)
                 }
             };
             let (error, wait) = (self.describe(&failure), wait.min(MAX_RETRY_AFTER));
             if lost == 0 {
-                self.feed.complain(&error, &format!("trying again in {} s", wait.as_secs_f32()));
-            } else if self.is_hopeless(failure.cause) {
+                self.feed.log_failure(&error, &format!("trying again in {} s", wait.as_secs_f32()));
+            } else if self.should_give_up(failure.cause) {
                 queue.note_error(&error);
                 return Break(());
             } else {
-                queue.settle(0, lost);
+                let dropped = report_count(&messages[..lost]);
+                queue.record_outcome(0, dropped);
                 messages = &messages[lost..];
-                self.feed.complain(&error, &format!("dropping {lost} of the reports"));
+                self.feed.log_failure(&error, &format!("dropping {dropped} of the reports"));
             }
             if !queue.pause(wait) {
                 return Break(());
@@ -115,32 +114,32 @@ impl<'a> Sender<'a> {
         Continue(())
     }
 
-    fn attempt(&mut self, messages: &[Message], went_out: &mut bool) -> Result<(), Failure> {
+    fn attempt(&mut self, messages: &[Message], was_transmitted: &mut bool) -> Result<(), Failure> {
         let mut link = self.link.take().map_or_else(|| link::open(&self.feed.settings), Ok)?;
         let outcome = link.send(messages);
         let never_left = outcome.as_ref().is_err_and(|failure| failure.never_left);
-        if *went_out && !never_left {
-            self.feed.queue.count_resent(messages.len());
+        if *was_transmitted && !never_left {
+            self.feed.queue.count_resent(report_count(messages));
         }
-        *went_out |= !never_left;
+        *was_transmitted |= !never_left;
         if outcome.as_ref().err().is_none_or(|it| matches!(it.cause, Cause::Rejected { .. })) {
             self.link = Some(link);
         }
         outcome
     }
 
-    fn count_sent(&mut self, count: usize) {
-        self.feed.queue.settle(count, 0);
+    fn count_sent(&mut self, messages: &[Message]) {
+        self.feed.queue.record_outcome(report_count(messages), 0);
         self.has_sent = true;
     }
 
     /// Whether to give up all reports, now that some must be dropped.
-    fn is_hopeless(&self, cause: Cause) -> bool {
+    fn should_give_up(&self, cause: Cause) -> bool {
         let is_outage = self.failing_since.is_some_and(|since| since.elapsed() >= OUTAGE);
-        let is_stillborn = !self.has_sent && self.feed.patience == GiveUp::IfNeverConnected;
+        let never_connected = !self.has_sent && self.feed.give_up == GiveUp::IfNeverConnected;
         match cause {
-            Cause::Denied if is_stillborn || self.feed.settings.is_standard_output() => true,
-            _ => is_outage && (is_stillborn || self.feed.queue.closes_within(Duration::ZERO)),
+            Cause::Denied if never_connected || self.feed.settings.is_standard_output() => true,
+            _ => is_outage && (never_connected || self.feed.queue.closes_within(Duration::ZERO)),
         }
     }
 
@@ -152,4 +151,9 @@ impl<'a> Sender<'a> {
             settings.secrets.quote(&failure.answer)
         )
     }
+}
+
+/// A report of several messages is counted with its last one.
+fn report_count(messages: &[Message]) -> usize {
+    messages.iter().filter(|message| message.ends_report).count()
 }

@@ -6,18 +6,19 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::time::Duration;
 
+use swarmtrack_input::{self as input, Field, Object, Problem, Syntax};
 use swarmtrack_mission::Plan;
-use swarmtrack_mission::input::{self, Field, Object, Problem, Syntax};
 use swarmtrack_model::{Action, Roster};
-use swarmtrack_output::Options;
+use swarmtrack_output::template::Template;
+use swarmtrack_output::{Options, Payload};
 use swarmtrack_run::read_point_options;
 use ureq::http::{HeaderMap, Method};
 
-use crate::address::{Address, Route};
-use crate::headers;
+use crate::address::{Address, Transport};
 use crate::link::Trust;
-use crate::payload::{Payload, Template};
+use crate::payload::Envelope;
 use crate::secrets::Secrets;
+use crate::{headers, template};
 
 /// The keys that [`Settings::read`] reads.
 pub const KEYS: &[&str] = &[
@@ -39,7 +40,7 @@ pub const KEYS: &[&str] = &[
     "ca_file",
 ];
 
-/// Points then stay under the 100 kB at which some web frameworks refuse a body.
+/// A batch of this many Points stays under 100 kB, above which some web frameworks refuse a body.
 const HTTP_BATCH_SIZE: usize = 250;
 /// Enough that the wait for a broker's answer does not set the rate.
 const STREAM_BATCH_SIZE: usize = 4000;
@@ -48,12 +49,14 @@ const MAX_BATCH_SIZE: usize = 10_000;
 /// Far above any template or bundle of certificates.
 const MAX_FILE_BYTES: u64 = 4 << 20;
 
-/// Where a feed goes, and what it says there. It has been checked, apart from [`Self::check`].
+/// Where a feed goes, and what it sends. Names in it must still pass [`Self::check`].
 #[derive(Clone)]
 pub struct Settings {
     pub(crate) address: Address,
     pub(crate) secrets: Secrets,
     pub(crate) payload: Payload,
+    pub(crate) template: Option<Template>,
+    pub(crate) envelope: Envelope,
     pub(crate) options: Options,
     pub(crate) has_wall_clock: bool,
     /// Empty is all.
@@ -90,9 +93,9 @@ impl Settings {
         let queue_size = given.whole("queue_size", 1..=100_000_000).unwrap_or(1_000_000);
         let trust = given.get("ca_file").and_then(|file| read_file(&file, folder, Trust::from_pem));
 
-        let (address, payload) = (address?, payload?);
-        refuse_idle(given, &address, &payload);
-        let is_single = address.is_http() && payload.envelope().is_single;
+        let (address, (payload, template, envelope)) = (address?, payload?);
+        refuse_ineffective(given, &address, payload);
+        let is_single = address.is_http() && envelope.is_single;
         let usual = if address.is_http() { HTTP_BATCH_SIZE } else { STREAM_BATCH_SIZE };
         if is_single && batch_size.is_some_and(|size| size > 1) {
             given
@@ -103,6 +106,8 @@ impl Settings {
             address,
             secrets,
             payload,
+            template,
+            envelope,
             options,
             has_wall_clock: clock.unwrap_or(false),
             flocks,
@@ -123,7 +128,7 @@ impl Settings {
 
     /// Whether it writes to standard output.
     pub fn is_standard_output(&self) -> bool {
-        matches!(self.address.route, Route::Stdout)
+        matches!(self.address.transport, Transport::Stdout)
     }
 
     /// Whether it wants its reports without faults.
@@ -153,7 +158,7 @@ impl Settings {
             let message = format!("the mission has no flock {name:?}; it has {}", known.join(", "));
             problems.push(Problem { path: "flock".into(), message });
         }
-        if let Payload::Json(template) = &self.payload {
+        if let Some(template) = &self.template {
             problems.extend(template.unknown_user_values(&roster).into_iter().map(|name| {
                 Problem {
                     path: "template".into(),
@@ -173,37 +178,32 @@ impl fmt::Debug for Settings {
     }
 }
 
-/// A template's fields are added to the options.
-fn read_payload(given: &Object, folder: &Path, options: &mut Options) -> Option<Payload> {
-    let words = ["geojson", "json", "cot", "rid"].map(|word| (word, word));
-    let word = match given.get("payload") {
-        Some(payload) => payload.keyword(&words)?,
-        None if given.get("template").is_some() => "json",
-        None => "geojson",
+/// Reads `payload` and `template`. A template's placeholders set the options' `fields`.
+fn read_payload(
+    given: &Object,
+    folder: &Path,
+    options: &mut Options,
+) -> Option<(Payload, Option<Template>, Envelope)> {
+    let file = given.get("template");
+    let payload = match given.get("payload") {
+        Some(payload) => payload.keyword(Payload::KEYWORDS)?,
+        None if file.is_some() => Payload::Json,
+        None => Payload::default(),
     };
-    Some(match (word, given.get("template")) {
-        ("json", Some(file)) => {
-            let syntax = Syntax::of_path(file.text()?.as_ref());
-            let read = read_file(&file, folder, |bytes| Ok(Template::parse(bytes, syntax)))?;
-            let name = file.text()?;
-            let refuse = |error: input::Error| {
-                error
-                    .to_string()
-                    .lines()
-                    .for_each(|line| file.refuse(format_args!("{name}: {line}")));
-            };
-            let template = read.map_err(refuse).ok()?;
-            options.fields = template.fields();
-            Payload::Json(template)
-        }
-        (_, Some(file)) => {
-            return file.fail(format_args!("shapes only the payload json, not {word}; remove one"));
-        }
-        ("json", None) => Payload::Json(Template::of_columns(&options.fields)),
-        ("cot", None) => Payload::Cot,
-        ("rid", None) => Payload::Rid,
-        _ => Payload::GeoJson,
-    })
+    let Some(file) = file else { return Some((payload, None, Envelope::of(payload))) };
+    if payload != Payload::Json {
+        let word = payload.keyword();
+        return file.fail(format_args!("shapes only the payload json, not {word}; remove one"));
+    }
+    let name = file.text()?;
+    let syntax = Syntax::of_path(name.as_ref());
+    let refuse = |error: input::Error| {
+        error.to_string().lines().for_each(|line| file.refuse(format_args!("{name}: {line}")));
+    };
+    let read = read_file(&file, folder, |bytes| Ok(template::parse(bytes, syntax)))?;
+    let (template, envelope) = read.map_err(refuse).ok()?;
+    options.fields = template.fields();
+    Some((payload, Some(template), envelope))
 }
 
 fn read_flocks(field: &Field) -> Option<Vec<String>> {
@@ -224,7 +224,7 @@ fn read_file<T>(file: &Field, folder: &Path, read: impl Fn(&[u8]) -> io::Result<
     value.map_err(|error| file.refuse(format_args!("cannot read {}: {error}", path.display()))).ok()
 }
 
-fn refuse_idle(given: &Object, address: &Address, payload: &Payload) {
+fn refuse_ineffective(given: &Object, address: &Address, payload: Payload) {
     let refuse = |keys: &[&str], reason: &str| {
         for field in keys.iter().filter_map(|key| given.get(key)) {
             field.refuse(format_args!("would have no effect, since {reason}; remove it"));
@@ -233,16 +233,12 @@ fn refuse_idle(given: &Object, address: &Address, payload: &Payload) {
     if !address.is_http() {
         refuse(&["method", "header"], "the address is not HTTP");
     }
-    if !address.is_secure && !matches!(address.route, Route::Nats(_)) {
+    if !address.is_secure && !matches!(address.transport, Transport::Nats(_)) {
         refuse(&["ca_file"], "the address is not https, mqtts or nats");
     }
-    match payload {
-        Payload::Cot | Payload::Rid => {
-            refuse(&["altitude", "fields"], "this payload's standard says what a report holds");
-        }
-        Payload::Json(_) if given.get("template").is_some() => {
-            refuse(&["fields"], "the template's placeholders choose the fields");
-        }
-        _ => {}
+    if !payload.has_columns() {
+        refuse(&["altitude", "fields"], "this payload's standard says what a report holds");
+    } else if given.get("template").is_some() {
+        refuse(&["fields"], "the template's placeholders choose the fields");
     }
 }

@@ -49,7 +49,7 @@ impl fmt::Display for Status {
 }
 
 /// The series of one feed's name, which all simulations that use it share.
-pub(crate) struct Meters {
+pub(crate) struct FeedMetrics {
     pub offered: Counter,
     pub sent: Counter,
     pub dropped: Counter,
@@ -58,7 +58,7 @@ pub(crate) struct Meters {
     pub lag: Histogram,
 }
 
-impl Meters {
+impl FeedMetrics {
     pub fn new(feed: &str) -> Self {
         let label = [("feed", feed.to_owned())];
         let counter = |name: &'static str, help: &'static str| {
@@ -85,5 +85,5 @@ impl Meters {
 
 /// Makes a feed's series appear, as zeros, before it is first used.
 pub fn register_meters(feed: &str) {
-    Meters::new(feed);
+    FeedMetrics::new(feed);
 }

@@ -5,17 +5,19 @@ use std::thread::available_parallelism;
 use std::time::Instant;
 
 use metrics::counter;
+use swarmtrack_output::SocketContext;
 use tokio::sync::{OnceCell, Semaphore};
 use tokio::task::spawn_blocking;
 
-use crate::wire::{self, EncodeError, Encoded, Stamp};
-use crate::{Clock, PublishedFrame, View, telemetry};
+use crate::wire::{self, EncodeError, Encoded};
+use crate::{PublishedFrame, View, telemetry};
 
-/// A frame up to this size is encoded on the spot, which is quicker than handing it over. It is
-/// kept until the next one, and not counted as memory: there is at most one for each reader.
+/// A frame up to this size is encoded on the reader's task, which is quicker than using another
+/// thread. It is cached until the next one, and needs no memory permit, since each reader holds at
+/// most one.
 const SMALL_BYTES: usize = 128 * 1024;
 
-/// What all encoding shares.
+/// Bounds the threads and the memory that all simulations use to encode large frames.
 #[derive(Debug)]
 pub(crate) struct EncoderPool {
     /// A permit for each large frame that may be being encoded.
@@ -84,7 +86,8 @@ type Slot = OnceCell<Result<Encoded, EncodeError>>;
 struct Slots {
     /// The frames that some reader holds, by number.
     held: Vec<(u64, Weak<Slot>)>,
-    /// One reader is done with a small frame before the next has woken, so this holds it for them.
+    /// The newest small frame. One reader may finish with it before the next wakes, and without
+    /// this it would be encoded again.
     small: Option<(u64, Arc<Slot>)>,
 }
 
@@ -111,7 +114,7 @@ impl Channel {
         self: &Arc<Self>,
         published: &Arc<PublishedFrame>,
     ) -> Result<SharedEncoded, EncodeError> {
-        let bytes = wire::estimate_bytes(&self.view, published);
+        let bytes = self.view.encoding.estimate_bytes(&published.frame);
         let slot = self.slot(published.frame.seq, bytes <= SMALL_BYTES);
         let made = slot.get_or_init(|| self.make(published, bytes)).await;
         made.as_ref().map_err(EncodeError::clone)?;
@@ -153,11 +156,15 @@ impl Channel {
     }
 
     fn write(&self, published: &PublishedFrame, asked: Instant) -> Result<Encoded, EncodeError> {
-        let unix_ms = match self.view.clock {
-            Clock::Mission => self.start_unix_ms.saturating_add_unsigned(published.frame.t_ms),
-            Clock::Wall => published.due_unix_ms,
+        let view = &self.view;
+        let published = if view.options.truth { published.truth() } else { published };
+        let context = SocketContext {
+            options: view.options.clone(),
+            simulation: self.simulation.clone(),
+            max_bytes: view.max_bytes,
+            lag: published.lag,
+            asked,
         };
-        let published = if self.view.options.truth { published.truth() } else { published };
-        wire::encode(&self.view, published, &Stamp { simulation: &self.simulation, unix_ms, asked })
+        wire::encode(view, published, self.start_unix_ms, context)
     }
 }

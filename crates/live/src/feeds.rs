@@ -1,17 +1,16 @@
-//! A simulation's feeds. The pilot hands each frame to them itself, so none is ever skipped uncounted.
+//! A simulation's feeds. The simulation's thread offers them each frame directly, not through the
+//! ring, so that every report is counted as sent or as dropped.
 
 use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use swarmtrack_feed::{Feed, GiveUp, Notice, Settings, Status};
+use swarmtrack_feed::{Feed, GiveUp, Notice, Status};
 use swarmtrack_mission::Plan;
 use swarmtrack_output::Frame;
+pub(crate) use swarmtrack_settings::NamedFeeds; // SHIM: registry.rs imports it from here.
 
 use crate::PublishedFrame;
-
-/// Feeds to start, by name. Their settings have been checked against the mission.
-pub type NamedFeeds = Vec<(String, Settings)>;
 
 #[derive(Debug, Default)]
 pub(crate) struct Feeds(Vec<Feed>);
@@ -67,7 +66,7 @@ impl Feeds {
     }
 }
 
-/// A launch that fails halfway leaves no thread behind.
+/// Ends the feeds' threads, even if the simulation failed to start.
 impl Drop for Feeds {
     fn drop(&mut self) {
         self.close();

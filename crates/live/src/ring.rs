@@ -5,13 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use swarmtrack_geodesy::LocalFrame;
-use swarmtrack_model::{Details, Sample};
+use swarmtrack_model::Sample;
 use swarmtrack_output::{Error, Frame};
 use swarmtrack_run::ReportedSample;
 
 use crate::due_times::DueTimes;
 
-/// A frame counts as at least this many positions, which is about what it weighs empty.
+/// A frame counts as at least this many positions, to cover an empty frame's own memory.
 const LEAST_POSITIONS: usize = 20;
 
 /// One sample as readers get it: the reports that go out with it, faults and all.
@@ -19,41 +19,31 @@ const LEAST_POSITIONS: usize = 20;
 pub struct PublishedFrame {
     /// The drones on the Earth.
     pub frame: Frame,
-    /// Horizontal, for each row.
-    pub speed_mps: Vec<f32>,
-    /// Positive upward, for each row.
-    pub climb_mps: Vec<f32>,
-    /// The further columns.
-    pub details: Option<Details>,
     /// When it was due on the wall clock.
     pub due_unix_ms: i64,
     /// How long after that it was published.
     pub lag: Duration,
-    /// When each row's own sample was due, unless that is this one for all.
-    row_due_unix_ms: Vec<i64>,
-    /// The same sample without faults, if they had a say in it.
+    /// When each row's own sample was due. Empty without faults, since no report is then late.
+    pub(crate) row_due_unix_ms: Vec<i64>,
+    /// The same sample without faults, if any fault affected it.
     truth: Option<Box<PublishedFrame>>,
 }
 
 impl PublishedFrame {
-    /// It is not timed yet.
+    /// Its times are unset until [`Self::stamp`].
     pub(crate) fn new(
         local: &LocalFrame,
         ReportedSample { truth, faulty }: ReportedSample,
     ) -> Result<Self, Error> {
-        let truth = Self::of(local, truth)?;
+        let truth = Self::of(local, &truth)?;
         let Some(faulty) = faulty else { return Ok(truth) };
-        Ok(Self { truth: Some(truth.into()), ..Self::of(local, faulty)? })
+        Ok(Self { truth: Some(truth.into()), ..Self::of(local, &faulty)? })
     }
 
-    fn of(local: &LocalFrame, sample: Sample) -> Result<Self, Error> {
-        let frame = Frame::new(local, &sample)?;
-        let Sample { speed_mps, climb_mps, details, .. } = sample;
+    fn of(local: &LocalFrame, sample: &Sample) -> Result<Self, Error> {
+        let frame = Frame::new(local, sample)?;
         Ok(Self {
             frame,
-            speed_mps,
-            climb_mps,
-            details,
             due_unix_ms: 0,
             lag: Duration::ZERO,
             row_due_unix_ms: Vec::new(),
@@ -61,7 +51,7 @@ impl PublishedFrame {
         })
     }
 
-    /// Says when it was due and how late it is. Call it for every shot in order.
+    /// Records when it was due and how late it is. Call it for every frame in order.
     pub(crate) fn stamp(&mut self, due_unix_ms: i64, lag: Duration, due_times: &mut DueTimes) {
         (self.due_unix_ms, self.lag) = (due_unix_ms, lag);
         let Some(truth) = &mut self.truth else { return };
@@ -89,11 +79,11 @@ impl PublishedFrame {
 
     /// Since the mission's start.
     pub fn t_s(&self) -> f64 {
-        self.frame.t_ms as f64 / 1e3
+        self.frame.t_s()
     }
 
     fn weight(&self) -> usize {
-        // The truth weighs nothing extra, so that faults do not shorten the time that is kept.
+        // The true frame is not counted on top, so that faults do not shorten the history that is kept.
         self.frame.drones().len().max(self.truth().frame.drones().len()).max(LEAST_POSITIONS)
     }
 }

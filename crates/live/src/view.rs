@@ -1,10 +1,11 @@
 //! What a reader sees of each frame. Readers with equal views share their bytes.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 
+pub use swarmtrack_output::Encoding;
 use swarmtrack_output::{Frame, Options};
 
-/// See the module.
+/// Which drones a reader is sent, and in what form.
 #[derive(Clone, Debug, PartialEq)]
 pub struct View {
     /// Only drones inside it.
@@ -29,16 +30,11 @@ impl View {
 
     /// The rows of `frame` that it shows, in order.
     pub(crate) fn rows(&self, frame: &Frame) -> Vec<usize> {
-        let flocks: Vec<Range<u32>> =
-            self.flocks.iter().filter_map(|name| frame.roster.find_flocks(name)).collect();
-        let (drones, placed) = (frame.drones(), frame.positions());
-        let is_chosen = |row: &usize| {
-            self.flocks.is_empty() || flocks.iter().any(|ids| ids.contains(&drones[*row].flock.0))
-        };
+        let placed = frame.positions();
         let is_inside = |row: &usize| {
             self.bbox.is_none_or(|bbox| bbox.contains(placed.lon_deg[*row], placed.lat_deg[*row]))
         };
-        (0..drones.len()).filter(is_chosen).filter(is_inside).collect()
+        frame.rows_of_flocks(&self.flocks).filter(is_inside).collect()
     }
 }
 
@@ -76,19 +72,4 @@ pub enum Clock {
 impl Clock {
     /// Each value with the word that users write for it.
     pub const KEYWORDS: &[(&str, Self)] = &[("mission", Self::Mission), ("wall", Self::Wall)];
-}
-
-/// The kind of message that frames come in.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Encoding {
-    /// FeatureCollections of Points.
-    #[default]
-    GeoJson,
-    /// Columns of numbers.
-    Binary,
-}
-
-impl Encoding {
-    /// Each value with the word that users write for it.
-    pub const KEYWORDS: &[(&str, Self)] = &[("geojson", Self::GeoJson), ("binary", Self::Binary)];
 }

@@ -7,7 +7,7 @@ use crate::{DroneId, Property, Region, Selection};
 /// One way in which reports are spoiled. It never changes a track.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fault {
-    /// Its dice are seeded by this and by the drone.
+    /// Its random stream is seeded by this name and by the drone's.
     pub name: String,
     /// What it does.
     pub kind: FaultKind,
@@ -97,7 +97,8 @@ impl Backlog {
     ];
 }
 
-/// What one fault did to one report. Noise and skew have one of these in all.
+/// What one fault did to one report. Noise and clock skew alter every report, so each of those
+/// faults has a single event for the whole run.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FaultEvent {
     /// The fault that did it.

@@ -1,6 +1,72 @@
-//! How a report differs from the truth.
+//! A report: one row of a sample, on its way from a drone to the platform.
 
-/// What faults did to one row of a sample, apart from noise, which is in its position.
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use crate::{DetailRow, Details, DroneId, Property, Sample};
+
+/// One drone at one time. Faults work on reports, since they drop, repeat and delay single rows.
+#[derive(Clone, Copy, Debug)]
+pub struct Report {
+    /// Whose it is.
+    pub drone: DroneId,
+    /// East, north and up from the origin, in meters.
+    pub position: DVec3,
+    /// Its sample, and what faults have done to it.
+    pub provenance: Provenance,
+    /// How many times it is delivered.
+    pub copies: u16,
+    speed_mps: f32,
+    course: [f32; 2],
+    pub(crate) details: DetailRow,
+}
+
+impl Sample {
+    /// One row of a sample that has not been through faults.
+    #[inline]
+    pub fn report(&self, row: usize) -> Report {
+        Report {
+            drone: self.drones[row],
+            position: DVec3::new(self.east_m[row], self.north_m[row], self.up_m[row]),
+            provenance: Provenance { seq: self.seq, t_ms: self.t_ms, ..Provenance::default() },
+            copies: 1,
+            speed_mps: self.speed_mps[row],
+            course: [self.course_east[row], self.course_north[row]],
+            details: self.detail_row(row),
+        }
+    }
+
+    /// A sample of the same instant, whose rows are these reports.
+    pub fn with_reports(&self, reports: &[Report]) -> Self {
+        Self {
+            seq: self.seq,
+            t_ms: self.t_ms,
+            roster: Arc::clone(&self.roster),
+            drones: column(reports, |it| it.drone).into(),
+            east_m: column(reports, |it| it.position.x),
+            north_m: column(reports, |it| it.position.y),
+            up_m: column(reports, |it| it.position.z),
+            speed_mps: column(reports, |it| it.speed_mps),
+            climb_mps: column(reports, |it| it.details.climb_mps),
+            course_east: column(reports, |it| it.course[0]),
+            course_north: column(reports, |it| it.course[1]),
+            details: self.details.as_ref().map(|it| Details::of_reports(reports, &it.appearances)),
+            provenance: Some(column(reports, |it| it.provenance)),
+        }
+    }
+}
+
+/// One value for each copy of each report.
+pub(crate) fn column<T>(reports: &[Report], value: impl Fn(&Report) -> T) -> Vec<T> {
+    let mut column = Vec::with_capacity(reports.len());
+    for report in reports {
+        column.extend((0..report.copies).map(|_| value(report)));
+    }
+    column
+}
+
+/// Which sample a report is from, and what faults did to it. Noise is already in its position.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Provenance {
     /// The number of the sample that it was taken from.
@@ -17,64 +83,21 @@ pub struct Provenance {
     pub is_in_feet: bool,
 }
 
-/// A part of a report that can be left out. `seq` cannot: it is the key to the truth.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "each is the property that `KEYWORDS` names")]
-pub enum Property {
-    Time,
-    Drone,
-    Flock,
-    AltM,
-    SpeedMps,
-    CourseDeg,
-    User,
-    ClimbMps,
-    Group,
-    Leader,
-    Shape,
-    Color,
-    Flockable,
-    DragRelief,
-}
-
-impl Property {
-    /// Each value with the word that users write for it.
-    pub const KEYWORDS: &[(&str, Self)] = &[
-        ("time", Self::Time),
-        ("drone", Self::Drone),
-        ("flock", Self::Flock),
-        ("alt_m", Self::AltM),
-        ("speed_mps", Self::SpeedMps),
-        ("course_deg", Self::CourseDeg),
-        ("user", Self::User),
-        ("climb_mps", Self::ClimbMps),
-        ("group", Self::Group),
-        ("leader", Self::Leader),
-        ("shape", Self::Shape),
-        ("color", Self::Color),
-        ("flockable", Self::Flockable),
-        ("drag_relief", Self::DragRelief),
-    ];
-
-    /// The word that users write for it.
-    pub fn keyword(self) -> &'static str {
-        Self::KEYWORDS[self as usize].0
-    }
-}
-
-/// A set of properties.
+/// The properties that faults have left out of a report.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Missing(u16);
+pub struct Missing(u32);
+
+const _: () = assert!(Property::KEYWORDS.len() <= u32::BITS as usize, "each needs a bit");
 
 impl Missing {
     /// Whether this one is left out.
     pub fn contains(self, property: Property) -> bool {
-        self.0 >> property as u16 & 1 == 1
+        self.0 >> property as u32 & 1 == 1
     }
 
     /// Leaves this one out too.
     pub fn insert(&mut self, property: Property) {
-        self.0 |= 1 << property as u16;
+        self.0 |= 1 << property as u32;
     }
 
     /// Whether the report is whole.

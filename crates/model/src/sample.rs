@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 
-use crate::{DroneId, Provenance, Roster};
+use crate::report::column;
+use crate::{DroneId, Provenance, Report, Roster};
 
 /// The drones in the air at one instant, as columns in the mission's order.
 ///
@@ -41,19 +42,57 @@ pub struct Sample {
     pub provenance: Option<Vec<Provenance>>,
 }
 
-/// The columns of a sample that most readers do without.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Details {
-    /// From 1, as of the last whole second.
-    pub group: Vec<u64>,
+/// Declares each optional column once: as a list in [`Details`], and as a value in [`DetailRow`].
+macro_rules! details {
+    ($($(#[$doc:meta])* $name:ident: $type:ty,)*) => {
+        /// The columns of a sample that the engine fills only on request.
+        #[derive(Clone, Debug, Default, PartialEq)]
+        pub struct Details {
+            $($(#[$doc])* pub $name: Vec<$type>,)*
+            /// The table only grows, so a later one also serves every earlier sample.
+            pub appearances: Arc<Vec<Appearance>>,
+        }
+
+        /// The values of one drone that [`Field`](crate::Field)s are read from.
+        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        pub struct DetailRow {
+            /// Positive upward. It is filled even if the sample has no details.
+            pub climb_mps: f32,
+            $($(#[$doc])* pub $name: $type,)*
+        }
+
+        impl Sample {
+            /// One row's details. They are at their defaults if the sample has none.
+            #[inline]
+            pub fn detail_row(&self, row: usize) -> DetailRow {
+                let climb_mps = self.climb_mps[row];
+                match &self.details {
+                    Some(details) => DetailRow { climb_mps, $($name: details.$name[row]),* },
+                    None => DetailRow { climb_mps, ..DetailRow::default() },
+                }
+            }
+        }
+
+        impl Details {
+            pub(crate) fn of_reports(reports: &[Report], appearances: &Arc<Vec<Appearance>>) -> Self {
+                Self {
+                    $($name: column(reports, |report| report.details.$name),)*
+                    appearances: Arc::clone(appearances),
+                }
+            }
+        }
+    };
+}
+
+details! {
+    /// The id of the drone's group: from 1, as of the last whole second.
+    group: u64,
     /// True for an appointed leader and for the front drone of a V.
-    pub leader: Vec<bool>,
-    /// The share of the wind's drag that it is spared, up to 0.75.
-    pub drag_relief: Vec<f32>,
-    /// Positions in `appearances`.
-    pub appearance: Vec<u32>,
-    /// It only grows, so a later table reads every earlier sample.
-    pub appearances: Arc<Vec<Appearance>>,
+    leader: bool,
+    /// The share of the wind's drag that the drone is spared, up to 0.75.
+    drag_relief: f32,
+    /// An index into [`Details::appearances`].
+    appearance: u32,
 }
 
 /// What decides who flocks with whom.

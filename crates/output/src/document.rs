@@ -2,40 +2,34 @@
 
 use std::io::Write;
 
-use crate::{Error, Format, Options, Summary, csv, czml, geojson, kml, rid};
+use crate::{Error, Options};
 
-/// How far the output has come.
+/// What must still happen at the start of the file.
 #[derive(Debug)]
 pub(crate) struct Document {
-    pub format: Format,
-    /// Until it is written.
+    /// `None` once it is written.
     head: Option<String>,
     drops_comma: bool,
 }
 
 impl Document {
     pub fn new(options: &Options, mission_json: &str) -> Self {
-        let format = options.format;
-        let head = match format {
-            Format::GeoJson => Some(geojson::head(options, mission_json)),
-            Format::GeoJsonSeq | Format::NdJson => None,
-            Format::Csv => Some(csv::head(options)),
-            Format::Czml => Some(czml::head()),
-            Format::Kml => Some(kml::head()),
-            Format::Rid => Some(rid::HEAD.into()),
-        };
-        Self { format, head, drops_comma: matches!(format, Format::GeoJson | Format::Rid) }
+        let spec = options.format.spec();
+        Self {
+            head: Some((spec.head)(options, mission_json)),
+            drops_comma: spec.has_leading_commas,
+        }
     }
 }
 
-/// A document whose head has been written.
-pub(crate) struct Sink<'a> {
+/// A file whose head has been written.
+pub struct Sink<'a> {
     document: &'a mut Document,
     out: &'a mut dyn Write,
 }
 
 impl<'a> Sink<'a> {
-    pub fn open(document: &'a mut Document, out: &'a mut dyn Write) -> Result<Self, Error> {
+    pub(crate) fn open(document: &'a mut Document, out: &'a mut dyn Write) -> Result<Self, Error> {
         if let Some(head) = document.head.take() {
             out.write_all(head.as_bytes()).map_err(Error::Write)?;
         }
@@ -55,14 +49,7 @@ impl<'a> Sink<'a> {
         self.out.flush().map_err(Error::Write)
     }
 
-    pub fn close(mut self, summary: &Summary) -> Result<(), Error> {
-        let tail = match self.document.format {
-            Format::GeoJson => &geojson::tail(summary),
-            Format::GeoJsonSeq | Format::NdJson | Format::Csv => "",
-            Format::Czml => czml::TAIL,
-            Format::Kml => kml::TAIL,
-            Format::Rid => rid::TAIL,
-        };
+    pub fn close(mut self, tail: &str) -> Result<(), Error> {
         self.out.write_all(tail.as_bytes()).map_err(Error::Write)?;
         self.flush()
     }

@@ -3,7 +3,7 @@
 use std::io;
 use std::ops::RangeInclusive;
 
-/// After any of these the output is incomplete, and the encoder is of no further use.
+/// After any of these the output is incomplete, and a file's writer is of no further use.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// The writer's own error, untouched: a closed pipe or a full disk.
@@ -29,7 +29,7 @@ pub enum Error {
         /// Since the mission's start.
         t_s: f64,
     },
-    /// The run was not asked for what a field is made of.
+    /// The run was started without the details that a field needs.
     #[error("the field {0} was not recorded in this run")]
     Unrecorded(&'static str),
     /// One window holds more samples than can be counted.
@@ -38,6 +38,14 @@ pub enum Error {
     /// A position has no coordinates in the system that was asked for.
     #[error("crs: {0}")]
     Crs(#[from] swarmtrack_geodesy::epsg::Error),
+    /// One report does not fit in a socket's message.
+    #[error("one drone takes a message of {needed} bytes: raise max_bytes from {max_bytes}")]
+    MessageTooLarge {
+        /// The size that the message would have.
+        needed: usize,
+        /// The size that was asked for.
+        max_bytes: usize,
+    },
     /// An option is out of range.
     #[error("{name} is {value}, but must be from {} to {}", allowed.start(), allowed.end())]
     Option {

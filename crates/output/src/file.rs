@@ -1,4 +1,4 @@
-//! The life of one output: its head, its samples and its summary.
+//! Writes one file or HTTP response: its head, its samples and its summary.
 
 use std::io::Write;
 use std::sync::Arc;
@@ -7,12 +7,12 @@ use swarmtrack_geodesy::LocalFrame;
 use swarmtrack_geodesy::epsg::Crs;
 use swarmtrack_model::{DroneId, Sample};
 
-use crate::clock::Clock;
 use crate::document::{Document, Sink};
+use crate::formats::{FileContext, FileEncoders, FileSpec, LateHead};
 use crate::lines::Lines;
 use crate::points::Points;
-use crate::rid::Flights;
-use crate::{Error, Format, Frame, Geometry, Options, czml};
+use crate::time::TimeFormatter;
+use crate::{Error, Frame, Geometry, Options};
 
 /// What is known before the first sample.
 #[derive(Clone, Debug)]
@@ -51,7 +51,7 @@ pub struct Summary {
     pub warnings: Vec<String>,
 }
 
-/// Turns samples into one file or response, on the ambient rayon pool.
+/// Turns samples into one file or response, on the current rayon pool.
 ///
 /// Samples come in order of time, and a drone that has vanished never returns under the same id.
 /// Small missions make small writes, so give it a buffered writer. It flushes after the first
@@ -60,16 +60,16 @@ pub struct Summary {
 pub struct FileWriter<W> {
     out: W,
     local: LocalFrame,
-    clock: Clock,
+    clock: TimeFormatter,
     document: Document,
     body: Body,
-    recipe: Recipe,
-    /// CZML states its end before its first track.
-    owes_clock: bool,
+    spec: &'static FileSpec,
+    /// See [`FileSpec::late_head`]. `None` once it is written.
+    late_head: Option<LateHead>,
     windows: Windows,
-    census: Census,
+    counts: Counts,
     last_ms: u64,
-    /// Until a position has been outside its area of use.
+    /// The `crs`, until a position outside its area of use has caused a warning.
     watched_crs: Option<Crs>,
 }
 
@@ -77,29 +77,19 @@ pub struct FileWriter<W> {
 enum Body {
     Lines(Box<Lines>),
     Points(Box<Points>),
-    Flights(Box<Flights>),
 }
 
-/// What a body is made from. Each sector of a mission gets a new one.
-#[derive(Debug)]
-struct Recipe {
-    options: Options,
-    start_unix_ms: i64,
-    memory_bytes: usize,
-}
-
-impl Recipe {
-    fn body(&self) -> Result<Body, Error> {
-        let Self { ref options, start_unix_ms, memory_bytes } = *self;
-        Ok(match options.geometry {
-            Geometry::Lines => {
-                Body::Lines(Lines::new(options, start_unix_ms, memory_bytes)?.into())
+impl Body {
+    fn new(context: FileContext) -> Self {
+        match (context.options.format.spec().encoders, context.options.geometry) {
+            (FileEncoders::Points(points), _)
+            | (FileEncoders::Both(points, _), Geometry::Points) => {
+                Self::Points(Points::new(points, context).into())
             }
-            Geometry::Points if options.format == Format::Rid => {
-                Body::Flights(Flights::new(options, start_unix_ms, memory_bytes).into())
+            (FileEncoders::Lines(lines), _) | (FileEncoders::Both(_, lines), Geometry::Lines) => {
+                Self::Lines(Lines::new(lines, context).into())
             }
-            Geometry::Points => Body::Points(Points::new(options, start_unix_ms)?.into()),
-        })
+        }
     }
 }
 
@@ -120,23 +110,24 @@ impl<W: Write> FileWriter<W> {
         memory_bytes: usize,
     ) -> Result<Self, Error> {
         options.check()?;
-        let options = &options.clone().settled();
+        let options = &options.clone().normalized();
         let Header { frame, start_unix_ms, mission_json, warnings } = header;
-        let recipe = Recipe { options: options.clone(), start_unix_ms, memory_bytes };
+        let context = FileContext { options: options.clone(), start_unix_ms, memory_bytes };
+        let spec = options.format.spec();
         Ok(Self {
             out,
             local: frame,
-            clock: Clock::new(start_unix_ms),
+            clock: TimeFormatter::new(start_unix_ms),
             document: Document::new(options, &mission_json),
-            body: recipe.body()?,
-            recipe,
-            owes_clock: options.format == Format::Czml,
+            body: Body::new(context),
+            spec,
+            late_head: spec.late_head,
             last_ms: 0,
             watched_crs: options.crs,
             windows: Windows { length_ms: (options.window_s * 1e3).round() as u64, end_ms: 0 },
-            census: Census {
+            counts: Counts {
                 summary: Summary { warnings, ..Summary::default() },
-                ..Census::default()
+                ..Counts::default()
             },
         })
     }
@@ -146,22 +137,19 @@ impl<W: Write> FileWriter<W> {
         self.push_reported(sample, sample)
     }
 
-    /// Counts `truth` for the summary, and writes `sample` in its place: the points that faults
-    /// have made of it.
+    /// Counts `truth` for the summary, but writes `sample`: the same instant after faults.
     pub fn push_reported(&mut self, truth: &Sample, sample: &Sample) -> Result<(), Error> {
         self.clock.check(sample.t_ms)?;
-        self.census.count(truth);
+        self.counts.count(truth);
         self.last_ms = sample.t_ms;
         self.watch_area(truth)?;
         let ends_window = self.windows.ends_at(sample.t_ms);
-        let streams = self.document.format.is_sequence();
         let mut sink = Sink::open(&mut self.document, &mut self.out)?;
         match &mut self.body {
             Body::Points(points) => points.write(&self.local, sample, &mut sink)?,
-            Body::Flights(flights) => flights.push(&self.local, sample)?,
             Body::Lines(lines) => {
                 lines.push(&self.local, sample)?;
-                if ends_window && streams {
+                if ends_window && self.spec.is_sequence {
                     lines.write_window(&mut sink)?;
                 }
             }
@@ -171,7 +159,7 @@ impl<W: Write> FileWriter<W> {
 
     /// Adds to the summary's warnings.
     pub fn warn(&mut self, warnings: Vec<String>) {
-        self.census.summary.warnings.extend(warnings);
+        self.counts.summary.warnings.extend(warnings);
     }
 
     /// Warns of the first position outside the area of use of `crs`.
@@ -180,7 +168,7 @@ impl<W: Write> FileWriter<W> {
         let frame = Frame::new(&self.local, sample)?;
         let mut positions = frame.placed.lon_deg.iter().zip(&frame.placed.lat_deg);
         if let Some(warning) = positions.find_map(|(&lon, &lat)| crs.warning_at(lon, lat)) {
-            self.census.summary.warnings.push(format!("crs: {warning}"));
+            self.counts.summary.warnings.push(format!("crs: {warning}"));
             self.watched_crs = None;
         }
         Ok(())
@@ -189,26 +177,28 @@ impl<W: Write> FileWriter<W> {
     /// Writes all that waits, which for a FeatureCollection of lines is nearly everything. Samples
     /// may then begin again at time 0, with other drones.
     pub fn end_sector(&mut self) -> Result<(), Error> {
-        let body = std::mem::replace(&mut self.body, self.recipe.body()?);
+        self.write_waiting(false)
+    }
+
+    fn write_waiting(&mut self, is_last_sector: bool) -> Result<(), Error> {
         self.windows.end_ms = 0;
         let mut sink = Sink::open(&mut self.document, &mut self.out)?;
-        if std::mem::take(&mut self.owes_clock) {
+        if let Some(late_head) = self.late_head.take() {
             self.clock.check(self.last_ms)?;
-            sink.write(czml::clock(&mut self.clock, self.last_ms).as_bytes())?;
+            sink.write(late_head(&mut self.clock, self.last_ms).as_bytes())?;
         }
-        match body {
-            Body::Lines(lines) => lines.finish(&mut sink),
-            Body::Flights(flights) => flights.finish(&mut sink),
-            Body::Points(_) => Ok(()),
+        match &mut self.body {
+            Body::Lines(lines) => lines.end_sector(&mut sink),
+            Body::Points(points) => points.end_sector(is_last_sector, &mut sink),
         }
     }
 
     /// Writes the rest.
     pub fn finish(mut self, run: RunSummary) -> Result<Summary, Error> {
-        self.end_sector()?;
+        self.write_waiting(true)?;
         let RunSummary { closest_m, guard_share } = run;
-        let summary = Summary { closest_m, guard_share, ..self.census.summary };
-        Sink::open(&mut self.document, &mut self.out)?.close(&summary)?;
+        let summary = Summary { closest_m, guard_share, ..self.counts.summary };
+        Sink::open(&mut self.document, &mut self.out)?.close(&(self.spec.tail)(&summary))?;
         Ok(summary)
     }
 }
@@ -231,22 +221,22 @@ impl Windows {
 }
 
 #[derive(Debug, Default)]
-struct Census {
+struct Counts {
     summary: Summary,
-    aloft: Arc<[DroneId]>,
+    present: Arc<[DroneId]>,
 }
 
-impl Census {
+impl Counts {
     fn count(&mut self, sample: &Sample) {
         self.summary.position_count += sample.drones.len() as u64;
-        if !Arc::ptr_eq(&self.aloft, &sample.drones) {
-            let mut before = self.aloft.iter().peekable();
+        if !Arc::ptr_eq(&self.present, &sample.drones) {
+            let mut before = self.present.iter().peekable();
             let newcomers = sample.drones.iter().filter(|drone| {
                 while before.next_if(|earlier| earlier < drone).is_some() {}
                 before.peek() != Some(drone)
             });
             self.summary.drone_count += newcomers.count() as u64;
-            self.aloft = sample.drones.clone();
+            self.present = sample.drones.clone();
         }
     }
 }

@@ -5,15 +5,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use swarmtrack_geodesy::{GeodeticColumns, LocalColumns, LocalFrame, geoid_height_m};
-use swarmtrack_model::{Appearance, Details, DroneId, Provenance, Roster, Sample};
+use swarmtrack_model::{Appearance, DetailRow, DroneId, FieldValue, Provenance, Roster, Sample};
 
-use crate::fields::Extras;
-use crate::fix::{MAX_HEIGHT_M, MAX_SPEED_MPS, nearest};
+use crate::fields::{check_recorded, code_of, value_of};
+use crate::rounding::{MAX_HEIGHT_M, MAX_SPEED_MPS};
 use crate::{Altitude, Error, Field};
 
 const M_PER_FT: f64 = 0.3048;
 
-/// Rows of one sample on WGS 84, at 64 bytes each with every field. Every number in it can be written.
+/// Rows of one sample on WGS 84. Every number in it has been checked to be finite and in range.
 ///
 /// It is not rounded yet, so one frame serves any `altitude` and `decimals`, and gives the same
 /// digits as the tracks do.
@@ -30,10 +30,11 @@ pub struct Frame {
     pub(crate) placed: GeodeticColumns,
     up_m: Vec<f64>,
     pub(crate) speed_mps: Vec<f32>,
-    /// Empty unless fields may be asked of it.
-    pub(crate) extras: Vec<Extras>,
+    /// Empty until [`Self::load_details`].
+    pub(crate) details: Vec<DetailRow>,
     /// Empty unless the rows are reports that have been through faults.
-    pub(crate) provenance: Vec<Provenance>,
+    provenance: Vec<Provenance>,
+    is_faulty: bool,
     /// Only if the sample had details.
     appearances: Option<Arc<Vec<Appearance>>>,
 }
@@ -43,7 +44,7 @@ impl Frame {
     pub fn new(local: &LocalFrame, sample: &Sample) -> Result<Self, Error> {
         let mut frame = Self::default();
         frame.refill(local, sample, 0..sample.drones.len())?;
-        frame.add_fields(sample);
+        frame.load_details(sample);
         Ok(frame)
     }
 
@@ -52,12 +53,32 @@ impl Frame {
         &self.drones[self.rows.clone()]
     }
 
-    /// Which sample a row is from, and what faults did to it. In a frame of reports, a row's
-    /// `seq` and time are these, not the frame's.
+    /// The rows of the named flocks or entries, in order. An empty list selects all rows.
+    pub fn rows_of_flocks(&self, names: &[String]) -> impl Iterator<Item = usize> {
+        let flocks: Vec<_> =
+            names.iter().filter_map(|name| self.roster.find_flocks(name)).collect();
+        let drones = self.drones();
+        (0..drones.len()).filter(move |&row| {
+            names.is_empty() || flocks.iter().any(|ids| ids.contains(&drones[row].flock.0))
+        })
+    }
+
+    /// Whether its rows have been through faults.
+    pub fn is_faulty(&self) -> bool {
+        self.is_faulty
+    }
+
+    /// Since the mission's start.
+    pub fn t_s(&self) -> f64 {
+        self.t_ms as f64 / 1e3
+    }
+
+    /// Which sample a row is from, and what faults did to it. A late report has an earlier `seq`
+    /// and time than the frame that delivers it.
     #[inline]
     pub fn provenance(&self, row: usize) -> Provenance {
-        let unmarked = Provenance { seq: self.seq, t_ms: self.t_ms, ..Provenance::default() };
-        self.provenance.get(row).copied().unwrap_or(unmarked)
+        let unaltered = Provenance { seq: self.seq, t_ms: self.t_ms, ..Provenance::default() };
+        self.provenance.get(row).copied().unwrap_or(unaltered)
     }
 
     #[doc(hidden)] // SHIM
@@ -82,7 +103,7 @@ impl Frame {
         &self.placed
     }
 
-    /// Becomes some rows of a sample. A few thousand at a time stay in the cache.
+    /// Replaces its contents with some rows of a sample. A few thousand rows fit in the CPU cache.
     pub(crate) fn refill(
         &mut self,
         local: &LocalFrame,
@@ -102,29 +123,40 @@ impl Frame {
         let provenance =
             sample.provenance.as_ref().map_or(&[][..], |provenance| &provenance[rows.clone()]);
         provenance.clone_into(&mut self.provenance);
+        self.is_faulty = sample.provenance.is_some();
         (self.seq, self.t_ms, self.rows) = (sample.seq, sample.t_ms, rows);
         (self.roster, self.drones) = (sample.roster.clone(), sample.drones.clone());
 
         let count = self.rows.len();
-        if self.is_sound(0..count) {
+        if self.is_writable(0..count) {
             return Ok(());
         }
-        let row = (0..count).find(|&row| !self.is_sound(row..row + 1)).unwrap_or_default();
+        let row = (0..count).find(|&row| !self.is_writable(row..row + 1)).unwrap_or_default();
         let drone = self.roster.drone_name(self.drones()[row]);
-        Err(Error::NotFinite { drone, t_s: self.t_ms as f64 / 1e3 })
+        Err(Error::NotFinite { drone, t_s: self.t_s() })
     }
 
-    /// Takes the fields of the rows that it was last filled with.
-    pub(crate) fn add_fields(&mut self, sample: &Sample) {
-        self.extras.clear();
-        self.extras.extend(self.rows.clone().map(|row| extras_of(sample, row)));
+    /// Copies the details of the rows that it was last filled with, so that fields can be read.
+    pub(crate) fn load_details(&mut self, sample: &Sample) {
+        self.details.clear();
+        self.details.extend(self.rows.clone().map(|row| sample.detail_row(row)));
         self.appearances = sample.details.as_ref().map(|details| details.appearances.clone());
     }
 
-    /// The table that these fields are read with.
-    pub(crate) fn appearances(&self, fields: &[Field]) -> Result<&[Appearance], Error> {
-        check_recorded(fields, self.appearances.is_some())?;
-        Ok(self.appearances.as_deref().map_or(&[], Vec::as_slice))
+    pub(crate) fn has_details(&self) -> bool {
+        self.appearances.is_some()
+    }
+
+    /// The table of appearances, which is empty if the sample had no details.
+    pub fn appearances(&self) -> &[Appearance] {
+        self.appearances.as_deref().map_or(&[], Vec::as_slice)
+    }
+
+    /// One field of one row, even if a fault has left it out.
+    #[inline]
+    pub(crate) fn field(&self, field: Field, row: usize) -> Result<FieldValue<'_>, Error> {
+        check_recorded(field, self.has_details())?;
+        Ok(value_of(field, code_of(field, &self.details[row]), self.appearances()))
     }
 
     /// One row's height, not rounded.
@@ -147,8 +179,8 @@ impl Frame {
         }
     }
 
-    /// Every comparison fails for NaN. None stops early, so that they vectorize.
-    fn is_sound(&self, rows: Range<usize>) -> bool {
+    /// NaN fails every comparison. The loops do not stop early, so that they vectorize.
+    fn is_writable(&self, rows: Range<usize>) -> bool {
         let within = |column: &[f64], limit: f64| {
             column[rows.clone()].iter().fold(true, |all, value| all & (value.abs() <= limit))
         };
@@ -168,18 +200,4 @@ impl AsRef<Self> for Frame {
     fn as_ref(&self) -> &Self {
         self
     }
-}
-
-pub(crate) fn extras_of(sample: &Sample, row: usize) -> Extras {
-    let climb = nearest(f64::from(sample.climb_mps[row]) * 100.0) as i32;
-    let Some(Details { group, leader, drag_relief, appearance, .. }) = &sample.details else {
-        return Extras { climb, ..Extras::default() };
-    };
-    let relief = nearest(f64::from(drag_relief[row]) * 1e3) as u16;
-    Extras { group: group[row], appearance: appearance[row], climb, relief, leader: leader[row] }
-}
-
-pub(crate) fn check_recorded(fields: &[Field], has_details: bool) -> Result<(), Error> {
-    let missing = fields.iter().find(|field| field.needs_details() && !has_details);
-    missing.map_or(Ok(()), |field| Err(Error::Unrecorded(field.keyword())))
 }

@@ -1,39 +1,37 @@
 //! Internal to swarmtrack, and free to change: samples in, bytes out.
 //!
-//! A sample is projected to a [`Frame`], whose rows are rounded to whole numbers of the last digit
-//! asked for. Points are written at once. Lines wait in a window, which turns "all drones at one
-//! time" into "all times of one drone". The bytes never depend on the number of threads.
+//! ```text
+//! Sample → faults → Frame (on WGS 84) → Encoder → a file, a feed's messages or a socket's
+//! ```
+//!
+//! The table in `formats` lists every format and where it can be used. Each has an
+//! [`Encoder`](encoder::Encoder) for points, which are written as they come. Lines exist only in
+//! files: their samples wait in a window, which turns "all drones at one time" into "all times of
+//! one drone". The bytes never depend on the number of threads.
 
-mod clock;
-mod csv;
-mod czml;
+mod buffer;
 mod document;
+pub mod encoder;
 mod error;
 pub mod faults;
 mod fields;
 mod file;
-mod fix;
-mod format;
+mod formats;
 mod frame;
-mod geojson;
-mod kml;
 mod lines;
 mod options;
-mod palette;
+mod parallel;
 mod points;
-pub mod remote_id;
-mod report;
-mod rid;
+mod rounding;
+mod row;
 mod temp_disk;
-mod text;
-mod waves;
+mod time;
 
+use buffer::Buffer;
 pub use error::Error;
-pub use fields::Field;
 pub use file::{FileWriter, Header, RunSummary, Summary};
-pub use format::Format;
+pub use formats::{Encoding, Format, Payload, PayloadContext, SocketContext, template};
 pub use frame::Frame;
-pub use geojson::PointWriter;
 pub use options::{Altitude, Geometry, Options, Times};
-pub use report::Report;
-pub use text::Text;
+pub use row::Row;
+pub use swarmtrack_model::Field;

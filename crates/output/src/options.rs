@@ -56,8 +56,8 @@ impl Options {
     /// The allowed values of `tolerance_m`.
     pub const TOLERANCE_M: RangeInclusive<f64> = 0.0..=1e6;
 
-    /// With whatever the format leaves no choice about.
-    pub fn settled(self) -> Self {
+    /// Replaces each option that the format dictates with the value that it dictates.
+    pub fn normalized(self) -> Self {
         Self {
             geometry: self.format.geometry().unwrap_or(self.geometry),
             altitude: self.format.altitude().unwrap_or(self.altitude),

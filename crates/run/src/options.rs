@@ -46,13 +46,13 @@ fn read(given: &Object, default_format: Format) -> Options {
         ..read_point_options(given)
     };
     if format.is_some() {
-        refuse_idle(given, &options);
+        refuse_ineffective(given, &options);
     }
-    options.settled()
+    options.normalized()
 }
 
 /// Refuses each option that the format or another option would override or ignore.
-fn refuse_idle(given: &Object, asked: &Options) {
+fn refuse_ineffective(given: &Object, asked: &Options) {
     let refuse = |name, reason: &str| {
         if let Some(option) = given.get(name) {
             option.refuse(format_args!("{} would have no effect, since {reason}", option.value()));
@@ -64,7 +64,8 @@ fn refuse_idle(given: &Object, asked: &Options) {
         let remedy = remedy("ndjson or geojsonseq");
         refuse("window_s", &format!("{word} is not cut into windows; {remedy}"));
     }
-    // A value that was not understood has been refused already, and stands here as the default.
+    // An unknown word has been refused already, and `asked` has the default in its place. This
+    // check keeps it from being refused a second time.
     let spells = |name, word| {
         given.get(name).is_some_and(|it| input::spells(it.as_text().unwrap_or_default(), word))
     };

@@ -6,23 +6,16 @@ use swarmtrack_output::Format;
 
 use crate::problem::Problem;
 
-/// In order of our preference, each with the other names that clients know it by.
-const OFFERS: [(Format, &[&str]); 7] = [
-    (Format::GeoJson, &["application/json"]),
-    (Format::GeoJsonSeq, &["application/json-seq"]),
-    (Format::NdJson, &["application/ndjson", "application/jsonl"]),
-    (Format::Csv, &[]),
-    (Format::Czml, &[]),
-    (Format::Kml, &[]),
-    (Format::Rid, &[]),
-];
-
 /// The format with the highest quality; on a tie, one that is named beats one that a wildcard covers.
 pub fn format(headers: &HeaderMap) -> Result<Format, Problem> {
     let lines = headers.get_all(ACCEPT).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
     let accept = lines.collect::<Vec<_>>().join(",");
     choose(&accept.to_ascii_lowercase()).ok_or_else(|| {
-        let offered = OFFERS.map(|(format, _)| format.media_type()).join(", ");
+        let offered = Format::KEYWORDS
+            .iter()
+            .map(|(_, format)| format.media_type())
+            .collect::<Vec<_>>()
+            .join(", ");
         Problem::new(
             StatusCode::NOT_ACCEPTABLE,
             format!("Accept {accept:?} names no format of this version: use {offered}"),
@@ -36,14 +29,14 @@ fn choose(accept: &str) -> Option<Format> {
     if ranges.is_empty() {
         return Some(Format::GeoJson);
     }
-    let rated = OFFERS.into_iter().filter_map(|(format, aliases)| {
+    let rated = Format::KEYWORDS.iter().filter_map(|&(_, format)| {
         let (media_type, _) = with_quality(format.media_type());
         let closeness = |name: &str| {
             let matches = [
                 name == "*/*",
                 name.strip_suffix('*')
                     .is_some_and(|kind| kind.ends_with('/') && media_type.starts_with(kind)),
-                aliases.contains(&name),
+                format.media_type_aliases().contains(&name),
                 name == media_type,
             ];
             matches.iter().rposition(|&matched| matched)
@@ -53,7 +46,7 @@ fn choose(accept: &str) -> Option<Format> {
             ranges.iter().filter_map(|&(name, quality)| Some((closeness(name)?, quality))).max()?;
         (quality > 0).then_some((format, (quality, closeness)))
     });
-    // The last of equals wins, hence the reversal.
+    // `max_by_key` returns the last of equals, and the earliest format should win a tie.
     rated.rev().max_by_key(|&(_, rating)| rating).map(|(format, _)| format)
 }
 

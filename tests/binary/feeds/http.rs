@@ -11,7 +11,7 @@ use super::{ENDLESS, Ending, Feeding, SMALL_COUNT, fed, feed, free_port, points}
 use crate::product::{SMALL, json, output_of, repository, wait_until};
 
 #[test]
-fn hiccups_lose_nothing_and_keep_the_order() {
+fn passing_failures_lose_nothing_and_keep_the_order() {
     let platform = Platform::start(|n| ["503 Busy", "204 Fine", "429 Slow", "200 OK"][n.min(3)]);
     let ending = fed(&format!("--to http://{}/in --batch-size 4", platform.address), SMALL);
     assert_eq!(ending.counts(), (SMALL_COUNT, 0));

@@ -108,17 +108,17 @@ const DIRTY: &str = r#"{"lat": 1.3521, "lon": 103.8198, "start_time": "2027-01-0
                {"kind": "missing_field", "field": "speed_mps", "probability": 0.5},
                {"kind": "swap_lat_lon", "probability": 0.3}, {"kind": "clock_skew", "offset_s": -7}]}"#;
 
-fn dirty(words: &str) -> Vec<Value> {
+fn faulty(words: &str) -> Vec<Value> {
     succeeded(output_of(&mut feed(&format!("--to - {words}")), DIRTY)).lines().map(json).collect()
 }
 
 #[test]
 fn faults_reach_every_payload_unless_the_truth_is_asked_for() {
     let reports = points(DIRTY);
-    assert_eq!(dirty(""), reports);
-    assert_eq!((dirty("--truth").len(), dirty("--payload json").len()), (30, reports.len()));
+    assert_eq!(faulty(""), reports);
+    assert_eq!((faulty("--truth").len(), faulty("--payload json").len()), (30, reports.len()));
     for ((point, flat), flight) in
-        reports.iter().zip(dirty("--payload json")).zip(dirty("--payload rid"))
+        reports.iter().zip(faulty("--payload json")).zip(faulty("--payload rid"))
     {
         let (it, state) = (&point["properties"], &flight["current_state"]);
         let expected =
@@ -135,7 +135,7 @@ fn faults_reach_every_payload_unless_the_truth_is_asked_for() {
 fn a_feed_writes_the_answer_key_that_generate_does() {
     let folder = tempdir().unwrap();
     let path = |name| folder.path().join(name).display().to_string();
-    dirty(&format!("--events {}", path("fed.json")));
+    faulty(&format!("--events {}", path("fed.json")));
     printed(&format!("generate - --geometry points --events {}", path("generated.json")), DIRTY);
     let [fed, generated] =
         ["fed.json", "generated.json"].map(|it| fs::read_to_string(path(it)).unwrap());

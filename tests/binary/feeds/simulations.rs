@@ -52,8 +52,8 @@ fn a_simulation_pushes_to_each_feed_and_counts_for_each() {
     assert_eq!(good.features(), points(SMALL));
     assert!(shaped.requests()[0].body.starts_with(r#"["swarm-1","#));
 
-    let complaint = format!("http://{}/in: 401 Unauthorized", bad.address);
-    assert!(feeds[2]["last_error"].as_str().unwrap().contains(&complaint));
+    let error = format!("http://{}/in: 401 Unauthorized", bad.address);
+    assert!(feeds[2]["last_error"].as_str().unwrap().contains(&error));
     let metrics = server.get("/metrics").text;
     for line in [
         r#"sent_total{feed="good"} 18"#,
@@ -62,24 +62,22 @@ fn a_simulation_pushes_to_each_feed_and_counts_for_each() {
     ] {
         assert!(metrics.contains(&format!("swarmtrack_feed_{line}\n")), "{metrics}");
     }
-    assert!(
-        ![feeds.to_string(), metrics, server.log_with(&complaint)].concat().contains("top-secret")
-    );
+    assert!(![feeds.to_string(), metrics, server.log_with(&error)].concat().contains("top-secret"));
 }
 
 #[test]
 fn a_simulation_feeds_its_faults_unless_the_feed_wants_the_truth() {
-    let [dirty, clean] = [(); 2].map(|()| Platform::start(|_| "200 OK"));
+    let [faulty, clean] = [(); 2].map(|()| Platform::start(|_| "200 OK"));
     let config = format!(
         "[feeds.dirty]\nto = 'http://{}'\n[feeds.clean]\nto = 'http://{}'\ntruth = true",
-        dirty.address, clean.address
+        faulty.address, clean.address
     );
     let (mut command, _folder) = serve(&config, "");
     let mission = SMALL
         .replace(r#""drones""#, r#""faults": [{"kind": "duplicate", "probability": 1}], "drones""#);
     feeds_at_the_end(&Server::of(&mut command), "feed=dirty&feed=clean", &mission);
-    assert_eq!((dirty.features(), clean.features()), (points(&mission), points(SMALL)));
-    assert_eq!(dirty.features().len(), 2 * SMALL_COUNT);
+    assert_eq!((faulty.features(), clean.features()), (points(&mission), points(SMALL)));
+    assert_eq!(faulty.features().len(), 2 * SMALL_COUNT);
 }
 
 #[test]

@@ -39,7 +39,7 @@ impl Link for Udp {
                 return Err(Failure::new(Cause::Rejected { count: 1 }, answer).after(sent));
             }
             if let Err(error) = self.0.send(body) {
-                // A refusal is news of the datagram before.
+                // The system reports a refusal on the next send, so it concerns the datagram before.
                 let bounced = usize::from(error.kind() == ErrorKind::ConnectionRefused);
                 return Err(Failure::from(error).after(sent.saturating_sub(bounced)));
             }

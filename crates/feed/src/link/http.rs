@@ -12,7 +12,7 @@ use super::{Cause, Failure, Link, Message};
 use crate::Settings;
 use crate::payload::Envelope;
 
-/// Past this an answer is left unread, at the price of its connection.
+/// The rest of a longer response is left unread, so its connection cannot be reused.
 const MAX_ANSWER_BYTES: u64 = 1 << 20;
 
 pub struct Http {
@@ -35,9 +35,9 @@ impl Http {
         if host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback()) {
             config = config.proxy(None);
         }
-        // Without TLS a proxy may still need it.
+        // Set even for http://, since a proxy may speak TLS.
         config = config.tls_config(settings.trust.for_http());
-        let envelope = settings.payload.envelope();
+        let envelope = settings.envelope.clone();
         let mut headers = settings.headers.clone();
         headers.entry(CONTENT_TYPE).or_insert(HeaderValue::from_static(envelope.media_type));
         let (agent, method) = (config.build().into(), settings.method.clone());
@@ -57,7 +57,7 @@ impl Link for Http {
             ureq::Error::Timeout(_) => Failure::down("no answer in time"),
             other => Failure::down(other.to_string()),
         })?;
-        // The status is the verdict, even if the rest of the answer breaks off.
+        // The status decides, even if the body breaks off.
         let mut words = Vec::new();
         let _ = response.body_mut().as_reader().take(MAX_ANSWER_BYTES).read_to_end(&mut words);
         let status = response.status();

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use super::{Cause, Failure, Link, Message, stream};
 use crate::Settings;
 
-/// How long a platform has to hang up in turn, or to get its own words out of the way.
-const LISTENING: Duration = Duration::from_secs(1);
+/// The longest time spent reading from the platform, to discard its output or to see it close.
+const READ_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct Tcp(TcpStream);
 
@@ -17,10 +17,11 @@ impl Tcp {
         stream::connect(settings).map(Self)
     }
 
-    /// Throws away what the platform says, as a TAK server does say things, and tells whether it has hung up.
+    /// Discards whatever the platform has sent, as a TAK server does. Returns whether it has closed
+    /// the connection.
     fn has_hung_up(&mut self) -> io::Result<bool> {
         let began = Instant::now();
-        while began.elapsed() < LISTENING {
+        while began.elapsed() < READ_TIMEOUT {
             match self.0.read(&mut [0; 4096]) {
                 Ok(0) => return Ok(true),
                 Ok(_) => {}
@@ -52,7 +53,7 @@ impl Link for Tcp {
     /// Closing with unread input would reset the connection, and take the last lines with it.
     fn close(&mut self) -> Result<(), Failure> {
         let _ = self.0.shutdown(Shutdown::Write);
-        self.0.set_read_timeout(Some(LISTENING))?;
+        self.0.set_read_timeout(Some(READ_TIMEOUT))?;
         Ok(self.has_hung_up().map(drop)?)
     }
 }

@@ -1,5 +1,5 @@
-//! The ways to a platform. Each says how many messages it can vouch for, and none tries again:
-//! that is the sender's job.
+//! The transports. Each says how many messages it knows to be sent. None retries: that is the
+//! sender's job.
 
 mod datagrams;
 mod http;
@@ -12,17 +12,20 @@ mod trust;
 use std::io;
 use std::time::Duration;
 
+use bytes::Bytes;
 pub use trust::Trust;
 
 use crate::Settings;
-use crate::address::Route;
+use crate::address::Transport;
 
-/// One report as it travels.
+/// One encoded report, or a part of one.
 #[derive(Clone, Debug)]
 pub struct Message {
     /// Empty unless it goes to a broker.
     pub topic: String,
-    pub body: Vec<u8>,
+    pub body: Bytes,
+    /// Whether it is the last message of its report.
+    pub ends_report: bool,
 }
 
 /// What kept a message from being sent.
@@ -32,9 +35,9 @@ pub enum Cause {
     Down { retry_after: Option<Duration> },
     /// It will not take this many messages, but may take others.
     Rejected { count: usize },
-    /// It will take nothing until the settings are mended.
+    /// It will take nothing until the settings are corrected.
     Denied,
-    /// The reader of standard output has all that it wants.
+    /// The reader of standard output has closed the pipe.
     ClosedPipe,
 }
 
@@ -93,7 +96,7 @@ impl From<rustls::Error> for Failure {
     }
 }
 
-/// An open way to a platform. One that has failed with anything but a rejection is opened anew.
+/// An open connection to a platform. After any failure but a rejection, it is dropped and reopened.
 pub trait Link {
     fn send(&mut self, messages: &[Message]) -> Result<(), Failure>;
 
@@ -102,19 +105,19 @@ pub trait Link {
         Ok(())
     }
 
-    /// Takes its leave. The error says that what was counted as sent may not all have been read.
+    /// Ends the connection. An error means that the platform may not have read all that was sent.
     fn close(&mut self) -> Result<(), Failure> {
         Ok(())
     }
 }
 
 pub fn open(settings: &Settings) -> Result<Box<dyn Link>, Failure> {
-    Ok(match &settings.address.route {
-        Route::Http(uri) => Box::new(http::Http::new(uri, settings)),
-        Route::Mqtt(_) => Box::new(mqtt::Mqtt::open(settings)?),
-        Route::Nats(_) => Box::new(nats::Nats::open(settings)?),
-        Route::Udp => Box::new(datagrams::Udp::open(&settings.address)?),
-        Route::Tcp => Box::new(lines::Tcp::open(settings)?),
-        Route::Stdout => Box::new(lines::Stdout),
+    Ok(match &settings.address.transport {
+        Transport::Http(uri) => Box::new(http::Http::new(uri, settings)),
+        Transport::Mqtt(_) => Box::new(mqtt::Mqtt::open(settings)?),
+        Transport::Nats(_) => Box::new(nats::Nats::open(settings)?),
+        Transport::Udp => Box::new(datagrams::Udp::open(&settings.address)?),
+        Transport::Tcp => Box::new(lines::Tcp::open(settings)?),
+        Transport::Stdout => Box::new(lines::Stdout),
     })
 }

@@ -71,10 +71,10 @@ impl Link for Mqtt {
     fn send(&mut self, messages: &[Message]) -> Result<(), Failure> {
         // The limit on `batch_size` keeps the ids distinct, and their acknowledgments within the
         // socket's buffer while this is still writing.
-        self.write(messages.iter().zip(1..).map(|(Message { topic, body }, pkid)| {
+        self.write(messages.iter().zip(1..).map(|(Message { topic, body, .. }, pkid)| {
             Packet::Publish(Publish { pkid, ..Publish::new(topic, QoS::AtLeastOnce, &body[..]) })
         }))?;
-        // The standard has them come in order, but clustered brokers are known to stray.
+        // The standard requires acknowledgments in order, but clustered brokers reorder them.
         let mut acknowledged = vec![false; messages.len()];
         let mut sent = 0;
         while sent < messages.len() {
@@ -94,7 +94,7 @@ impl Link for Mqtt {
     }
 
     fn close(&mut self) -> Result<(), Failure> {
-        // Everything has been acknowledged, so this is only manners.
+        // Everything has been acknowledged, so a failure here loses nothing.
         let _ = self.write([Packet::Disconnect]);
         Ok(())
     }

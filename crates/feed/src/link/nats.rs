@@ -60,20 +60,21 @@ impl Nats {
         }
     }
 
-    /// Returns the server's complaints about subjects, one for each message that it discarded.
+    /// Sends the bytes and a PING, and waits for the PONG. Returns the server's errors about
+    /// subjects, one for each message that it discarded.
     fn confirm(&mut self, mut bytes: Vec<u8>) -> Result<Vec<String>, Failure> {
         bytes.extend_from_slice(b"PING\r\n");
         self.stream.write(&bytes)?;
-        let mut complaints = Vec::new();
+        let mut errors = Vec::new();
         loop {
             let line = self.read_line()?;
             match line.split_once(' ').unwrap_or((&line, "")) {
-                ("PONG", _) => return Ok(complaints),
+                ("PONG", _) => return Ok(errors),
                 ("PING", _) => self.stream.write(b"PONG\r\n")?,
                 ("-ERR", error) => {
                     let (error, kind) = (error.trim_matches('\''), error.to_ascii_lowercase());
                     if kind.contains("permissions violation") || kind.contains("invalid") {
-                        complaints.push(error.into());
+                        errors.push(error.into());
                     } else if kind.contains("authorization") || kind.contains("control line") {
                         return Err(Failure::new(Cause::Denied, error));
                     } else {
@@ -92,21 +93,21 @@ impl Link for Nats {
         let most = self.max_payload_bytes;
         let fitting = messages.iter().take_while(|message| message.body.len() <= most).count();
         let mut bytes = Vec::new();
-        for Message { topic, body } in &messages[..fitting] {
+        for Message { topic, body, .. } in &messages[..fitting] {
             let _ = write!(bytes, "PUB {topic} {}\r\n", body.len());
             bytes.extend_from_slice(body);
             bytes.extend_from_slice(b"\r\n");
         }
-        let complaints = self.confirm(bytes)?;
-        let (count, answer) = match complaints.first() {
-            Some(first) => (complaints.len().min(fitting), first.clone()),
+        let errors = self.confirm(bytes)?;
+        let (count, answer) = match errors.first() {
+            Some(first) => (errors.len().min(fitting), first.clone()),
             None if fitting == messages.len() => return Ok(()),
             None => {
                 let answer = format!("a report is larger than its max_payload of {most} bytes");
                 return Err(Failure::new(Cause::Rejected { count: 1 }, answer).after(fitting));
             }
         };
-        // The discarded ones need not be the last, but all are settled, so the counts are right.
+        // The server does not say which it discarded. Blaming the last ones still gives the right counts.
         Err(Failure::new(Cause::Rejected { count }, answer).after(fitting - count))
     }
 

@@ -28,12 +28,12 @@ pub fn connect(settings: &Settings) -> io::Result<TcpStream> {
     Err(failure)
 }
 
-/// A conversation with a broker.
+/// A connection to a broker.
 pub struct Stream {
     socket: TcpStream,
     tls: Option<ClientConnection>,
     timeout: Duration,
-    /// Since when an answer has been owed. Other chatter does not put off the timeout.
+    /// When the last request was written. Unrelated messages from the broker do not extend the timeout.
     asked: Instant,
     /// Read, and not yet understood.
     pub received: BytesMut,

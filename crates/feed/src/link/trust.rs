@@ -1,4 +1,4 @@
-//! Whose certificates are believed.
+//! Which certificate authorities are trusted.
 
 use std::io;
 use std::sync::Arc;
@@ -29,9 +29,9 @@ pub enum Trust {
 impl Trust {
     pub fn from_pem(pem: &[u8]) -> io::Result<Self> {
         let read: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(pem).collect();
-        let is_sound = |one: &CertificateDer| RootCertStore::empty().add(one.clone()).is_ok();
-        let sound = read.ok().filter(|all| !all.is_empty() && all.iter().all(is_sound));
-        sound.map(Self::Only).ok_or_else(|| {
+        let is_valid = |one: &CertificateDer| RootCertStore::empty().add(one.clone()).is_ok();
+        let valid = read.ok().filter(|all| !all.is_empty() && all.iter().all(is_valid));
+        valid.map(Self::Only).ok_or_else(|| {
             io::Error::other(
                 "it is not PEM certificates, which begin with -----BEGIN CERTIFICATE-----",
             )

@@ -1,12 +1,10 @@
 //! A frame as the messages that a reader is sent.
 
-mod binary;
-mod geojson;
 mod names;
 
-use std::time::Instant;
-
 use bytes::Bytes;
+use swarmtrack_output::encoder::{Batch, Output};
+use swarmtrack_output::{Error, SocketContext};
 use tokio::sync::OwnedSemaphorePermit;
 
 pub use names::Names;
@@ -26,40 +24,17 @@ pub enum EncodeError {
         /// The size that was asked for.
         max_bytes: usize,
     },
-    /// Our own fault.
+    /// A bug in the server.
     #[error("cannot encode a frame: {0}")]
     Failed(String),
 }
 
-impl From<swarmtrack_output::Error> for EncodeError {
-    fn from(error: swarmtrack_output::Error) -> Self {
-        Self::Failed(error.to_string())
-    }
-}
-
-/// What a frame's chunks say beside the frame itself.
-pub(crate) struct Stamp<'a> {
-    pub simulation: &'a str,
-    /// By the view's clock.
-    pub unix_ms: i64,
-    /// When the first reader asked for the frame.
-    pub asked: Instant,
-}
-
-impl Stamp<'_> {
-    /// When a row was taken by the view's clock, before any skew. A late one is older than its frame.
-    fn unix_ms_of(&self, view: &View, published: &PublishedFrame, row: usize) -> i64 {
-        match view.clock {
-            Clock::Mission => self.unix_ms.saturating_sub_unsigned(
-                published.frame.t_ms - published.frame.provenance(row).t_ms,
-            ),
-            Clock::Wall => published.due_unix_ms_of(row),
+impl From<Error> for EncodeError {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::MessageTooLarge { needed, max_bytes } => Self::TooLarge { needed, max_bytes },
+            other => Self::Failed(other.to_string()),
         }
-    }
-
-    /// Our own lateness: in making the frame and in encoding it, but not a reader's in asking.
-    fn lag_ms(&self, published: &PublishedFrame) -> u32 {
-        (published.lag + self.asked.elapsed()).as_millis().try_into().unwrap_or(u32::MAX)
     }
 }
 
@@ -74,14 +49,13 @@ pub struct Encoded {
 impl Encoded {
     /// At least one. They are copied only for a reader that has skipped frames.
     pub fn chunks(&self, skipped: u64) -> impl Iterator<Item = Bytes> {
-        self.chunks.iter().map(move |chunk| match (skipped, self.encoding) {
-            (0, _) => chunk.clone(),
-            (_, Encoding::GeoJson) => geojson::with_skipped(chunk, skipped),
-            (_, Encoding::Binary) => binary::with_skipped(chunk, skipped),
+        self.chunks.iter().map(move |chunk| match skipped {
+            0 => chunk.clone(),
+            _ => self.encoding.with_skipped(chunk, skipped),
         })
     }
 
-    /// Holds as much of `share`, in KiB, as it turned out to need.
+    /// Keeps the part of a memory reservation that the chunks need, and releases the rest.
     pub(crate) fn charged_to(self, mut share: Option<OwnedSemaphorePermit>) -> Self {
         let kib = self.chunks.iter().map(Bytes::len).sum::<usize>() / 1024;
         let needed = share.as_mut().and_then(|share| share.split(kib));
@@ -89,23 +63,27 @@ impl Encoded {
     }
 }
 
+/// Encodes the rows that a view shows. `mission_start_unix_ms` is the mission's `start_time`.
 pub(crate) fn encode(
     view: &View,
     published: &PublishedFrame,
-    stamp: &Stamp,
+    mission_start_unix_ms: i64,
+    context: SocketContext,
 ) -> Result<Encoded, EncodeError> {
-    let rows = view.rows(&published.frame);
-    let chunks = match view.encoding {
-        Encoding::GeoJson => geojson::chunks(view, published, &rows, stamp)?,
-        Encoding::Binary => binary::chunks(view, published, &rows, stamp),
+    let frame = &published.frame;
+    let (start_unix_ms, taken_unix_ms) = match view.clock {
+        Clock::Mission => (mission_start_unix_ms, &[][..]),
+        Clock::Wall => (
+            published.due_unix_ms.saturating_sub_unsigned(frame.t_ms),
+            &published.row_due_unix_ms[..],
+        ),
     };
-    Ok(Encoded { encoding: view.encoding, chunks, _memory: None })
-}
-
-/// About how large the frame is before any filter.
-pub(crate) fn estimate_bytes(view: &View, published: &PublishedFrame) -> usize {
-    match view.encoding {
-        Encoding::GeoJson => geojson::estimate_bytes(&published.frame),
-        Encoding::Binary => binary::row_bytes(published) * published.frame.drones().len(),
-    }
+    let batch = Batch { frame, rows: &view.rows(frame), start_unix_ms, taken_unix_ms };
+    let mut output = Output::default();
+    view.encoding.encoder(context)?.encode(&batch, &mut output)?;
+    Ok(Encoded {
+        encoding: view.encoding,
+        chunks: output.drain_messages().collect(),
+        _memory: None,
+    })
 }

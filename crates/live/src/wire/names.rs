@@ -18,7 +18,7 @@ impl Names {
     pub fn of(published: &PublishedFrame) -> Self {
         Self {
             entries: published.frame.roster.entries().len(),
-            appearance: appearances(published).len(),
+            appearance: published.frame.appearances().len(),
         }
     }
 
@@ -34,22 +34,19 @@ impl Names {
             let ids = entry.ids.iter().zip(1..);
             ids.map(move |(id, number)| json!({"flock": flock, "number": number, "id": id}))
         });
-        let appearance = appearances(published).iter().enumerate().skip(self.appearance).map(
-            |(index, appearance)| {
-                let Appearance { shape, color, flockable } = appearance;
-                json!({"index": index, "shape": shape, "color": color, "flockable": flockable})
-            },
-        );
+        let appearance =
+            published.frame.appearances().iter().enumerate().skip(self.appearance).map(
+                |(index, appearance)| {
+                    let Appearance { shape, color, flockable } = appearance;
+                    json!({"index": index, "shape": shape, "color": color, "flockable": flockable})
+                },
+            );
         let mut messages = Vec::new();
         pack("flocks", entries.iter().map(|entry| flock(entry)), max_bytes, &mut messages)?;
         pack("ids", ids, max_bytes, &mut messages)?;
         pack("looks", appearance, max_bytes, &mut messages)?;
         Ok(messages)
     }
-}
-
-fn appearances(published: &PublishedFrame) -> &[Appearance] {
-    published.details.as_ref().map_or(&[], |details| &details.appearances)
 }
 
 fn flock(entry: &RosterEntry) -> Value {

@@ -4,32 +4,30 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 use swarmtrack_model::{
-    Backlog, DroneId, Fault, FaultEffect, FaultKind, FindGroup, Members, Rng, Sample,
+    Backlog, DroneId, Fault, FaultEffect, FaultKind, FindGroup, Members, Report, Rng, Sample,
 };
 
-use super::report::Report;
-
-/// What becomes of a report, apart from what it says.
+/// When a report is delivered.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Fate {
+pub(crate) struct Delivery {
     pub delay_ms: u64,
     pub backlog: Option<Backlog>,
 }
 
 #[derive(Debug)]
-pub(crate) struct Active {
+pub(crate) struct ActiveFault {
     pub fault: Arc<Fault>,
     rng: Rng,
     members: Members,
     /// How many entries the roster had when `members` was found.
     found_among: Option<usize>,
     area_bounds: (DVec2, DVec2),
-    /// Whether noise or skew has had its one event.
+    /// Whether a steady fault has recorded its single event.
     pub is_announced: bool,
     drift: Drift,
 }
 
-impl Active {
+impl ActiveFault {
     pub fn new(fault: Arc<Fault>, seed: u64) -> Self {
         let area_bounds = match &fault.kind {
             FaultKind::Blackout { area: Some(area), .. } => area.bounds(),
@@ -46,14 +44,15 @@ impl Active {
         }
     }
 
-    /// Gets ready for a sample, and says whether it acts on it.
+    /// Prepares for a sample. Returns whether the fault is active at that time.
     pub fn begin(&mut self, sample: &Sample, find_group: FindGroup<'_>) -> bool {
         let Fault { select, from_s, until_s, kind, .. } = &*self.fault;
         let t_s = sample.t_ms as f64 / 1e3;
         if t_s < *from_s || until_s.is_some_and(|until_s| t_s >= until_s) {
             return false;
         }
-        // A name covers drones that come later. A group is the drones that it has at first.
+        // A selection by name also covers drones that spawn later, so it is resolved again when
+        // the roster grows. A selection by group keeps the first drones that it found.
         let entries = Some(sample.roster.entries().len());
         let is_stale = if select.needs_groups() {
             self.members == Members::Drones(Vec::new())
@@ -70,12 +69,13 @@ impl Active {
         true
     }
 
-    /// Whether it has one event in all, since it acts on every report alike.
+    /// Whether it alters every report alike, and so records one event for the whole run.
     pub fn is_steady(&self) -> bool {
         matches!(self.fault.kind, FaultKind::Noise { .. } | FaultKind::ClockSkew(_))
     }
 
-    /// Whether it is a blackout that holds this drone. One that has vanished is in no area.
+    /// Whether it is a blackout that covers this drone. A despawned drone has no position, and is
+    /// outside every area.
     pub fn silences(&self, drone: DroneId, position: Option<DVec2>) -> bool {
         let FaultKind::Blackout { area, .. } = &self.fault.kind else { return false };
         let (low, high) = self.area_bounds;
@@ -85,11 +85,12 @@ impl Active {
             })
     }
 
-    /// Acts on the report of the drone whose name has this key. Drones come in rising order.
-    pub fn strike(
+    /// Applies the fault to one report. `name_key` is a hash of the drone's name. Within a sample,
+    /// call it in rising order of drones.
+    pub fn apply(
         &mut self,
         report: &mut Report,
-        fate: &mut Fate,
+        delivery: &mut Delivery,
         (name_key, true_position): (u64, DVec2),
     ) -> Option<FaultEffect> {
         if !self.members.contains(report.drone) {
@@ -112,13 +113,13 @@ impl Active {
             }
             FaultKind::Delay { min_s, max_s } => {
                 let delay_ms = ((min_s + (max_s - min_s) * rng.unit()) * 1e3).round() as u64;
-                fate.delay_ms += delay_ms;
+                delivery.delay_ms += delay_ms;
                 return (delay_ms > 0).then_some(FaultEffect::Delayed);
             }
             FaultKind::Blackout { backlog, .. }
                 if self.silences(report.drone, Some(true_position)) =>
             {
-                fate.backlog.get_or_insert(backlog);
+                delivery.backlog.get_or_insert(backlog);
                 return Some(if backlog == Backlog::None {
                     FaultEffect::Dropped
                 } else {
@@ -135,7 +136,11 @@ impl Active {
             FaultKind::Feet(probability) if rng.unit() < probability => {
                 provenance.is_in_feet = true
             }
-            _ => return None,
+            FaultKind::Duplicate(_)
+            | FaultKind::Blackout { .. }
+            | FaultKind::MissingField(..)
+            | FaultKind::SwapLatLon(_)
+            | FaultKind::Feet(_) => return None,
         }
         Some(FaultEffect::Corrupted)
     }

@@ -1,4 +1,4 @@
-//! The way from the drones to the platform.
+//! Passes each sample through all of a run's faults.
 
 use std::sync::Arc;
 
@@ -6,22 +6,21 @@ use glam::DVec2;
 use swarmtrack_model::{DroneId, Fault, FaultEffect, FaultEvent, FindGroup, Rng, Sample};
 
 use super::MAX_WAITING;
-use super::active::{Active, Fate};
-use super::queue::Queue;
-use super::report::{Report, deliver};
+use super::active::{ActiveFault, Delivery};
+use super::queue::LateReports;
 
 /// The faults of one run, and the reports that they are holding back.
 #[derive(Debug)]
 pub struct FaultInjector {
     seed: u64,
-    faults: Vec<Active>,
-    queue: Queue,
+    faults: Vec<ActiveFault>,
+    queue: LateReports,
     names: NameKeys,
     overflow_count: u64,
 }
 
 impl FaultInjector {
-    /// A link with no faults, which costs nothing.
+    /// It starts with no faults, and costs nothing until one is added.
     pub fn new(seed: u64) -> Self {
         let (queue, names) = Default::default();
         Self { seed, faults: Vec::new(), queue, names, overflow_count: 0 }
@@ -29,7 +28,7 @@ impl FaultInjector {
 
     /// Puts a fault in force from the next sample on.
     pub fn add(&mut self, fault: Arc<Fault>) {
-        self.faults.push(Active::new(fault, self.seed));
+        self.faults.push(ActiveFault::new(fault, self.seed));
     }
 
     /// Ends a fault, and says whether there was one. What it has held back is still delivered.
@@ -37,13 +36,13 @@ impl FaultInjector {
         self.faults.extract_if(.., |active| active.fault.name == name).count() > 0
     }
 
-    /// The faults in force, whether or not it is their time.
+    /// All faults that were added and not removed, including those outside their time range.
     pub fn faults(&self) -> impl ExactSizeIterator<Item = &Arc<Fault>> {
         self.faults.iter().map(|active| &active.fault)
     }
 
-    /// The reports that go out with a sample, unless they are just the sample. Give it every
-    /// sample in order. The last one takes along all that are still waiting.
+    /// The reports that are delivered with a sample, or `None` if no fault affects it. Call it for
+    /// every sample in order. The last sample also delivers all reports that are still waiting.
     pub fn transmit(
         &mut self,
         truth: &Sample,
@@ -62,46 +61,47 @@ impl FaultInjector {
         let mut out = Vec::new();
         self.queue.release(truth.t_ms, is_silent, &mut out);
 
-        let mut steady_victims = vec![Vec::new(); acting.len()];
-        let mut harms = Vec::new();
-        let fault_event = |fault: &Active, drones, effect| {
+        let mut steady_drones = vec![Vec::new(); acting.len()];
+        let mut effects = Vec::new();
+        let fault_event = |fault: &ActiveFault, drones, effect| {
             let (seq, t_ms) = (truth.seq, truth.t_ms);
             FaultEvent { fault: Arc::clone(&fault.fault), drones, seq, t_ms, effect }
         };
-        let is_last_of_a_wait = is_last && !self.queue.is_empty();
-        if acting.is_empty() && out.is_empty() && !is_last_of_a_wait {
+        let must_drain = is_last && !self.queue.is_empty();
+        if acting.is_empty() && out.is_empty() && !must_drain {
             return None;
         }
         for (row, &name_key) in self.names.of(truth).iter().enumerate() {
-            let (mut report, mut fate) = (Report::of(truth, row), Fate::default());
-            harms.clear();
+            let (mut report, mut delivery) = (truth.report(row), Delivery::default());
+            effects.clear();
             for (at, fault) in acting.iter_mut().enumerate() {
-                match fault.strike(&mut report, &mut fate, (name_key, place(row))) {
-                    Some(effect) if !fault.is_steady() => harms.push((at, effect)),
-                    Some(_) if !fault.is_announced => steady_victims[at].push(report.drone),
+                match fault.apply(&mut report, &mut delivery, (name_key, place(row))) {
+                    Some(effect) if !fault.is_steady() => effects.push((at, effect)),
+                    Some(_) if !fault.is_announced => steady_drones[at].push(report.drone),
                     _ => {}
                 }
             }
-            let first = |wanted| harms.iter().find(|&&(_, effect)| effect == wanted).map(|it| it.0);
+            let first =
+                |wanted| effects.iter().find(|&&(_, effect)| effect == wanted).map(|it| it.0);
             let overflows = first(FaultEffect::Delayed).filter(|_| !self.queue.has_room());
             let dropped = first(FaultEffect::Dropped);
             self.overflow_count += u64::from(dropped.is_none() && overflows.is_some());
-            let late = (truth.t_ms + fate.delay_ms, report);
-            match (dropped.or(overflows), fate.backlog) {
+            let late = (truth.t_ms + delivery.delay_ms, report);
+            match (dropped.or(overflows), delivery.backlog) {
                 // Nothing else happens to a report that is lost.
-                (Some(at), _) => harms.splice(.., [(at, FaultEffect::Dropped)]).for_each(drop),
+                (Some(at), _) => effects.splice(.., [(at, FaultEffect::Dropped)]).for_each(drop),
                 (None, Some(order)) => self.queue.hold(late, order),
-                (None, None) if fate.delay_ms > 0 => self.queue.delay(late),
+                (None, None) if delivery.delay_ms > 0 => self.queue.delay(late),
                 (None, None) => out.push(report),
             }
             if let Some(fault_events) = &mut fault_events {
                 let own = |&(at, effect): &(usize, _)| {
                     fault_event(acting[at], vec![report.drone], effect)
                 };
-                fault_events.extend(harms.iter().map(own));
+                fault_events.extend(effects.iter().map(own));
             }
         }
-        for (fault, drones) in acting.iter_mut().zip(steady_victims) {
+        for (fault, drones) in acting.iter_mut().zip(steady_drones) {
             fault.is_announced |= !drones.is_empty();
             if let Some(fault_events) = fault_events.as_mut().filter(|_| !drones.is_empty()) {
                 fault_events.push(fault_event(fault, drones, FaultEffect::Corrupted));
@@ -110,10 +110,10 @@ impl FaultInjector {
         if is_last {
             self.queue.release(u64::MAX, |_| false, &mut out);
         }
-        Some(deliver(truth, &out))
+        Some(truth.with_reports(&out))
     }
 
-    /// Says so if reports were lost that no fault was asked to lose.
+    /// A warning if late reports were dropped because too many were waiting.
     pub fn warning(&self) -> Option<String> {
         (self.overflow_count > 0).then(|| {
             format!(

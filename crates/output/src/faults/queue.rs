@@ -2,27 +2,25 @@
 
 use std::collections::BTreeMap;
 
-use swarmtrack_model::{Backlog, DroneId};
-
-use super::report::Report;
+use swarmtrack_model::{Backlog, DroneId, Report};
 
 /// The most reports that may wait in delays and backlogs together, at about 120 bytes each. One
 /// that finds no room is dropped, and the answer key says so.
 pub const MAX_WAITING: usize = 2_000_000;
 
 /// A report, and the time before which it is not delivered.
-pub(crate) type Late = (u64, Report);
+pub(crate) type LateReport = (u64, Report);
 
 #[derive(Debug, Default)]
-pub(crate) struct Queue {
+pub(crate) struct LateReports {
     /// By the time of delivery, then by sample and drone.
     delayed: BTreeMap<(u64, u64, DroneId), Report>,
-    /// Each oldest first. The order to send them in is that of the drone's latest blackout.
-    backlogs: BTreeMap<DroneId, (Backlog, Vec<Late>)>,
+    /// Each drone's reports, oldest first. Its latest blackout decides the order of sending.
+    backlogs: BTreeMap<DroneId, (Backlog, Vec<LateReport>)>,
     count: usize,
 }
 
-impl Queue {
+impl LateReports {
     pub fn has_room(&self) -> bool {
         self.count < MAX_WAITING
     }
@@ -31,12 +29,12 @@ impl Queue {
         self.count == 0
     }
 
-    pub fn delay(&mut self, (due_ms, report): Late) {
+    pub fn delay(&mut self, (due_ms, report): LateReport) {
         self.delayed.insert((due_ms, report.provenance.seq, report.drone), report);
         self.count += 1;
     }
 
-    pub fn hold(&mut self, late: Late, order: Backlog) {
+    pub fn hold(&mut self, late: LateReport, order: Backlog) {
         let (latest_order, backlog) = self.backlogs.entry(late.1.drone).or_default();
         *latest_order = order;
         backlog.push(late);

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::Vertex;
 use crate::Error;
-use crate::fix::{FULL_TURN, Fix, PER_DEG, Rounding, nearest};
+use crate::rounding::{FULL_TURN, PER_DEG, RoundedState, Rounding, nearest};
 
 const EDGE: i64 = 180 * PER_DEG;
 
@@ -25,21 +25,21 @@ pub(super) fn split(
     rounding: &Rounding,
     mut emit: impl FnMut(&[Vertex], Cut) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let jumps = |from: &Vertex, to: &Vertex| (to.fix.lon - from.fix.lon).abs() > EDGE;
+    let jumps = |from: &Vertex, to: &Vertex| (to.state.lon - from.state.lon).abs() > EDGE;
     if !track.array_windows().any(|[from, to]| jumps(from, to)) {
         return emit(track, Cut::None);
     }
 
-    let on_edge = |vertex: &Vertex| vertex.fix.lon.abs() == EDGE;
-    let edge_beside = |vertex: &Vertex| if vertex.fix.lon < 0 { -EDGE } else { EDGE };
+    let on_edge = |vertex: &Vertex| vertex.state.lon.abs() == EDGE;
+    let edge_beside = |vertex: &Vertex| if vertex.state.lon < 0 { -EDGE } else { EDGE };
     if is_fresh && let Some(side) = track.iter().find(|v| !on_edge(v)).map(edge_beside) {
-        track.iter_mut().take_while(|v| on_edge(v)).for_each(|vertex| vertex.fix.lon = side);
+        track.iter_mut().take_while(|v| on_edge(v)).for_each(|vertex| vertex.state.lon = side);
     }
     let mut from = track[0];
     let mut part = vec![from];
     for mut to in track[1..].iter().copied() {
         if on_edge(&to) {
-            to.fix.lon = edge_beside(&from);
+            to.state.lon = edge_beside(&from);
         } else if jumps(&from, &to) {
             let mut cut = from;
             if !on_edge(&from) {
@@ -47,7 +47,7 @@ pub(super) fn split(
                 part.push(cut);
             }
             emit(&part, Cut::Here)?;
-            cut.fix.lon = -cut.fix.lon;
+            cut.state.lon = -cut.state.lon;
             part.clear();
             part.push(cut);
         }
@@ -62,17 +62,17 @@ pub(super) fn split(
 fn crossing(from: &Vertex, to: &Vertex, lon: i64, rounding: &Rounding) -> Vertex {
     let [start, end] = [from, to].map(|vertex| {
         let sin_cos = |units: i64| libm::sincos((units as f64 / PER_DEG as f64).to_radians());
-        let (sin_lat, cos_lat) = sin_cos(vertex.fix.lat);
-        let (sin_gap, cos_gap) = sin_cos(EDGE - vertex.fix.lon.abs());
+        let (sin_lat, cos_lat) = sin_cos(vertex.state.lat);
+        let (sin_gap, cos_gap) = sin_cos(EDGE - vertex.state.lon.abs());
         DVec3::new(cos_lat * cos_gap, cos_lat * sin_gap, sin_lat)
     });
     let share = start.y / (start.y + end.y);
     let point = start.lerp(end, share);
     let between = |from: i64, to: i64| from as f64 + (to - from) as f64 * share;
 
-    let (a, b) = (from.fix, to.fix);
+    let (a, b) = (from.state, to.state);
     let turn = (b.course - a.course + FULL_TURN / 2).rem_euclid(FULL_TURN) - FULL_TURN / 2;
-    let fix = Fix {
+    let state = RoundedState {
         lon,
         lat: rounding.snap(libm::atan2(point.z, point.x.abs()).to_degrees() * PER_DEG as f64),
         height: rounding.snap(between(a.height, b.height)),
@@ -81,5 +81,5 @@ fn crossing(from: &Vertex, to: &Vertex, lon: i64, rounding: &Rounding) -> Vertex
     };
     // Readers of moving features want times that strictly rise.
     let t_ms = from.t_ms + nearest((to.t_ms - from.t_ms) as f64 * share).max(1) as u64;
-    Vertex { t_ms: t_ms.min(to.t_ms.saturating_sub(1)), fix }
+    Vertex { t_ms: t_ms.min(to.t_ms.saturating_sub(1)), state }
 }

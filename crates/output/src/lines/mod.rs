@@ -1,13 +1,13 @@
 //! `geometry=lines`: samples wait in a window, and leave it as tracks.
 
 mod antimeridian;
-mod lives;
-mod notes;
-mod overflow;
+mod list_spill;
+mod spans;
 mod store;
 mod thin;
-mod tracer;
-mod writer;
+mod track_encoder;
+mod track_fields;
+mod track_writer;
 
 use std::iter;
 use std::sync::Arc;
@@ -16,98 +16,105 @@ use rayon::prelude::*;
 use swarmtrack_geodesy::LocalFrame;
 use swarmtrack_model::{Appearance, Roster, Sample};
 
-use self::lives::{Life, Lives};
-use self::overflow::Overflow;
-pub(crate) use self::store::{FIX_BYTES, SAMPLE_BYTES};
-use self::store::{Reader, Store};
-use self::tracer::Tracer;
+use self::list_spill::ListSpill;
+use self::spans::{Span, Spans};
+pub(crate) use self::store::SAMPLE_BYTES;
+use self::store::{BatchReader, Store};
+pub(crate) use self::track_encoder::{LineId, Restore, TrackEncoder};
+pub(crate) use self::track_fields::TrackFields;
+use self::track_writer::TrackWriter;
 use crate::document::Sink;
-use crate::fix::{Fix, Packed, Rounding};
-use crate::frame::{check_recorded, extras_of};
-use crate::waves::{JOB_POSITIONS, Waves};
-use crate::{Error, Field, Frame, Options};
+use crate::fields::{FieldLayout, check_recorded};
+use crate::formats::{FileContext, NewTrackEncoder};
+use crate::parallel::{JOB_POSITIONS, OrderedParMap};
+use crate::rounding::{Packed, RoundedState, Rounding};
+use crate::{Error, Frame};
 
-/// A track with more samples than this in one window is read and written in helpings of this many.
-pub(crate) const HELPING: u32 = 40_000;
+/// A track with more samples than this in one window is read and written in chunks of this many.
+pub(crate) const CHUNK_SAMPLES: u32 = 40_000;
 
 /// A point of a line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Vertex {
     pub t_ms: u64,
-    pub fix: Fix,
+    pub state: RoundedState,
 }
 
 impl Vertex {
     #[inline(always)]
     fn unpack(t_ms: u64, packed: &Packed) -> Self {
-        Self { t_ms, fix: Fix::unpack(packed) }
+        Self { t_ms, state: RoundedState::unpack(packed) }
     }
 }
 
 #[derive(Debug)]
 pub(crate) struct Lines {
+    context: FileContext,
+    new_encoder: NewTrackEncoder,
     rounding: Rounding,
     frame: Frame,
     roster: Arc<Roster>,
-    lives: Lives,
+    spans: Spans,
     store: Store,
-    fields: Vec<Field>,
-    /// The fields, if any. It is filled just as `store` is, so one batch addresses both.
-    extras: Option<Store>,
+    layout: FieldLayout,
+    /// One for each record of `layout`. They are filled just as `store` is, so a batch of that
+    /// store addresses these too.
+    field_stores: Vec<Store>,
     appearances: Arc<Vec<Appearance>>,
-    tracer: Tracer,
-    waves: Waves<Tracer>,
+    workers: OrderedParMap<TrackWriter>,
 }
 
 impl Lines {
-    pub fn new(options: &Options, start_unix_ms: i64, memory_bytes: usize) -> Result<Self, Error> {
-        let tracer = Tracer::new(options, start_unix_ms)?;
-        let has_fields = !options.fields.is_empty();
-        let memory_bytes = if has_fields { memory_bytes / 2 } else { memory_bytes };
-        Ok(Self {
-            rounding: Rounding::new(options),
+    pub fn new(new_encoder: NewTrackEncoder, context: FileContext) -> Self {
+        let layout = FieldLayout::new(&context.options.fields);
+        let new_store = || Store::new(context.memory_bytes / (1 + layout.record_count));
+        Self {
+            new_encoder,
+            rounding: Rounding::new(&context.options),
             frame: Frame::default(),
             roster: Arc::default(),
-            lives: Lives::default(),
-            store: Store::new(memory_bytes),
-            fields: options.fields.clone(),
-            extras: has_fields.then(|| Store::new(memory_bytes)),
+            spans: Spans::default(),
+            store: new_store(),
+            field_stores: iter::repeat_with(new_store).take(layout.record_count).collect(),
+            layout,
             appearances: Arc::default(),
-            waves: Waves::new(tracer.clone()),
-            tracer,
-        })
+            workers: OrderedParMap::new(),
+            context,
+        }
     }
 
     pub fn push(&mut self, local: &LocalFrame, sample: &Sample) -> Result<(), Error> {
         let rows = sample.drones.len();
-        let fixes = self.store.add_sample(sample, self.lives.all())?;
+        let records = self.store.add_sample(sample, self.spans.all())?;
         let rounding = self.rounding;
-        let fill = |frame: &mut Frame, first_row: usize, fixes: &mut [Packed]| {
-            frame.refill(local, sample, first_row..first_row + fixes.len())?;
-            rounding.pack_all(frame, fixes);
+        let fill = |frame: &mut Frame, first_row: usize, records: &mut [Packed]| {
+            frame.refill(local, sample, first_row..first_row + records.len())?;
+            rounding.pack_all(frame, records);
             Ok::<_, Error>(())
         };
         if rows <= 2 * JOB_POSITIONS {
-            fill(&mut self.frame, 0, fixes)?;
+            fill(&mut self.frame, 0, records)?;
         } else {
-            let jobs = fixes.par_chunks_mut(JOB_POSITIONS).enumerate();
-            jobs.map_init(Frame::default, |frame, (job, fixes)| {
-                fill(frame, job * JOB_POSITIONS, fixes)
+            let jobs = records.par_chunks_mut(JOB_POSITIONS).enumerate();
+            jobs.map_init(Frame::default, |frame, (job, records)| {
+                fill(frame, job * JOB_POSITIONS, records)
             })
             .find_map_first(Result::err)
             .map_or(Ok(()), Err)?;
         }
-        if let Some(store) = &mut self.extras {
-            check_recorded(&self.fields, sample.details.is_some())?;
-            for (row, packed) in store.add_sample(sample, self.lives.all())?.iter_mut().enumerate()
+        for &field in &self.context.options.fields {
+            check_recorded(field, sample.details.is_some())?;
+        }
+        for (record, store) in self.field_stores.iter_mut().enumerate() {
+            for (row, packed) in store.add_sample(sample, self.spans.all())?.iter_mut().enumerate()
             {
-                *packed = extras_of(sample, row).pack();
-            }
-            if let Some(details) = &sample.details {
-                self.appearances = details.appearances.clone();
+                *packed = self.layout.pack(record, &sample.detail_row(row));
             }
         }
-        self.lives.note(&sample.drones, self.store.sample_count());
+        if let Some(details) = &sample.details {
+            self.appearances = details.appearances.clone();
+        }
+        self.spans.update(&sample.drones, self.store.sample_count());
         self.roster = sample.roster.clone();
         Ok(())
     }
@@ -116,74 +123,77 @@ impl Lines {
     pub fn write_window(&mut self, sink: &mut Sink<'_>) -> Result<(), Error> {
         if self.store.sample_count() > 1 {
             self.write(false, sink)?;
-            self.lives.carry_over();
+            self.spans.carry_over();
             self.store.carry_over();
-            self.extras.iter_mut().for_each(Store::carry_over);
+            self.field_stores.iter_mut().for_each(Store::carry_over);
         }
         Ok(())
     }
 
-    pub fn finish(mut self, sink: &mut Sink<'_>) -> Result<(), Error> {
-        self.write(true, sink)
+    /// Writes all that waits, and starts afresh.
+    pub fn end_sector(&mut self, sink: &mut Sink<'_>) -> Result<(), Error> {
+        self.write(true, sink)?;
+        *self = Self::new(self.new_encoder, self.context.clone());
+        Ok(())
     }
 
     fn write(&mut self, is_last: bool, sink: &mut Sink<'_>) -> Result<(), Error> {
         let window = Window {
             store: &self.store,
-            extras: self.extras.as_ref(),
+            field_stores: &self.field_stores,
             roster: &self.roster,
-            fields: &self.fields,
             appearances: &self.appearances,
             is_last,
         };
-        let mut reader = Reader::new(&self.store);
-        let is_long = |life: &Life| window.store.samples_of(life).len() > HELPING as usize;
-        for run in self.lives.all_mut().chunk_by_mut(|a, b| !is_long(a) && !is_long(b)) {
+        let new_writer = || TrackWriter::new(self.new_encoder, &self.context);
+        let mut reader = BatchReader::new(&self.store);
+        let is_long = |span: &Span| window.store.samples_of(span).len() > CHUNK_SAMPLES as usize;
+        for run in self.spans.all_mut().chunk_by_mut(|a, b| !is_long(a) && !is_long(b)) {
             if is_long(&run[0]) {
-                write_long(&mut self.tracer, window, &mut reader, &mut run[0], sink)?;
+                write_long(&mut new_writer(), window, &mut reader, &mut run[0], sink)?;
                 continue;
             }
             let mut rest = run;
             let jobs = iter::from_fn(|| {
                 let batch = reader.next_batch(rest)?;
-                let (lives, size) = (rest.split_off_mut(..batch.track_count())?, batch.size());
-                Some(((batch, lives), size))
+                let (spans, size) = (rest.split_off_mut(..batch.track_count())?, batch.size());
+                Some(((batch, spans), size))
             });
-            self.waves.run(
+            self.workers.run(
                 jobs,
-                |tracer, (batch, lives)| tracer.write_whole(window, batch, lives),
-                |tracer| sink.write(tracer.text.as_bytes()),
+                new_writer,
+                |writer, (batch, spans)| writer.write_whole(window, batch, spans),
+                |writer| sink.write(writer.text.as_bytes()),
             )?;
         }
         Ok(())
     }
 }
 
-/// What is being written.
+/// The stored samples that are being written.
 #[derive(Clone, Copy)]
 struct Window<'a> {
     store: &'a Store,
-    extras: Option<&'a Store>,
+    field_stores: &'a [Store],
     roster: &'a Roster,
-    fields: &'a [Field],
-    appearances: &'a [Appearance],
+    appearances: &'a Arc<Vec<Appearance>>,
     is_last: bool,
 }
 
 /// Writes one track in bounded memory, however long it is.
 fn write_long(
-    tracer: &mut Tracer,
+    writer: &mut TrackWriter,
     window: Window<'_>,
-    reader: &mut Reader<'_>,
-    life: &mut Life,
+    reader: &mut BatchReader<'_>,
+    span: &mut Span,
     sink: &mut Sink<'_>,
 ) -> Result<(), Error> {
-    let samples = window.store.samples_of(life);
-    let mut overflow = Overflow::new(sink);
-    for first in samples.clone().step_by(HELPING as usize) {
-        let helping = first..samples.end.min(first.saturating_add(HELPING));
-        let is_last = helping.end == samples.end;
-        tracer.write_helping(window, reader.batch_of(helping), life, is_last, &mut overflow)?;
+    let samples = window.store.samples_of(span);
+    let mut spill = ListSpill::new(sink);
+    for first in samples.clone().step_by(CHUNK_SAMPLES as usize) {
+        let chunk = first..samples.end.min(first.saturating_add(CHUNK_SAMPLES));
+        let is_last = chunk.end == samples.end;
+        writer.write_chunk(window, reader.batch_of(chunk), span, is_last, &mut spill)?;
     }
     Ok(())
 }

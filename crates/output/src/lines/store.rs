@@ -1,9 +1,9 @@
 //! Where a window's positions wait: it takes them sample by sample and gives them track by track.
 //!
 //! The newest samples are in memory, as they came. When they outgrow the budget they go to a
-//! temporary file as one page, which holds their stamps and then their fixes track by track.
+//! temporary file as one page, which holds their stamps and then their records track by track.
 //! Tracks are always read in the mission's order, so a cursor for each page and for each sample in
-//! memory finds every fix, and no index is kept.
+//! memory finds every record, and no index is kept.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
@@ -12,14 +12,13 @@ use std::sync::{Mutex, PoisonError};
 
 use swarmtrack_model::Sample;
 
-use super::lives::Life;
+use super::spans::Span;
 use crate::Error;
-use crate::fix::Packed;
-use crate::waves::JOB_POSITIONS;
+use crate::parallel::JOB_POSITIONS;
+use crate::rounding::{Packed, RECORD_BYTES};
 
-pub(crate) const FIX_BYTES: usize = size_of::<Packed>();
 const STAMP_BYTES: usize = size_of::<Stamp>();
-/// A sample's stamp, its start in `fixes`, and a reader's cursor.
+/// A sample's stamp, its start in `records`, and a reader's cursor.
 pub(crate) const SAMPLE_BYTES: usize = STAMP_BYTES + 2 * size_of::<usize>();
 
 /// A sample's `seq` and `t_ms`, in the form that goes to disk.
@@ -28,14 +27,14 @@ pub(super) type Stamp = [[u8; 8]; 2];
 #[derive(Debug)]
 pub(super) struct Store {
     memory_bytes: usize,
-    /// It has no name, so it vanishes with the process.
+    /// It is unlinked, so it is removed even if the process is killed.
     file: Option<Mutex<File>>,
     pages: Vec<Page>,
     /// The samples in memory.
     recent: Range<u32>,
     stamps: Vec<Stamp>,
     starts: Vec<usize>,
-    fixes: Vec<Packed>,
+    records: Vec<Packed>,
 }
 
 #[derive(Debug)]
@@ -46,52 +45,52 @@ struct Page {
 
 impl Store {
     pub fn new(memory_bytes: usize) -> Self {
-        let (pages, stamps, starts, fixes) = Default::default();
-        Self { memory_bytes, file: None, pages, recent: 0..0, stamps, starts, fixes }
+        let (pages, stamps, starts, records) = Default::default();
+        Self { memory_bytes, file: None, pages, recent: 0..0, stamps, starts, records }
     }
 
     pub fn sample_count(&self) -> u32 {
         self.recent.end
     }
 
-    pub fn samples_of(&self, life: &Life) -> Range<u32> {
-        life.first..life.end.min(self.sample_count())
+    pub fn samples_of(&self, span: &Span) -> Range<u32> {
+        span.first..span.end.min(self.sample_count())
     }
 
-    /// Makes room for a sample's fixes. `lives` describes the samples before it.
-    pub fn add_sample(&mut self, sample: &Sample, lives: &[Life]) -> Result<&mut [Packed], Error> {
-        if self.sample_count() == Life::ALOFT - 1 {
+    /// Makes room for a sample's records. `spans` describes the samples before it.
+    pub fn add_sample(&mut self, sample: &Sample, spans: &[Span]) -> Result<&mut [Packed], Error> {
+        if self.sample_count() == Span::OPEN - 1 {
             return Err(Error::WindowTooLong);
         }
         let rows = sample.drones.len();
-        let bytes = (self.fixes.len() + rows) * FIX_BYTES + self.stamps.len() * SAMPLE_BYTES;
+        let bytes = (self.records.len() + rows) * RECORD_BYTES + self.stamps.len() * SAMPLE_BYTES;
         if bytes > self.memory_bytes && !self.recent.is_empty() {
-            self.spill(lives).map_err(Error::Spill)?;
+            self.spill(spans).map_err(Error::Spill)?;
         }
-        let start = self.fixes.len();
+        let start = self.records.len();
         // Growing by doubling would hold two copies for a moment. Untouched memory costs nothing.
-        let budget = self.memory_bytes / FIX_BYTES;
-        if start + rows > self.fixes.capacity().max(budget / 64) {
-            self.fixes.reserve_exact(rows.max(budget.saturating_sub(start)));
+        let budget = self.memory_bytes / RECORD_BYTES;
+        if start + rows > self.records.capacity().max(budget / 64) {
+            self.records.reserve_exact(rows.max(budget.saturating_sub(start)));
         }
         self.recent.end += 1;
         self.stamps.push([sample.seq, sample.t_ms].map(u64::to_le_bytes));
         self.starts.push(start);
-        self.fixes.resize(start + rows, [0; FIX_BYTES]);
-        Ok(&mut self.fixes[start..])
+        self.records.resize(start + rows, [0; RECORD_BYTES]);
+        Ok(&mut self.records[start..])
     }
 
     /// Forgets all but the last sample, which is always in memory.
     pub fn carry_over(&mut self) {
         let last = self.stamps.len() - 1;
-        self.fixes.drain(..self.starts[last]);
+        self.records.drain(..self.starts[last]);
         self.stamps.drain(..last);
         self.starts.truncate(1);
         self.pages.clear();
         (self.file, self.recent) = (None, 0..1);
     }
 
-    fn spill(&mut self, lives: &[Life]) -> io::Result<()> {
+    fn spill(&mut self, spans: &[Span]) -> io::Result<()> {
         let file = match &mut self.file {
             Some(file) => file,
             none => none.insert(Mutex::new(tempfile::tempfile()?)),
@@ -100,9 +99,9 @@ impl Store {
         let offset = file.seek(SeekFrom::End(0))?;
         let mut out = BufWriter::with_capacity(256 << 10, file);
         out.write_all(self.stamps.as_flattened().as_flattened())?;
-        for life in lives {
-            for cursor in &mut self.starts[within(&(life.first..life.end), &self.recent)] {
-                out.write_all(&self.fixes[*cursor])?;
+        for span in spans {
+            for cursor in &mut self.starts[within(&(span.first..span.end), &self.recent)] {
+                out.write_all(&self.records[*cursor])?;
                 *cursor += 1;
             }
         }
@@ -111,7 +110,7 @@ impl Store {
         self.recent.start = self.recent.end;
         self.stamps.clear();
         self.starts.clear();
-        self.fixes.clear();
+        self.records.clear();
         Ok(())
     }
 
@@ -131,30 +130,30 @@ fn within(samples: &Range<u32>, whole: &Range<u32>) -> Range<usize> {
 }
 
 /// Hands out a window's tracks in order, as batches that any thread can load.
-pub(super) struct Reader<'a> {
+pub(super) struct BatchReader<'a> {
     store: &'a Store,
-    /// Where each page's next fix is in the file.
+    /// Where each page's next record is in the file.
     page_cursors: Vec<u64>,
-    /// Where each recent sample's next fix is in memory.
+    /// Where each recent sample's next record is in memory.
     cursors: Vec<usize>,
 }
 
 /// Where some consecutive tracks are.
 #[derive(Clone)]
-pub(super) struct Batch {
+pub(super) struct TrackBatch {
     /// From the earliest of their samples to the latest.
-    hull: Range<u32>,
+    covered: Range<u32>,
     track_count: usize,
     size: usize,
     /// The index of a page, and their bytes in the file.
     extents: Vec<(usize, Range<u64>)>,
-    /// For the recent samples in the hull.
+    /// For the recent samples in `covered`.
     cursors: Vec<usize>,
 }
 
-impl Batch {
+impl TrackBatch {
     pub fn samples(&self) -> Range<u32> {
-        self.hull.clone()
+        self.covered.clone()
     }
 
     pub fn track_count(&self) -> usize {
@@ -167,47 +166,51 @@ impl Batch {
     }
 }
 
-impl<'a> Reader<'a> {
+impl<'a> BatchReader<'a> {
     pub fn new(store: &'a Store) -> Self {
-        let first_fix = |page: &Page| page.offset + (page.samples.len() * STAMP_BYTES) as u64;
-        let page_cursors = store.pages.iter().map(first_fix).collect();
+        let first_record = |page: &Page| page.offset + (page.samples.len() * STAMP_BYTES) as u64;
+        let page_cursors = store.pages.iter().map(first_record).collect();
         Self { store, page_cursors, cursors: store.starts.clone() }
     }
 
     /// As many of the next tracks as make one job, and at least one.
-    pub fn next_batch(&mut self, lives: &[Life]) -> Option<Batch> {
+    pub fn next_batch(&mut self, spans: &[Span]) -> Option<TrackBatch> {
         let store = self.store;
-        let tracks = lives.iter().map(|life| store.samples_of(life));
-        let mut hull = tracks.clone().next()?;
-        let (mut count, mut size) = (1, hull.len());
+        let tracks = spans.iter().map(|span| store.samples_of(span));
+        let mut covered = tracks.clone().next()?;
+        let (mut count, mut size) = (1, covered.len());
         for track in tracks.clone().skip(1) {
-            let wider = hull.start.min(track.start)..hull.end.max(track.end);
+            let wider = covered.start.min(track.start)..covered.end.max(track.end);
             if (size + track.len()).max(wider.len()) > JOB_POSITIONS {
                 break;
             }
-            (hull, count, size) = (wider, count + 1, size + track.len());
+            (covered, count, size) = (wider, count + 1, size + track.len());
         }
-        Some(self.claim(hull, tracks.take(count)))
+        Some(self.claim(covered, tracks.take(count)))
     }
 
     /// The next samples of the next track.
-    pub fn batch_of(&mut self, samples: Range<u32>) -> Batch {
+    pub fn batch_of(&mut self, samples: Range<u32>) -> TrackBatch {
         self.claim(samples.clone(), std::iter::once(samples))
     }
 
-    fn claim(&mut self, hull: Range<u32>, tracks: impl Iterator<Item = Range<u32>>) -> Batch {
+    fn claim(
+        &mut self,
+        covered: Range<u32>,
+        tracks: impl Iterator<Item = Range<u32>>,
+    ) -> TrackBatch {
         let Store { pages, recent, .. } = self.store;
-        let first_page = pages.partition_point(|page| page.samples.end <= hull.start);
-        let end_page = pages.partition_point(|page| page.samples.start < hull.end);
+        let first_page = pages.partition_point(|page| page.samples.end <= covered.start);
+        let end_page = pages.partition_point(|page| page.samples.start < covered.end);
         let unread = |page: usize| (page, self.page_cursors[page]..self.page_cursors[page]);
         let extents = (first_page..end_page).map(unread).collect();
-        let cursors = self.cursors[within(&hull, recent)].to_vec();
-        let mut batch = Batch { hull, track_count: 0, size: 0, extents, cursors };
+        let cursors = self.cursors[within(&covered, recent)].to_vec();
+        let mut batch = TrackBatch { covered, track_count: 0, size: 0, extents, cursors };
         for track in tracks {
             batch.track_count += 1;
             batch.size += track.len();
             for (page, bytes) in &mut batch.extents {
-                bytes.end += (within(&track, &pages[*page].samples).len() * FIX_BYTES) as u64;
+                bytes.end += (within(&track, &pages[*page].samples).len() * RECORD_BYTES) as u64;
                 self.page_cursors[*page] = bytes.end;
             }
             self.cursors[within(&track, recent)].iter_mut().for_each(|cursor| *cursor += 1);
@@ -218,41 +221,41 @@ impl<'a> Reader<'a> {
 
 /// A batch that has been fetched from disk, and gives its tracks one after another.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Loaded {
-    hull: Range<u32>,
+pub(super) struct LoadedBatch {
+    covered: Range<u32>,
     stamps: Vec<Stamp>,
     spilled: Vec<Packed>,
-    /// A page's samples, and where its next fix is in `spilled`.
+    /// A page's samples, and where its next record is in `spilled`.
     pages: Vec<(Range<u32>, usize)>,
     cursors: Vec<usize>,
 }
 
-impl Loaded {
-    pub fn load(&mut self, store: &Store, batch: Batch) -> Result<(), Error> {
-        (self.hull, self.cursors) = (batch.hull, batch.cursors);
+impl LoadedBatch {
+    pub fn load(&mut self, store: &Store, batch: TrackBatch) -> Result<(), Error> {
+        (self.covered, self.cursors) = (batch.covered, batch.cursors);
         self.stamps.clear();
         self.spilled.clear();
         self.pages.clear();
         for (page, bytes) in batch.extents {
             let page = &store.pages[page];
-            let (wanted, at) = (within(&self.hull, &page.samples), self.stamps.len());
+            let (wanted, at) = (within(&self.covered, &page.samples), self.stamps.len());
             self.stamps.resize(at + wanted.len(), Stamp::default());
             let offset = page.offset + (wanted.start * STAMP_BYTES) as u64;
             store.read_at(offset, self.stamps[at..].as_flattened_mut().as_flattened_mut())?;
 
             let at = self.spilled.len();
             self.spilled
-                .resize(at + (bytes.end - bytes.start) as usize / FIX_BYTES, [0; FIX_BYTES]);
+                .resize(at + (bytes.end - bytes.start) as usize / RECORD_BYTES, [0; RECORD_BYTES]);
             store.read_at(bytes.start, self.spilled[at..].as_flattened_mut())?;
             self.pages.push((page.samples.clone(), at));
         }
-        self.stamps.extend(&store.stamps[within(&self.hull, &store.recent)]);
+        self.stamps.extend(&store.stamps[within(&self.covered, &store.recent)]);
         Ok(())
     }
 
-    /// The `seq` and `t_ms` of one of the batch's samples.
-    pub fn stamp(&self, sample: u32) -> (u64, u64) {
-        self.stamps[(sample - self.hull.start) as usize].map(u64::from_le_bytes).into()
+    /// The `seq` of one of the batch's samples.
+    pub fn seq(&self, sample: u32) -> u64 {
+        u64::from_le_bytes(self.stamps[(sample - self.covered.start) as usize][0])
     }
 
     /// Appends the next track, which has these samples. `unpack` is given each one's `t_ms` too.
@@ -264,18 +267,19 @@ impl Loaded {
         unpack: impl Fn(u64, &Packed) -> T,
     ) {
         let vertex = |packed: &Packed, [_, t_ms]: &Stamp| unpack(u64::from_le_bytes(*t_ms), packed);
-        let mut stamps = &self.stamps[within(samples, &self.hull)];
+        let mut stamps = &self.stamps[within(samples, &self.covered)];
         for (page, cursor) in &mut self.pages {
             let count = within(samples, page).len();
-            let fixes = &self.spilled[*cursor..*cursor + count];
-            track.extend(fixes.iter().zip(stamps).map(|(fix, stamp)| vertex(fix, stamp)));
+            let records = &self.spilled[*cursor..*cursor + count];
+            track.extend(records.iter().zip(stamps).map(|(state, stamp)| vertex(state, stamp)));
             (*cursor, stamps) = (*cursor + count, &stamps[count..]);
         }
-        let recent = store.recent.start.clamp(self.hull.start, self.hull.end)..self.hull.end;
+        let recent =
+            store.recent.start.clamp(self.covered.start, self.covered.end)..self.covered.end;
         let cursors = &mut self.cursors[within(samples, &recent)];
         track.extend(cursors.iter_mut().zip(stamps).map(|(cursor, stamp)| {
             *cursor += 1;
-            vertex(&store.fixes[*cursor - 1], stamp)
+            vertex(&store.records[*cursor - 1], stamp)
         }));
     }
 }

@@ -4,7 +4,7 @@
 use glam::{DVec2, DVec3};
 
 use super::Vertex;
-use crate::fix::{PER_DEG, PER_M};
+use crate::rounding::{PER_DEG, PER_M};
 
 const RAD_PER_UNIT: f64 = std::f64::consts::PI / 180.0 / PER_DEG as f64;
 /// Above the Earth's greatest radius of curvature, so that no distance is underrated.
@@ -28,7 +28,7 @@ impl Thinner {
     /// The waypoints of a line, which include both of its ends and every vertex that `must_stay`.
     pub fn thin(&mut self, line: &[Vertex], must_stay: impl Fn(&Vertex) -> bool) -> &[Vertex] {
         self.latitudes.clear();
-        self.latitudes.extend(line.iter().map(|v| libm::sincos(v.fix.lat as f64 * RAD_PER_UNIT)));
+        self.latitudes.extend(line.iter().map(|v| libm::sincos(v.state.lat as f64 * RAD_PER_UNIT)));
         self.kept.clear();
         self.kept.push(line[0]);
         self.ends.extend(Some(line.len() - 1).filter(|&end| end > 0));
@@ -53,7 +53,7 @@ impl Thinner {
     fn split_point(&self, line: &[Vertex], start: usize, end: usize) -> Option<usize> {
         let first = &line[start];
         let from_first = |vertex: &Vertex| {
-            let (a, b) = (first.fix, vertex.fix);
+            let (a, b) = (first.state, vertex.state);
             DVec3::new((b.lon - a.lon) as f64, (b.lat - a.lat) as f64, (b.height - a.height) as f64)
                 * DVec3::new(RAD_PER_UNIT, RAD_PER_UNIT, 1.0 / PER_M as f64)
         };
@@ -61,7 +61,7 @@ impl Thinner {
         let (mut worst, mut worst_m2) = (None, self.tolerance_m * self.tolerance_m);
         for (index, vertex) in line.iter().enumerate().take(end).skip(start + 1) {
             let (sin_lat, cos_lat) = self.latitudes[index];
-            let radius_m = RADIUS_M + vertex.fix.height.max(0) as f64 / PER_M as f64;
+            let radius_m = RADIUS_M + vertex.state.height.max(0) as f64 / PER_M as f64;
             let share = (vertex.t_ms - first.t_ms) as f64 / span_ms;
             let off = from_first(vertex) - chord * share;
             let off_m = DVec2::new(off.x * cos_lat, off.y) * radius_m;

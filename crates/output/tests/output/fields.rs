@@ -21,14 +21,14 @@ fn detailed(mut flight: Flight) -> Flight {
             color: COLORS[at].into(),
             flockable: at != 1,
         };
-        let looks_count = (seq / 7 + 1).min(3);
+        let appearance_count = (seq / 7 + 1).min(3);
         sample.climb_mps = numbers.clone().map(|n| n as f32 - (seq % 50) as f32 / 2.0).collect();
         sample.details = Some(Details {
             group: numbers.clone().map(|n| (n << 33) + seq / 10).collect(),
             leader: numbers.clone().map(|n| n == seq / 13).collect(),
             drag_relief: numbers.clone().map(|n| ((n + seq) % 4) as f32 / 4.0).collect(),
-            appearance: numbers.map(|n| (n % looks_count) as u32).collect(),
-            appearances: Arc::new((0..looks_count as usize).map(appearance).collect()),
+            appearance: numbers.map(|n| (n % appearance_count) as u32).collect(),
+            appearances: Arc::new((0..appearance_count as usize).map(appearance).collect()),
         });
     }
     flight
@@ -84,6 +84,23 @@ fn values_follow_their_drones_through_windows_and_the_temporary_file() {
         assert_values(&flight, &options);
         assert!(flight.text_within(&options, 5000) == flight.text(&options));
     }
+}
+
+#[test]
+fn fields_that_outgrow_one_record_keep_their_values() {
+    let flight = detailed(Flight::new((-16.8, 180.0), 9, 300, wander));
+    // A repeated field is stored again, so these take 27 bytes, where a record has 20.
+    let fields = vec![
+        Field::Group,
+        Field::Group,
+        Field::Leader,
+        Field::ClimbMps,
+        Field::Color,
+        Field::DragRelief,
+    ];
+    let options = Options { fields, ..ndjson(70.0) };
+    assert_values(&flight, &options);
+    assert!(flight.text_within(&options, 5000) == flight.text(&options));
 }
 
 #[test]

@@ -3,7 +3,10 @@
 use glam::{DVec2, DVec3};
 use serde_json::{Value, json};
 use swarmtrack_geodesy::geoid_height_m;
-use swarmtrack_output::{Altitude, Format, Frame, Geometry, Options, PointWriter, Text, Times};
+use swarmtrack_output::encoder::{Batch, Output};
+use swarmtrack_output::{
+    Altitude, Format, Frame, Geometry, Options, Payload, PayloadContext, Times,
+};
 
 use crate::flight::{Flight, SINGAPORE, START_MS, ndjson, spec, values, vertices, wander};
 
@@ -111,9 +114,15 @@ fn points_lines_and_frames_agree_to_the_digit() {
         assert_eq!(report["properties"]["seq"], n / 5);
     }
     let frame = Frame::new(&flight.header.frame, &flight.samples[2]).unwrap();
-    let mut text = Text::default();
-    PointWriter::new(&options, START_MS).unwrap().write(&frame, 3, &mut text).unwrap();
-    assert_eq!(serde_json::from_slice::<Value>(text.as_bytes()).unwrap(), reports[13]);
+    let context =
+        PayloadContext { options: &options, sample_period: Default::default(), template: None };
+    let (mut encoder, mut output) =
+        (Payload::GeoJson.encoder(&context).unwrap(), Output::default());
+    let batch = Batch { frame: &frame, rows: &[3, 1], start_unix_ms: START_MS, taken_unix_ms: &[] };
+    encoder.encode(&batch, &mut output).unwrap();
+    let messages: Vec<Value> =
+        output.drain_messages().map(|it| serde_json::from_slice(&it).unwrap()).collect();
+    assert_eq!(messages, [reports[13].clone(), reports[11].clone()]);
 }
 
 #[test]

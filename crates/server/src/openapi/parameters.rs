@@ -41,7 +41,8 @@ impl IntoParams for MissionParameters {
 pub struct OutputParameters;
 
 impl IntoParams for OutputParameters {
-    // Defaults are given in words: forms send a schema's default, and an idle option is refused.
+    // Defaults are in the descriptions and not in the schemas. Swagger UI sends a schema's default,
+    // and an option that has no effect on the chosen format is refused.
     fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
         let decimals = f64::from(*Options::DECIMALS.start())..=f64::from(*Options::DECIMALS.end());
         let fields: Vec<&str> = Field::KEYWORDS.iter().map(|(word, _)| *word).collect();
@@ -111,7 +112,8 @@ pub struct SectorParameter;
 impl IntoParams for SectorParameter {
     fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
         let numbers = within(Type::Integer, 0.0..=f64::from(Sector::MOST - 1));
-        let description = "Fly only this one of the mission's sectors. By default all, in order.";
+        let description =
+            "Only this one of the mission's sectors, from 0. By default all, in order.";
         vec![query("sector", numbers.into()).description(Some(description)).build()]
     }
 }
