@@ -62,7 +62,7 @@ pub fn tick(index: &mut Index, accels: &mut Vec<Triples>) -> u64 {
         (Shortlists::default(), Nearby::default(), 0, 0);
     accels.resize(index.batches().len(), Triples::default());
     dispatch!(index.level(), simd => for (block, accels) in accels.chunks_mut(LANES).enumerate() {
-        blocks.draw_up(simd, index.places(), block, RADIUS_M);
+        blocks.fill(simd, index, block, RADIUS_M);
         let mut mates = splat(simd, 0.0);
         for (at, accel) in (block * LANES..).zip(accels) {
             let batch = &index.batches()[at];

@@ -8,17 +8,18 @@
 //! Every answer is the same to the bit on every processor: anything beyond `+ - * /` and square
 //! roots comes from `libm`, and no hash map is iterated.
 
+mod exits;
+mod limits;
 mod obstacle;
 mod obstacles;
 mod outline;
 mod plan;
-mod room;
-mod survey;
+mod scan;
 mod wall;
 
+pub use limits::Limits;
 pub use obstacle::{Obstacle, ObstacleId};
-pub use obstacles::{Heed, Obstacles, View};
-pub use plan::{Berth, Blocked, Needs, Planner, Way};
-pub use room::Limits;
-pub use survey::{Disk, Sighting};
+pub use obstacles::{ObstacleFilter, Obstacles, View};
+pub use plan::{Blocked, Clearance, Path, PathRequirements, Planner};
+pub use scan::{Disk, ScanHit};
 pub use wall::Wall;

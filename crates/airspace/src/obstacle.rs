@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3};
 use swarmtrack_model::{Region, Zone, ZoneKind};
 
 use crate::Wall;
-use crate::outline::{Node, Outline, Step, walk_circle};
+use crate::outline::{Node, Outline, Visit, walk_circle};
 
 /// Names an obstacle for the whole run. Later obstacles have greater ids.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -212,7 +212,7 @@ impl Obstacle {
 
     /// See [`Outline::walk`].
     #[inline]
-    pub(crate) fn walk(&self, ring: Option<u32>, mut visit: impl FnMut(&Node) -> Step) {
+    pub(crate) fn walk(&self, ring: Option<u32>, mut visit: impl FnMut(&Node) -> Visit) {
         match &self.shape {
             Shape::Circle { center, radius_m } => {
                 walk_circle(*center, *radius_m, self.is_boundary(), &mut visit);
@@ -224,10 +224,10 @@ impl Obstacle {
 
 /// The step of a walk that looks for one edge that matches.
 #[inline]
-fn find_edge(node: &Node, matches: bool) -> Step {
+fn find_edge(node: &Node, matches: bool) -> Visit {
     match (matches, node.wall.thickness_m > 0.0) {
-        (false, _) => Step::Past,
-        (true, true) => Step::Into,
-        (true, false) => Step::Stop,
+        (false, _) => Visit::Past,
+        (true, true) => Visit::Into,
+        (true, false) => Visit::Stop,
     }
 }

@@ -31,14 +31,14 @@ pub struct Obstacles {
 
 /// Which obstacles count for a drone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Heed {
+pub struct ObstacleFilter {
     /// No-fly zones.
     pub zones: bool,
     /// The boundary.
     pub boundary: bool,
 }
 
-impl Heed {
+impl ObstacleFilter {
     /// Every obstacle.
     pub const ALL: Self = Self { zones: true, boundary: true };
 
@@ -103,8 +103,8 @@ impl Obstacles {
     }
 
     /// The obstacles that count for one drone.
-    pub fn view(&self, heed: Heed) -> View<'_> {
-        View { obstacles: self, heed }
+    pub fn view(&self, filter: ObstacleFilter) -> View<'_> {
+        View { obstacles: self, filter }
     }
 }
 
@@ -112,7 +112,7 @@ impl Obstacles {
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     pub(crate) obstacles: &'a Obstacles,
-    pub(crate) heed: Heed,
+    pub(crate) filter: ObstacleFilter,
 }
 
 impl<'a> View<'a> {
@@ -127,8 +127,8 @@ impl<'a> View<'a> {
         let (low, high) = (one.min(other) - range_m, one.max(other) + range_m);
         let zones =
             zones.locate_in_envelope_intersecting(AABB::from_corners(low.into(), high.into()));
-        let zones = zones.take_while(move |_| self.heed.zones).map(|entry| &entry.data.0);
-        zones.chain(boundary.iter().filter(move |_| self.heed.boundary))
+        let zones = zones.take_while(move |_| self.filter.zones).map(|entry| &entry.data.0);
+        zones.chain(boundary.iter().filter(move |_| self.filter.boundary))
     }
 
     /// Every obstacle that a point is inside of.

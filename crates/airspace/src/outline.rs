@@ -16,7 +16,7 @@ const FLAT_M: f64 = 0.01;
 
 /// What a walk does after it has seen a wall.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Step {
+pub(crate) enum Visit {
     /// Look at its parts. A wall that has none is passed.
     Into,
     Past,
@@ -115,14 +115,14 @@ impl Outline {
 
     /// Visits the walls of one ring, or of all, in order. Returns the one at which it was stopped.
     #[inline]
-    pub fn walk(&self, ring: Option<u32>, mut visit: impl FnMut(&Node) -> Step) -> Option<&Node> {
+    pub fn walk(&self, ring: Option<u32>, mut visit: impl FnMut(&Node) -> Visit) -> Option<&Node> {
         let mut left = ring.map_or(0..self.nodes.len(), |ring| self.rings[ring as usize].clone());
         while left.start < left.end {
             let node = &self.nodes[left.start];
             left.start = match visit(node) {
-                Step::Into => left.start + 1,
-                Step::Past => node.after as usize,
-                Step::Stop => return Some(node),
+                Visit::Into => left.start + 1,
+                Visit::Past => node.after as usize,
+                Visit::Stop => return Some(node),
             };
         }
         None
@@ -134,10 +134,10 @@ impl Outline {
         self.walk(None, |Node { wall, .. }| {
             // Seen from outside its wall, a chain crosses a ray as often as its chord, give or take two.
             if wall.thickness_m > 0.0 && wall.gap_m2(point) <= wall.thickness_m * wall.thickness_m {
-                return Step::Into;
+                return Visit::Into;
             }
             is_inside ^= wall.crosses_east_of(point);
-            Step::Past
+            Visit::Past
         });
         is_inside
     }
@@ -148,7 +148,7 @@ impl Outline {
         self.walk(None, |node| {
             let gap_m = node.wall.gap_m2(point).sqrt();
             if gap_m - node.wall.thickness_m >= within_m {
-                return Step::Past;
+                return Visit::Past;
             }
             if node.wall.thickness_m == 0.0 {
                 (nearest, within_m) = (Some(node.wall), gap_m);
@@ -156,7 +156,7 @@ impl Outline {
                 // Some edge of the chain is no further away than this, which prunes the others early.
                 within_m = within_m.min(gap_m + node.wall.thickness_m + 1e-6);
             }
-            Step::Into
+            Visit::Into
         });
         nearest
     }
@@ -179,7 +179,7 @@ pub(crate) fn walk_circle(
     center: DVec2,
     radius_m: f64,
     is_inverted: bool,
-    visit: &mut impl FnMut(&Node) -> Step,
+    visit: &mut impl FnMut(&Node) -> Visit,
 ) {
     let north = if is_inverted { -DVec2::Y } else { DVec2::Y };
     let mut arcs =
@@ -189,9 +189,9 @@ pub(crate) fn walk_circle(
         let thickness_m = radius_m * (1.0 - cosine) + 1e-7;
         let wall = Wall { from: center + from * radius_m, to: center + to * radius_m, thickness_m };
         match visit(&Node { wall, after: 0, ring: 0 }) {
-            Step::Into if thickness_m > FLAT_M => arcs.extend([(middle, to), (from, middle)]),
-            Step::Into | Step::Past => {}
-            Step::Stop => return,
+            Visit::Into if thickness_m > FLAT_M => arcs.extend([(middle, to), (from, middle)]),
+            Visit::Into | Visit::Past => {}
+            Visit::Stop => return,
         }
     }
 }

@@ -1,8 +1,7 @@
 //! An event as a run holds it, and how the engine's and the faults' events become one.
 
 use swarmtrack_model::{
-    DroneId, Event as FlightEvent, EventKind as FlightEventKind, FaultEffect, FaultEvent,
-    FaultKind, Roster,
+    DroneId, FaultEffect, FaultEvent, FaultKind, FlightEvent, FlightEventKind, Roster,
 };
 
 use crate::EventKind;

@@ -1,36 +1,54 @@
 //! Internal to swarmtrack, and free to change: flocking, airframes and the guard.
 //!
 //! The engine works in local meters and whole ticks. It has no I/O, no clock and no latitude.
-//! Start at [`World`]. A rule only returns a wish; the airframe and the guard alone say no.
+//! Start at [`World`], whose methods list the phases of a tick. Navigation, behaviors and steering
+//! only propose a velocity. The airframe and the guard decide what is flown.
 //!
 //! Results are the same to the bit for every thread count and vector width. To keep it so, decide
 //! from the previous tick's state, add up in the order of the batches, and take anything beyond
 //! `+ - * /` and square roots from `libm`.
 //!
 //! The vectorized steps of steering, the airframes and the guard are inlined only without debug
-//! assertions. Unoptimized, as in a dependent's debug build, inlined code shares no stack slots,
-//! and one frame would outgrow a thread's 2 MiB. `tests/install --debug` flies such a build.
+//! assertions. In an unoptimized build, such as a dependent's debug build, inlined code shares no
+//! stack slots, and one frame would outgrow a thread's 2 MiB. `tests/install --debug` checks this.
+
+// The modules come in layers, from the bottom up. A module uses only those listed above it, which
+// `tests/engine/layers.rs` checks.
+
+mod disjoint_sets;
+mod events;
+mod lane_table;
+mod params;
+
+mod safety;
+mod zones;
+
+mod fleet;
+
+mod groups;
+mod obstacle_cache;
+
+mod batch;
+mod navigation;
+mod selection;
 
 mod airframe;
 mod behaviors;
-mod commands;
-mod decide;
-mod fleet;
 mod guard;
-mod lane_table;
-mod launch;
-mod log;
-mod pattern;
-mod pilots;
+
+mod control;
 mod placement;
-mod profile;
-mod random;
+
+mod spawning;
+mod steering;
+
+mod state;
+
+mod commands;
 mod sampling;
 mod scene;
-mod squad;
-mod steering;
-mod world;
-mod zoning;
 
-pub use launch::StartError;
+mod world;
+
+pub use spawning::StartError;
 pub use world::{Stats, Watch, World};

@@ -4,18 +4,18 @@ use crate::DroneId;
 
 /// Something that happened at the start of a tick.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Event {
+pub struct FlightEvent {
     /// From 0.
     pub tick: u64,
     /// Whom it happened to, in rising order.
     pub drones: Vec<DroneId>,
     /// What it was.
-    pub kind: EventKind,
+    pub kind: FlightEventKind,
 }
 
 /// What happened.
 #[derive(Clone, Debug, PartialEq)]
-pub enum EventKind {
+pub enum FlightEventKind {
     /// Drones of one flock appeared.
     Spawned,
     /// Drones of one flock disappeared.

@@ -23,7 +23,7 @@ mod sector;
 mod thing;
 
 pub use command::{Action, Changes, Command, Refusal, RuleChanges, Selection};
-pub use event::{Event, EventKind};
+pub use event::{FlightEvent, FlightEventKind};
 pub use fault::{Backlog, Fault, FaultEffect, FaultEvent, FaultKind};
 pub use field::{Field, FieldSource, FieldValue, Property};
 pub use flock::{Airframe, AtEnd, FlockSpec, Ignores, Rules, Start, Wing};

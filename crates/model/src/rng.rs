@@ -1,4 +1,4 @@
-//! Randomness keyed by seed, name and purpose, so that adding a flock changes no other's dice.
+//! Randomness keyed by seed, name and purpose, so that adding a flock changes no other flock's numbers.
 
 use std::f64::consts::TAU;
 

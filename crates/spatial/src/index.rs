@@ -6,9 +6,10 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use crate::cut::{Members, Point, WIDEST_BATCH_M, cut};
+use crate::octree::Octree;
 use crate::{
-    Batch, Body, BoxTree, LANES, LaneBounds, Nearby, Slot, Triples, bits, dispatch, grid, octree,
-    prefetch, prefetch_after,
+    Batch, BlockSearch, Body, Bounds, BoxTree, Boxes, LANES, LaneBounds, Nearby, Slot, Triples,
+    bits, dispatch, grid, octree, prefetch, prefetch_after,
 };
 
 /// Fewer batches than this are not worth waking another thread for.
@@ -17,12 +18,12 @@ const BATCHES_PER_TASK: usize = 64;
 /// Regrouping costs about as much per drone as this many steps of the neighbor search.
 const REGROUP_STEPS_PER_DRONE: u64 = 40;
 
-/// How space is divided into the cells that batches are cut from. The search is the same for both.
+/// How drones are sorted into batches, and how the batches near a place are found. Both find the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Partition {
-    /// Equal cells.
+    /// Equal cells, searched through boxes around runs of them.
     Grid,
-    /// Cells that divide where drones are dense.
+    /// Cubes that divide where drones are dense, searched from the root down.
     Octree,
 }
 
@@ -33,6 +34,8 @@ pub struct Index {
     partition: Partition,
     batches: Vec<Batch>,
     places: BoxTree,
+    /// With [`Partition::Octree`], this answers the searches.
+    octree: Option<Octree>,
     count: usize,
     /// The cheapest search since the last regrouping, and what searches have cost beyond that.
     least_steps: u64,
@@ -47,6 +50,7 @@ impl Index {
             partition,
             batches: Vec::new(),
             places: BoxTree::new(0),
+            octree: None,
             count: 0,
             least_steps: u64::MAX,
             wasted_steps: 0,
@@ -100,30 +104,30 @@ impl Index {
         self.wasted_steps += 8 * REGROUP_STEPS_PER_DRONE;
     }
 
-    /// Flies every drone for one tick. `wishes` has an item for each batch, which holds its accelerations.
+    /// Flies every drone for one tick. `states` has an item for each batch, which holds its accelerations.
     pub fn advance<T: Sync>(
         &mut self,
-        wishes: &[T],
+        states: &[T],
         accel: impl Fn(&T) -> &Triples + Sync,
         dt: f32,
     ) {
-        let (level, all_wishes) = (self.level, wishes);
-        (self.batches.par_chunks_mut(LANES), wishes.par_chunks(LANES), self.places.blocks_mut())
+        let (level, all_states) = (self.level, states);
+        (self.batches.par_chunks_mut(LANES), states.par_chunks(LANES), self.places.blocks_mut())
             .into_par_iter()
             .enumerate()
             .with_min_len(4 * BATCHES_PER_TASK / LANES)
-            .for_each(|(block, (batches, wishes, places))| {
-                dispatch!(level, simd => for (at, wish) in wishes.iter().enumerate() {
+            .for_each(|(block, (batches, states, places))| {
+                dispatch!(level, simd => for (at, state) in states.iter().enumerate() {
                     prefetch_after(batches, at + 2);
-                    if let Some(later) = all_wishes.get(block * LANES + at + 4) {
+                    if let Some(later) = all_states.get(block * LANES + at + 4) {
                         prefetch(accel(later));
                     }
                     let batch = &mut batches[at];
-                    batch.advance(simd, accel(wish).load(simd), dt);
+                    batch.advance(simd, accel(state).load(simd), dt);
                     places.set(at, batch.bounds(simd));
                 });
             });
-        self.places.refit(level);
+        self.refit();
     }
 
     /// Adds drones in batches of their own. The members are positions in `bodies`.
@@ -179,18 +183,32 @@ impl Index {
         dispatch!(self.level, simd => for (at, batch) in self.batches.iter().enumerate() {
             blocks[at / LANES].set(at % LANES, batch.bounds(simd));
         });
-        self.places.refit(self.level);
+        if self.partition == Partition::Octree {
+            self.octree = Some(Octree::new(&self.places, self.batches.len()));
+        }
+        self.refit();
     }
 
-    /// Lists the blocks that may hold a drone within `range_m` of a drone of this block.
-    #[inline(always)]
-    pub fn blocks_near<S: Simd>(&self, simd: S, block: usize, range_m: f32, found: &mut Vec<u32>) {
-        self.places.blocks_near(simd, block, range_m, found);
+    fn refit(&mut self) {
+        self.places.refit(self.level);
+        if let Some(octree) = &mut self.octree {
+            octree.refit(self.level, &self.places);
+        }
+    }
+
+    /// Lists, in rising order, the batches whose box is within `range_m` of this one.
+    pub fn batches_near(&self, bounds: Bounds, range_m: f32, found: &mut Vec<u32>) {
+        match &self.octree {
+            Some(octree) => {
+                dispatch!(self.level, simd => octree.batches_near(simd, bounds, range_m, found))
+            }
+            None => self.places.batches_near(self.level, bounds, range_m, found),
+        }
     }
 
     /// Lists every drone within `range_m` of any drone of a batch, those included, and a few more.
     ///
-    /// `blocks` comes from [`crate::Shortlists`] or [`Self::blocks_near`], for at least this range.
+    /// `blocks` comes from [`crate::Shortlists`] or [`BlockSearch::blocks_near`], for at least this range.
     #[inline(always)]
     pub fn gather<S: Simd>(
         &self,
@@ -218,6 +236,28 @@ impl Index {
                 );
             }
         }
+    }
+}
+
+impl BlockSearch for Index {
+    #[inline(always)]
+    fn blocks(&self) -> &[Boxes] {
+        self.places.blocks()
+    }
+
+    #[inline(always)]
+    fn block_bounds(&self, block: usize) -> Bounds {
+        self.places.block_bounds(block)
+    }
+
+    #[inline(always)]
+    fn blocks_near<S: Simd>(&self, simd: S, block: usize, range_m: f32, found: &mut Vec<u32>) {
+        let Some(octree) = &self.octree else {
+            return self.places.blocks_near(simd, block, range_m, found);
+        };
+        octree.batches_near(simd, self.block_bounds(block), range_m, found);
+        found.iter_mut().for_each(|batch| *batch /= LANES as u32);
+        found.dedup();
     }
 }
 

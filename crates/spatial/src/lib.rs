@@ -18,6 +18,7 @@ mod level;
 mod nearby;
 mod octree;
 mod prefetch;
+mod search;
 mod shortlist;
 mod sums;
 mod tree;
@@ -33,6 +34,7 @@ pub use lanes::{F32s, LANES, Mask, Part, Triples, U32s, bits, first_lanes, splat
 pub use level::available_levels;
 pub use nearby::{Nearby, Neighbor, Page};
 pub use prefetch::{prefetch, prefetch_after};
+pub use search::BlockSearch;
 pub use shortlist::Shortlists;
 pub use sums::{Sight, Sums, neighbor_sums};
 pub use tree::BoxTree;

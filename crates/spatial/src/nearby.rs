@@ -149,7 +149,7 @@ impl Page<'_> {
 
     /// For each range, a bit for each drone within it of one of these lanes, and for a few more.
     ///
-    /// The list was drawn up by boxes, and in a crowd over half of it is in nobody's sight.
+    /// The list was made from boxes, and in a crowd over half of it is in nobody's sight.
     #[inline(always)]
     pub(crate) fn within<S: Simd>(
         &self,

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::{BoxTree, LANES, Nearby, bits};
+use crate::{BlockSearch, LANES, Nearby, bits};
 
 /// A block touches about nine others, but a lone flock's batch seldom touches any. Sorting that
 /// out once, sixteen batches at a time, spares each of its searches the test of all nine.
@@ -15,7 +15,7 @@ pub struct Shortlists {
 impl Shortlists {
     /// Lists, for each batch of this block, the blocks with another batch within `range`.
     #[inline(always)]
-    pub fn draw_up<S: Simd>(&mut self, simd: S, tree: &BoxTree, block: usize, range: f32) {
+    pub fn fill<S: Simd>(&mut self, simd: S, tree: &impl BlockSearch, block: usize, range: f32) {
         tree.blocks_near(simd, block, range, &mut self.blocks);
         self.lists.iter_mut().for_each(Vec::clear);
         let own = &tree.blocks()[block];

@@ -41,7 +41,7 @@ pub struct Sums<S: Simd> {
     pub nearest_m2: F32s<S>,
 }
 
-/// The sums for one batch, over a list that [`crate::Index::gather`] drew up for `range_m`.
+/// The sums for one batch, over a list that [`crate::Index::gather`] made for `range_m`.
 #[inline(always)]
 pub fn neighbor_sums<S: Simd>(
     simd: S,
@@ -58,33 +58,33 @@ pub fn neighbor_sums<S: Simd>(
         nearest_m2: splat(simd, f32::MAX),
     };
     for part in Part::covering(simd, own.len()) {
-        let mut watcher = Watcher::new(part, own, sight);
+        let mut sum = Accumulator::new(part, own, sight);
         for lane in 0..own.len() {
-            let glance = watcher.glance(own.offset.get(lane));
-            watcher.count_mate(glance, own, lane);
-            watcher.feel_crowding(glance);
+            let sighting = sum.look_at(own.offset.get(lane));
+            sum.add_mate(sighting, own, lane);
+            sum.add_crowding(sighting);
             let itself = S::f32s::from_slice(simd, &ITSELF[LANES - lane..][part.lanes()]);
-            watcher.nearest_m2 = watcher.nearest_m2.min(glance.distance_m2.max(itself));
+            sum.nearest_m2 = sum.nearest_m2.min(sighting.distance_m2.max(itself));
         }
         // Whoever is passed over would have added zero, so the size of a part changes no sum.
         let lanes = part.first..own.len().min(part.lanes().end);
         for page in nearby.pages_from(own.len()) {
-            let ranges_m2 = [range_m * range_m, watcher.spacing_m2.reduce_max()];
+            let ranges_m2 = [range_m * range_m, sum.spacing_m2.reduce_max()];
             let [in_range, crowding] = page.within(simd, ranges_m2, own, lanes.clone());
             for Neighbor { offset, slot } in page.chosen(in_range) {
-                let glance = watcher.glance(offset);
-                watcher.count_mate(glance, &batches[slot.batch()], slot.lane());
-                watcher.nearest_m2 = watcher.nearest_m2.min(glance.distance_m2);
+                let sighting = sum.look_at(offset);
+                sum.add_mate(sighting, &batches[slot.batch()], slot.lane());
+                sum.nearest_m2 = sum.nearest_m2.min(sighting.distance_m2);
             }
             for neighbor in page.chosen(crowding) {
-                watcher.feel_crowding(watcher.glance(neighbor.offset));
+                sum.add_crowding(sum.look_at(neighbor.offset));
             }
         }
-        part.put(watcher.mates, &mut sums.mates);
-        part.put_vectors(watcher.mate_offsets, &mut sums.mate_offsets);
-        part.put_vectors(watcher.mate_velocities, &mut sums.mate_velocities);
-        part.put_vectors(watcher.crowding, &mut sums.crowding);
-        part.put(watcher.nearest_m2, &mut sums.nearest_m2);
+        part.put(sum.mates, &mut sums.mates);
+        part.put_vectors(sum.mate_offsets, &mut sums.mate_offsets);
+        part.put_vectors(sum.mate_velocities, &mut sums.mate_velocities);
+        part.put_vectors(sum.crowding, &mut sums.crowding);
+        part.put(sum.nearest_m2, &mut sums.nearest_m2);
     }
     sums.nearest_m2 =
         sums.nearest_m2.simd_le(range_m * range_m).select(sums.nearest_m2, splat(simd, f32::MAX));
@@ -99,7 +99,7 @@ const ITSELF: [f32; 2 * LANES] = {
 };
 
 /// The [`Sight`] and the [`Sums`] of one part of a batch.
-struct Watcher<S: Simd> {
+struct Accumulator<S: Simd> {
     simd: S,
     position: Vec3Part<S>,
     facing: Vec3Part<S>,
@@ -115,7 +115,7 @@ struct Watcher<S: Simd> {
     nearest_m2: S::f32s,
 }
 
-impl<S: Simd> Watcher<S> {
+impl<S: Simd> Accumulator<S> {
     #[inline(always)]
     fn new(part: Part<S>, own: &Batch, sight: &Sight<S>) -> Self {
         let (facing, nothing) = (part.of_vectors(&sight.facing), Vec3Part::zero(part.simd));
@@ -137,28 +137,28 @@ impl<S: Simd> Watcher<S> {
     }
 
     #[inline(always)]
-    fn glance(&self, place: Vec3) -> Glance<S> {
+    fn look_at(&self, place: Vec3) -> Sighting<S> {
         let offset = Vec3Part::splat(self.simd, place) - self.position;
         let (distance_m2, ahead) = (offset.length_squared(), offset.dot(self.facing));
         let is_seen = distance_m2.simd_gt(0.0)
             & distance_m2.simd_lt(self.radius_m2)
             & (ahead * ahead.abs()).simd_ge(self.view * distance_m2);
-        Glance { offset, distance_m2, is_seen }
+        Sighting { offset, distance_m2, is_seen }
     }
 
     /// The drone is this lane of `other`.
     #[inline(always)]
-    fn count_mate(&mut self, glance: Glance<S>, other: &Batch, lane: usize) {
+    fn add_mate(&mut self, sighting: Sighting<S>, other: &Batch, lane: usize) {
         let (zero, one) = (S::f32s::splat(self.simd, 0.0), S::f32s::splat(self.simd, 1.0));
-        let mate = (glance.is_seen & self.kind.simd_eq(other.kind[lane])).select(one, zero);
+        let mate = (sighting.is_seen & self.kind.simd_eq(other.kind[lane])).select(one, zero);
         self.mates += mate;
-        self.mate_offsets.add_times_bit(glance.offset, mate);
+        self.mate_offsets.add_times_bit(sighting.offset, mate);
         self.mate_velocities
             .add_times_bit(Vec3Part::splat(self.simd, other.velocity.get(lane)), mate);
     }
 
     #[inline(always)]
-    fn feel_crowding(&mut self, Glance { offset, distance_m2, is_seen }: Glance<S>) {
+    fn add_crowding(&mut self, Sighting { offset, distance_m2, is_seen }: Sighting<S>) {
         let (zero, one) = (S::f32s::splat(self.simd, 0.0), S::f32s::splat(self.simd, 1.0));
         let weight = one / distance_m2.max(TOUCHING_M2) - self.fade_per_m2;
         self.crowding +=
@@ -168,7 +168,7 @@ impl<S: Simd> Watcher<S> {
 
 /// One neighbor, from each lane of a part.
 #[derive(Clone, Copy)]
-struct Glance<S: Simd> {
+struct Sighting<S: Simd> {
     offset: Vec3Part<S>,
     distance_m2: S::f32s,
     is_seen: S::mask32s,

@@ -6,7 +6,7 @@
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
-use crate::{Bounds, Boxes, LANES, bits, dispatch};
+use crate::{BlockSearch, Bounds, Boxes, LANES, bits, dispatch};
 
 /// A box for each batch, and boxes around runs of those.
 #[derive(Clone, Debug)]
@@ -27,12 +27,6 @@ impl BoxTree {
         Self { levels }
     }
 
-    /// The batches' boxes, a block of sixteen at a time.
-    #[inline(always)]
-    pub fn blocks(&self) -> &[Boxes] {
-        &self.levels[0]
-    }
-
     /// Call [`Self::refit`] after changing these.
     pub fn blocks_mut(&mut self) -> &mut [Boxes] {
         &mut self.levels[0]
@@ -42,14 +36,6 @@ impl BoxTree {
     #[inline(always)]
     pub fn bounds(&self, batch: usize) -> Bounds {
         self.levels[0][batch / LANES].get(batch % LANES)
-    }
-
-    /// The box around one block.
-    #[inline(always)]
-    pub fn block_bounds(&self, block: usize) -> Bounds {
-        self.levels
-            .get(1)
-            .map_or_else(|| self.whole(), |above| above[block / LANES].get(block % LANES))
     }
 
     /// The box around everything.
@@ -68,16 +54,34 @@ impl BoxTree {
         }
     }
 
-    /// Lists, in rising order, the blocks whose box is within `range` of this block's.
+    /// Lists, in rising order, the batches whose box is within `range` of this one.
+    pub(crate) fn batches_near(
+        &self,
+        level: Level,
+        bounds: Bounds,
+        range: f32,
+        found: &mut Vec<u32>,
+    ) {
+        dispatch!(level, simd => descend(simd, &self.levels, bounds, range, found));
+    }
+}
+
+impl BlockSearch for BoxTree {
     #[inline(always)]
-    pub fn blocks_near<S: Simd>(&self, simd: S, block: usize, range: f32, found: &mut Vec<u32>) {
-        let bounds = self.block_bounds(block);
-        descend(simd, &self.levels[1..], bounds, range, found);
+    fn blocks(&self) -> &[Boxes] {
+        &self.levels[0]
     }
 
-    /// Lists, in rising order, the batches whose box is within `range` of this one.
-    pub fn batches_near(&self, level: Level, bounds: Bounds, range: f32, found: &mut Vec<u32>) {
-        dispatch!(level, simd => descend(simd, &self.levels, bounds, range, found));
+    #[inline(always)]
+    fn block_bounds(&self, block: usize) -> Bounds {
+        self.levels
+            .get(1)
+            .map_or_else(|| self.whole(), |above| above[block / LANES].get(block % LANES))
+    }
+
+    #[inline(always)]
+    fn blocks_near<S: Simd>(&self, simd: S, block: usize, range: f32, found: &mut Vec<u32>) {
+        descend(simd, &self.levels[1..], self.block_bounds(block), range, found);
     }
 }
 

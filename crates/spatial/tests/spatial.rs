@@ -51,11 +51,11 @@ struct Seen {
 }
 
 /// A 240 degree view, and crowding inside half the radius.
-fn seen_by_kernel(index: &Index, radius_m: impl Fn(Slot) -> f32) -> Vec<Seen> {
+fn seen_by_index(index: &Index, radius_m: impl Fn(Slot) -> f32) -> Vec<Seen> {
     let (mut blocks, mut nearby, mut seen) = (Shortlists::default(), Nearby::default(), Vec::new());
     dispatch!(index.level(), simd => for (at, batch) in index.batches().iter().enumerate() {
         let radius = F32s::from_fn(simd, |lane| radius_m(Slot::new(at, lane)));
-        blocks.draw_up(simd, index.places(), at / LANES, radius.reduce_max());
+        blocks.fill(simd, index, at / LANES, radius.reduce_max());
         index.gather(simd, at, blocks.of(at), radius.reduce_max(), &mut nearby);
         let sight = Sight {
             facing: batch.velocity.load(simd),
@@ -79,7 +79,7 @@ fn seen_by_kernel(index: &Index, radius_m: impl Fn(Slot) -> f32) -> Vec<Seen> {
 
 fn assert_matches_brute_force(index: &Index, radius_m: impl Fn(Slot) -> f32 + Copy, case: &str) {
     let bodies: Vec<Body> = index.slots().map(|slot| index.body(slot)).collect();
-    for ((at, slot), got) in index.slots().enumerate().zip(seen_by_kernel(index, radius_m)) {
+    for ((at, slot), got) in index.slots().enumerate().zip(seen_by_index(index, radius_m)) {
         let (own, radius_m) = (bodies[at], f64::from(radius_m(slot)));
         let (mut mates, mut nearest_m) = (0.0, f64::MAX);
         let [mut offsets, mut velocities, mut crowding] = [DVec3::ZERO; 3];
@@ -148,10 +148,14 @@ fn the_grid_and_the_octree_see_what_brute_force_sees_whatever_the_radii() {
 
 #[test]
 fn the_search_stays_exact_after_moves_removals_and_additions_with_no_regrouping() {
+    [Partition::Grid, Partition::Octree].into_iter().for_each(move_remove_and_add);
+}
+
+fn move_remove_and_add(partition: Partition) {
     let mut rng = Rng::with_seed(9);
     let mut bodies = cloud(&mut rng, 2000, DVec3::ZERO, 200.0);
     bodies.iter_mut().for_each(|body| body.velocity = body.velocity.round() + 0.5);
-    let mut index = index_of(Level::new(), &bodies);
+    let mut index = partitioned(Level::new(), partition, &bodies);
     index.advance(&vec![Triples::default(); index.batches().len()], |accel| accel, 8.0);
     while !index.batches()[3].is_empty() {
         index.swap_remove(Slot::new(3, 0));
@@ -177,21 +181,21 @@ fn the_search_stays_exact_after_moves_removals_and_additions_with_no_regrouping(
 #[test]
 fn every_vector_level_gives_the_same_bits() {
     let bodies = uneven_swarm(4);
-    let best = seen_by_kernel(&index_of(Level::new(), &bodies), |_| 30.0);
+    let best = seen_by_index(&index_of(Level::new(), &bodies), |_| 30.0);
     for level in available_levels() {
-        assert!(seen_by_kernel(&index_of(level, &bodies), |_| 30.0) == best, "{level:?}");
+        assert!(seen_by_index(&index_of(level, &bodies), |_| 30.0) == best, "{level:?}");
     }
 }
 
 #[test]
 fn no_drones_one_drone_and_many_on_one_spot() {
-    assert!(seen_by_kernel(&index_of(Level::new(), &[]), |_| 30.0).is_empty());
+    assert!(seen_by_index(&index_of(Level::new(), &[]), |_| 30.0).is_empty());
     let body = Body { position: DVec3::new(5.0, 6.0, 7.0), velocity: Vec3::X, kind: 0 };
-    let alone = &seen_by_kernel(&index_of(Level::new(), &[body]), |_| 30.0)[0];
+    let alone = &seen_by_index(&index_of(Level::new(), &[body]), |_| 30.0)[0];
     assert_eq!((alone.mates, alone.nearest_m2), (0.0, f32::MAX));
     assert_eq!(partitioned(Level::new(), Partition::Octree, &[]).count(), 0);
     for partition in [Partition::Grid, Partition::Octree] {
-        let heap = seen_by_kernel(&partitioned(Level::new(), partition, &[body; 700]), |_| 30.0);
+        let heap = seen_by_index(&partitioned(Level::new(), partition, &[body; 700]), |_| 30.0);
         assert_eq!(heap.len(), 700);
         assert!(heap.iter().all(|seen| seen.nearest_m2 == 0.0 && seen.crowding == Vec3::ZERO));
     }

@@ -1,4 +1,4 @@
-//! One try at a way, with one berth: around the obstacles, or over and under those that leave room.
+//! One try at a path, with one clearance: around the obstacles, or over and under those that leave room.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -7,39 +7,47 @@ use glam::{DVec2, DVec3};
 
 use super::corners::{Corner, Corners};
 use super::heights::Section;
-use super::search::Maze;
-use super::{Berth, Needs, Way};
+use super::search::LevelProblem;
+use super::{Clearance, Path, PathRequirements};
 use crate::{Obstacle, ObstacleId, View};
 
-/// How often a way is planned again after layers of zones have closed it.
+/// How often a path is planned again after layers of zones have closed it.
 const MOST_RETRIES: usize = 12;
 
-pub(super) struct Attempt<'a> {
+pub(super) struct PlanAttempt<'a> {
     view: View<'a>,
-    needs: &'a Needs,
-    berth: Berth,
+    requirements: &'a PathRequirements,
+    clearance: Clearance,
     start: DVec3,
     goal: DVec3,
-    /// The nearest places to those two that have the berth.
+    /// The nearest places to those two that have the clearance.
     from: DVec3,
     to: DVec3,
 }
 
-impl<'a> Attempt<'a> {
+impl<'a> PlanAttempt<'a> {
     /// None if an end has too little room.
     pub fn new(
         view: View<'a>,
-        needs: &'a Needs,
-        berth: Berth,
+        requirements: &'a PathRequirements,
+        clearance: Clearance,
         (start, goal): (DVec3, DVec3),
     ) -> Option<Self> {
-        let open = |point| view.open_spot(point, berth.side_m, needs.limits.radius_m);
-        Some(Self { view, needs, berth, start, goal, from: open(start)?, to: open(goal)? })
+        let open = |point| view.open_spot(point, clearance.side_m, requirements.limits.radius_m);
+        Some(Self {
+            view,
+            requirements,
+            clearance,
+            start,
+            goal,
+            from: open(start)?,
+            to: open(goal)?,
+        })
     }
 
-    pub fn run(&self, corners: &mut Corners) -> Result<Way, Arc<Obstacle>> {
-        let Needs { limits, steepness, .. } = *self.needs;
-        let room_m = self.berth.height_m;
+    pub fn run(&self, corners: &mut Corners) -> Result<Path, Arc<Obstacle>> {
+        let PathRequirements { limits, steepness, .. } = *self.requirements;
+        let room_m = self.clearance.height_m;
         let (low_m, high_m) =
             (self.from.z.min(self.to.z) - room_m, self.from.z.max(self.to.z) + room_m);
         let leaves_no_room = |obstacle: &Obstacle| {
@@ -49,8 +57,8 @@ impl<'a> Attempt<'a> {
         let is_level = |obstacle: &Obstacle| obstacle.spans(low_m, high_m);
         let around = self.past(&is_level, corners);
 
-        let direct_m = Way::new(vec![self.start, self.goal], 0.0).effort_m(steepness);
-        let best_m = around.as_ref().map_or(f64::MAX, |way| way.effort_m(steepness));
+        let direct_m = Path::new(vec![self.start, self.goal], 0.0).effort_m(steepness);
+        let best_m = around.as_ref().map_or(f64::MAX, |path| path.effort_m(steepness));
         let (one, other) = (self.from.truncate(), self.to.truncate());
         let has_choice = |obstacle: &Arc<Obstacle>| is_level(obstacle) && !leaves_no_room(obstacle);
         if best_m < 1.02 * direct_m
@@ -64,18 +72,18 @@ impl<'a> Attempt<'a> {
         }
     }
 
-    /// A way around the obstacles that `is_avoided` picks, and over or under the others.
+    /// A path around the obstacles that `is_avoided` picks, and over or under the others.
     fn past(
         &self,
         is_avoided: &dyn Fn(&Obstacle) -> bool,
         corners: &mut Corners,
-    ) -> Result<Way, Arc<Obstacle>> {
-        let Needs { limits, steepness, .. } = *self.needs;
+    ) -> Result<Path, Arc<Obstacle>> {
+        let PathRequirements { limits, steepness, .. } = *self.requirements;
         // There is no way around an obstacle that an end is over or under.
         let overhangs: Vec<ObstacleId> = [self.from, self.to]
             .iter()
             .flat_map(|end| {
-                let (end, side_m) = (end.truncate(), self.berth.side_m);
+                let (end, side_m) = (end.truncate(), self.clearance.side_m);
                 let holds = move |it: &&Arc<Obstacle>| {
                     it.covers(end) || it.ring_near(end, end, side_m).is_some()
                 };
@@ -90,19 +98,20 @@ impl<'a> Attempt<'a> {
                 (is_avoided(obstacle) || closed.contains(&obstacle.id))
                     && !overhangs.contains(&obstacle.id)
             };
-            let maze = Maze {
+            let problem = LevelProblem {
                 view: self.view,
                 is_solid: &is_solid,
-                margin_m: self.berth.side_m,
-                radius_m: limits.radius_m - self.berth.side_m,
+                margin_m: self.clearance.side_m,
+                radius_m: limits.radius_m - self.clearance.side_m,
             };
-            let mut path = vec![stops[0]];
+            let mut line = vec![stops[0]];
             for leg in stops.windows(2) {
-                let bends = tighten(&maze, maze.solve(leg[0], leg[1], corners)?);
-                path.extend(&widen(&maze, &bends, self.needs.berths[0].side_m)[1..]);
+                let bends = tighten(&problem, problem.solve(leg[0], leg[1], corners)?);
+                line.extend(&widen(&problem, &bends, self.requirements.clearances[0].side_m)[1..]);
             }
             let heights = (self.from.z, self.to.z);
-            let section = Section::new(self.view, &path, heights, self.berth, limits, &is_solid);
+            let section =
+                Section::new(self.view, &line, heights, self.clearance, limits, &is_solid);
             let in_the_way = match section.solve(steepness) {
                 Ok(points) => return Ok(self.join_ends(points)),
                 Err(in_the_way) => in_the_way,
@@ -126,14 +135,16 @@ impl<'a> Attempt<'a> {
         let height_m = layer.floor_m.max(low_m).midpoint(layer.ceiling_m.min(high_m));
         let end = [self.from, self.to].into_iter().find(|end| layer.covers(end.truncate()))?;
         // Exits keep only half their margin from other obstacles, and from the limits.
-        let limits = crate::Limits { floor_m: f64::MIN, ceiling_m: f64::MAX, ..self.needs.limits };
-        let mut exits = self.view.exits(end.with_z(height_m), 3.0 * self.berth.side_m, limits, 1e9);
+        let limits =
+            crate::Limits { floor_m: f64::MIN, ceiling_m: f64::MAX, ..self.requirements.limits };
+        let mut exits =
+            self.view.exits(end.with_z(height_m), 3.0 * self.clearance.side_m, limits, 1e9);
         exits.find(|exit| exit.z == height_m).map(DVec3::truncate)
     }
 
-    /// Leads from the start to the open way, and from there to the goal, without a needless jog.
-    fn join_ends(&self, mut points: Vec<DVec3>) -> Way {
-        let Berth { side_m, height_m } = self.berth;
+    /// Leads from the start to the open path, and from there to the goal, without a needless jog.
+    fn join_ends(&self, mut points: Vec<DVec3>) -> Path {
+        let Clearance { side_m, height_m } = self.clearance;
         for end in [self.start, self.goal] {
             if end != points[0] {
                 let next = points[1];
@@ -150,15 +161,15 @@ impl<'a> Attempt<'a> {
             }
             points.reverse();
         }
-        Way::new(points, side_m)
+        Path::new(points, side_m)
     }
 }
 
 /// Drops the bends that the path can do without.
-fn tighten(maze: &Maze, mut bends: Vec<Corner>) -> Vec<Corner> {
+fn tighten(problem: &LevelProblem, mut bends: Vec<Corner>) -> Vec<Corner> {
     let mut at = 1;
     while at + 1 < bends.len() {
-        if maze.blocker(bends[at - 1].at, bends[at + 1].at).is_none() {
+        if problem.blocker(bends[at - 1].at, bends[at + 1].at).is_none() {
             bends.remove(at);
             at = (at - 1).max(1);
         } else {
@@ -168,22 +179,22 @@ fn tighten(maze: &Maze, mut bends: Vec<Corner>) -> Vec<Corner> {
     bends
 }
 
-/// Moves each bend out toward the margin that was wished for, as far as there is room. So one tight
+/// Moves each bend out toward the margin that is preferred, as far as there is room. So one tight
 /// gap does not make a whole path tight.
-fn widen(maze: &Maze, bends: &[Corner], wished_m: f64) -> Vec<DVec2> {
-    let mut path: Vec<DVec2> = bends.iter().map(|bend| bend.at).collect();
-    for at in (1..path.len() - 1).filter(|_| wished_m > maze.margin_m) {
+fn widen(problem: &LevelProblem, bends: &[Corner], preferred_m: f64) -> Vec<DVec2> {
+    let mut line: Vec<DVec2> = bends.iter().map(|bend| bend.at).collect();
+    for at in (1..line.len() - 1).filter(|_| preferred_m > problem.margin_m) {
         let moved = [1.0, 0.5, 0.25, 0.125].into_iter().find_map(|share| {
-            let extra_m = share * (wished_m - maze.margin_m);
-            let spot = path[at] + bends[at].outward * extra_m;
-            let wider = Maze { margin_m: maze.margin_m + 0.8 * extra_m, ..*maze };
-            (spot.length() < maze.radius_m - extra_m
+            let extra_m = share * (preferred_m - problem.margin_m);
+            let spot = line[at] + bends[at].outward * extra_m;
+            let wider = LevelProblem { margin_m: problem.margin_m + 0.8 * extra_m, ..*problem };
+            (spot.length() < problem.radius_m - extra_m
                 && wider.blocker(spot, spot).is_none()
-                && maze.blocker(path[at - 1], spot).is_none()
-                && maze.blocker(spot, path[at + 1]).is_none())
+                && problem.blocker(line[at - 1], spot).is_none()
+                && problem.blocker(spot, line[at + 1]).is_none())
             .then_some(spot)
         });
-        path[at] = moved.unwrap_or(path[at]);
+        line[at] = moved.unwrap_or(line[at]);
     }
-    path
+    line
 }

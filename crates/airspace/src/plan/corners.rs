@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use crate::outline::Step;
+use crate::outline::Visit;
 use crate::{Obstacle, ObstacleId, Wall};
 
 /// A ring is simplified by up to this share of the margin.
@@ -36,7 +36,7 @@ impl Corner {
     }
 }
 
-/// The corners of the rings that have been in the way so far. Remembering them changes no result.
+/// The corners of the rings that have been in the path so far. Remembering them changes no result.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Corners(HashMap<(ObstacleId, u32, u64), Arc<[Corner]>>);
 
@@ -54,10 +54,10 @@ fn find(obstacle: &Obstacle, ring: u32, margin_m: f64) -> Vec<Corner> {
     let mut walls: Vec<Wall> = Vec::new();
     obstacle.walk(Some(ring), |node| {
         if node.wall.thickness_m > TOLERANCE * margin_m.max(0.1) {
-            return Step::Into;
+            return Visit::Into;
         }
         walls.push(node.wall);
-        Step::Past
+        Visit::Past
     });
     let offset_m = 1.01 * margin_m + walls.iter().map(|wall| wall.thickness_m).fold(0.0, f64::max);
     let mut corners = Vec::new();

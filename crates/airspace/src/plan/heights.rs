@@ -7,20 +7,20 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
-use super::Berth;
+use super::Clearance;
 use crate::{Limits, Obstacle, View};
 
 /// The search is cubic in the number of rectangles. A path that meets more goes around them instead.
 const MOST_BLOCKS: usize = 200;
 
 /// A stretch of the path on which an obstacle takes up some heights. x is the distance, y the height.
-struct Block<'a> {
+struct Blockage<'a> {
     low: DVec2,
     high: DVec2,
     obstacle: &'a Arc<Obstacle>,
 }
 
-impl Block<'_> {
+impl Blockage<'_> {
     /// Whether a line passes through it, and not just along its side.
     fn cuts(&self, from: DVec2, to: DVec2) -> bool {
         let (low, high) = (self.low + 1e-6, self.high - 1e-6);
@@ -35,68 +35,68 @@ impl Block<'_> {
 
 /// The vertical problem along one level path.
 pub(super) struct Section<'a> {
-    path: &'a [DVec2],
+    line: &'a [DVec2],
     /// The distance along the path of each of its points.
     marks_m: Vec<f64>,
     ends: [DVec2; 2],
-    blocks: Vec<Block<'a>>,
+    blocks: Vec<Blockage<'a>>,
     /// Bends lie between these heights.
     band_m: (f64, f64),
 }
 
 impl<'a> Section<'a> {
-    /// `path` already keeps its distance from the obstacles that are solid.
+    /// `line` already keeps its distance from the obstacles that are solid.
     pub fn new(
         view: View<'a>,
-        path: &'a [DVec2],
+        line: &'a [DVec2],
         (start_m, end_m): (f64, f64),
-        berth: Berth,
+        clearance: Clearance,
         limits: Limits,
         is_solid: &dyn Fn(&Obstacle) -> bool,
     ) -> Self {
         let mut marks_m = vec![0.0];
-        let mut blocks: Vec<Block> = Vec::new();
-        for leg in path.windows(2) {
+        let mut blocks: Vec<Blockage> = Vec::new();
+        for leg in line.windows(2) {
             let mark_m = marks_m[marks_m.len() - 1];
             marks_m.push(mark_m + leg[0].distance(leg[1]));
-            for obstacle in view.near(leg[0], leg[1], berth.side_m).filter(|it| !is_solid(it)) {
-                stretches(obstacle, leg[0], leg[1], berth.side_m, &mut |from, to| {
+            for obstacle in view.near(leg[0], leg[1], clearance.side_m).filter(|it| !is_solid(it)) {
+                stretches(obstacle, leg[0], leg[1], clearance.side_m, &mut |from, to| {
                     let low = DVec2::new(
                         mark_m + leg[0].distance(from),
-                        obstacle.floor_m - berth.height_m,
+                        obstacle.floor_m - clearance.height_m,
                     );
                     let high = DVec2::new(
                         mark_m + leg[0].distance(to),
-                        obstacle.ceiling_m + berth.height_m,
+                        obstacle.ceiling_m + clearance.height_m,
                     );
                     match blocks.last_mut() {
                         Some(last)
                             if last.obstacle.id == obstacle.id
-                                && low.x < last.high.x + berth.side_m =>
+                                && low.x < last.high.x + clearance.side_m =>
                         {
                             last.high = high
                         }
-                        _ => blocks.push(Block { low, high, obstacle }),
+                        _ => blocks.push(Blockage { low, high, obstacle }),
                     }
                 });
             }
         }
-        let ends = [DVec2::new(0.0, start_m), DVec2::new(marks_m[path.len() - 1], end_m)];
+        let ends = [DVec2::new(0.0, start_m), DVec2::new(marks_m[line.len() - 1], end_m)];
         blocks.iter_mut().for_each(|block| make_room(block, ends));
-        let band_m = (limits.floor_m + berth.height_m, limits.ceiling_m - berth.height_m);
-        Self { path, marks_m, ends, blocks, band_m }
+        let band_m = (limits.floor_m + clearance.height_m, limits.ceiling_m - clearance.height_m);
+        Self { line, marks_m, ends, blocks, band_m }
     }
 
     /// The path with its heights, or the obstacles at the place where it gets no further.
     pub fn solve(&self, steepness: f64) -> Result<Vec<DVec3>, Vec<&'a Arc<Obstacle>>> {
         let is_open = |from, to| !self.blocks.iter().any(|block| block.cuts(from, to));
         if is_open(self.ends[0], self.ends[1]) {
-            return Ok(self.roll_up(&self.ends));
+            return Ok(self.to_3d(&self.ends));
         }
         if self.blocks.len() > MOST_BLOCKS {
             return Err(self.blocks.iter().map(|block| block.obstacle).collect());
         }
-        let corners = self.blocks.iter().flat_map(|&Block { low, high, .. }| {
+        let corners = self.blocks.iter().flat_map(|&Blockage { low, high, .. }| {
             [low, high, low.with_y(high.y), high.with_y(low.y)]
         });
         let corners = corners.filter(|corner| {
@@ -119,7 +119,7 @@ impl<'a> Section<'a> {
                 let back = std::iter::successors(Some(1), |&at| (at != 0).then(|| best[at].1));
                 let mut line: Vec<DVec2> = back.map(|at| bends[at]).collect();
                 line.reverse();
-                return Ok(self.roll_up(&line));
+                return Ok(self.to_3d(&line));
             }
             farthest_m = farthest_m.max(bends[from].x);
             for &to in &left {
@@ -130,7 +130,7 @@ impl<'a> Section<'a> {
                 }
             }
         }
-        let mut ahead: Vec<&Block> =
+        let mut ahead: Vec<&Blockage> =
             self.blocks.iter().filter(|block| block.high.x > farthest_m).collect();
         ahead.sort_by(|one, other| one.low.x.total_cmp(&other.low.x));
         let until_m = ahead.first().map_or(0.0, |block| block.high.x);
@@ -142,18 +142,18 @@ impl<'a> Section<'a> {
     }
 
     /// Merges the bends of the level path with those of the line of heights.
-    fn roll_up(&self, line: &[DVec2]) -> Vec<DVec3> {
-        let mut points = vec![self.path[0].extend(line[0].y)];
+    fn to_3d(&self, line: &[DVec2]) -> Vec<DVec3> {
+        let mut points = vec![self.line[0].extend(line[0].y)];
         let mut next = 1;
         for slope in line.windows(2) {
             let (from, to) = (slope[0], slope[1]);
-            while next + 1 < self.path.len() && self.marks_m[next] < to.x {
+            while next + 1 < self.line.len() && self.marks_m[next] < to.x {
                 let share = (self.marks_m[next] - from.x) / (to.x - from.x).max(1e-9);
-                points.push(self.path[next].extend(from.lerp(to, share).y));
+                points.push(self.line[next].extend(from.lerp(to, share).y));
                 next += 1;
             }
-            let level = self.path[next]
-                .move_towards(self.path[next - 1], (self.marks_m[next] - to.x).max(0.0));
+            let level = self.line[next]
+                .move_towards(self.line[next - 1], (self.marks_m[next] - to.x).max(0.0));
             points.push(level.extend(to.y));
         }
         points
@@ -161,7 +161,7 @@ impl<'a> Section<'a> {
 }
 
 /// Keeps the ends of the line out of a block. They are free, though perhaps within its margins.
-fn make_room(block: &mut Block, ends: [DVec2; 2]) {
+fn make_room(block: &mut Blockage, ends: [DVec2; 2]) {
     let holds = [block.low.x <= 1e-6, block.high.x >= ends[1].x - 1e-6];
     for (at, end) in ends.into_iter().enumerate().filter(|&(at, _)| holds[at]) {
         let is_beside = block.obstacle.spans(end.y, end.y);

@@ -1,73 +1,73 @@
-//! The route planner: a way from one place to another that keeps its distance from every obstacle.
+//! The route planner: a path from one place to another that keeps its distance from every obstacle.
 //!
-//! It tries falling berths, since one that suits a whole flock closes every narrow gap. A tighter
-//! way is taken only if it saves enough to be worth the squeeze.
+//! It tries smaller and smaller clearances, since one that suits a whole flock closes every narrow gap. A tighter
+//! path is taken only if it is a good deal shorter.
 
 mod attempt;
 mod corners;
 mod heights;
+mod path;
 mod search;
-mod way;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::DVec3;
 
-use self::attempt::Attempt;
+use self::attempt::PlanAttempt;
 use self::corners::Corners;
-pub use self::way::Way;
-use crate::{Heed, Limits, Obstacle, ObstacleId, View};
+pub use self::path::Path;
+use crate::{Limits, Obstacle, ObstacleFilter, ObstacleId, View};
 
-/// Each step down to a tighter berth must save this share of the way.
-const SQUEEZE: f64 = 0.2;
+/// Each step down to a tighter clearance must save this share of the path.
+const TIGHTER_PATH_PENALTY: f64 = 0.2;
 
-/// Starts share a way if they are within about this share of the distance to their goal.
+/// Starts share a path if they are within about this share of the distance to their goal.
 const NEIGHBORHOOD: f64 = 0.12;
 
-/// The most ways that are kept for one neighborhood, and the most neighborhoods.
-const MOST_WAYS: usize = 16;
+/// The most paths that are kept for one neighborhood, and the most neighborhoods.
+const MOST_PATHS: usize = 16;
 const MOST_NEIGHBORHOODS: usize = 20_000;
 
-/// The distance that a way keeps from obstacles.
+/// The distance that a path keeps from obstacles.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Berth {
+pub struct Clearance {
     /// Beside them.
     pub side_m: f64,
     /// Over and under them.
     pub height_m: f64,
 }
 
-/// What the traveler needs of a way.
+/// What the group needs of a path.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Needs {
+pub struct PathRequirements {
     /// From the one it would like to the least that it can pass with.
-    pub berths: [Berth; 3],
+    pub clearances: [Clearance; 3],
     /// A meter of height takes as long as this many meters of ground.
     pub steepness: f64,
     /// Bends lie inside these.
     pub limits: Limits,
 }
 
-/// Why there is no way.
+/// Why there is no path.
 #[derive(Clone, Debug)]
 pub enum Blocked {
     /// The start is inside this.
     Start(Arc<Obstacle>),
     /// The goal is inside this.
     Goal(Arc<Obstacle>),
-    /// This lies between them, and no way past it was found within the bound on the work.
+    /// This lies between them, and no path past it was found within the bound on the work.
     Between(Arc<Obstacle>),
 }
 
-/// Whom a remembered way may serve: the goal, the needs, and the size and place of the start's cell.
-type Neighborhood = ([u64; 3], [u64; 10], Heed, i32, [i64; 3]);
+/// Whom a remembered path may serve: the goal, the needs, and the size and place of the start's cell.
+type Neighborhood = ([u64; 3], [u64; 10], ObstacleFilter, i32, [i64; 3]);
 
-type Outcome = Result<Arc<Way>, Blocked>;
+type Outcome = Result<Arc<Path>, Blocked>;
 
-/// Plans ways, and shares each among the travelers that start near each other.
+/// Plans paths, and shares each among the groups that start near each other.
 ///
-/// So a way depends on the ones that were asked for before it. To ask without that, ask a clone.
+/// So a path depends on the ones that were asked for before it. To ask without that, ask a clone.
 #[derive(Clone, Debug, Default)]
 pub struct Planner {
     corners: Corners,
@@ -77,42 +77,50 @@ pub struct Planner {
 }
 
 impl Planner {
-    /// A way from `start` to `goal`, or to the nearest place to it that has the least berth.
+    /// A path from `start` to `goal`, or to the nearest place to it that has the least clearance.
     pub fn plan(
         &mut self,
         view: View,
         start: DVec3,
         goal: DVec3,
-        needs: &Needs,
-    ) -> Result<Arc<Way>, Blocked> {
-        let wide_m = needs.berths[0].side_m;
-        if view.is_clear(start, goal, wide_m.max(needs.berths[0].height_m)) {
-            return Ok(Arc::new(Way::new(vec![start, goal], wide_m)));
+        requirements: &PathRequirements,
+    ) -> Result<Arc<Path>, Blocked> {
+        let wide_m = requirements.clearances[0].side_m;
+        if view.is_clear(start, goal, wide_m.max(requirements.clearances[0].height_m)) {
+            return Ok(Arc::new(Path::new(vec![start, goal], wide_m)));
         }
-        let goal = view.off_the_wall(goal).map_err(|it| Blocked::Goal(Arc::clone(it)))?;
-        let start = view.off_the_wall(start).map_err(|it| Blocked::Start(Arc::clone(it)))?;
+        let goal = view.free_point(goal).map_err(|it| Blocked::Goal(Arc::clone(it)))?;
+        let start = view.free_point(start).map_err(|it| Blocked::Start(Arc::clone(it)))?;
         if self.newest != view.obstacles.newest() || self.known.len() > MOST_NEIGHBORHOODS {
             self.known.clear();
             self.newest = view.obstacles.newest();
         }
-        let known = self.known.entry(neighborhood(view.heed, start, goal, needs)).or_default();
+        let known =
+            self.known.entry(neighborhood(view.filter, start, goal, requirements)).or_default();
         let shared = known.iter().find_map(|(other, outcome)| match outcome {
             _ if *other == start => Some(outcome.clone()),
-            Ok(way) => join(view, start, way).map(|way| Ok(Arc::new(way))),
-            Err(_) => view.is_clear(start, *other, needs.berths[2].side_m).then(|| outcome.clone()),
+            Ok(path) => join(view, start, path).map(|path| Ok(Arc::new(path))),
+            Err(_) => view
+                .is_clear(start, *other, requirements.clearances[2].side_m)
+                .then(|| outcome.clone()),
         });
         shared.unwrap_or_else(|| {
-            let outcome = search(view, start, goal, needs, &mut self.corners).map(Arc::new);
-            known.truncate(MOST_WAYS - 1);
+            let outcome = search(view, start, goal, requirements, &mut self.corners).map(Arc::new);
+            known.truncate(MOST_PATHS - 1);
             known.push((start, outcome.clone()));
             outcome
         })
     }
 }
 
-fn neighborhood(heed: Heed, start: DVec3, goal: DVec3, needs: &Needs) -> Neighborhood {
-    let Needs { berths: [a, b, c], steepness, limits } = *needs;
-    let needs = [
+fn neighborhood(
+    filter: ObstacleFilter,
+    start: DVec3,
+    goal: DVec3,
+    requirements: &PathRequirements,
+) -> Neighborhood {
+    let PathRequirements { clearances: [a, b, c], steepness, limits } = *requirements;
+    let requirements = [
         a.side_m,
         a.height_m,
         b.side_m,
@@ -126,56 +134,58 @@ fn neighborhood(heed: Heed, start: DVec3, goal: DVec3, needs: &Needs) -> Neighbo
     ];
     let scale = libm::ilogb((NEIGHBORHOOD * start.distance(goal)).max(1.0));
     let cell = (start / libm::scalbn(1.0, scale)).floor().to_array().map(|part| part as i64);
-    (goal.to_array().map(f64::to_bits), needs.map(f64::to_bits), heed, scale, cell)
+    (goal.to_array().map(f64::to_bits), requirements.map(f64::to_bits), filter, scale, cell)
 }
 
-/// A way from another start that falls in with this one, if any of its first bends is in sight.
-fn join(view: View, start: DVec3, way: &Way) -> Option<Way> {
-    let points = way.points();
-    let room_m = 0.9 * view.clearance_m(start, way.side_m);
+/// A path from another start that falls in with this one, if any of its first bends is in sight.
+fn join(view: View, start: DVec3, path: &Path) -> Option<Path> {
+    let points = path.points();
+    let room_m = 0.9 * view.clearance_m(start, path.side_m);
     let sees = |&at: &usize| {
-        let open = start.move_towards(points[at], 3.0 * way.side_m);
-        view.is_clear(start, open, room_m) && view.is_clear(open, points[at], 0.9 * way.side_m)
+        let open = start.move_towards(points[at], 3.0 * path.side_m);
+        view.is_clear(start, open, room_m) && view.is_clear(open, points[at], 0.9 * path.side_m)
     };
     let first = (1..points.len().min(12)).rev().find(sees)?;
-    Some(Way::new([&[start], &points[first..]].concat(), way.side_m))
+    Some(Path::new([&[start], &points[first..]].concat(), path.side_m))
 }
 
 fn search(
     view: View,
     start: DVec3,
     goal: DVec3,
-    needs: &Needs,
+    requirements: &PathRequirements,
     corners: &mut Corners,
-) -> Result<Way, Blocked> {
-    let least_m = needs.berths[2].side_m;
-    let safe = view.open_spot(goal, least_m, needs.limits.radius_m).unwrap_or(goal);
-    let direct_m = Way::new(vec![start, safe], 0.0).effort_m(needs.steepness);
-    let (mut best, mut culprit): (Option<(f64, Way)>, _) = (None, None);
-    for (step, &berth) in (0..).zip(&needs.berths) {
-        let price = 1.0 + SQUEEZE * f64::from(step);
+) -> Result<Path, Blocked> {
+    let least_m = requirements.clearances[2].side_m;
+    let safe = view.open_spot(goal, least_m, requirements.limits.radius_m).unwrap_or(goal);
+    let direct_m = Path::new(vec![start, safe], 0.0).effort_m(requirements.steepness);
+    let (mut best, mut blamed): (Option<(f64, Path)>, _) = (None, None);
+    for (step, &clearance) in (0..).zip(&requirements.clearances) {
+        let price = 1.0 + TIGHTER_PATH_PENALTY * f64::from(step);
         if best.as_ref().is_some_and(|(cost_m, _)| *cost_m <= price * direct_m) {
             break;
         }
-        match Attempt::new(view, needs, berth, (start, safe)).map(|attempt| attempt.run(corners)) {
-            Some(Ok(way)) => {
-                let cost_m = price * way.effort_m(needs.steepness);
-                best = best.filter(|(best_m, _)| *best_m <= cost_m).or(Some((cost_m, way)));
+        match PlanAttempt::new(view, requirements, clearance, (start, safe))
+            .map(|attempt| attempt.run(corners))
+        {
+            Some(Ok(path)) => {
+                let cost_m = price * path.effort_m(requirements.steepness);
+                best = best.filter(|(best_m, _)| *best_m <= cost_m).or(Some((cost_m, path)));
             }
-            Some(Err(obstacle)) => culprit = Some(obstacle),
+            Some(Err(obstacle)) => blamed = Some(obstacle),
             None => {}
         }
     }
-    if let Some((_, way)) = best {
-        return Ok(way);
+    if let Some((_, path)) = best {
+        return Ok(path);
     }
     // With no attempt made, an end is hemmed in, and what hems it in is to blame.
     let hemming = |end: DVec3| {
-        let is_open = view.open_spot(end, least_m, needs.limits.radius_m).is_some();
+        let is_open = view.open_spot(end, least_m, requirements.limits.radius_m).is_some();
         view.touching(end, end, least_m).find(|_| !is_open).cloned()
     };
-    match hemming(safe).or_else(|| hemming(start)).or(culprit) {
+    match hemming(safe).or_else(|| hemming(start)).or(blamed) {
         Some(obstacle) => Err(Blocked::Between(obstacle)),
-        None => Ok(Way::new(vec![start, safe], least_m)),
+        None => Ok(Path::new(vec![start, safe], least_m)),
     }
 }

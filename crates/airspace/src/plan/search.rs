@@ -1,8 +1,8 @@
 //! A* on a visibility graph that is built only as far as the search needs it.
 //!
 //! A corner is at first linked to the goal alone. A link is tested, against the real outlines, only
-//! when it is the most promising one. If a ring is in its way, the corner is linked to that ring's
-//! corners. So the zones that are not in the way cost nothing, however many there are.
+//! when it is the most promising one. If a ring is in its path, the corner is linked to that ring's
+//! corners. So the zones that are not in the path cost nothing, however many there are.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap, HashMap, HashSet};
@@ -29,7 +29,7 @@ const GOAL: usize = 1;
 
 /// A level problem: obstacles are either solid at every height, or absent.
 #[derive(Clone, Copy)]
-pub(super) struct Maze<'a> {
+pub(super) struct LevelProblem<'a> {
     pub view: View<'a>,
     pub is_solid: &'a dyn Fn(&Obstacle) -> bool,
     pub margin_m: f64,
@@ -37,8 +37,8 @@ pub(super) struct Maze<'a> {
     pub radius_m: f64,
 }
 
-impl<'a> Maze<'a> {
-    /// A ring that is in the way, and among the first from `from`.
+impl<'a> LevelProblem<'a> {
+    /// A ring that is in the path, and among the first from `from`.
     pub fn blocker(&self, from: DVec2, to: DVec2) -> Option<(&'a Arc<Obstacle>, u32)> {
         let mut piece_m = (4.0 * self.margin_m).max(from.distance(to) / 64.0).max(50.0);
         let mut at = from;
@@ -56,7 +56,7 @@ impl<'a> Maze<'a> {
         }
     }
 
-    /// A short path between two points that keep the margin, or what is most in the way.
+    /// A short path between two points that keep the margin, or what is most in the path.
     pub fn solve(
         &self,
         from: DVec2,
@@ -71,13 +71,13 @@ impl<'a> Maze<'a> {
         for most_work in ROUNDS {
             for (is_backward, search) in [false, true].into_iter().zip(&mut searches) {
                 match search.run(most_work, corners) {
-                    Outcome::Found => return Ok(search.path(is_backward)),
-                    Outcome::ShutIn => return Err(Arc::clone(search.culprit().unwrap_or(first))),
+                    Outcome::Found => return Ok(search.line(is_backward)),
+                    Outcome::ShutIn => return Err(Arc::clone(search.blamed().unwrap_or(first))),
                     Outcome::Tired => {}
                 }
             }
         }
-        Err(Arc::clone(searches[0].culprit().unwrap_or(first)))
+        Err(Arc::clone(searches[0].blamed().unwrap_or(first)))
     }
 }
 
@@ -88,13 +88,13 @@ enum Outcome {
 }
 
 struct Search<'a> {
-    maze: Maze<'a>,
+    problem: LevelProblem<'a>,
     corners: Vec<Corner>,
     /// For each corner that has been reached: from where, and the distance from the start.
     reached: Vec<Option<(usize, f64)>>,
     /// Whether each corner lies within the margin of some wall, once that is known.
     is_buried: Vec<Option<bool>>,
-    /// The corners of each ring that has been in the way.
+    /// The corners of each ring that has been in the path.
     rings: Vec<Range<usize>>,
     ring_numbers: HashMap<(ObstacleId, u32), usize>,
     /// Which corner has been linked to which ring.
@@ -107,9 +107,9 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(maze: Maze<'a>, from: DVec2, to: DVec2) -> Self {
+    fn new(problem: LevelProblem<'a>, from: DVec2, to: DVec2) -> Self {
         let mut search = Self {
-            maze,
+            problem,
             corners: vec![Corner::end(from), Corner::end(to)],
             reached: vec![Some((START, 0.0)), None],
             is_buried: vec![None; 2],
@@ -140,17 +140,17 @@ impl<'a> Search<'a> {
             let (start, end) = (self.corners[from].at, self.corners[to].at);
             let (parent, so_far_m) = self.reached[from].unwrap_or_default();
             let burier = (to != GOAL && self.is_buried[to].is_none())
-                .then(|| self.maze.blocker(end, end))
+                .then(|| self.problem.blocker(end, end))
                 .flatten();
             self.is_buried[to] = Some(burier.is_some());
-            if let Some((obstacle, ring)) = burier.or_else(|| self.maze.blocker(start, end)) {
+            if let Some((obstacle, ring)) = burier.or_else(|| self.problem.blocker(start, end)) {
                 self.blame.entry(obstacle.id).or_insert((0, obstacle)).0 +=
                     u32::from(to == GOAL) * if from == START { 3 } else { 1 };
                 let ring = self.ring_number(obstacle, ring, known);
                 self.link(from, ring);
-                // The way past the new ring may not need the corner from which it was found.
+                // The path past the new ring may not need the corner from which it was found.
                 self.link(parent, ring);
-            } else if to == GOAL || end.length() < self.maze.radius_m {
+            } else if to == GOAL || end.length() < self.problem.radius_m {
                 self.reached[to] = Some((from, so_far_m + start.distance(end)));
                 if to == GOAL {
                     return Outcome::Found;
@@ -164,7 +164,7 @@ impl<'a> Search<'a> {
     fn ring_number(&mut self, obstacle: &Obstacle, ring: u32, known: &mut Corners) -> usize {
         *self.ring_numbers.entry((obstacle.id, ring)).or_insert_with(|| {
             let first = self.corners.len();
-            self.corners.extend_from_slice(&known.of(obstacle, ring, self.maze.margin_m));
+            self.corners.extend_from_slice(&known.of(obstacle, ring, self.problem.margin_m));
             self.reached.resize(self.corners.len(), None);
             self.is_buried.resize(self.corners.len(), None);
             self.rings.push(first..self.corners.len());
@@ -179,7 +179,7 @@ impl<'a> Search<'a> {
         }
         let own = self.corners[from];
         // The start may be closer to a ring than its corners are, and then grazes none of the nearest.
-        let nearby_m = if from == START { 8.0 * self.maze.margin_m } else { 0.0 };
+        let nearby_m = if from == START { 8.0 * self.problem.margin_m } else { 0.0 };
 
         self.work += self.rings[ring].len() as u64;
         for to in self.rings[ring].clone() {
@@ -195,7 +195,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Before giving up, links every corner that was reached to every ring that was in the way.
+    /// Before giving up, links every corner that was reached to every ring that was in the path.
     /// If that finds no path, those rings alone shut the start in. Returns whether to go on.
     fn link_everything(&mut self, most_work: u64) -> bool {
         for from in 0..self.corners.len() {
@@ -215,17 +215,17 @@ impl<'a> Search<'a> {
         self.work += QUEUE_WORK;
     }
 
-    fn path(&self, is_backward: bool) -> Vec<Corner> {
+    fn line(&self, is_backward: bool) -> Vec<Corner> {
         let parent = |&at: &usize| self.reached[at].filter(|_| at != START).map(|(from, _)| from);
-        let mut path: Vec<Corner> =
+        let mut line: Vec<Corner> =
             std::iter::successors(Some(GOAL), parent).map(|at| self.corners[at]).collect();
         if !is_backward {
-            path.reverse();
+            line.reverse();
         }
-        path
+        line
     }
 
-    fn culprit(&self) -> Option<&'a Arc<Obstacle>> {
+    fn blamed(&self) -> Option<&'a Arc<Obstacle>> {
         self.blame.values().max_by_key(|(count, _)| count).map(|&(_, obstacle)| obstacle)
     }
 }

@@ -19,7 +19,9 @@ fn for_each_case(check: impl Fn(&mut Rng, &Region, bool, View)) {
         let obstacles =
             Obstacles::new(is_inverted.then_some(&region), zones.iter().filter(|_| !is_inverted));
         println!("seed {seed}");
-        (0..60).for_each(|_| check(&mut rng, &region, is_inverted, obstacles.view(Heed::ALL)));
+        (0..60).for_each(|_| {
+            check(&mut rng, &region, is_inverted, obstacles.view(ObstacleFilter::ALL))
+        });
     }
 }
 
@@ -66,7 +68,8 @@ fn a_sloping_segment_touches_a_layer_only_at_its_heights() {
             [(); 2].map(|()| anywhere(&mut rng, 70.0).extend(between(&mut rng, 30.0, 120.0)));
         let gaps = (0..=400).map(|at| clearance_m(&zones[0], from.lerp(to, f64::from(at) / 400.0)));
         let least_m = gaps.fold(f64::MAX, f64::min);
-        let is_clear = Obstacles::new(None, &zones).view(Heed::ALL).is_clear(from, to, 3.0);
+        let is_clear =
+            Obstacles::new(None, &zones).view(ObstacleFilter::ALL).is_clear(from, to, 3.0);
         assert!(is_clear == (least_m >= 3.0) || (3.0..3.3).contains(&least_m), "{from} {to}");
         counts[usize::from(is_clear)] += 1;
     }
@@ -78,8 +81,8 @@ fn a_survey_holds_every_wall_in_range() {
     for_each_case(|rng, _, _, view| {
         let disk = Disk { center: anywhere(rng, 200.0), radius_m: 10.0 };
         let mut walls = Vec::new();
-        let open_m = view.survey(&[disk], 50.0, 90.0, |sighting| {
-            if let Sighting::Wall(wall, _) = sighting {
+        let open_m = view.scan(&[disk], 50.0, 90.0, |hit| {
+            if let ScanHit::Wall(wall, _) = hit {
                 walls.push(wall);
             }
         });
@@ -99,22 +102,22 @@ fn a_survey_holds_every_wall_in_range() {
 fn zones_come_and_go_and_can_be_ignored() {
     let (first, second) = (zone("a", rectangle(0, 0, 9, 9)), zone("a", rectangle(0, 0, 9, 9)));
     let mut obstacles = Obstacles::new(Some(&rectangle(-9, -9, 1, 1)), [&first]);
-    let ids = |obstacles: &Obstacles, heed| -> Vec<ObstacleId> {
-        obstacles.view(heed).containing(DVec3::splat(5.0)).map(|obstacle| obstacle.id).collect()
+    let ids = |obstacles: &Obstacles, filter| -> Vec<ObstacleId> {
+        obstacles.view(filter).containing(DVec3::splat(5.0)).map(|obstacle| obstacle.id).collect()
     };
     obstacles.add(&second);
     let second_id = obstacles.newest();
-    assert_eq!(ids(&obstacles, Heed::ALL).len(), 3);
-    assert_eq!(ids(&obstacles, Heed { zones: false, boundary: true }).len(), 1);
+    assert_eq!(ids(&obstacles, ObstacleFilter::ALL).len(), 3);
+    assert_eq!(ids(&obstacles, ObstacleFilter { zones: false, boundary: true }).len(), 1);
     obstacles.remove(&first);
-    assert_eq!(ids(&obstacles, Heed { zones: true, boundary: false }), [second_id]);
+    assert_eq!(ids(&obstacles, ObstacleFilter { zones: true, boundary: false }), [second_id]);
     assert!(obstacles.newest() > second_id);
 }
 
 #[test]
 fn the_way_out_is_the_shortest_that_is_not_barred() {
-    let way_out = |zones: &[_]| {
-        Obstacles::new(None, zones).view(Heed::ALL).way_out(
+    let nearest_exit = |zones: &[_]| {
+        Obstacles::new(None, zones).view(ObstacleFilter::ALL).nearest_exit(
             DVec3::new(80.0, 0.0, 75.0),
             (4.0, 1.0),
             LIMITS,
@@ -122,11 +125,11 @@ fn the_way_out_is_the_shortest_that_is_not_barred() {
         )
     };
     let over = zone("over", rectangle(-100, -100, 100, 100));
-    assert_eq!(way_out(std::slice::from_ref(&over)), Some(DVec3::new(104.0, 0.0, 75.0)));
+    assert_eq!(nearest_exit(std::slice::from_ref(&over)), Some(DVec3::new(104.0, 0.0, 75.0)));
     let low = layer("low", rectangle(-100, -100, 100, 100), 0.0, 77.0);
-    assert_eq!(way_out(&[low]), Some(DVec3::new(80.0, 0.0, 81.0)));
+    assert_eq!(nearest_exit(&[low]), Some(DVec3::new(80.0, 0.0, 81.0)));
 
-    let exit = way_out(&[over, zone("wall", rectangle(90, -500, 91, 500))]).unwrap();
+    let exit = nearest_exit(&[over, zone("wall", rectangle(90, -500, 91, 500))]).unwrap();
     assert!(exit.x < 90.0 && (102.0..115.0).contains(&exit.y.abs()), "{exit}");
-    assert_eq!(way_out(&[zone("all", rectangle(-3000, -3000, 3000, 3000))]), None);
+    assert_eq!(nearest_exit(&[zone("all", rectangle(-3000, -3000, 3000, 3000))]), None);
 }

@@ -9,9 +9,9 @@ use swarmtrack_model::{Region, Zone};
 
 use crate::shapes::*;
 
-fn needs(sides_m: [f64; 3], radius_m: f64) -> Needs {
-    Needs {
-        berths: sides_m.map(|side_m| Berth { side_m, height_m: side_m.min(5.0) }),
+fn requirements(sides_m: [f64; 3], radius_m: f64) -> PathRequirements {
+    PathRequirements {
+        clearances: sides_m.map(|side_m| Clearance { side_m, height_m: side_m.min(5.0) }),
         steepness: 3.0,
         limits: Limits { floor_m: 30.0, ceiling_m: 120.0, radius_m },
     }
@@ -27,25 +27,25 @@ fn plan(
     zones: &[Arc<Zone>],
     from: DVec3,
     to: DVec3,
-) -> Result<Arc<Way>, Blocked> {
+) -> Result<Arc<Path>, Blocked> {
     let obstacles = Obstacles::new(boundary.as_ref(), zones);
-    let way = Planner::default().plan(
-        obstacles.view(Heed::ALL),
+    let path = Planner::default().plan(
+        obstacles.view(ObstacleFilter::ALL),
         from,
         to,
-        &needs([60.0, 14.0, 2.0], 2000.0),
+        &requirements([60.0, 14.0, 2.0], 2000.0),
     )?;
-    assert_eq!(way.points()[0], from);
-    for step in 0..=way.length_m() as u32 * 2 {
-        let (point, _) = way.at(f64::from(step) / 2.0);
-        assert!(zones.iter().all(|zone| clearance_m(zone, point) > 0.0), "{point} on {way:?}");
+    assert_eq!(path.points()[0], from);
+    for step in 0..=path.length_m() as u32 * 2 {
+        let (point, _) = path.at(f64::from(step) / 2.0);
+        assert!(zones.iter().all(|zone| clearance_m(zone, point) > 0.0), "{point} on {path:?}");
         assert!(boundary.iter().all(|region| region.contains(point.truncate())), "{point}");
         assert!((30.0..=120.0).contains(&point.z) && point.truncate().length() < 2000.0);
     }
-    Ok(way)
+    Ok(path)
 }
 
-fn culprit(outcome: Result<Arc<Way>, Blocked>) -> String {
+fn blamed(outcome: Result<Arc<Path>, Blocked>) -> String {
     match outcome.unwrap_err() {
         Blocked::Start(obstacle) => format!("start in {obstacle}"),
         Blocked::Goal(obstacle) => format!("goal in {obstacle}"),
@@ -104,8 +104,8 @@ fn layers_are_passed_over_or_under_if_that_is_quicker() {
 #[test]
 fn ends_may_be_close_to_a_wall() {
     let zones = [zone("w", rectangle(0, -100, 1, 100))];
-    let way = plan(None, &zones, DVec3::new(-0.1, 0.0, 75.0), DVec3::new(1.2, 0.0, 75.0)).unwrap();
-    assert!((3.0..3.2).contains(&way.end().x) && way.length_m() < 500.0, "{way:?}");
+    let path = plan(None, &zones, DVec3::new(-0.1, 0.0, 75.0), DVec3::new(1.2, 0.0, 75.0)).unwrap();
+    assert!((3.0..3.2).contains(&path.end().x) && path.length_m() < 500.0, "{path:?}");
     assert!(plan(None, &zones, at(-5, 0), at(-5, 30)).unwrap().length_m() < 31.0);
 }
 
@@ -119,20 +119,20 @@ fn a_goal_that_cannot_be_reached_names_what_is_in_the_way() {
         zone("moat", Region::Polygons(Polygon::new(outer, vec![inner]).into())),
     ];
     assert_eq!(
-        culprit(plan(None, &zones, at(-900, 0), at(0, 0))),
+        blamed(plan(None, &zones, at(-900, 0), at(0, 0))),
         r#"behind the no-fly zone "moat""#
     );
     assert_eq!(
-        culprit(plan(None, &zones, at(-900, 0), at(150, 0))),
+        blamed(plan(None, &zones, at(-900, 0), at(150, 0))),
         r#"goal in the no-fly zone "moat""#
     );
     assert_eq!(
-        culprit(plan(None, &zones, at(-460, 0), at(900, 0))),
+        blamed(plan(None, &zones, at(-460, 0), at(900, 0))),
         r#"start in the no-fly zone "hut""#
     );
     let across = [zone("river", rectangle(0, -2100, 1, 2100))];
     assert_eq!(
-        culprit(plan(None, &across, at(-900, 0), at(900, 0))),
+        blamed(plan(None, &across, at(-900, 0), at(900, 0))),
         r#"behind the no-fly zone "river""#
     );
 }
@@ -169,9 +169,10 @@ fn among_overlapping_zones_a_way_is_found_whenever_a_flood_fill_finds_one() {
             })
             .collect();
         let obstacles = Obstacles::new(None, &zones);
-        let view = obstacles.view(Heed::ALL);
-        let way = Planner::default().plan(view, at(-350, 0), at(350, 0), &needs([2.0; 3], 500.0));
-        for leg in way.iter().flat_map(|way| way.points().windows(2)) {
+        let view = obstacles.view(ObstacleFilter::ALL);
+        let path =
+            Planner::default().plan(view, at(-350, 0), at(350, 0), &requirements([2.0; 3], 500.0));
+        for leg in path.iter().flat_map(|path| path.points().windows(2)) {
             let gaps = zones
                 .iter()
                 .map(|zone| gap_m(&zone.region, false, leg[0].truncate(), leg[1].truncate()));
@@ -182,7 +183,7 @@ fn among_overlapping_zones_a_way_is_found_whenever_a_flood_fill_finds_one() {
             );
         }
         if let Some(steps) = flood(view, (-70, 0), (70, 0), 5.0) {
-            let length_m = way.unwrap_or_else(|why| panic!("seed {seed}: {why:?}")).length_m();
+            let length_m = path.unwrap_or_else(|why| panic!("seed {seed}: {why:?}")).length_m();
             assert!(length_m < 7.0 * f64::from(steps), "seed {seed}: {length_m} m, {steps} steps");
             found += 1;
         }
@@ -200,13 +201,13 @@ fn a_thousand_travelers_cross_a_thousand_jagged_zones() {
         })
         .collect();
     let obstacles = Obstacles::new(None, &zones);
-    let (view, mut planner) = (obstacles.view(Heed::ALL), Planner::default());
+    let (view, mut planner) = (obstacles.view(ObstacleFilter::ALL), Planner::default());
     for _ in 0..1000 {
         let start = at(-20_000, -9000) + anywhere(&mut rng, 1000.0).extend(0.0);
-        let way = planner
-            .plan(view, start, at(20_000, 9000), &needs([35.0, 14.0, 2.0], 25_000.0))
+        let path = planner
+            .plan(view, start, at(20_000, 9000), &requirements([35.0, 14.0, 2.0], 25_000.0))
             .unwrap();
-        assert!(way.length_m() < 1.1 * start.distance(way.end()), "{}", way.length_m());
-        assert!(way.points().windows(2).take(3).all(|leg| view.is_clear(leg[0], leg[1], 30.0)));
+        assert!(path.length_m() < 1.1 * start.distance(path.end()), "{}", path.length_m());
+        assert!(path.points().windows(2).take(3).all(|leg| view.is_clear(leg[0], leg[1], 30.0)));
     }
 }

@@ -3,19 +3,19 @@
 use fearless_simd::prelude::*;
 use swarmtrack_spatial::{F32s, Vec3s};
 
-use super::{HEADROOM, RESPONSE_S};
-use crate::decide::Crew;
+use crate::batch::BatchContext;
+use crate::params::{HEADROOM, RESPONSE_S};
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn pursue<S: Simd>(crew: &Crew<S>, wished: Vec3s<S>) -> Vec3s<S> {
-    let Crew { tuning, course, velocity, .. } = *crew;
+pub(super) fn pursue<S: Simd>(ctx: &BatchContext<S>, desired: Vec3s<S>) -> Vec3s<S> {
+    let BatchContext { tuning, course, velocity, .. } = *ctx;
     let (ahead, aside, level) =
-        (wished.dot(course), wished.dot(course.rightward()), wished.level_length());
-    // A wish to go back is a wish for the hardest turn, and for one to the right if either would do.
+        (desired.dot(course), desired.dot(course.rightward()), desired.level_length());
+    // To reverse, it turns as hard as it can: to the right if either side would do.
     let back = (aside + level * 0.2).simd_ge(0.0).select(level, -level);
     let aside = ahead.simd_lt(0.0).select(back, aside);
 
-    let climb = within(wished.z, tuning.max_climb_mps);
+    let climb = within(desired.z, tuning.max_climb_mps);
     let fastest = (tuning.max_speed_mps * tuning.max_speed_mps - climb * climb).max(0.0).sqrt();
     let speed = ahead.max(level * 0.9).min(fastest).max(tuning.min_speed_mps);
     let per_s = 1.0 / RESPONSE_S;
@@ -25,8 +25,8 @@ pub(super) fn pursue<S: Simd>(crew: &Crew<S>, wished: Vec3s<S>) -> Vec3s<S> {
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn limit<S: Simd>(crew: &Crew<S>, accel: Vec3s<S>, dt: f32) -> Vec3s<S> {
-    let Crew { tuning, course, velocity, .. } = *crew;
+pub(super) fn limit<S: Simd>(ctx: &BatchContext<S>, accel: Vec3s<S>, dt: f32) -> Vec3s<S> {
+    let BatchContext { tuning, course, velocity, .. } = *ctx;
     let speed = velocity.level_length().max(1e-3);
     let most_m2ps2 = tuning.max_speed_mps * tuning.max_speed_mps;
     let turn = within(accel.dot(course.rightward()), tuning.max_turn_mps2);

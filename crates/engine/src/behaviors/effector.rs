@@ -1,78 +1,33 @@
-//! Effectors: seek, flee (Reynolds 1999) and a steady push, added to whatever else a drone wishes.
-
-use std::ops::Range;
+//! Effectors: seek, flee (Reynolds 1999) and a steady push, added to whatever else steers a drone.
 
 use glam::{DVec3, Vec2, Vec3};
 use rayon::prelude::*;
-use swarmtrack_model::{DroneId, Effect, Effector, Roster, Selection};
+use swarmtrack_model::{DroneId, Effect, Effector, Members};
 use swarmtrack_spatial::{Bounds, LANES, Slot};
 
-use super::View;
-use super::cue::Cues;
+use super::context::BehaviorContext;
+use super::overrides::Overrides;
 use super::wind::toward;
-use crate::squad::ROAMING;
 
 /// At strength 1 an effector pushes with this share of a drone's cruise speed. That turns a
 /// roaming drone about, and only bends a route.
 const PUSH: f32 = 0.3;
 
-/// A repeller with a radius grows from nothing at its edge to this many pushes at its point.
+/// The push of a repeller with a radius grows from nothing at its edge to this many times [`PUSH`].
 const CORE: f32 = 4.0;
 
 /// A pull fades within this distance, so that it does not flip as a drone passes the point.
 const ARRIVAL_M: f32 = 20.0;
 
 #[derive(Clone, Debug)]
-pub(super) struct Source {
-    pub effector: Effector,
-    audience: Audience,
+struct Source {
+    effector: Effector,
+    members: Members,
     /// The unit vector of a push in one direction.
     direction: Vec3,
 }
 
-#[derive(Clone, Debug)]
-enum Audience {
-    Everyone,
-    Flocks(Range<u32>),
-    /// In rising order.
-    Drones(Vec<DroneId>),
-}
-
 impl Source {
-    /// `group` is the drones that a selection by group means now. It keeps meaning them.
-    pub fn new(effector: Effector, group: Vec<DroneId>) -> Self {
-        let direction = match effector.effect {
-            Effect::Direction { toward_deg } => toward(toward_deg).extend(0.0),
-            _ => Vec3::ZERO,
-        };
-        Self { effector, audience: Audience::Drones(group), direction }
-    }
-
-    /// Names may come to mean drones later, when those are spawned.
-    fn look_up(&mut self, roster: &Roster) {
-        self.audience = match &self.effector.select {
-            Selection::Everyone => Audience::Everyone,
-            Selection::Flock(name) => {
-                Audience::Flocks(roster.find_flocks(name).unwrap_or_default())
-            }
-            Selection::Drones(names) => {
-                let mut drones: Vec<_> =
-                    names.iter().filter_map(|name| roster.find_drone(name)).collect();
-                drones.sort_unstable();
-                Audience::Drones(drones)
-            }
-            Selection::Group(_) | Selection::GroupOf(_) => return,
-        };
-    }
-
-    fn selects(&self, drone: DroneId) -> bool {
-        match &self.audience {
-            Audience::Everyone => true,
-            Audience::Flocks(flocks) => flocks.contains(&drone.flock.0),
-            Audience::Drones(drones) => drones.binary_search(&drone).is_ok(),
-        }
-    }
-
     fn may_reach(&self, bounds: Bounds) -> bool {
         let Effector { at: Some(at), radius_m: Some(radius_m), .. } = self.effector else {
             return true;
@@ -81,7 +36,7 @@ impl Source {
             <= radius_m * radius_m
     }
 
-    /// In pushes.
+    /// In units of [`PUSH`].
     fn push(&self, position: DVec3, course: Vec2, roams: bool) -> Vec3 {
         let Effector { effect, at, radius_m, strength, .. } = self.effector;
         let inward = at.map_or(Vec3::ZERO, |at| (at - position).as_vec3());
@@ -107,7 +62,7 @@ impl Source {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Effectors {
+pub(crate) struct Effectors {
     sources: Vec<Source>,
     /// How many entries the roster had when the selections were looked up.
     known_entries: Option<usize>,
@@ -118,8 +73,13 @@ impl Effectors {
         self.sources.iter().map(|source| &source.effector)
     }
 
-    pub fn add(&mut self, source: Source) {
-        self.sources.push(source);
+    /// If it selects a group, `group` is that group's drones now. It keeps acting on those.
+    pub fn add(&mut self, effector: Effector, group: Vec<DroneId>) {
+        let direction = match effector.effect {
+            Effect::Direction { toward_deg } => toward(toward_deg).extend(0.0),
+            Effect::Attract | Effect::Repel => Vec3::ZERO,
+        };
+        self.sources.push(Source { effector, members: Members::Drones(group), direction });
         self.known_entries = None;
     }
 
@@ -127,28 +87,36 @@ impl Effectors {
         self.sources.retain(|source| source.effector.name != name);
     }
 
-    pub fn steer(&mut self, view: View, roster: &Roster, cues: &mut Cues) {
+    pub(super) fn steer(&mut self, ctx: BehaviorContext, overrides: &mut Overrides) {
         if self.sources.is_empty() {
             return;
         }
+        // A name may come to mean drones later, when those are spawned.
+        let roster = &ctx.fleet.roster;
         if self.known_entries.replace(roster.entries().len()) != Some(roster.entries().len()) {
-            self.sources.iter_mut().for_each(|source| source.look_up(roster));
+            for source in self.sources.iter_mut().filter(|it| !it.effector.select.needs_groups()) {
+                source.members = Members::of(&source.effector.select, roster, &|_| Vec::new());
+            }
         }
-        let index = &view.fleet.index;
-        cues.batches(view).par_iter_mut().enumerate().with_min_len(2 * LANES).for_each(
-            |(at, cues)| {
+        let index = &ctx.fleet.index;
+        overrides.batches(ctx).par_iter_mut().enumerate().with_min_len(2 * LANES).for_each(
+            |(at, overrides)| {
                 let (batch, bounds) = (&index.batches()[at], index.places().bounds(at));
                 for source in self.sources.iter().filter(|source| source.may_reach(bounds)) {
                     for slot in (0..batch.len()).map(|lane| Slot::new(at, lane)) {
-                        if source.selects(view.fleet.id(slot)) && !view.is_scripted(slot) {
-                            cues.change(slot.lane(), |cue| {
-                                let roams = view.squad(slot) == ROAMING && cue.own > 0.0;
+                        if source.members.contains(ctx.fleet.id(slot))
+                            && !ctx.fleet.mode(slot).is_pattern()
+                        {
+                            overrides.change(slot.lane(), |steering| {
+                                let roams = ctx.fleet.mode(slot).group().is_none()
+                                    && steering.goal_weight > 0.0;
                                 let push = source.push(
                                     batch.position(slot.lane()),
-                                    view.course(slot),
+                                    ctx.fleet.course(slot),
                                     roams,
                                 );
-                                cue.wish += push * (PUSH * view.tuning(slot).cruise_mps);
+                                steering.desired +=
+                                    push * (PUSH * ctx.fleet.tuning(slot).cruise_mps);
                             });
                         }
                     }

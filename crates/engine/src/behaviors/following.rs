@@ -2,43 +2,41 @@
 
 use glam::Vec3;
 
-use super::View;
-use super::cue::Cues;
-use super::leaders::Band;
+use super::context::BehaviorContext;
+use super::leaders::LeaderGroup;
+use super::overrides::Overrides;
 
-/// Meters per second for each meter that a follower is outside the room behind its leader.
+/// Meters per second for each meter that a follower is outside the space behind its leader.
 const CATCH_UP_PER_S: f32 = 0.3;
 
-/// The same from the middle of that room, which keeps the flock from hanging at its edge.
+/// The same from the middle of that space, which keeps the flock from hanging at its edge.
 const GATHER_PER_S: f32 = 0.03;
 
-/// The distance around which even a fixed wing heads straight for its leader.
+/// From about this distance on, even a fixed wing heads straight for its leader.
 const FAR_M: f32 = 300.0;
 
 /// A leader gives up at most this share of its speed for those that are behind.
 const MOST_WAITING: f32 = 0.3;
 
-pub(super) fn follow(band: &mut Band, view: View, cues: &mut Cues) {
-    let (leader, tuning) = (view.fleet.index.body(band.leader.slot), view.tuning(band.leader.slot));
-    let profile = view.profiles.get(view.profile(band.leader.slot));
-    let room = view.profiles.footprint(profile, band.followers.len().max(1) as u32);
+pub(super) fn follow(group: &mut LeaderGroup, ctx: BehaviorContext, overrides: &mut Overrides) {
+    let (leader, tuning) =
+        (ctx.fleet.index.body(group.leader.slot), ctx.fleet.tuning(group.leader.slot));
+    let profile = ctx.fleet.profile(group.leader.slot);
+    let room = ctx.fleet.profiles.footprint(profile, group.followers.len().max(1) as u32);
     let (radius_m, half_height_m) = (room.radius_m as f32, room.half_height_m as f32);
-    // The room closes around a leader that stops.
+    // When the leader stops, that space moves up until it surrounds the leader.
     let heading =
         (leader.velocity.with_z(0.0) / tuning.cruise_mps.max(0.01) * 1.5).clamp_length_max(1.0);
     let middle = leader.position - (heading * (radius_m + tuning.spacing_m)).as_dvec3();
 
-    let has_walls = !view.zoning.obstacles.is_empty();
+    let has_walls = !ctx.zones.obstacles.is_empty();
     if has_walls {
-        band.trail.extend_to(leader.position);
+        group.trail.extend_to(leader.position);
     }
 
     let mut lag_m = 0.0;
-    for follower in &band.followers {
-        let (own, position) = (
-            view.profiles.get(view.profile(follower.slot)),
-            view.fleet.index.body(follower.slot).position,
-        );
+    for follower in &group.followers {
+        let (own, position) = (ctx.fleet.profile(follower.slot), ctx.fleet.position(follower.slot));
         let (weight, home) = (own.rules.leadership as f32, (middle - position).as_vec3());
         let inside = home
             .truncate()
@@ -47,28 +45,26 @@ pub(super) fn follow(band: &mut Band, view: View, cues: &mut Cues) {
         let pull =
             ((home - inside) * CATCH_UP_PER_S + inside * GATHER_PER_S) * weight.clamp(1.0, 3.0);
         // One that is far from the others can turn as it likes.
-        let agility = view.agility(follower.slot);
+        let agility = ctx.agility(follower.slot);
         let boldness = (agility * agility).max(home.length() / FAR_M - 0.5).min(1.0);
-        let most_mps = 2.0 * view.tuning(follower.slot).max_speed_mps * boldness;
-        let mut wish = leader.velocity + pull.clamp_length_max(most_mps);
+        let most_mps = 2.0 * ctx.fleet.tuning(follower.slot).max_speed_mps * boldness;
+        let mut desired = leader.velocity + pull.clamp_length_max(most_mps);
         if has_walls
-            && let Some(onward) = band.trail.detour(
-                view.zoning.view(own.ignores),
-                position,
-                [leader.position, middle],
-            )
+            && let Some(onward) =
+                group.trail.detour(ctx.zones.view(own.ignores), position, [leader.position, middle])
         {
-            wish = onward.as_vec3() * wish.length().min(own.airframe.max_speed_mps as f32);
+            desired = onward.as_vec3() * desired.length().min(own.airframe.max_speed_mps as f32);
         }
-        let grip = weight.min(1.0);
-        cues.change(view, follower.slot, |cue| {
-            cue.take_over(grip, wish, 0.5 + 0.7 * heading.length())
+        let weight = weight.min(1.0);
+        overrides.change(ctx, follower.slot, |steering| {
+            steering.take_over(weight, desired, 0.5 + 0.7 * heading.length())
         });
-        lag_m += grip * (home - inside).dot(heading).max(0.0);
+        lag_m += weight * (home - inside).dot(heading).max(0.0);
     }
-    cues.change(view, band.leader.slot, |cue| {
-        cue.own = waiting_pace(lag_m / band.followers.len().max(1) as f32, tuning.spacing_m);
-        (cue.social, cue.wish, cue.leads) = (0.0, Vec3::ZERO, true);
+    overrides.change(ctx, group.leader.slot, |steering| {
+        steering.goal_weight =
+            waiting_pace(lag_m / group.followers.len().max(1) as f32, tuning.spacing_m);
+        (steering.flocking_weight, steering.desired, steering.is_leader) = (0.0, Vec3::ZERO, true);
     });
 }
 

@@ -25,8 +25,8 @@ impl Trail {
         }
     }
 
-    /// If a wall hides the leader or the room behind it: a vector of up to 1 toward the newest place
-    /// in sight.
+    /// If a wall hides the leader or the space behind it, returns the direction of the newest point
+    /// of the trail that is in sight. That vector shortens as the drone gets there.
     pub fn detour(&self, view: View, position: DVec3, [leader, room]: [DVec3; 2]) -> Option<DVec3> {
         if [leader, room].iter().all(|&place| view.is_clear(position, place, 0.002)) {
             return None;

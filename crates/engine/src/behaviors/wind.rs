@@ -1,7 +1,7 @@
 //! Wind, as a drag along the way that a drone wants to go.
 //!
 //! A drone crabs against a crosswind and leans into the wind to hover, as a real autopilot does. So
-//! the drag scales its wished velocity and never turns it, and no wind keeps it from a waypoint.
+//! the drag scales its desired velocity and never turns it, and no wind keeps it from a waypoint.
 
 use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3};
@@ -18,12 +18,12 @@ const LEAST_PACE: f32 = 0.25;
 const MOST_PACE: f32 = 2.0;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Air {
-    pub(super) wind: Wind,
+pub(crate) struct WindDrag {
+    pub wind: Wind,
     drag_mps: Vec2,
 }
 
-impl Air {
+impl WindDrag {
     pub fn new(wind: Wind) -> Self {
         Self { wind, drag_mps: toward(wind.from_deg) * (-DRAG * wind.speed_mps as f32) }
     }
@@ -32,9 +32,10 @@ impl Air {
         self.wind.speed_mps == 0.0
     }
 
-    /// What a wished velocity is multiplied by, for a drone that nobody shelters.
-    pub(super) fn pace(&self, wished: Vec3, cruise_mps: f32) -> f32 {
-        let gain = wished.truncate().dot(self.drag_mps) / (wished.length() * cruise_mps).max(1e-6);
+    /// What a desired velocity is multiplied by, for a drone that nobody shelters.
+    pub(super) fn pace(&self, desired: Vec3, cruise_mps: f32) -> f32 {
+        let gain =
+            desired.truncate().dot(self.drag_mps) / (desired.length() * cruise_mps).max(1e-6);
         (1.0 + gain).clamp(LEAST_PACE, MOST_PACE)
     }
 
@@ -42,12 +43,12 @@ impl Air {
     #[inline(always)]
     pub(super) fn lane_pace<S: Simd>(
         &self,
-        wished: Vec3s<S>,
+        desired: Vec3s<S>,
         cruise_mps: F32s<S>,
         exposure: F32s<S>,
     ) -> F32s<S> {
-        let along = wished.x * self.drag_mps.x + wished.y * self.drag_mps.y;
-        let gain = along / (wished.length() * cruise_mps).max(1e-6);
+        let along = desired.x * self.drag_mps.x + desired.y * self.drag_mps.y;
+        let gain = along / (desired.length() * cruise_mps).max(1e-6);
         (gain * exposure + 1.0).max(LEAST_PACE).min(MOST_PACE)
     }
 }

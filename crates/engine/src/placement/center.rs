@@ -2,20 +2,19 @@
 
 use geo::{Area, BoundingRect, Intersects, MultiPolygon, Point};
 use glam::{DVec2, DVec3};
-use swarmtrack_model::{Region, Sector, Start};
+use swarmtrack_model::{Region, Rng, Sector, Start};
 
-use super::formation::Formation;
-use super::{NoRoom, Request};
-use crate::guard::Walls;
-use crate::random::Rng;
+use super::lattice::Lattice;
+use super::request::{NoRoom, PlacementRequest};
+use swarmtrack_airspace::Limits;
 
-/// Darts thrown at a region before it counts as lying outside the airspace.
-const DARTS: usize = 2000;
+/// Random points that are tried in a region before it counts as lying outside the airspace.
+const SAMPLES: usize = 2000;
 
 /// Successive turns by this angle fill a disk evenly, like a sunflower's seeds.
 const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
 
-pub(super) struct Choice {
+pub(super) struct Candidate {
     pub center: DVec3,
     /// Whether asking again would give the same.
     pub is_fixed: bool,
@@ -23,7 +22,7 @@ pub(super) struct Choice {
 
 /// Where the seed may put a flock.
 #[derive(Clone, Copy)]
-pub(super) struct Leave<'a> {
+pub(super) struct Allowed<'a> {
     /// Whether the origin has yet to be tried.
     pub origin: bool,
     pub boundary: Option<&'a Region>,
@@ -32,27 +31,27 @@ pub(super) struct Leave<'a> {
 
 /// `radius_m` is the room that the flock would like. `spiral` counts the places that its entry has tried.
 pub(super) fn propose(
-    request: &Request,
-    (walls, leave): (&Walls, Leave),
-    formation: &Formation,
+    request: &PlacementRequest,
+    (limits, allowed): (&Limits, Allowed),
+    lattice: &Lattice,
     radius_m: f64,
     spiral: &mut u32,
     rng: &mut Rng,
-) -> Result<Choice, NoRoom> {
-    let middle_m = (walls.floor_m + walls.ceiling_m) / 2.0;
-    let leeway_m = (0.8 * (walls.ceiling_m - middle_m) - formation.half_height_m).max(0.0);
-    let inner_m = (walls.radius_m - radius_m).max(0.5 * walls.radius_m);
+) -> Result<Candidate, NoRoom> {
+    let middle_m = (limits.floor_m + limits.ceiling_m) / 2.0;
+    let leeway_m = (0.8 * (limits.ceiling_m - middle_m) - lattice.half_height_m).max(0.0);
+    let inner_m = (limits.radius_m - radius_m).max(0.5 * limits.radius_m);
     let disk = |radius_m| Region::Circle { center: DVec2::ZERO, radius_m };
-    let within = |region: &Region, rng: &mut Rng| match &leave.sector {
-        Some(cell) => scatter_in_cell(region, cell, walls.radius_m, rng),
-        None => scatter(region, walls.radius_m, rng),
+    let within = |region: &Region, rng: &mut Rng| match &allowed.sector {
+        Some(cell) => scatter_in_cell(region, cell, limits.radius_m, rng),
+        None => scatter(region, limits.radius_m, rng),
     };
     let level = match &request.spec.start {
-        Start::Seeded if request.is_only && leave.origin && leave.sector.is_none() => {
-            return Ok(Choice { center: DVec3::Z * middle_m, is_fixed: true });
+        Start::Seeded if request.is_only && allowed.origin && allowed.sector.is_none() => {
+            return Ok(Candidate { center: DVec3::Z * middle_m, is_fixed: true });
         }
         Start::At(place) if request.copy == 0 => {
-            return Ok(Choice { center: *place, is_fixed: true });
+            return Ok(Candidate { center: *place, is_fixed: true });
         }
         Start::At(place) => {
             *spiral = spiral.wrapping_add(1);
@@ -60,34 +59,34 @@ pub(super) fn propose(
             let level = place.truncate()
                 + DVec2::from_angle(turns * GOLDEN_ANGLE) * (1.3 * radius_m * turns.sqrt());
             let level =
-                if level.length() <= walls.radius_m { level } else { rng.in_disk() * inner_m };
-            return Ok(Choice { center: level.extend(place.z), is_fixed: false });
+                if level.length() <= limits.radius_m { level } else { rng.in_disk() * inner_m };
+            return Ok(Candidate { center: level.extend(place.z), is_fixed: false });
         }
-        Start::Seeded => match leave.boundary {
+        Start::Seeded => match allowed.boundary {
             Some(region) => within(region, rng).ok_or(NoRoom::Outside)?,
             // A cell on the rim may lie wholly outside the inner disk.
-            None if leave.sector.is_some() => within(&disk(inner_m), rng)
-                .or_else(|| within(&disk(walls.radius_m), rng))
+            None if allowed.sector.is_some() => within(&disk(inner_m), rng)
+                .or_else(|| within(&disk(limits.radius_m), rng))
                 .ok_or(NoRoom::Outside)?,
             None => rng.in_disk() * inner_m,
         },
         Start::Within(region) => within(region, rng).ok_or(NoRoom::Outside)?,
     };
-    Ok(Choice { center: level.extend(middle_m + leeway_m * rng.signed()), is_fixed: false })
+    Ok(Candidate { center: level.extend(middle_m + leeway_m * rng.signed()), is_fixed: false })
 }
 
 /// A point of the region that is inside the airspace, every one about as likely.
 fn scatter(region: &Region, radius_m: f64, rng: &mut Rng) -> Option<DVec2> {
     let inside = |point: &DVec2| point.length() <= radius_m;
-    let darts = (0..DARTS).filter_map(|dart| match region {
-        // A region may be far larger than the airspace, so later darts are aimed at that instead.
-        _ if dart >= DARTS / 2 => {
+    let points = (0..SAMPLES).filter_map(|attempt| match region {
+        // A region may be far larger than the airspace, so later points are drawn from that instead.
+        _ if attempt >= SAMPLES / 2 => {
             Some(rng.in_disk() * radius_m).filter(|&point| region.contains(point))
         }
         Region::Circle { center, radius_m } => Some(center + rng.in_disk() * *radius_m),
-        Region::Polygons(polygons) => dart_at(polygons, rng),
+        Region::Polygons(polygons) => sample_polygons(polygons, rng),
     });
-    { darts }.find(inside).or_else(|| Some(region.some_point()).filter(inside))
+    { points }.find(inside).or_else(|| Some(region.some_point()).filter(inside))
 }
 
 /// The same within a sector's cell, which may hold only a small part of the region.
@@ -98,15 +97,15 @@ fn scatter_in_cell(region: &Region, cell: &Sector, radius_m: f64, rng: &mut Rng)
     if low.cmpgt(high).any() {
         return None;
     }
-    let mut darts = (0..DARTS).map(|_| low + (high - low) * DVec2::new(rng.unit(), rng.unit()));
-    let hit = darts.find(|&point| point.length() <= radius_m && region.contains(point));
+    let mut points = (0..SAMPLES).map(|_| low + (high - low) * DVec2::new(rng.unit(), rng.unit()));
+    let hit = points.find(|&point| point.length() <= radius_m && region.contains(point));
     hit.or_else(|| {
-        (0..DARTS).map_while(|_| scatter(region, radius_m, rng)).find(|&it| cell.contains(it))
+        (0..SAMPLES).map_while(|_| scatter(region, radius_m, rng)).find(|&it| cell.contains(it))
     })
 }
 
-/// Throws at the boxes of the single polygons, since those may be small and far apart.
-fn dart_at(polygons: &MultiPolygon<f64>, rng: &mut Rng) -> Option<DVec2> {
+/// Draws from the boxes of the single polygons, since those may be small and far apart.
+fn sample_polygons(polygons: &MultiPolygon<f64>, rng: &mut Rng) -> Option<DVec2> {
     let boxes = || polygons.iter().filter_map(|polygon| Some((polygon, polygon.bounding_rect()?)));
     let mut area_m2 = rng.unit() * boxes().map(|(_, rect)| rect.unsigned_area()).sum::<f64>();
     let (polygon, rect) = boxes().find(|(_, rect)| {

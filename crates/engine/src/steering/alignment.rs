@@ -3,16 +3,16 @@
 use fearless_simd::prelude::*;
 use swarmtrack_spatial::{Sums, Vec3s};
 
-use crate::decide::Crew;
+use crate::batch::BatchContext;
 
-/// The share of the difference that a drone wishes away at weight 1.
+/// At weight 1, the correction is this many times the drone's difference from the mean.
 const GAIN: f32 = 1.15;
 
 /// Beyond this gain a drone would overshoot within a tick and shake.
 const MOST_GAIN: f32 = 3.5;
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn alignment<S: Simd>(crew: &Crew<S>, seen: &Sums<S>) -> Vec3s<S> {
-    let gain = (crew.tuning.alignment * GAIN).min(MOST_GAIN);
-    (seen.mate_velocities - crew.velocity * seen.mates) * (gain / seen.mates.max(1.0))
+pub(super) fn alignment<S: Simd>(ctx: &BatchContext<S>, seen: &Sums<S>) -> Vec3s<S> {
+    let gain = (ctx.tuning.alignment * GAIN).min(MOST_GAIN);
+    (seen.mate_velocities - ctx.velocity * seen.mates) * (gain / seen.mates.max(1.0))
 }

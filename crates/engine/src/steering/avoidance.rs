@@ -3,11 +3,12 @@
 use fearless_simd::prelude::*;
 
 use swarmtrack_spatial::{
-    Batch, Bounds, LANES, LaneBounds, Mask, Nearby, Neighbor, Part, Vec3Part, Vec3s, bits,
+    Batch, BlockSearch, Bounds, LANES, LaneBounds, Mask, Nearby, Neighbor, Part, Vec3Part, Vec3s,
+    bits,
 };
 
-use crate::decide::{Crew, Sky};
-use crate::profile::Profiles;
+use crate::batch::{BatchContext, Neighbors};
+use crate::fleet::Profiles;
 
 const HORIZON_S: f32 = 4.0;
 
@@ -18,12 +19,12 @@ const GAIN: f32 = 1.4;
 
 /// How drones keep clear of each other. It sees all around, and whatever the rules' weights are.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Lookahead {
+pub(crate) struct Avoidance {
     /// No two drones that are further apart can come that close within the horizon.
     pub range_m: f32,
 }
 
-impl Lookahead {
+impl Avoidance {
     pub fn new(profiles: &Profiles) -> Self {
         Self { range_m: profiles.greatest_miss_m + 2.0 * profiles.greatest_speed_mps * HORIZON_S }
     }
@@ -32,28 +33,28 @@ impl Lookahead {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn gather<S: Simd>(
         &self,
-        sky: Sky,
-        crew: &Crew<S>,
+        neighbors: Neighbors,
+        ctx: &BatchContext<S>,
         blocks: &[u32],
         nearby: &mut Nearby,
     ) {
-        let Crew { simd, at, batch, .. } = *crew;
-        let place = sky.index.places().bounds(at);
-        let motion = sky.motions[at / LANES].get(at % LANES);
-        let miss_m = crew.tuning.miss_m.reduce_max();
+        let BatchContext { simd, at, batch, .. } = *ctx;
+        let place = neighbors.index.places().bounds(at);
+        let motion = neighbors.velocity_bounds[at / LANES].get(at % LANES);
+        let miss_m = ctx.tuning.miss_m.reduce_max();
         nearby.start_with(simd, at, batch);
         for &block in blocks {
-            let places = sky.index.places().blocks()[block as usize].load(simd);
+            let places = neighbors.index.places().blocks()[block as usize].load(simd);
             let close = Self::may_meet(
                 miss_m,
                 places,
-                sky.motions[block as usize].load(simd),
+                neighbors.velocity_bounds[block as usize].load(simd),
                 place,
                 motion,
             );
             for lane in bits(Nearby::others(close, block, at)) {
                 let other_at = block as usize * LANES + lane;
-                let other = &sky.index.batches()[other_at];
+                let other = &neighbors.index.batches()[other_at];
                 let offsets = other.offsets_from(simd, batch.anchor);
                 let (places, motions) =
                     (LaneBounds::points(offsets), LaneBounds::points(other.velocity.load(simd)));
@@ -81,45 +82,50 @@ impl Lookahead {
 
     /// The change of velocity that would open each near miss in the time that is left.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn avoidance<S: Simd>(&self, sky: Sky, crew: &Crew<S>, nearby: &Nearby) -> Vec3s<S> {
-        let (simd, batches) = (crew.simd, sky.index.batches());
+    pub(super) fn avoidance<S: Simd>(
+        &self,
+        neighbors: Neighbors,
+        ctx: &BatchContext<S>,
+        nearby: &Nearby,
+    ) -> Vec3s<S> {
+        let (simd, batches) = (ctx.simd, neighbors.index.batches());
         let mut pushes = Vec3s::zero(simd);
-        for part in Part::covering(simd, crew.batch.len()) {
-            let lookout = Lookout {
-                position: part.of_triples(&crew.batch.offset),
-                velocity: part.of_triples(&crew.batch.velocity),
-                miss_m: part.of(&crew.tuning.miss_m),
+        for part in Part::covering(simd, ctx.batch.len()) {
+            let lanes = AvoidanceLanes {
+                position: part.of_triples(&ctx.batch.offset),
+                velocity: part.of_triples(&ctx.batch.velocity),
+                miss_m: part.of(&ctx.tuning.miss_m),
             };
-            let live = ((1u64 << crew.batch.len()) - 1) >> part.first;
+            let live = ((1u64 << ctx.batch.len()) - 1) >> part.first;
             let mut push = Vec3Part::zero(simd);
             // Few pairs come close. Finding them first spares the others two divisions and a root.
             for page in nearby.pages_from(0) {
                 let mut threats = 0;
                 for at in 0..page.len() {
-                    let (gap, closing) = lookout.relative(batches, page.get(at));
+                    let (gap, closing) = lanes.relative(batches, page.get(at));
                     threats |=
-                        u64::from(lookout.may_miss_narrowly(gap, closing).to_bitmask() & live != 0)
+                        u64::from(lanes.may_miss_narrowly(gap, closing).to_bitmask() & live != 0)
                             << at;
                 }
                 for neighbor in page.chosen(threats) {
-                    let (gap, closing) = lookout.relative(batches, neighbor);
-                    push += lookout.push(gap, closing);
+                    let (gap, closing) = lanes.relative(batches, neighbor);
+                    push += lanes.push(gap, closing);
                 }
             }
             part.put_vectors(push, &mut pushes);
         }
-        (pushes * GAIN).capped(crew.tuning.max_speed_mps)
+        (pushes * GAIN).capped(ctx.tuning.max_speed_mps)
     }
 }
 
 /// The drones of one part of a batch.
-struct Lookout<S: Simd> {
+struct AvoidanceLanes<S: Simd> {
     position: Vec3Part<S>,
     velocity: Vec3Part<S>,
     miss_m: S::f32s,
 }
 
-impl<S: Simd> Lookout<S> {
+impl<S: Simd> AvoidanceLanes<S> {
     /// Where a neighbor is and how it moves, as each lane sees it.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn relative(&self, batches: &[Batch], neighbor: Neighbor) -> (Vec3Part<S>, Vec3Part<S>) {

@@ -1,46 +1,56 @@
-//! The rules. Each returns a wished change of velocity, in meters per second, and their sum is the
-//! velocity that a drone would like. They also keep the guard idle: a drone that it stops looks wrong.
+//! The steering rules. Each returns a desired change of velocity, in meters per second, and their sum
+//! is the velocity that a drone would like. They also try to keep the guard idle, since a drone that
+//! the guard has stopped looks unnatural.
 
 mod alignment;
 mod avoidance;
 mod cohesion;
+mod containment;
 mod migration;
 mod noise;
 mod separation;
-mod walls;
 mod wander;
 mod zones;
 
 use fearless_simd::prelude::*;
-use swarmtrack_spatial::{Nearby, Shortlists, Sight, Sums, U32s, Vec3s, neighbor_sums, splat};
+use swarmtrack_spatial::{Mask, Nearby, Shortlists, Sight, Sums, Vec3s, neighbor_sums, splat};
 
-pub(crate) use self::avoidance::Lookahead;
-pub(crate) use self::migration::Order;
+use self::avoidance::Avoidance;
+use self::wander::WanderClock;
 use crate::airframe;
-use crate::behaviors::Sway;
-use crate::decide::{Crew, Helm, Sky, Tally};
-use crate::guard::Terms;
-use crate::pilots::Pilots;
-use crate::profile::Profiles;
-use crate::squad::{Aims, ROAMING};
+use crate::batch::{BatchContext, Neighbors};
+use crate::behaviors::SteeringInputs;
+use crate::control::{Controller, SearchStats};
+use crate::fleet::{Profiles, StateBatch};
+use crate::navigation::{PathVelocities, Setpoint};
+use crate::params::{Params, RESPONSE_S};
 
-/// Everything that the rules read, apart from the drones.
+/// Everything that the rules read in one tick, apart from the drones.
 pub(crate) struct Steering<'a> {
-    pub terms: Terms,
-    pub profiles: &'a Profiles,
-    pub orders: &'a [Order],
+    params: Params,
+    setpoints: &'a [Setpoint],
     /// For each batch, or none at all.
-    pub aims: &'a [Aims],
-    /// Whether any squad flies a pattern.
-    pub has_scripts: bool,
-    pub sway: Option<Sway<'a>>,
-    pub clock: wander::Clock,
-    pub lookahead: Option<Lookahead>,
-    /// Every pair closer than this is looked at, whatever the drones can see.
-    pub watched_m: f32,
+    path_velocities: &'a [PathVelocities],
+    inputs: Option<SteeringInputs<'a>>,
+    clock: WanderClock,
+    avoider: Option<Avoidance>,
+    watched_m: f32,
 }
 
-pub(crate) use self::wander::Clock;
+impl<'a> Steering<'a> {
+    pub fn new(
+        (params, tick): (Params, u64),
+        profiles: &Profiles,
+        setpoints: &'a [Setpoint],
+        path_velocities: &'a [PathVelocities],
+        inputs: Option<SteeringInputs<'a>>,
+    ) -> Self {
+        let clock = WanderClock::at(params.time_s(tick));
+        let avoider = params.separates().then(|| Avoidance::new(profiles));
+        let watched_m = params.watched_m() as f32;
+        Self { params, setpoints, path_velocities, inputs, clock, avoider, watched_m }
+    }
+}
 
 #[derive(Default)]
 pub(crate) struct Scratch {
@@ -48,142 +58,154 @@ pub(crate) struct Scratch {
     nearby: Nearby,
 }
 
-impl Helm for Steering<'_> {
+impl Controller for Steering<'_> {
     type Scratch = Scratch;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn enter_block<S: Simd>(
         &self,
         simd: S,
-        sky: Sky,
+        neighbors: Neighbors,
         block: usize,
-        pilots: &[Pilots],
+        (states, profiles): (&[StateBatch], &Profiles),
         scratch: &mut Scratch,
     ) {
-        let range_m = self.lookahead.map_or(0.0, |lookahead| lookahead.range_m).max(self.watched_m);
-        let range_m = range_m.max(self.greatest_radius_m(pilots));
-        scratch.blocks.draw_up(simd, sky.index.places(), block, range_m);
+        let range_m = self.avoider.map_or(0.0, |avoider| avoider.range_m).max(self.watched_m);
+        let range_m = range_m.max(greatest_radius_m(states, profiles));
+        scratch.blocks.fill(simd, neighbors.index, block, range_m);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn wish<S: Simd>(
+    fn desired_accel<S: Simd>(
         &self,
-        sky: Sky,
-        crew: &Crew<S>,
+        neighbors: Neighbors,
+        ctx: &BatchContext<S>,
         scratch: &mut Scratch,
-        tally: &mut Tally,
+        search: &mut SearchStats,
     ) -> Vec3s<S> {
-        let seen = self.look(sky, crew, scratch, tally);
-        let drift = wander::drift(crew, &seen, self.clock);
-        let purpose = self.purpose(crew, &seen, drift);
-        let flocking = alignment::alignment(crew, &seen) + cohesion::cohesion(crew, &seen);
-        let mut wished = match &self.sway {
-            Some(sway) => sway.blend(crew, purpose, flocking, drift),
-            None => purpose + flocking,
-        } + separation::separation(crew, &seen);
+        let seen = self.sum_neighbors(neighbors, ctx, scratch, search);
+        let drift = wander::drift(ctx, &seen, self.clock);
+        let goal_velocity = self.goal_velocity(ctx, &seen, drift);
+        let flocking = alignment::alignment(ctx, &seen) + cohesion::cohesion(ctx, &seen);
+        let mut desired = match &self.inputs {
+            Some(inputs) => inputs.blend(ctx, goal_velocity, flocking, drift),
+            None => goal_velocity + flocking,
+        } + separation::separation(ctx, &seen);
 
-        let escaping = zones::escaping(crew);
+        let escaping = zones::escaping(ctx);
         if let Some((lanes, outward)) = escaping {
-            wished = Vec3s::select(lanes, outward + separation::separation(crew, &seen), wished);
+            desired = Vec3s::select(lanes, outward + separation::separation(ctx, &seen), desired);
         }
-        if let Some(lookahead) = &self.lookahead {
-            lookahead.gather(sky, crew, scratch.blocks.of(crew.at), &mut scratch.nearby);
-            wished += lookahead.avoidance(sky, crew, &scratch.nearby);
+        if let Some(avoider) = &self.avoider {
+            avoider.gather(neighbors, ctx, scratch.blocks.of(ctx.at), &mut scratch.nearby);
+            desired += avoider.avoidance(neighbors, ctx, &scratch.nearby);
         }
-        if let Some(outlook) = crew.outlook {
-            wished = zones::slow_down(crew, outlook, wished);
+        if let Some(obstacles) = ctx.obstacles {
+            desired = zones::slow_down(ctx, obstacles, desired);
         }
-        let wished = walls::slow_down(crew, &self.terms.walls, wished);
-        let accel = airframe::pursue(crew, wished, self.terms.dt);
-        if !self.has_scripts {
+        let desired = containment::slow_down(ctx, &self.params.limits, desired);
+        let accel = airframe::pursue(ctx, desired, self.params.dt);
+        let on_pattern = ctx.states.on_pattern();
+        if on_pattern == 0 {
             return accel;
         }
-        // A squad that flies a pattern has left each drone's acceleration with its pilot.
-        let mut scripted = crew.pilots.accel.load(crew.simd);
+        // Navigation has already stored the acceleration of each drone on a pattern.
+        let mut along_pattern = ctx.states.accel.load(ctx.simd);
         if let Some((lanes, _)) = escaping {
-            scripted = Vec3s::select(
-                lanes,
-                (wished - crew.velocity) * (1.0 / airframe::RESPONSE_S),
-                scripted,
-            );
+            along_pattern =
+                Vec3s::select(lanes, (desired - ctx.velocity) * (1.0 / RESPONSE_S), along_pattern);
         }
-        Vec3s::select(migration::is_scripted(crew, self.orders), scripted, accel)
+        Vec3s::select(Mask::from_bitmask(ctx.simd, on_pattern), along_pattern, accel)
     }
 }
 
-impl Steering<'_> {
-    /// At least the radius of any of these pilots. One far-sighted flock must not slow all the others.
-    fn greatest_radius_m(&self, pilots: &[Pilots]) -> f32 {
-        const ORDINARY_M: f32 = 150.0;
-        if self.profiles.greatest_radius_m <= ORDINARY_M {
-            return self.profiles.greatest_radius_m;
-        }
-        let profiles = pilots.iter().flat_map(|pilots| pilots.profile);
-        profiles
-            .map(|profile| self.profiles.tunings()[profile as usize].radius_m)
-            .fold(0.0, f32::max)
+/// At least the radius of any of these drones. One far-sighted flock must not slow all the others.
+fn greatest_radius_m(states: &[StateBatch], profiles: &Profiles) -> f32 {
+    const ORDINARY_M: f32 = 150.0;
+    if profiles.greatest_radius_m <= ORDINARY_M {
+        return profiles.greatest_radius_m;
     }
+    let numbers = states.iter().flat_map(|states| states.profile);
+    numbers.map(|number| profiles.tunings()[number as usize].radius_m).fold(0.0, f32::max)
+}
 
+impl Steering<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn look<S: Simd>(
+    fn sum_neighbors<S: Simd>(
         &self,
-        sky: Sky,
-        crew: &Crew<S>,
+        neighbors: Neighbors,
+        ctx: &BatchContext<S>,
         scratch: &mut Scratch,
-        tally: &mut Tally,
+        search: &mut SearchStats,
     ) -> Sums<S> {
-        let Crew { simd, tuning, batch, .. } = *crew;
+        let BatchContext { simd, tuning, batch, .. } = *ctx;
         let range_m = tuning.radius_m.reduce_max().max(self.watched_m);
-        sky.index.gather(simd, crew.at, scratch.blocks.of(crew.at), range_m, &mut scratch.nearby);
+        neighbors.index.gather(
+            simd,
+            ctx.at,
+            scratch.blocks.of(ctx.at),
+            range_m,
+            &mut scratch.nearby,
+        );
 
         // A drone that drifts about one spot has no front, so it looks all around.
         let flying =
-            crew.velocity.length_squared().simd_gt(tuning.cruise_mps * tuning.cruise_mps * 0.04);
+            ctx.velocity.length_squared().simd_gt(tuning.cruise_mps * tuning.cruise_mps * 0.04);
         let spacing_m2 = tuning.spacing_m * tuning.spacing_m;
         let sight = Sight {
-            facing: Vec3s::select(flying, crew.velocity, crew.course),
+            facing: Vec3s::select(flying, ctx.velocity, ctx.course),
             view: flying.select(tuning.view, splat(simd, -2.0)),
             radius_m2: tuning.radius_m * tuning.radius_m,
             spacing_m2,
             fade_per_m2: 1.0 / spacing_m2,
             kind: Profiles::sought(batch.kind.simd_into(simd)),
         };
-        let seen =
-            neighbor_sums(simd, sky.index.batches(), batch, &sight, (&scratch.nearby, range_m));
+        let seen = neighbor_sums(
+            simd,
+            neighbors.index.batches(),
+            batch,
+            &sight,
+            (&scratch.nearby, range_m),
+        );
 
         let nearest_m2 = batch.live(simd).select(seen.nearest_m2, splat(simd, f32::MAX));
-        tally.closest_m2 = tally.closest_m2.min(nearest_m2.reduce_min());
-        tally.steps += (scratch.nearby.len() + scratch.blocks.of(crew.at).len()) as u64;
+        search.closest_m2 = search.closest_m2.min(nearest_m2.reduce_min());
+        search.steps += (scratch.nearby.len() + scratch.blocks.of(ctx.at).len()) as u64;
         seen
     }
 
-    /// Where a drone would fly with nobody around: with its squad, or on and on.
+    /// The velocity that a drone would fly with nobody around: its group's, or straight on if it roams.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn purpose<S: Simd>(&self, crew: &Crew<S>, seen: &Sums<S>, drift: Vec3s<S>) -> Vec3s<S> {
-        let roams = U32s::load_array_ref(crew.simd, &crew.pilots.squad).simd_eq(ROAMING);
-        let temper = match &self.sway {
-            Some(sway) => sway.temper(crew),
-            None => splat(crew.simd, 1.0),
+    fn goal_velocity<S: Simd>(
+        &self,
+        ctx: &BatchContext<S>,
+        seen: &Sums<S>,
+        drift: Vec3s<S>,
+    ) -> Vec3s<S> {
+        let roams = ctx.states.without_goal(ctx.simd);
+        let wander_scale = match &self.inputs {
+            Some(inputs) => inputs.wander_scale(ctx),
+            None => splat(ctx.simd, 1.0),
         };
-        let drift = drift * temper;
-        let mut purpose = Vec3s::zero(crew.simd);
+        let drift = drift * wander_scale;
+        let mut goal_velocity = Vec3s::zero(ctx.simd);
         if roams.any_true() {
-            let mut turn = walls::turn_away(crew, &self.terms.walls, seen);
-            if let Some(outlook) = crew.outlook {
-                turn = zones::turn_away(crew, outlook, &self.terms.walls, seen, turn);
+            let mut turn = containment::turn_away(ctx, &self.params.limits, seen);
+            if let Some(obstacles) = ctx.obstacles {
+                turn = zones::turn_away(ctx, obstacles, &self.params.limits, seen, turn);
             }
-            purpose = crew.course * crew.tuning.cruise_mps
+            goal_velocity = ctx.course * ctx.tuning.cruise_mps
                 + drift
-                + wander::swell(crew, self.clock, &self.terms.walls) * temper
+                + wander::shared_wander(ctx, self.clock, &self.params.limits) * wander_scale
                 + turn;
         }
         if roams.any_false() {
-            purpose = Vec3s::select(
+            goal_velocity = Vec3s::select(
                 roams,
-                purpose,
-                migration::migration(crew, self.orders, self.aims.get(crew.at), drift),
+                goal_velocity,
+                migration::migration(ctx, self.setpoints, self.path_velocities.get(ctx.at), drift),
             );
         }
-        purpose
+        goal_velocity
     }
 }

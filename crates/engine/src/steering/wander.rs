@@ -4,59 +4,69 @@ use fearless_simd::prelude::*;
 use swarmtrack_spatial::{Sums, U32s, Vec3s};
 
 use super::noise::{self, STEPS_PER_KNOT};
-use crate::decide::Crew;
-use crate::guard::Walls;
+use crate::batch::BatchContext;
+use swarmtrack_airspace::Limits;
 
 const DRIFT_MPS: f32 = 2.4;
 const DRIFT_KNOT_S: f64 = 4.0;
 
 /// Sideways, which at the default speed is a turn of up to 5 degrees a second for each wave.
-const SWELL_TURN_MPS: f32 = 0.9;
-const SWELL_CLIMB_MPS: f32 = 0.9;
-const SWELL_KNOTS_S: [f64; 2] = [8.0, 13.0];
+const SHARED_TURN_MPS: f32 = 0.9;
+const SHARED_CLIMB_MPS: f32 = 0.9;
+const SHARED_KNOTS_S: [f64; 2] = [8.0, 13.0];
 
 /// The phases of the noise at one tick.
 #[derive(Clone, Copy)]
-pub(crate) struct Clock {
+pub(crate) struct WanderClock {
     drift: u32,
-    swells: [u32; 2],
+    shared: [u32; 2],
 }
 
-impl Clock {
+impl WanderClock {
     pub fn at(t_s: f64) -> Self {
         let phase = |knot_s: f64| (t_s / knot_s * STEPS_PER_KNOT) as u64 as u32;
-        Self { drift: phase(DRIFT_KNOT_S), swells: SWELL_KNOTS_S.map(phase) }
+        Self { drift: phase(DRIFT_KNOT_S), shared: SHARED_KNOTS_S.map(phase) }
     }
 }
 
 /// Each drone's own restlessness, which keeps it moving about within its flock.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn drift<S: Simd>(crew: &Crew<S>, seen: &Sums<S>, clock: Clock) -> Vec3s<S> {
-    let key = U32s::load_array_ref(crew.simd, &crew.pilots.key);
+pub(super) fn drift<S: Simd>(
+    ctx: &BatchContext<S>,
+    seen: &Sums<S>,
+    clock: WanderClock,
+) -> Vec3s<S> {
+    let key = U32s::load_array_ref(ctx.simd, &ctx.states.key);
     // The key also shifts the phase, or all drones would change their minds at once.
     let noise = noise::smooth(key, (key >> 16) + clock.drift);
     // With few flockmates in sight little holds a drone back, and it would lose the rest.
     let boldness = (seen.mates * 0.12 + 0.3).min(1.0);
     Vec3s { z: noise.z * 0.6, ..noise }
-        * (boldness * crew.tuning.wander * crew.tuning.vigor * DRIFT_MPS)
+        * (boldness * ctx.tuning.wander * ctx.tuning.rule_gain * DRIFT_MPS)
 }
 
 /// Slow turns and climbs that a roaming flock makes as one. They are two crossing waves over the
 /// whole airspace, keyed by shape and color, so flocks that merge agree on them and stay merged.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn swell<S: Simd>(crew: &Crew<S>, clock: Clock, walls: &Walls) -> Vec3s<S> {
-    let Crew { tuning, position, course, .. } = *crew;
-    let (key, steps_per_m) =
-        (noise::whole(tuning.swell_key), tuning.swell_per_m * STEPS_PER_KNOT as f32);
-    let waves = noise::smooth(key, noise::whole(position.x * steps_per_m) + clock.swells[0])
-        + noise::smooth(!key, noise::whole(position.y * steps_per_m) + clock.swells[1]);
+pub(super) fn shared_wander<S: Simd>(
+    ctx: &BatchContext<S>,
+    clock: WanderClock,
+    limits: &Limits,
+) -> Vec3s<S> {
+    let BatchContext { tuning, position, course, .. } = *ctx;
+    let (key, steps_per_m) = (
+        noise::whole(tuning.shared_wander_key),
+        tuning.shared_wander_per_m * STEPS_PER_KNOT as f32,
+    );
+    let waves = noise::smooth(key, noise::whole(position.x * steps_per_m) + clock.shared[0])
+        + noise::smooth(!key, noise::whole(position.y * steps_per_m) + clock.shared[1]);
 
     // From -1 at the floor to 1 at the ceiling. Its cube leaves the middle of the band free.
     let (middle_m, half_m) =
-        ((walls.floor_m + walls.ceiling_m) / 2.0, (walls.ceiling_m - walls.floor_m) / 2.0);
+        ((limits.floor_m + limits.ceiling_m) / 2.0, (limits.ceiling_m - limits.floor_m) / 2.0);
     let height = ((position.z - middle_m as f32) * (1.0 / half_m) as f32).max(-1.0).min(1.0);
-    let climb = (waves.z - height * height * height * 1.5) * SWELL_CLIMB_MPS;
+    let climb = (waves.z - height * height * height * 1.5) * SHARED_CLIMB_MPS;
 
-    let turn = waves.x * SWELL_TURN_MPS;
-    Vec3s { x: course.y * turn, y: -course.x * turn, z: climb } * (tuning.wander * tuning.vigor)
+    let turn = waves.x * SHARED_TURN_MPS;
+    Vec3s { x: course.y * turn, y: -course.x * turn, z: climb } * (tuning.wander * tuning.rule_gain)
 }

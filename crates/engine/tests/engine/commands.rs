@@ -58,7 +58,7 @@ fn many_flocks_sent_to_one_place_gather_there_without_a_crush() {
             && end.iter().all(|drone| drone.distance(mean(&end)) < 85.0)
     );
     assert!(flight.stats.guard_share < 0.01, "{:?}", flight.stats);
-    let arrivals = flight.events.iter().filter(|event| event.kind == EventKind::Arrived);
+    let arrivals = flight.events.iter().filter(|event| event.kind == FlightEventKind::Arrived);
     assert_eq!(arrivals.map(|event| event.drones.len()).sum::<usize>(), 14 * 12);
 }
 
@@ -127,8 +127,11 @@ fn copies_ramp_up_and_all_end_together() {
     let counts: Vec<usize> =
         flight.samples.iter().step_by(10).map(|sample| sample.drones.len()).collect();
     assert_eq!(counts, [0, 3, 3, 6, 6, 9, 0, 0, 0]);
-    let story: Vec<_> =
-        flight.events.iter().map(|event| (event.tick, event.kind == EventKind::Spawned)).collect();
+    let story: Vec<_> = flight
+        .events
+        .iter()
+        .map(|event| (event.tick, event.kind == FlightEventKind::Spawned))
+        .collect();
     assert_eq!(story, [(10, true), (30, true), (50, true), (60, false), (60, false), (60, false)]);
 }
 

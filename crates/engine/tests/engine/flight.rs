@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 use swarmtrack_engine::{Stats, Watch, World};
-use swarmtrack_model::{Event, Sample, Scenario};
+use swarmtrack_model::{FlightEvent, Sample, Scenario};
 
 use crate::checker::{Checker, LOOKS, position, velocity};
 
@@ -10,7 +10,7 @@ pub struct Flight {
     /// One for each tick.
     pub samples: Vec<Sample>,
     pub stats: Stats,
-    pub events: Vec<Event>,
+    pub events: Vec<FlightEvent>,
     pub warnings: Vec<String>,
 }
 

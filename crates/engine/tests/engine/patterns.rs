@@ -23,7 +23,7 @@ fn a_line_is_flown_on_time_and_its_file_holds_short_of_the_end() {
     assert!(positions(&flight.samples[300])[3].distance(expected) < 0.01);
     let end = positions(flight.last());
     assert!(end[0].distance(to) < 0.1 && (end[3].distance(to) - 48.0).abs() < 0.1, "{end:?}");
-    let arrivals = flight.events.iter().filter(|event| event.kind == EventKind::Arrived);
+    let arrivals = flight.events.iter().filter(|event| event.kind == FlightEventKind::Arrived);
     assert_eq!(
         (arrivals.map(|event| event.drones.len()).sum::<usize>(), flight.stats.guard_share),
         (4, 0.0)
@@ -101,7 +101,7 @@ fn a_path_passes_each_point_in_order_and_obeys_at_end() {
             "{at_end:?}"
         );
         let passed = flight.events.iter().filter_map(|event| match event.kind {
-            EventKind::WaypointReached { waypoint } => Some(waypoint),
+            FlightEventKind::WaypointReached { waypoint } => Some(waypoint),
             _ => None,
         });
         let passed: Vec<usize> = passed.collect();

@@ -95,7 +95,7 @@ fn a_zone_that_comes_between_breaks_a_tether() {
     let broke = flight
         .events
         .iter()
-        .find(|event| matches!(event.kind, EventKind::TetherBroke { cause: "zone", .. }));
+        .find(|event| matches!(event.kind, FlightEventKind::TetherBroke { cause: "zone", .. }));
     assert!((96..102).contains(&broke.unwrap().tick), "117 m at 12 m/s");
 }
 

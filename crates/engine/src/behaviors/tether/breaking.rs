@@ -3,8 +3,8 @@
 use glam::DVec3;
 use swarmtrack_spatial::{Body, Bounds, Slot};
 
-use super::Tie;
-use crate::World;
+use crate::fleet::Fleet;
+use crate::zones::Zones;
 
 /// A tether breaks at this many times its length.
 const MOST_STRETCH: f64 = 3.0;
@@ -12,28 +12,31 @@ const MOST_STRETCH: f64 = 3.0;
 /// A third drone cuts it from this distance.
 const CUT_M: f64 = 1.0;
 
-impl World {
-    /// One word for it, if the tether has broken in the last tick. `near` is scratch memory.
-    pub(super) fn why_it_breaks(&self, tie: &Tie, near: &mut Vec<u32>) -> Option<&'static str> {
-        let slots = tie.ends.map(|end| end.slot);
-        let [one, other] = slots.map(|slot| self.fleet.index.body(slot));
-        if one.position.distance(other.position) >= MOST_STRETCH * tie.length_m.max(CUT_M) {
-            return Some("stretched");
-        }
-        if self.guard.zoning.comes_between(one.position, other.position) {
-            return Some("zone");
-        }
-        let (index, dt) = (&self.fleet.index, self.guard.terms.dt);
-        let reach_m = CUT_M as f32 + 2.0 * self.profiles.greatest_speed_mps * dt;
-        let Bounds { low, high } =
-            Bounds::EMPTY.with(one.position.as_vec3()).with(other.position.as_vec3());
-        index.places().batches_near(index.level(), Bounds { low, high }, reach_m, near);
-        let lanes = |&at: &u32| {
-            (0..index.batches()[at as usize].len()).map(move |lane| Slot::new(at as usize, lane))
-        };
-        let mut others = near.iter().flat_map(lanes).filter(|slot| !slots.contains(slot));
-        others.any(|slot| has_cut(index.body(slot), one, other, dt.into())).then_some("drone")
+/// One word for why a tether has broken in the last tick, if it has. `near` is scratch memory.
+pub(super) fn cause(
+    slots: [Slot; 2],
+    length_m: f64,
+    (fleet, zones): (&Fleet, &Zones),
+    dt: f32,
+    near: &mut Vec<u32>,
+) -> Option<&'static str> {
+    let [one, other] = slots.map(|slot| fleet.index.body(slot));
+    if one.position.distance(other.position) >= MOST_STRETCH * length_m.max(CUT_M) {
+        return Some("stretched");
     }
+    if zones.comes_between(one.position, other.position) {
+        return Some("zone");
+    }
+    let index = &fleet.index;
+    let reach_m = CUT_M as f32 + 2.0 * fleet.profiles.greatest_speed_mps * dt;
+    let Bounds { low, high } =
+        Bounds::EMPTY.with(one.position.as_vec3()).with(other.position.as_vec3());
+    index.batches_near(Bounds { low, high }, reach_m, near);
+    let lanes = |&at: &u32| {
+        (0..index.batches()[at as usize].len()).map(move |lane| Slot::new(at as usize, lane))
+    };
+    let mut others = near.iter().flat_map(lanes).filter(|slot| !slots.contains(slot));
+    others.any(|slot| has_cut(index.body(slot), one, other, dt.into())).then_some("drone")
 }
 
 /// Whether a drone has come close to the line in the last `dt`. It can pass right through in less.

@@ -3,23 +3,37 @@
 mod breaking;
 mod pull;
 
-use swarmtrack_model::{EventKind, Tether};
+use swarmtrack_model::{FlightEventKind, Tether};
 use swarmtrack_spatial::Slot;
 
-use super::roll::Member;
-use crate::World;
+use super::context::BehaviorContext;
+use super::overrides::Overrides;
+use crate::events::EventLog;
+use crate::fleet::{DroneRef, Fleet};
+use crate::zones::Zones;
 
 /// A tether between two drones that are in the air.
 #[derive(Clone, Debug)]
-struct Tie {
+struct TiedTether {
     tether: Tether,
-    ends: [Member; 2],
+    ends: [DroneRef; 2],
     length_m: f64,
 }
 
+impl TiedTether {
+    fn slots(&self) -> [Slot; 2] {
+        self.ends.map(|end| end.slot)
+    }
+
+    fn record_break(&self, cause: &'static str, events: &mut EventLog) {
+        let kind = FlightEventKind::TetherBroke { name: self.tether.name.clone(), cause };
+        events.record(kind, || self.ends.map(|end| end.id).into());
+    }
+}
+
 #[derive(Clone, Debug, Default)]
-pub(super) struct Tethers {
-    ties: Vec<Tie>,
+pub(crate) struct Tethers {
+    tied: Vec<TiedTether>,
     /// Those whose drones have not yet been in the air together.
     waiting: Vec<Tether>,
     /// The fleet's layout that the ends' slots are from.
@@ -32,15 +46,18 @@ impl Tethers {
     }
 
     pub fn tied(&self) -> impl Iterator<Item = &Tether> {
-        self.ties.iter().map(|tie| &tie.tether)
-    }
-
-    pub fn waiting(&self) -> &[Tether] {
-        &self.waiting
+        self.tied.iter().map(|tied| &tied.tether)
     }
 
     pub fn pairs(&self) -> impl Iterator<Item = [Slot; 2]> {
-        self.ties.iter().map(|tie| tie.ends.map(|end| end.slot))
+        self.tied.iter().map(TiedTether::slots)
+    }
+
+    pub fn warning(&self) -> Option<String> {
+        let Tether { name, drones: [one, other], .. } = self.waiting.first()?;
+        Some(format!(
+            "tether {name} has not been tied, since {one} and {other} have not been in the air together"
+        ))
     }
 
     pub fn add(&mut self, tether: Tether) {
@@ -49,56 +66,52 @@ impl Tethers {
     }
 
     pub fn remove(&mut self, name: &str) {
-        self.ties.retain(|tie| tie.tether.name != name);
+        self.tied.retain(|tied| tied.tether.name != name);
         self.waiting.retain(|tether| tether.name != name);
     }
-}
 
-impl World {
-    /// Catches up with drones that have appeared, moved to another slot or gone.
-    pub(super) fn tie_tethers(&mut self) {
-        let Tethers { ties, waiting, layout } = &mut self.behaviors.tethers;
-        if (ties.is_empty() && waiting.is_empty())
-            || layout.replace(self.fleet.layout) == Some(self.fleet.layout)
+    /// Catches up with drones that have spawned, moved to another slot or despawned.
+    pub fn refresh(&mut self, fleet: &Fleet, events: &mut EventLog) {
+        let Self { tied, waiting, layout } = self;
+        if (tied.is_empty() && waiting.is_empty())
+            || layout.replace(fleet.layout) == Some(fleet.layout)
         {
             return;
         }
-        self.rows.refresh(&self.fleet);
-        ties.retain_mut(|tie| {
-            let holds = tie.ends.iter_mut().all(|end| end.answers(&self.rows));
+        tied.retain_mut(|tether| {
+            let holds = tether.ends.iter_mut().all(|end| end.relocate(fleet.rows()));
             if !holds {
-                self.log.record(tie.broke("despawn"), || tie.ends.map(|end| end.id).into());
+                tether.record_break("despawn", events);
             }
             holds
         });
         waiting.retain(|tether| {
             let ends = tether.drones.each_ref().map(|name| {
-                let id = self.roster.find_drone(name)?;
-                Some(Member { id, slot: self.rows.slot_of(id)? })
+                let id = fleet.roster.find_drone(name)?;
+                Some(DroneRef { id, slot: fleet.rows().slot_of(id)? })
             });
             let [Some(one), Some(other)] = ends else { return true };
-            let [from, to] = [one, other].map(|end| self.fleet.index.body(end.slot).position);
-            let length_m = tether.length_m.unwrap_or(from.distance(to));
+            let length_m = tether
+                .length_m
+                .unwrap_or(fleet.position(one.slot).distance(fleet.position(other.slot)));
             let tether = Tether { length_m: Some(length_m), ..tether.clone() };
-            ties.push(Tie { tether, ends: [one, other], length_m });
+            tied.push(TiedTether { tether, ends: [one, other], length_m });
             false
         });
     }
 
-    pub(super) fn break_tethers(&mut self) {
-        self.tie_tethers();
-        let (mut ties, mut near) = (std::mem::take(&mut self.behaviors.tethers.ties), Vec::new());
-        ties.retain(|tie| {
-            let Some(cause) = self.why_it_breaks(tie, &mut near) else { return true };
-            self.log.record(tie.broke(cause), || tie.ends.map(|end| end.id).into());
-            false
+    /// Removes the tethers that have broken in the tick that was just flown.
+    pub fn remove_broken(&mut self, fleet: &Fleet, zones: &Zones, dt: f32, events: &mut EventLog) {
+        self.refresh(fleet, events);
+        let mut near = Vec::new();
+        self.tied.retain(|tether| {
+            let cause =
+                breaking::cause(tether.slots(), tether.length_m, (fleet, zones), dt, &mut near);
+            cause.inspect(|cause| tether.record_break(cause, events)).is_none()
         });
-        self.behaviors.tethers.ties = ties;
     }
-}
 
-impl Tie {
-    fn broke(&self, cause: &'static str) -> EventKind {
-        EventKind::TetherBroke { name: self.tether.name.clone(), cause }
+    pub(super) fn steer(&self, ctx: BehaviorContext, overrides: &mut Overrides) {
+        pull::steer(self.tied.iter().map(|tied| (tied.slots(), tied.length_m)), ctx, overrides);
     }
 }

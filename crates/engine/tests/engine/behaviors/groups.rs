@@ -111,14 +111,17 @@ fn the_largest_keeps_its_id_in_a_split_and_in_a_merge() {
     assert_eq!(ids(45), [2, 2, 2, 2, 2, 2, 2, 4, 4]);
     assert_eq!(ids(60), ids(45));
     let story = flight.events.iter().filter(|event| {
-        matches!(event.kind, EventKind::GroupSplit { .. } | EventKind::GroupMerged { .. })
+        matches!(
+            event.kind,
+            FlightEventKind::GroupSplit { .. } | FlightEventKind::GroupMerged { .. }
+        )
     });
     assert_eq!(
         story.map(|event| (event.tick, event.drones.len(), event.kind.clone())).collect::<Vec<_>>(),
         [
-            (20, 5, EventKind::GroupSplit { group: 2, parts: vec![3] }),
-            (30, 6, EventKind::GroupMerged { group: 2, absorbed: vec![1] }),
-            (40, 7, EventKind::GroupMerged { group: 2, absorbed: vec![3] }),
+            (20, 5, FlightEventKind::GroupSplit { group: 2, parts: vec![3] }),
+            (30, 6, FlightEventKind::GroupMerged { group: 2, absorbed: vec![1] }),
+            (40, 7, FlightEventKind::GroupMerged { group: 2, absorbed: vec![3] }),
         ]
     );
 }

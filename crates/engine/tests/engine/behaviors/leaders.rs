@@ -11,8 +11,8 @@ fn led(change: impl FnOnce(&mut FlockSpec)) -> Scenario {
 }
 
 fn handovers(flight: &Flight) -> Vec<(Option<u32>, u32)> {
-    let handover = |event: &Event| match event.kind {
-        EventKind::LeaderChanged { previous } => {
+    let handover = |event: &FlightEvent| match event.kind {
+        FlightEventKind::LeaderChanged { previous } => {
             Some((previous.map(|id| id.number), event.drones[0].number))
         }
         _ => None,
@@ -48,7 +48,7 @@ fn the_route_goes_on_through_a_handover_a_loss_and_growth() {
     let reached = flight
         .events
         .iter()
-        .filter(|event| matches!(event.kind, EventKind::WaypointReached { .. }));
+        .filter(|event| matches!(event.kind, FlightEventKind::WaypointReached { .. }));
     assert_eq!(reached.count(), 2);
 }
 

@@ -16,8 +16,8 @@ fn colors(sample: &Sample) -> Vec<&str> {
 fn pads_met(things: Vec<Thing>) -> Vec<String> {
     let flight =
         fly(&Scenario { things, ..scenario(5000.0, vec![lone("a", at(0.0, 0.0), 90.0)]) }, 10);
-    let name = |event: Event| match event.kind {
-        EventKind::Modified { name } => Some(name),
+    let name = |event: FlightEvent| match event.kind {
+        FlightEventKind::Modified { name } => Some(name),
         _ => None,
     };
     let color = colors(flight.last())[0].to_owned();

@@ -9,8 +9,8 @@ fn pair(headings_deg: [f64; 2], length_m: Option<f64>) -> Scenario {
 }
 
 fn causes(flight: &Flight) -> Vec<&'static str> {
-    let cause = |event: &Event| match event.kind {
-        EventKind::TetherBroke { cause, .. } => Some(cause),
+    let cause = |event: &FlightEvent| match event.kind {
+        FlightEventKind::TetherBroke { cause, .. } => Some(cause),
         _ => None,
     };
     flight.events.iter().filter_map(cause).collect()
@@ -69,8 +69,10 @@ fn opposed_routes_tear_it_at_three_times_its_length_and_a_despawn_ends_it() {
         [(0, only(&["a-1"]), goto(at(0.0, -900.0))), (0, only(&["b-1"]), goto(at(0.0, 900.0)))];
     let flight = commanded(&pair([90.0, 90.0], None), 60, &apart);
     assert_eq!(causes(&flight), ["stretched"]);
-    let broke =
-        flight.events.iter().find(|event| matches!(event.kind, EventKind::TetherBroke { .. }));
+    let broke = flight
+        .events
+        .iter()
+        .find(|event| matches!(event.kind, FlightEventKind::TetherBroke { .. }));
     let (tick, gaps_m) = (broke.unwrap().tick as usize, flight.gaps_m());
     assert!(gaps_m[tick - 1] < 240.0 && gaps_m[tick] >= 240.0);
     let flight = commanded(&pair([90.0, 90.0], None), 3, &[(1, only(&["b-1"]), Action::Despawn)]);

@@ -84,7 +84,10 @@ fn the_v_survives_turns_and_the_loss_of_its_leader_and_gathers_at_its_goal() {
     }
     let lost = flight.last().roster.find_drone(&front);
     assert!(
-        flight.events.iter().any(|event| event.kind == EventKind::LeaderChanged { previous: lost })
+        flight
+            .events
+            .iter()
+            .any(|event| event.kind == FlightEventKind::LeaderChanged { previous: lost })
     );
     for waypoint in route {
         assert!(least(flight.centers().map(|center| center.distance(waypoint))) < 30.0);

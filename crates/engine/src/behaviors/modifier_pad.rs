@@ -1,0 +1,159 @@
+//! Modifier pads: each tick's path is tested, not its ends, so no pad is too thin to be noticed.
+
+use std::collections::BTreeMap;
+
+use glam::{DVec2, Vec3Swizzles};
+use rayon::prelude::*;
+use rstar::primitives::{GeomWithData, Rectangle};
+use rstar::{AABB, RTree};
+use swarmtrack_model::{Appearance, AppearanceChanges, FlightEventKind, ModifierPad, Region};
+use swarmtrack_spatial::{LANES, Slot};
+
+use crate::events::EventLog;
+use crate::fleet::Fleet;
+
+/// The path is traced back a little too far, so that rounding leaves no gap between two ticks.
+const OVERLAP: f32 = 1.001;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ModifierPads {
+    pads: Vec<ModifierPad>,
+    /// Each pad's box and position in the list. It is built when it is next needed.
+    boxes: Option<RTree<GeomWithData<Rectangle<[f64; 2]>, usize>>>,
+}
+
+impl ModifierPads {
+    pub fn all(&self) -> &[ModifierPad] {
+        &self.pads
+    }
+
+    pub fn add(&mut self, pad: ModifierPad) {
+        self.pads.push(pad);
+        self.boxes = None;
+    }
+
+    pub fn remove(&mut self, name: &str) {
+        self.pads.retain(|pad| pad.name != name);
+        self.boxes = None;
+    }
+
+    fn index(&mut self) {
+        self.boxes.get_or_insert_with(|| {
+            let boxes = self.pads.iter().enumerate().map(|(at, pad)| {
+                let (low, high) = pad.region.bounds();
+                GeomWithData::new(Rectangle::from_corners(low.into(), high.into()), at)
+            });
+            RTree::bulk_load(boxes.collect())
+        });
+    }
+
+    /// Those of `near` that change a drone on this path, in the order in which it leaves them.
+    fn changing(
+        &self,
+        near: &[usize],
+        appearance: &Appearance,
+        from: DVec2,
+        to: DVec2,
+    ) -> Vec<usize> {
+        if near.iter().all(|&at| is_met(&self.pads[at].set, appearance)) {
+            return Vec::new();
+        }
+        let crossed =
+            near.iter().filter_map(|&at| Some((leaves_at(&self.pads[at].region, from, to)?, at)));
+        let mut crossed: Vec<(f64, usize)> = crossed.collect();
+        if crossed.is_empty() {
+            return Vec::new();
+        }
+        crossed.sort_by(|one, other| one.0.total_cmp(&other.0).then(one.1.cmp(&other.1)));
+        let mut after = appearance.clone();
+        crossed.retain(|&(_, at)| {
+            let changes = !is_met(&self.pads[at].set, &after);
+            self.pads[at].set.apply_to(&mut after);
+            changes
+        });
+        // Over pads that overlap and disagree, the last in the list wins, and only once.
+        crossed.into_iter().filter(|_| after != *appearance).map(|(_, at)| at).collect()
+    }
+
+    /// Changes the drones that have crossed a pad in the tick that was just flown.
+    pub fn apply(&mut self, fleet: &mut Fleet, dt: f32, events: &mut EventLog) {
+        if self.pads.is_empty() {
+            return;
+        }
+        self.index();
+        let batches = (0..fleet.states.len()).into_par_iter().with_min_len(4 * LANES);
+        let changes: Vec<_> = batches.flat_map_iter(|at| self.changes(fleet, at, dt)).collect();
+        let mut slots_by_pads: BTreeMap<Vec<usize>, Vec<Slot>> = BTreeMap::new();
+        for (slot, pads) in changes {
+            slots_by_pads.entry(pads).or_default().push(slot);
+        }
+        for (pads, slots) in slots_by_pads {
+            for at in pads {
+                let ModifierPad { name, set, .. } = &self.pads[at];
+                let (kind, set) = (FlightEventKind::Modified { name: name.clone() }, set.clone());
+                events.record(kind, || fleet.ids(&slots));
+                fleet.change_profiles(&slots, |profile| set.apply_to(&mut profile.appearance));
+            }
+        }
+    }
+
+    /// The drones of one batch that pads have changed in the last tick, each with those pads.
+    fn changes(&self, fleet: &Fleet, at: usize, dt: f32) -> Vec<(Slot, Vec<usize>)> {
+        let (batch, states) = (&fleet.index.batches()[at], &fleet.states[at]);
+        let Some(boxes) = self.boxes.as_ref().filter(|_| !batch.is_empty()) else {
+            return Vec::new();
+        };
+        let bounds = fleet.index.places().bounds(at);
+        let step_m = fleet.profiles.greatest_speed_mps * dt * OVERLAP;
+        let [low, high] =
+            [bounds.low - step_m, bounds.high + step_m].map(|corner| corner.xy().as_dvec2().into());
+        let near: Vec<_> = boxes
+            .locate_in_envelope_intersecting(AABB::from_corners(low, high))
+            .map(|pad| pad.data)
+            .collect();
+        let change = |lane| {
+            let step =
+                (batch.velocity.get(lane) - states.accel.get(lane) * (dt / 2.0)) * (dt * OVERLAP);
+            let (to, appearance) =
+                (batch.position(lane).xy(), &fleet.profiles.get(states.profile[lane]).appearance);
+            let changing = self.changing(&near, appearance, to - step.xy().as_dvec2(), to);
+            (!changing.is_empty()).then(|| (Slot::new(at, lane), changing))
+        };
+        if near.is_empty() { Vec::new() } else { (0..batch.len()).filter_map(change).collect() }
+    }
+}
+
+fn is_met(changes: &AppearanceChanges, appearance: &Appearance) -> bool {
+    changes.shape.as_ref().is_none_or(|shape| *shape == appearance.shape)
+        && changes.color.as_ref().is_none_or(|color| *color == appearance.color)
+        && changes.flockable.is_none_or(|flockable| flockable == appearance.flockable)
+}
+
+/// The last share of the way from `from` to `to` that is over the region, if any is.
+fn leaves_at(region: &Region, from: DVec2, to: DVec2) -> Option<f64> {
+    if region.contains(to) {
+        return Some(1.0);
+    }
+    let (step, on_the_way) = (to - from, |share: &f64| (0.0..=1.0).contains(share));
+    match region {
+        Region::Circle { center, radius_m } => {
+            let closest = (*center - from).dot(step) / step.length_squared();
+            let miss_m2 = (from + step * closest).distance_squared(*center);
+            // Not a number, and so not on the way, if the line misses the circle or has no length.
+            Some(closest + ((radius_m * radius_m - miss_m2) / step.length_squared()).sqrt())
+                .filter(on_the_way)
+        }
+        Region::Polygons(polygons) => {
+            let circles = polygons
+                .iter()
+                .flat_map(|part| [part.exterior()].into_iter().chain(part.interiors()));
+            let crossing = |edge: geo::Line| {
+                let (corner, side) =
+                    (DVec2::from(edge.start.x_y()) - from, DVec2::from(edge.delta().x_y()));
+                let shares = [side, step].map(|line| corner.perp_dot(line) / step.perp_dot(side));
+                shares.iter().all(on_the_way).then_some(shares[0])
+            };
+            circles.flat_map(geo::LineString::lines).filter_map(crossing).reduce(f64::max)
+        }
+    }
+}

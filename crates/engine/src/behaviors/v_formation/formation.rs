@@ -1,0 +1,153 @@
+//! Slipstream (Lissaman and Shollenberger 1970): seek the upwash behind and beside the drone ahead.
+//!
+//! Stations are measured from the front, so that one drone's error does not grow down the arm.
+
+use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
+
+use super::stations::Station;
+use crate::behaviors::context::BehaviorContext;
+use crate::behaviors::following::waiting_pace;
+use crate::behaviors::overrides::Overrides;
+use crate::behaviors::wind::WindDrag;
+use crate::fleet::{DroneRef, NavGroupId};
+
+/// The share of the drag that a drone right in the upwash is spared.
+const MOST_RELIEF: f32 = 0.75;
+
+/// The relief ends this many steps from the middle of the upwash.
+const UPWASH_STEPS: f32 = 0.6;
+
+/// From this wind on, at weight 1, a drone steers only for its station. In less, the V loosens.
+const FULL_WIND_MPS: f32 = 2.0;
+
+/// Meters per second for each meter that a drone is from its station.
+const SEEK_PER_S: f32 = 0.35;
+
+/// Shares of the cruise speed: the most for seeking a station, and for swinging the arms in a turn.
+const MOST_SEEK: f32 = 0.6;
+const MOST_SWING: f32 = 0.5;
+
+/// The cosine of a turn that is too sharp to swing the arms through.
+const ABOUT_TURN: f32 = -0.5;
+
+/// Enough wander that the arms ripple.
+const WANDER_GAIN: f32 = 0.35;
+
+/// A drone leaves its station if a wall is this many seconds ahead of it, or this near beside it.
+const FORESIGHT_S: f32 = 4.0;
+const WALL_MARGIN_M: f64 = 3.0;
+
+#[derive(Clone, Debug)]
+pub(super) struct VFormation {
+    /// From front to back.
+    pub members: Vec<DroneRef>,
+    pub stations: Vec<Station>,
+    /// The navigation group that each member had when it joined.
+    pub groups: Vec<Option<NavGroupId>>,
+    /// The route group that all members share. Without one, the first member sets the course.
+    pub route: Option<NavGroupId>,
+    /// The direction in which the V points.
+    pub axis: Vec2,
+    /// -1 while its arms have changed sides, which each about-turn makes them do.
+    pub mirror: f32,
+}
+
+impl VFormation {
+    pub fn steer(&mut self, ctx: BehaviorContext, drag: WindDrag, overrides: &mut Overrides) {
+        let front = self.members[0].slot;
+        let position = |at: usize| ctx.fleet.position(self.members[at].slot);
+        let (count, tuning) = (self.members.len(), ctx.fleet.tuning(front));
+        // Far enough apart that neither separation nor avoidance pushes.
+        let step_m = tuning.spacing_m.max(1.4 * ctx.params.min_separation_m as f32 + 5.0);
+        let cruise_mps = tuning.cruise_mps.max(0.01);
+        let nimble_mps = cruise_mps * ctx.agility(front);
+
+        // A route is flown by the flock's center, and at the pace of the front drone, which nobody shelters.
+        let (anchor, pivot, velocity) = if let Some(group) = self.route {
+            let setpoint = &ctx.setpoints[group as usize];
+            let velocity = Vec3::new(setpoint.east_mps, setpoint.north_mps, setpoint.up_mps);
+            let pivot =
+                self.stations.iter().map(|station| station.offset).sum::<Vec2>() / count as f32;
+            let center = (0..count).map(position).sum::<DVec3>() / count as f64;
+            (center, pivot, velocity * drag.pace(velocity, cruise_mps))
+        } else {
+            (position(0), Vec2::ZERO, ctx.fleet.index.body(front).velocity)
+        };
+        let reach_m =
+            (0..count).map(|at| position(at).distance(anchor) as f32).fold(step_m, f32::max);
+        let (heading, speed_mps) = velocity.xy().normalize_and_length();
+        let under_way = (speed_mps / cruise_mps * 8.0 - 0.5).clamp(0.0, 1.0);
+        if self.axis.dot(heading) < ABOUT_TURN {
+            // Each drone keeps its side of the track, so the V turns inside out and no paths cross.
+            (self.axis, self.mirror) = (-self.axis, -self.mirror);
+        }
+        let turn_per_s =
+            turn_toward(self.axis, heading, MOST_SWING * nimble_mps / reach_m) * under_way;
+        self.axis = (self.axis + self.axis.perp() * (turn_per_s * ctx.params.dt)).normalize();
+        let laid_out = |offset: Vec2| {
+            self.axis.rotate(offset * Vec2::new(step_m, step_m * self.mirror)).extend(0.0)
+        };
+
+        let has_walls = !ctx.zones.obstacles.is_empty();
+        let mut lag_m = 0.0;
+        for (at, (member, station)) in self.members.iter().zip(&self.stations).enumerate() {
+            let profile = ctx.fleet.profile(member.slot);
+            let weight = (profile.rules.slipstream * drag.wind.speed_mps) as f32 / FULL_WIND_MPS;
+            let offset = laid_out(station.offset - pivot);
+            // Without its station it follows the way around, or turns off, as any drone of a flock does.
+            // The farther out it flies, the sooner it has to come in.
+            let is_barred = has_walls && {
+                let obstacles = ctx.zones.view(profile.ignores);
+                let ahead_m = FORESIGHT_S * speed_mps + 1.5 * heading.perp_dot(offset.xy()).abs();
+                let spot = anchor + offset.as_dvec3();
+                let run = (heading * ahead_m).extend(0.0).as_dvec3();
+                let side_margin_m =
+                    WALL_MARGIN_M + f64::from(ctx.fleet.tuning(member.slot).loiter_radius_m);
+                let is_open = |from: DVec3| {
+                    obstacles
+                        .touching(from, from + run, side_margin_m)
+                        .all(|it| !it.spans(from.z - WALL_MARGIN_M, from.z + WALL_MARGIN_M))
+                };
+                !(is_open(spot)
+                    && is_open(position(at))
+                    && obstacles.is_clear(position(at), spot, 0.01))
+            };
+            let weight = if is_barred { 0.0 } else { weight.min(1.0) * under_way };
+            let miss = (anchor - position(at)).as_vec3() + offset;
+            let seek = (miss * SEEK_PER_S).clamp_length_max(MOST_SEEK * nimble_mps);
+            let mut desired = velocity + seek + (offset.xy().perp() * turn_per_s).extend(0.0);
+            // A drone that is asked to fly too slowly would swerve or turn about instead.
+            let least_mps =
+                profile.airframe.wing.map_or(0.2 * speed_mps, |wing| wing.min_speed_mps as f32);
+            desired += (heading * (least_mps.min(speed_mps) - desired.xy().dot(heading)).max(0.0))
+                .extend(0.0);
+            lag_m += weight * miss.xy().dot(heading).max(0.0) / count as f32;
+
+            let drag_relief = station.behind.map_or(0.0, |ahead| {
+                let upwash = laid_out(station.offset - self.stations[ahead].offset);
+                let off =
+                    ((position(at) - position(ahead)).as_vec3() - upwash) / (UPWASH_STEPS * step_m);
+                MOST_RELIEF * (1.0 - off.length_squared()).max(0.0) * under_way
+            });
+            overrides.change(ctx, member.slot, |steering| {
+                if at > 0 || self.route.is_some() {
+                    steering.take_over(weight, desired, WANDER_GAIN);
+                }
+                steering.flocking_weight *= 1.0 - weight;
+                (steering.drag_relief, steering.is_leader) =
+                    (drag_relief, steering.is_leader || station.behind.is_none());
+            });
+        }
+        if self.route.is_none() {
+            overrides
+                .change(ctx, front, |steering| steering.goal_weight = waiting_pace(lag_m, step_m));
+        }
+    }
+}
+
+/// Radians per second to the left that bring one unit vector round to another, easing in at the end.
+fn turn_toward(from: Vec2, to: Vec2, most_per_s: f32) -> f32 {
+    let sine = from.perp_dot(to);
+    let angle = if from.dot(to) > 0.0 { sine } else { 1.0_f32.copysign(sine) };
+    (angle * 0.5).clamp(-most_per_s, most_per_s)
+}

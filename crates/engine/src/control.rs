@@ -1,0 +1,115 @@
+//! Chooses each drone's acceleration: a controller proposes one, the airframe limits it, and the
+//! guard checks it against the walls.
+//!
+//! These steps share one trip through memory. Each batch reads the others' positions and velocities,
+//! which nobody changes in this pass, and writes only its own state.
+
+use fearless_simd::prelude::*;
+use rayon::prelude::*;
+use swarmtrack_spatial::{Boxes, LANES, Vec3s, dispatch, prefetch_after};
+
+use crate::airframe;
+use crate::batch::{BatchContext, Neighbors, measure_velocities};
+use crate::fleet::{BLOCKS_PER_TASK, Fleet, Profiles, StateBatch, Tunings};
+use crate::guard::GuardScratch;
+use crate::obstacle_cache::ObstacleCache;
+use crate::params::Params;
+
+/// What the neighbor search found on the side. Its parts add up alike in any order.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SearchStats {
+    /// The squared distance of the closest pair that was looked at.
+    pub closest_m2: f32,
+    /// What the search cost.
+    pub steps: u64,
+}
+
+impl SearchStats {
+    const NONE: Self = Self { closest_m2: f32::MAX, steps: 0 };
+
+    fn and(self, other: Self) -> Self {
+        Self { closest_m2: self.closest_m2.min(other.closest_m2), steps: self.steps + other.steps }
+    }
+}
+
+/// Proposes accelerations: the steering rules, or in the guard's tests a hostile stand-in.
+pub(crate) trait Controller: Sync {
+    /// One thread's working memory.
+    type Scratch: Default;
+
+    /// Prepares for the batches of one block.
+    fn enter_block<S: Simd>(
+        &self,
+        simd: S,
+        neighbors: Neighbors,
+        block: usize,
+        drones: (&[StateBatch], &Profiles),
+        scratch: &mut Self::Scratch,
+    );
+
+    /// The acceleration that each drone would like.
+    fn desired_accel<S: Simd>(
+        &self,
+        neighbors: Neighbors,
+        ctx: &BatchContext<S>,
+        scratch: &mut Self::Scratch,
+        search: &mut SearchStats,
+    ) -> Vec3s<S>;
+}
+
+/// Memory that each tick overwrites.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ControlScratch {
+    velocity_bounds: Vec<Boxes>,
+    pub guard: GuardScratch,
+}
+
+/// Stores each drone's limited acceleration in its state, and its candidates for the guard.
+pub(crate) fn choose_accelerations<C: Controller>(
+    controller: &C,
+    fleet: &mut Fleet,
+    caches: &[ObstacleCache],
+    params: &Params,
+    scratch: &mut ControlScratch,
+) -> SearchStats {
+    if params.separates() {
+        measure_velocities(&fleet.index, &mut scratch.velocity_bounds);
+    }
+    let guard_blocks = scratch.guard.blocks(fleet, params);
+    let Fleet { index, states, profiles, .. } = fleet;
+    let (params, profiles) = (*params, &*profiles);
+    let neighbors = Neighbors { index, velocity_bounds: &scratch.velocity_bounds };
+    (states.par_chunks_mut(LANES), guard_blocks)
+        .into_par_iter()
+        .enumerate()
+        .with_min_len(BLOCKS_PER_TASK)
+        .map_init(C::Scratch::default, |scratch, (block, (states, mut guard))| {
+            let mut search = SearchStats::NONE;
+            dispatch!(neighbors.index.level(), simd => {
+                controller.enter_block(simd, neighbors, block, (states, profiles), scratch);
+                for place in 0..states.len() {
+                    let at = block * LANES + place;
+                    prefetch_after(neighbors.index.batches(), at);
+                    prefetch_after(states, place);
+                    guard.prefetch_after(place);
+                    let states = &mut states[place];
+                    let batch = &neighbors.index.batches()[at];
+                    let tuning = &Tunings::load(simd, profiles.tunings(), &states.profile);
+                    let position = batch.offset.load(simd) + batch.anchor;
+                    let velocity = batch.velocity.load(simd);
+                    let course = states.follow_course(simd, velocity, tuning.hover_mps);
+                    let obstacles = caches.get(at).filter(|cache| !cache.nearby.is_empty());
+                    let ctx = BatchContext {
+                        simd, at, batch, states, tuning, position, velocity, course, obstacles,
+                    };
+
+                    let desired = controller.desired_accel(neighbors, &ctx, scratch, &mut search);
+                    let accel = airframe::limit(&ctx, desired, params.dt);
+                    guard.check_batch(&params, profiles, &ctx, accel);
+                    states.accel.store(accel);
+                }
+            });
+            search
+        })
+        .reduce(|| SearchStats::NONE, SearchStats::and)
+}

@@ -1,0 +1,177 @@
+//! The drones in the air: where they are, what they are like, and what each is doing.
+
+mod drone_state;
+mod mode;
+mod profile;
+mod rows;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use fearless_simd::Level;
+use glam::{DVec3, Vec2};
+use rayon::prelude::*;
+use swarmtrack_model::{DroneId, IndexKind, Roster, Scenario};
+use swarmtrack_spatial::{Body, Index, LANES, Members, Partition, Slot};
+
+pub(crate) use self::drone_state::{DroneState, NO_GROUP, StateBatch};
+pub(crate) use self::mode::{Mode, NavGroupId, Trigger};
+pub(crate) use self::profile::{Profile, Profiles, Tuning, Tunings};
+use self::rows::RowCache;
+pub(crate) use self::rows::{DroneRef, Rows};
+use crate::params::Params;
+
+/// Fewer blocks than this are not worth waking another thread for.
+pub(crate) const BLOCKS_PER_TASK: usize = 2;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Fleet {
+    /// Positions and velocities, in batches of nearby drones.
+    pub index: Index,
+    /// One for each batch of the index.
+    pub states: Vec<StateBatch>,
+    pub profiles: Profiles,
+    /// The names of all flocks and drones so far.
+    pub roster: Arc<Roster>,
+    /// Rises whenever a drone's slot changes. Whoever keeps slots compares this.
+    pub layout: u64,
+    rows: RowCache,
+}
+
+impl Fleet {
+    pub fn new(scenario: &Scenario, params: Params, level: Level) -> Self {
+        let partition = match scenario.index {
+            IndexKind::Grid => Partition::Grid,
+            IndexKind::Octree => Partition::Octree,
+        };
+        Self {
+            index: Index::new(level, partition),
+            states: Vec::new(),
+            profiles: Profiles::new(scenario.seed, params),
+            roster: Arc::default(),
+            layout: 0,
+            rows: RowCache::default(),
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.index.count()
+    }
+
+    pub fn state(&self, slot: Slot) -> DroneState {
+        self.states[slot.batch()].get(slot.lane())
+    }
+
+    pub fn id(&self, slot: Slot) -> DroneId {
+        self.states[slot.batch()].id[slot.lane()]
+    }
+
+    pub fn ids(&self, slots: &[Slot]) -> Vec<DroneId> {
+        slots.iter().map(|&slot| self.id(slot)).collect()
+    }
+
+    pub fn mode(&self, slot: Slot) -> Mode {
+        self.states[slot.batch()].mode(slot.lane())
+    }
+
+    pub fn position(&self, slot: Slot) -> DVec3 {
+        self.index.body(slot).position
+    }
+
+    pub fn course(&self, slot: Slot) -> Vec2 {
+        self.states[slot.batch()].course(slot.lane())
+    }
+
+    pub fn profile_number(&self, slot: Slot) -> u32 {
+        self.states[slot.batch()].profile[slot.lane()]
+    }
+
+    pub fn profile(&self, slot: Slot) -> &Profile {
+        self.profiles.get(self.profile_number(slot))
+    }
+
+    pub fn tuning(&self, slot: Slot) -> &Tuning {
+        &self.profiles.tunings()[self.profile_number(slot) as usize]
+    }
+
+    /// The slots of the drones that pass a test, in rising order.
+    pub fn slots_where(&self, test: impl Fn(DroneId) -> bool) -> Vec<Slot> {
+        self.index.slots().filter(|&slot| test(self.id(slot))).collect()
+    }
+
+    pub fn rows(&self) -> &Rows {
+        self.rows.get(|| self.index.slots().map(|slot| (self.id(slot), slot)).collect())
+    }
+
+    pub fn add(&mut self, bodies: &[Body], states: &[DroneState]) {
+        let members = self.index.extend(bodies);
+        self.states.par_extend(into_batches(&members, |id| states[id as usize]));
+        self.note_new_layout();
+    }
+
+    /// Removes these drones and returns who they were. Other drones may change their slots.
+    pub fn remove(&mut self, mut slots: Vec<Slot>) -> Vec<DroneId> {
+        let gone = self.ids(&slots);
+        // From the back, so that the drone which fills a gap is one that stays.
+        slots.sort_unstable();
+        for &slot in slots.iter().rev() {
+            self.index.swap_remove(slot);
+            let last = self.index.batches()[slot.batch()].len();
+            self.set_state(slot, self.states[slot.batch()].get(last));
+            self.note_new_layout();
+        }
+        gone
+    }
+
+    /// The only way to change the mode of a drone that is in the air.
+    pub fn trigger(&mut self, slots: &[Slot], trigger: Trigger) {
+        for &slot in slots {
+            let state = self.state(slot);
+            self.set_state(slot, DroneState { mode: state.mode.after(trigger), ..state });
+        }
+    }
+
+    /// Gives each of these drones a changed copy of its profile.
+    pub fn change_profiles(&mut self, slots: &[Slot], change: impl Fn(&mut Profile)) {
+        let mut new_by_old = BTreeMap::new();
+        for &slot in slots {
+            let state = self.state(slot);
+            let profile = *new_by_old.entry(state.profile).or_insert_with(|| {
+                let mut profile = self.profiles.get(state.profile).clone();
+                change(&mut profile);
+                self.profiles.intern(profile)
+            });
+            self.set_state(slot, DroneState { profile, ..state });
+            self.index.set_kind(slot, self.profiles.kind(profile));
+        }
+    }
+
+    /// Moves every drone through one tick, at its chosen acceleration. `search_steps` is what finding
+    /// neighbors cost in this tick, which decides when the index is sorted again.
+    pub fn integrate(&mut self, dt: f32, search_steps: u64) {
+        self.index.advance(&self.states, |states| &states.accel, dt);
+        if let Some(members) = self.index.regroup_if_due(search_steps) {
+            self.states = into_batches(&members, |id| self.state(Slot(id))).collect();
+            self.note_new_layout();
+        }
+    }
+
+    fn set_state(&mut self, slot: Slot, state: DroneState) {
+        let states = &mut self.states[slot.batch()];
+        states.set(slot.lane(), state);
+        states.pad(self.index.batches()[slot.batch()].len());
+    }
+
+    fn note_new_layout(&mut self) {
+        self.layout += 1;
+        self.rows.invalidate();
+    }
+}
+
+fn into_batches(
+    members: &[Members],
+    state: impl Fn(u32) -> DroneState + Sync + Send,
+) -> impl IndexedParallelIterator<Item = StateBatch> {
+    let batches = members.par_iter().with_min_len(LANES * BLOCKS_PER_TASK);
+    batches.map(move |members| StateBatch::of(members.ids().iter().map(|&id| state(id))))
+}

@@ -1,0 +1,256 @@
+//! A drone's airframe, rules and appearance. Drones that agree in all of them share one profile.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use swarmtrack_model::{
+    Airframe, Appearance, FlockSpec, Footprint, Ignores, Rng, Rules, start_gap_m,
+};
+
+use crate::lane_table::lane_table;
+use crate::params::{MOST_TURN_RAD, Params};
+use crate::safety::Fallback;
+
+/// The kind of an unflockable drone. No drone counts this kind as a flockmate.
+const UNFLOCKABLE: u32 = u32::MAX;
+
+/// What a mission states about a drone, apart from where it is and where it is going.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Profile {
+    pub airframe: Airframe,
+    pub speed_mps: f64,
+    pub rules: Rules,
+    pub appearance: Appearance,
+    pub ignores: Ignores,
+    /// The size of the flock that it was declared in: a large flock turns earlier and wider.
+    pub flock_size: u32,
+}
+
+impl Profile {
+    pub fn of(spec: &FlockSpec) -> Self {
+        Self {
+            airframe: spec.airframe,
+            speed_mps: spec.speed_mps,
+            rules: spec.rules,
+            appearance: Appearance {
+                shape: spec.shape.clone(),
+                color: spec.color.clone(),
+                flockable: spec.flockable,
+            },
+            ignores: spec.ignores,
+            flock_size: spec.size,
+        }
+    }
+}
+
+lane_table! {
+    /// A profile as the vector code wants it.
+    Tuning => Tunings {
+        max_speed_mps,
+        max_accel_mps2,
+        max_climb_mps,
+        /// Sideways.
+        max_turn_mps2,
+        /// 0 for a multirotor.
+        min_speed_mps,
+        /// The radius of the circle that a wing falls back on at cruise speed. A multirotor has 0.
+        loiter_radius_m,
+        /// 0 if it ignores other drones, else 1.
+        avoids_drones,
+        /// 0 if it ignores the airspace, else 1.
+        keeps_to_airspace,
+        /// It tries to pass other drones no closer than this.
+        miss_m,
+        cruise_mps,
+        /// Slower than this over the ground, a drone keeps its last course.
+        hover_mps,
+        separation,
+        alignment,
+        cohesion,
+        wander,
+        radius_m,
+        spacing_m,
+        /// See [`swarmtrack_spatial::Sight::view`].
+        view,
+        /// Scales the rules' corrections, so that a slow or sluggish flock is as orderly as the default.
+        rule_gain,
+        /// A roaming drone starts to turn this far from the edge of the airspace.
+        turn_room_m,
+        /// One over the length of the slow waves that turn a whole roaming flock.
+        shared_wander_per_m,
+        /// The key of those waves, in the 24 bits that an f32 holds.
+        shared_wander_key,
+    }
+}
+
+/// Every profile in use, by number.
+#[derive(Clone, Debug)]
+pub(crate) struct Profiles {
+    shared_wander_rng: Rng,
+    params: Params,
+    profiles: Vec<Profile>,
+    tunings: Vec<Tuning>,
+    fallbacks: Vec<Fallback>,
+    kinds: Vec<u32>,
+    /// Each profile's position in `appearances`.
+    appearance: Vec<u32>,
+    pub appearances: Arc<Vec<Appearance>>,
+    number_by_appearance: HashMap<Appearance, u32>,
+    kind_by_shape_and_color: HashMap<(String, String), u32>,
+    number_by_text: HashMap<String, u32>,
+    /// Until a fixed wing is declared, none of the work for wings is done.
+    pub has_wings: bool,
+    pub greatest_radius_m: f32,
+    pub greatest_speed_mps: f32,
+    pub greatest_miss_m: f32,
+}
+
+impl Profiles {
+    pub fn new(seed: u64, params: Params) -> Self {
+        Self {
+            shared_wander_rng: Rng::new(seed).named("swell"),
+            params,
+            profiles: Vec::new(),
+            tunings: Vec::new(),
+            fallbacks: Vec::new(),
+            kinds: Vec::new(),
+            appearance: Vec::new(),
+            appearances: Arc::default(),
+            number_by_appearance: HashMap::new(),
+            kind_by_shape_and_color: HashMap::new(),
+            number_by_text: HashMap::new(),
+            has_wings: false,
+            greatest_radius_m: 0.0,
+            greatest_speed_mps: 0.0,
+            greatest_miss_m: 0.0,
+        }
+    }
+
+    /// The number of this profile, which is added if it is new.
+    pub fn intern(&mut self, profile: Profile) -> u32 {
+        // Floats do not hash, but their debug text is exact and does.
+        let text = format!("{profile:?}");
+        if let Some(&number) = self.number_by_text.get(&text) {
+            return number;
+        }
+        let number = self.profiles.len() as u32;
+        self.number_by_text.insert(text, number);
+
+        let new_kind = self.kind_by_shape_and_color.len() as u32;
+        let kind = *self
+            .kind_by_shape_and_color
+            .entry((profile.appearance.shape.clone(), profile.appearance.color.clone()))
+            .or_insert(new_kind);
+        self.kinds.push(if profile.appearance.flockable { kind } else { UNFLOCKABLE });
+
+        self.appearance.push(
+            *self.number_by_appearance.entry(profile.appearance.clone()).or_insert_with(|| {
+                Arc::make_mut(&mut self.appearances).push(profile.appearance.clone());
+                self.appearances.len() as u32 - 1
+            }),
+        );
+
+        let tuning = self.tune(&profile);
+        self.greatest_radius_m = self.greatest_radius_m.max(tuning.radius_m);
+        self.greatest_speed_mps = self.greatest_speed_mps.max(tuning.max_speed_mps);
+        self.greatest_miss_m = self.greatest_miss_m.max(tuning.miss_m);
+        self.has_wings |= profile.airframe.wing.is_some();
+        self.tunings.push(tuning);
+        self.fallbacks.push(Fallback::new(&profile.airframe, self.params.turn));
+        self.profiles.push(profile);
+        number
+    }
+
+    pub fn get(&self, number: u32) -> &Profile {
+        &self.profiles[number as usize]
+    }
+
+    pub fn fallback(&self, number: u32) -> Fallback {
+        self.fallbacks[number as usize]
+    }
+
+    pub fn tunings(&self) -> &[Tuning] {
+        &self.tunings
+    }
+
+    /// See [`Self::appearances`].
+    pub fn appearance(&self, number: u32) -> u32 {
+        self.appearance[number as usize]
+    }
+
+    /// A number that drones share if they may flock with each other.
+    pub fn kind(&self, number: u32) -> u32 {
+        self.kinds[number as usize]
+    }
+
+    /// The kind that a drone of this kind flocks with: its own, unless it is unflockable.
+    #[inline(always)]
+    pub fn sought<S: fearless_simd::Simd>(
+        kind: swarmtrack_spatial::U32s<S>,
+    ) -> swarmtrack_spatial::U32s<S> {
+        fearless_simd::SimdBase::min(kind, UNFLOCKABLE - 1)
+    }
+
+    /// The room that so many drones with this profile take.
+    pub fn footprint(&self, profile: &Profile, count: u32) -> Footprint {
+        Footprint::of(
+            count,
+            start_gap_m(profile.rules.spacing_m, self.params.min_separation_m),
+            self.params.limits.ceiling_m - self.params.limits.floor_m,
+        )
+    }
+
+    fn tune(&self, profile: &Profile) -> Tuning {
+        let Profile { airframe, speed_mps, rules, .. } = *profile;
+        let dt = 1.0 / f64::from(self.params.tick_hz);
+        let flock_radius_m = self.footprint(profile, profile.flock_size).radius_m;
+        let least_mps = airframe.wing.map_or(0.0, |wing| wing.min_speed_mps);
+        let most_turn_mps2 = airframe.wing.map_or(airframe.max_accel_mps2, |_| {
+            // Speed dips a little in the middle of a tick, and the turn is that much tighter there.
+            (0.985 * airframe.max_turn_mps2()).min(MOST_TURN_RAD * least_mps / dt)
+        });
+        let dip = (most_turn_mps2 * dt / least_mps.max(1e-3)).powi(2) / 7.0;
+        let turn_radius_m = speed_mps * speed_mps / (0.4 * most_turn_mps2);
+        let apart_m = self.params.min_separation_m;
+        // A wing's fallback sweeps a wider lane than a multirotor's.
+        let leeway_m =
+            airframe.wing.map_or((3.5 + 0.2 * apart_m).min(1.0 + apart_m), |_| 0.7 * speed_mps);
+        // Wings that differ in velocity have circles that cross, so they fly in closer step.
+        let alignment_boost = if airframe.wing.is_some() { 1.55 } else { 1.0 };
+        let avoids_drones = f64::from(!profile.ignores.drones);
+        let cosine = libm::cos(rules.view_deg.to_radians() / 2.0);
+        Tuning {
+            max_speed_mps: airframe.max_speed_mps as f32,
+            max_accel_mps2: airframe.max_accel_mps2 as f32,
+            max_climb_mps: airframe.max_climb_mps as f32,
+            max_turn_mps2: most_turn_mps2 as f32,
+            min_speed_mps: (least_mps * (1.0 + dip)).min(airframe.max_speed_mps) as f32,
+            loiter_radius_m: airframe.wing.map_or(0.0, |_| speed_mps * self.params.turn.radius_s)
+                as f32,
+            avoids_drones: avoids_drones as f32,
+            keeps_to_airspace: f32::from(!profile.ignores.airspace),
+            miss_m: ((apart_m + leeway_m) * avoids_drones) as f32,
+            cruise_mps: speed_mps as f32,
+            hover_mps: (speed_mps / 4.0).clamp(0.01, 0.3) as f32,
+            separation: (rules.separation * avoids_drones) as f32,
+            alignment: (rules.alignment * avoids_drones * alignment_boost) as f32,
+            cohesion: (rules.cohesion * avoids_drones) as f32,
+            wander: (rules.wander / alignment_boost) as f32,
+            radius_m: rules.radius_m as f32,
+            spacing_m: rules.spacing_m.max(1e-3) as f32,
+            // Past -1, so that rounding cannot hide a drone that is dead astern.
+            view: if rules.view_deg >= 360.0 { -2.0 } else { (cosine * cosine.abs()) as f32 },
+            rule_gain: (speed_mps / 12.0).min(most_turn_mps2 / 5.0).clamp(0.05, 1.25) as f32,
+            turn_room_m: (3.0 * speed_mps + 1.5 * turn_radius_m + flock_radius_m + 2.0)
+                .min(0.8 * self.params.limits.radius_m) as f32,
+            shared_wander_per_m: (1.0 / (50.0 * speed_mps).max(20.0 * flock_radius_m).max(600.0))
+                as f32,
+            shared_wander_key: (self
+                .shared_wander_rng
+                .named(&profile.appearance.shape)
+                .named(&profile.appearance.color)
+                .bits()
+                >> 8) as f32,
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Both candidate trajectories of each drone in closed form, for the vectorized tests.
+
+use fearless_simd::prelude::*;
+use swarmtrack_spatial::{Batch, F32s, LANES, LaneBounds, Part, Triples, Vec3Part, Vec3s};
+
+use crate::batch::BatchContext;
+use crate::params::HEADROOM;
+use crate::safety::braking_slack_m;
+
+/// Each candidate is one tick at a constant acceleration, and then steady braking.
+#[derive(Clone, Copy)]
+pub(super) struct LaneCandidates<S: Simd> {
+    pub velocity: Vec3s<S>,
+    /// The velocity after a tick of its desired acceleration.
+    pub desired: Vec3s<S>,
+    /// How long it then takes to stop.
+    pub desired_stop_s: F32s<S>,
+    /// The share of its velocity that is left after a tick of braking.
+    pub kept: F32s<S>,
+    /// How long it then takes to stop.
+    pub kept_stop_s: F32s<S>,
+    /// The most that a flown path strays from these, with room for the rounding of offsets.
+    pub slack_m: F32s<S>,
+}
+
+impl<S: Simd> LaneCandidates<S> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn of(ctx: &BatchContext<S>, accel: Vec3s<S>, dt: f32) -> Self {
+        let rate = ctx.tuning.max_accel_mps2 * HEADROOM;
+        let per_rate = 1.0 / rate;
+        let desired = ctx.velocity + accel * dt;
+        let stop_s = ctx.velocity.length() * per_rate;
+        let kept_stop_s = (stop_s - dt).max(0.0);
+        let longest_s = stop_s + 2.0 * dt;
+        Self {
+            velocity: ctx.velocity,
+            desired,
+            desired_stop_s: desired.length() * per_rate,
+            kept: kept_stop_s / stop_s.max(dt),
+            kept_stop_s,
+            slack_m: braking_slack_m(rate * longest_s * longest_s * 0.5, rate, dt) + 0.015,
+        }
+    }
+
+    /// From the drone to where its desired trajectory stops.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn desired_run(&self, dt: f32) -> Vec3s<S> {
+        self.velocity * (0.5 * dt) + self.desired * ((self.desired_stop_s + dt) * 0.5)
+    }
+
+    /// The box around both candidates. The curved first tick of the desired one lies between the two straight runs.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn sweep(&self, position: Vec3s<S>, dt: f32) -> LaneBounds<S> {
+        let desired = self.desired_run(dt);
+        let kept = self.velocity * ((self.kept * (self.kept_stop_s + dt) + dt) * 0.5);
+        let zero = Vec3s::zero(position.x.simd);
+        let slack = Vec3s { x: self.slack_m, y: self.slack_m, z: self.slack_m };
+        LaneBounds {
+            low: position + desired.min(kept).min(zero) - slack,
+            high: position + desired.max(kept).max(zero) + slack,
+        }
+    }
+}
+
+/// One batch's [`LaneCandidates`] in memory, less what the batch itself holds.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Candidates {
+    desired: Triples,
+    desired_run: Triples,
+    desired_stop_s: [f32; LANES],
+    kept: [f32; LANES],
+    kept_stop_s: [f32; LANES],
+    slack_m: [f32; LANES],
+    /// The lanes that are kept apart: those in use, less those that ignore other drones.
+    pub guarded: u16,
+}
+
+impl Candidates {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn store<S: Simd>(&mut self, candidates: &LaneCandidates<S>, guarded: u16, dt: f32) {
+        self.guarded = guarded;
+        self.desired_run.store(candidates.desired_run(dt));
+        self.desired.store(candidates.desired);
+        self.desired_stop_s = *candidates.desired_stop_s;
+        self.kept = *candidates.kept;
+        self.kept_stop_s = *candidates.kept_stop_s;
+        self.slack_m = *candidates.slack_m;
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn load<S: Simd>(&self, simd: S, batch: &Batch) -> LaneCandidates<S> {
+        LaneCandidates {
+            velocity: batch.velocity.load(simd),
+            desired: self.desired.load(simd),
+            desired_stop_s: self.desired_stop_s.simd_into(simd),
+            kept: self.kept.simd_into(simd),
+            kept_stop_s: self.kept_stop_s.simd_into(simd),
+            slack_m: self.slack_m.simd_into(simd),
+        }
+    }
+
+    /// Those of one part of the batch.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn part<S: Simd>(&self, part: Part<S>, batch: &Batch) -> PartCandidates<S> {
+        PartCandidates {
+            velocity: part.of_triples(&batch.velocity),
+            desired: part.of_triples(&self.desired),
+            desired_run: part.of_triples(&self.desired_run),
+            desired_stop_s: part.of(&self.desired_stop_s),
+            kept: part.of(&self.kept),
+            kept_stop_s: part.of(&self.kept_stop_s),
+            slack_m: part.of(&self.slack_m),
+        }
+    }
+
+    /// One drone's candidates in every lane of a part.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn splat<S: Simd>(&self, part: Part<S>, batch: &Batch, lane: usize) -> PartCandidates<S> {
+        PartCandidates {
+            velocity: Vec3Part::splat(part.simd, batch.velocity.get(lane)),
+            desired: Vec3Part::splat(part.simd, self.desired.get(lane)),
+            desired_run: Vec3Part::splat(part.simd, self.desired_run.get(lane)),
+            desired_stop_s: part.splat(self.desired_stop_s[lane]),
+            kept: part.splat(self.kept[lane]),
+            kept_stop_s: part.splat(self.kept_stop_s[lane]),
+            slack_m: part.splat(self.slack_m[lane]),
+        }
+    }
+}
+
+/// [`LaneCandidates`] for one register's worth of lanes.
+#[derive(Clone, Copy)]
+pub(super) struct PartCandidates<S: Simd> {
+    pub velocity: Vec3Part<S>,
+    pub desired: Vec3Part<S>,
+    pub desired_run: Vec3Part<S>,
+    pub desired_stop_s: S::f32s,
+    pub kept: S::f32s,
+    pub kept_stop_s: S::f32s,
+    pub slack_m: S::f32s,
+}

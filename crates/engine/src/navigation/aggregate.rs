@@ -1,0 +1,94 @@
+//! Sums up the drones of each group: navigation steers a group as one vehicle at their center.
+
+use glam::DVec3;
+use swarmtrack_model::{FlockId, Ignores};
+
+use crate::fleet::{Fleet, Mode, NO_GROUP};
+
+/// A group's drones at the start of this tick.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct GroupAggregate {
+    pub count: u32,
+    position_sum: DVec3,
+    velocity_sum: DVec3,
+    /// Where one of its drones is. The center may be in a zone, but a drone is not.
+    pub member: DVec3,
+    pub flock: FlockId,
+    pub profile: u32,
+    pub is_holding: bool,
+    /// These are the least among its drones, so that all can keep up.
+    pub cruise_mps: f32,
+    pub accel_mps2: f32,
+    pub climb_mps: f32,
+    pub turn_mps2: f32,
+    /// The greatest among its wings, or 0 if it has none.
+    pub loiter_radius_m: f32,
+    /// What all of its drones ignore.
+    pub ignores: Ignores,
+}
+
+impl GroupAggregate {
+    const EMPTY: Self = Self {
+        count: 0,
+        position_sum: DVec3::ZERO,
+        velocity_sum: DVec3::ZERO,
+        member: DVec3::ZERO,
+        flock: FlockId(0),
+        profile: 0,
+        is_holding: false,
+        cruise_mps: f32::MAX,
+        accel_mps2: f32::MAX,
+        climb_mps: f32::MAX,
+        turn_mps2: f32::MAX,
+        loiter_radius_m: 0.0,
+        ignores: Ignores { drones: true, zones: true, airspace: true },
+    };
+
+    /// One for each group number. It adds in the order of the batches, which no thread count changes.
+    pub fn of_all(fleet: &Fleet, group_count: usize) -> Vec<Self> {
+        let mut aggregates = vec![Self::EMPTY; group_count];
+        for (batch, states) in fleet.index.batches().iter().zip(&fleet.states) {
+            if states.groups().iter().all(|&group| group == NO_GROUP) {
+                continue;
+            }
+            for lane in 0..batch.len() {
+                let sum = &mut aggregates[states.groups()[lane] as usize];
+                if sum.count == 0 || sum.profile != states.profile[lane] {
+                    sum.add_profile(fleet, states.profile[lane]);
+                    (sum.member, sum.flock) = (batch.position(lane), states.id[lane].flock);
+                    sum.is_holding = matches!(states.mode(lane), Mode::Hold(_));
+                }
+                sum.count += 1;
+                sum.position_sum += batch.position(lane);
+                sum.velocity_sum += batch.velocity.get(lane).as_dvec3();
+            }
+        }
+        aggregates
+    }
+
+    fn add_profile(&mut self, fleet: &Fleet, profile: u32) {
+        let tuning = &fleet.profiles.tunings()[profile as usize];
+        self.profile = profile;
+        self.cruise_mps = self.cruise_mps.min(tuning.cruise_mps);
+        self.accel_mps2 = self.accel_mps2.min(tuning.max_accel_mps2);
+        self.climb_mps = self.climb_mps.min(tuning.max_climb_mps);
+        self.turn_mps2 = self.turn_mps2.min(tuning.max_turn_mps2);
+        self.loiter_radius_m = self.loiter_radius_m.max(tuning.loiter_radius_m);
+        let ignores = fleet.profiles.get(profile).ignores;
+        self.ignores.drones &= ignores.drones;
+        self.ignores.zones &= ignores.zones;
+        self.ignores.airspace &= ignores.airspace;
+    }
+
+    pub fn has_wings(&self) -> bool {
+        self.loiter_radius_m > 0.0
+    }
+
+    pub fn center(&self) -> DVec3 {
+        self.position_sum / f64::from(self.count)
+    }
+
+    pub fn velocity(&self) -> DVec3 {
+        self.velocity_sum / f64::from(self.count)
+    }
+}

@@ -1,0 +1,251 @@
+//! A pattern as straight legs and arcs that an airframe can fly.
+
+use std::f64::consts::FRAC_PI_2;
+
+use glam::DVec3;
+use swarmtrack_model::{AtEnd, FlockSpec, Pattern};
+
+/// Turns and stops are planned at this share of the airframe's limit. The rest corrects errors.
+pub(super) const ACCEL_SHARE: f64 = 0.7;
+
+/// A multirotor slows down rather than cut a corner by more than this.
+const CORNER_CUT_M: f64 = 12.0;
+
+/// The speed at a corner too sharp for an arc.
+const CRAWL_MPS: f64 = 0.5;
+
+/// A straight leg, or an arc of less than half a turn.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Segment {
+    start: DVec3,
+    /// The direction at the start.
+    along: DVec3,
+    /// From the start to the arc's center. A leg has none.
+    to_center: Option<DVec3>,
+    pub length_m: f64,
+    /// The length of the track before it.
+    pub from_m: f64,
+    pub limit_mps: f64,
+    /// The greatest speed at its end that leaves time to slow down for what follows.
+    pub exit_mps: f64,
+    /// The waypoint that its end passes.
+    pub waypoint: Option<usize>,
+}
+
+/// A point of a track.
+pub(crate) struct TrackPoint {
+    pub position: DVec3,
+    pub direction: DVec3,
+    /// Toward the center of the turn, and one over its radius long.
+    pub curvature: DVec3,
+}
+
+impl Segment {
+    fn new(start: DVec3, along: DVec3, to_center: Option<DVec3>, length_m: f64) -> Self {
+        Self {
+            start,
+            along,
+            to_center,
+            length_m,
+            from_m: 0.0,
+            limit_mps: f64::MAX,
+            exit_mps: f64::MAX,
+            waypoint: None,
+        }
+    }
+
+    pub fn at(&self, along_m: f64) -> TrackPoint {
+        let Some(to_center) = self.to_center else {
+            return TrackPoint {
+                position: self.start + self.along * along_m,
+                direction: self.along,
+                curvature: DVec3::ZERO,
+            };
+        };
+        let (inward, radius_m) = to_center.normalize_and_length();
+        let (sin, cos) = libm::sincos(along_m / radius_m);
+        let outward = self.along * sin - inward * cos;
+        TrackPoint {
+            position: self.start + to_center + outward * radius_m,
+            direction: self.along * cos + inward * sin,
+            curvature: -outward / radius_m,
+        }
+    }
+
+    /// How far along it a position is abreast.
+    pub fn progress_m(&self, position: DVec3) -> f64 {
+        let offset = position - self.start;
+        self.to_center.map_or(offset.dot(self.along), |to_center| {
+            let (inward, radius_m) = to_center.normalize_and_length();
+            radius_m * libm::atan2(offset.dot(self.along), radius_m - offset.dot(inward))
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Track {
+    /// At least one.
+    pub(super) segments: Vec<Segment>,
+    pub is_closed: bool,
+    pub length_m: f64,
+    pub(super) braking_mps2: f64,
+}
+
+impl Track {
+    /// An open pattern begins at `start`. `gap_m` is the least room that its drones need.
+    pub fn new(pattern: &Pattern, spec: &FlockSpec, start: DVec3, gap_m: f64) -> Self {
+        let is_closed = !matches!(pattern, Pattern::Path(_)) || spec.at_end == AtEnd::Loop;
+        let turn_radius_m = spec.speed_mps.powi(2) / (ACCEL_SHARE * spec.airframe.max_turn_mps2());
+        let corners = |corners: Vec<(DVec3, Option<usize>)>| {
+            rounded(corners, is_closed, turn_radius_m, spec.airframe.wing.is_some())
+        };
+        let segments = match *pattern {
+            Pattern::Circle { center, radius_m } => {
+                let quarter = |out: DVec3| {
+                    Segment::new(
+                        center + out * radius_m,
+                        right_of(out),
+                        Some(-out * radius_m),
+                        FRAC_PI_2 * radius_m,
+                    )
+                };
+                [DVec3::Y, DVec3::X, -DVec3::Y, -DVec3::X].map(quarter).into()
+            }
+            Pattern::Box { center, width_m, length_m } => {
+                let corner = |(x, y)| (center + DVec3::new(x * width_m, y * length_m, 0.0), None);
+                corners([(-0.5, 0.5), (0.5, 0.5), (0.5, -0.5), (-0.5, -0.5)].map(corner).into())
+            }
+            Pattern::Path(ref points) => {
+                let mut all: Vec<_> = [(start, None)]
+                    .into_iter()
+                    .chain(points.iter().copied().zip((0..).map(Some)))
+                    .collect();
+                // Out and back on one line, a file of drones would meet itself head on.
+                if let (true, &[(from, _), (to, _)]) = (is_closed, all.as_slice())
+                    && (spec.size * spec.copies > 1 || spec.airframe.wing.is_some())
+                {
+                    let aside = right_of(to - from).normalize_or(DVec3::X)
+                        * spec.airframe.wing.map_or(2.0 * gap_m, |_| 2.0 * turn_radius_m);
+                    all.extend([(to + aside, None), (from + aside, None)]);
+                }
+                corners(all)
+            }
+        };
+        Self::timed(segments, is_closed, spec)
+    }
+
+    /// Works out each segment's speeds, which do not depend on the cruise speed: a command may change that.
+    fn timed(mut segments: Vec<Segment>, is_closed: bool, spec: &FlockSpec) -> Self {
+        let mut length_m = 0.0;
+        for segment in &mut segments {
+            segment.from_m = length_m;
+            length_m += segment.length_m;
+            let steepest =
+                segment.along.z.abs().max(segment.at(segment.length_m).direction.z.abs());
+            let turning_mps = segment.to_center.map_or(f64::MAX, |to_center| {
+                (0.92 * spec.airframe.max_turn_mps2() * to_center.length()).sqrt()
+            });
+            segment.limit_mps =
+                turning_mps.min(0.98 * spec.airframe.max_climb_mps / steepest.max(1e-9));
+        }
+        let braking_mps2 = ACCEL_SHARE * spec.airframe.max_accel_mps2;
+        let mut entry_mps = f64::MAX;
+        for _ in 0..1 + usize::from(is_closed) {
+            for segment in segments.iter_mut().rev() {
+                segment.exit_mps = segment.exit_mps.min(entry_mps).min(segment.limit_mps);
+                entry_mps = (segment.exit_mps.powi(2) + 2.0 * braking_mps2 * segment.length_m)
+                    .sqrt()
+                    .min(segment.limit_mps);
+            }
+        }
+        Self { segments, is_closed, length_m, braking_mps2 }
+    }
+
+    /// The segment so far along the track, the spot there, and the greatest speed at it.
+    pub fn locate(&self, distance_m: f64) -> (usize, TrackPoint, f64) {
+        let at = self.segments.partition_point(|segment| segment.from_m <= distance_m).max(1) - 1;
+        let along_m = distance_m - self.segments[at].from_m;
+        (at, self.segments[at].at(along_m), self.allowed_mps(at, along_m))
+    }
+
+    pub(super) fn allowed_mps(&self, segment: usize, along_m: f64) -> f64 {
+        let Segment { exit_mps, length_m, limit_mps, .. } = self.segments[segment];
+        (exit_mps.powi(2) + 2.0 * self.braking_mps2 * (length_m - along_m).max(0.0))
+            .sqrt()
+            .min(limit_mps)
+    }
+}
+
+fn right_of(direction: DVec3) -> DVec3 {
+    DVec3::new(direction.y, -direction.x, 0.0)
+}
+
+/// The legs between these corners, joined by arcs. It starts on the first leg.
+fn rounded(
+    mut corners: Vec<(DVec3, Option<usize>)>,
+    is_closed: bool,
+    radius_m: f64,
+    is_wing: bool,
+) -> Vec<Segment> {
+    corners.dedup_by(|one, other| one.0.distance(other.0) < 1e-3);
+    if is_closed && corners.len() > 2 && corners[0].0.distance(corners[corners.len() - 1].0) < 1e-3
+    {
+        corners[0].1 = corners.pop().and_then(|(_, waypoint)| waypoint);
+    }
+    let count = corners.len();
+    if count == 1 {
+        return vec![Segment::new(corners[0].0, DVec3::Y, None, 1e-3)];
+    }
+    let leg = |from: usize| {
+        (corners[(from + 1) % count].0 - corners[from % count].0).normalize_and_length()
+    };
+    // How far before and after the corner at the end of a leg its arc reaches, and the angle that it turns.
+    let bend = |from: usize| {
+        let ((before, before_m), (after, after_m)) = (leg(from), leg(from + 1));
+        let angle = libm::acos(before.dot(after).clamp(-1.0, 1.0));
+        if (!is_closed && from + 2 >= count) || !(1e-3..2.7).contains(&angle) {
+            return (0.0, angle);
+        }
+        let cut_radius_m =
+            if is_wing { f64::MAX } else { CORNER_CUT_M / (1.0 / libm::cos(angle / 2.0) - 1.0) };
+        (
+            (radius_m.min(cut_radius_m) * libm::tan(angle / 2.0)).min(before_m.min(after_m) / 2.0),
+            angle,
+        )
+    };
+
+    let mut segments = Vec::new();
+    let mut lead_m = if is_closed { bend(count - 1).0 } else { 0.0 };
+    for from in 0..count - usize::from(!is_closed) {
+        let ((along, length_m), (trail_m, angle)) = (leg(from), bend(from));
+        let (corner, waypoint) = corners[(from + 1) % count];
+        let mut straight = Segment::new(
+            corners[from].0 + along * lead_m,
+            along,
+            None,
+            (length_m - lead_m - trail_m).max(0.0),
+        );
+        if trail_m > 1e-3 {
+            let radius_m = trail_m / libm::tan(angle / 2.0);
+            let to_center = leg(from + 1).0.reject_from_normalized(along).normalize() * radius_m;
+            let arc = |start, along, to_center| {
+                Segment::new(start, along, Some(to_center), radius_m * angle / 2.0)
+            };
+            // In halves, so that a segment ends where the waypoint is nearest.
+            let first = Segment { waypoint, ..arc(corner - along * trail_m, along, to_center) };
+            let middle = first.at(first.length_m);
+            segments.extend([
+                straight,
+                first,
+                arc(middle.position, middle.direction, middle.curvature * radius_m * radius_m),
+            ]);
+        } else {
+            if angle > 1e-3 && (is_closed || from + 2 < count) {
+                straight.exit_mps = CRAWL_MPS;
+            }
+            segments.push(Segment { waypoint, ..straight });
+        }
+        lead_m = trail_m;
+    }
+    segments
+}

@@ -1,0 +1,89 @@
+//! The numbers that stay the same for a whole flight.
+
+use glam::DVec2;
+use swarmtrack_airspace::Limits;
+use swarmtrack_model::Scenario;
+
+/// A drone closes the gap to its desired velocity with this time constant.
+pub(crate) const RESPONSE_S: f32 = 0.8;
+
+/// Limits are multiplied by this, so that rounding cannot carry a drone over them.
+pub(crate) const HEADROOM: f32 = 0.9999;
+
+/// No wing turns further than this in one tick, so that a tick's parabola stays close to a circle.
+pub(crate) const MOST_TURN_RAD: f64 = 0.3;
+
+/// The guard stops a drone this far from a wall, unless the drone already is closer.
+pub(crate) const WALL_MARGIN_M: f64 = 0.5;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Params {
+    pub tick_hz: u32,
+    /// The length of a tick, in seconds.
+    pub dt: f32,
+    pub min_separation_m: f64,
+    pub limits: Limits,
+    pub turn: LoiterTurn,
+    /// Makes the guard assume that no neighbor brakes. A test checks that this mistake is caught.
+    #[cfg(test)]
+    pub ignores_fallbacks: bool,
+}
+
+impl Params {
+    pub fn of(scenario: &Scenario) -> Self {
+        let dt = 1.0 / scenario.tick_hz as f32;
+        Self {
+            tick_hz: scenario.tick_hz,
+            dt,
+            min_separation_m: scenario.min_separation_m,
+            limits: Limits::of(&scenario.airspace),
+            turn: LoiterTurn::new(scenario.turn_rate_deg_per_s, dt.into()),
+            #[cfg(test)]
+            ignores_fallbacks: false,
+        }
+    }
+
+    /// Whether drones are kept apart at all.
+    pub fn separates(&self) -> bool {
+        self.min_separation_m > 0.0
+    }
+
+    /// Every pair closer than this is looked at, whatever the drones can see, to find the closest.
+    pub fn watched_m(&self) -> f64 {
+        (2.0 * self.min_separation_m).max(10.0)
+    }
+
+    /// When a tick starts.
+    pub fn time_s(&self, tick: u64) -> f64 {
+        tick as f64 / f64::from(self.tick_hz)
+    }
+
+    /// The first tick that starts at or after a time, give or take rounding.
+    pub fn tick_at(&self, t_s: f64) -> u64 {
+        (t_s * f64::from(self.tick_hz) - 1e-6).ceil() as u64
+    }
+
+    pub fn is_whole_second(&self, tick: u64) -> bool {
+        tick.is_multiple_of(self.tick_hz.into())
+    }
+}
+
+/// The right turn in which a fixed wing loiters when the guard stops it.
+///
+/// All wings turn at one rate. Two of them therefore keep their relative phase, and their least
+/// distance for all time has a closed form.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct LoiterTurn {
+    /// One tick's rotation, as a cosine and a sine.
+    pub step: DVec2,
+    /// The circle's radius for each meter per second of speed.
+    pub radius_s: f64,
+}
+
+impl LoiterTurn {
+    fn new(rate_deg_per_s: f64, dt: f64) -> Self {
+        let angle = (rate_deg_per_s.to_radians() * dt * f64::from(HEADROOM)).min(MOST_TURN_RAD);
+        // A velocity that is rotated by this angle in each tick traces this circle exactly.
+        Self { step: DVec2::from_angle(-angle), radius_s: dt / (2.0 * libm::tan(angle / 2.0)) }
+    }
+}

@@ -1,0 +1,63 @@
+//! Places a flock that flies a pattern: in file along its track, and already following it.
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3};
+use swarmtrack_model::{Pattern, Start, start_gap_m};
+
+use super::occupancy::Occupancy;
+use super::placed::Placed;
+use super::request::{NoRoom, PlacementRequest, heading};
+use crate::navigation::{PatternGroup, PatternSlot, Track};
+
+/// An entry's name, and the pattern and track that its copies share.
+pub(super) type SharedTrack = (String, Arc<Pattern>, Arc<Track>);
+
+/// `start` is where an open pattern begins.
+pub(super) fn line_up(
+    taken: &mut Occupancy,
+    last_track: &mut Option<SharedTrack>,
+    request: &PlacementRequest,
+    (pattern, start): (&Pattern, DVec3),
+    padding_m: f64,
+) -> Result<PatternGroup, NoRoom> {
+    let spec = &*request.spec;
+    let gap_m = 1.25 * start_gap_m(spec.rules.spacing_m, taken.params.min_separation_m);
+    let shares_track = !matches!(pattern, Pattern::Path(_)) || matches!(spec.start, Start::At(_));
+    let (pattern, track) =
+        match last_track.take().filter(|(name, ..)| shares_track && *name == spec.name) {
+            Some((_, pattern, track)) => (pattern, track),
+            None => (Arc::new(pattern.clone()), Arc::new(Track::new(pattern, spec, start, gap_m))),
+        };
+    *last_track = Some((spec.name.clone(), Arc::clone(&pattern), Arc::clone(&track)));
+
+    // Copies on one track form one file, with drone 1 of the first in front.
+    let (size, copies) =
+        (f64::from(spec.size), f64::from(if shares_track { spec.copies } else { 1 }));
+    let ahead = if shares_track { f64::from(request.copy) * size } else { 0.0 };
+    let is_ring = !matches!(*pattern, Pattern::Path(_));
+    let even_m = track.length_m / (size * copies);
+    let gap_m = if is_ring { even_m } else { gap_m.min(even_m) };
+    // A copy that comes later starts at the start, since the earlier ones have moved on.
+    let front = if spec.stagger_s > 0.0 && !is_ring { ahead + size } else { size * copies } - 1.0;
+
+    let mut slots = Vec::new();
+    for number in 0..spec.size {
+        let rank = ahead + f64::from(number);
+        let (segment, spot, allowed_mps) = track.locate((front - rank) * gap_m);
+        let course = match spec.heading_deg {
+            Some(_) => heading(spec, spot.position, &mut { request.rng }),
+            None => spot.direction.truncate().normalize_or(DVec2::Y),
+        };
+        let direction = (course * spot.direction.truncate().length()).extend(spot.direction.z);
+        let velocity = match spec.airframe.wing {
+            Some(_) => (course * spec.speed_mps).extend(0.0),
+            None => direction * spec.speed_mps.min(allowed_mps),
+        };
+        // A track that loops has its first corner rounded, which must not move a stated start.
+        let position = if rank == front && !is_ring { start } else { spot.position };
+        taken.pin(Placed::new(request, position, velocity, course), padding_m)?;
+        slots.push(PatternSlot { segment, short_m: rank * gap_m, has_arrived: false });
+    }
+    Ok(PatternGroup { pattern, track, at_end: spec.at_end, slots })
+}

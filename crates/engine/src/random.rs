@@ -1,3 +1,0 @@
-//! The engine's randomness.
-
-pub(crate) use swarmtrack_model::Rng;

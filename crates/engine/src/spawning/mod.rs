@@ -1,0 +1,261 @@
+//! Brings flocks into the air and takes them out of it, each at its time.
+
+mod error;
+mod growth;
+mod queue;
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::Vec3;
+use swarmtrack_model::{DroneId, FlightEventKind, FlockId, FlockSpec, Rng, Roster, Start};
+use swarmtrack_spatial::{Body, Slot};
+
+pub use self::error::StartError;
+pub(crate) use self::queue::SpawnQueue;
+use self::queue::{PendingSpawn, SpawnEntry};
+use crate::behaviors::Leaders;
+use crate::events::EventLog;
+use crate::fleet::{DroneState, Fleet, Mode, Profile, Trigger};
+use crate::navigation::{GroupSpec, Navigation};
+use crate::params::Params;
+use crate::placement::{NoRoom, Packing, Placement, PlacementRequest, Placer};
+use crate::zones::Zones;
+
+/// A flock that finds no room tries again after a second, and then ever more rarely, up to this.
+const LONGEST_WAIT_S: u64 = 8;
+
+/// All that spawning and despawning read and change, at one tick.
+pub(crate) struct Spawner<'a> {
+    pub tick: u64,
+    pub rng: Rng,
+    pub params: &'a Params,
+    pub zones: &'a Zones,
+    pub queue: &'a mut SpawnQueue,
+    pub fleet: &'a mut Fleet,
+    pub navigation: &'a mut Navigation,
+    pub leaders: &'a mut Leaders,
+    pub events: &'a mut EventLog,
+}
+
+/// Drones of one flock that are being placed.
+struct Spawn<'a> {
+    pending: PendingSpawn,
+    entry: usize,
+    profile: u32,
+    /// If they join a flock that is in the air, the drone whose mode they take.
+    like: Option<DroneState>,
+    request: PlacementRequest<'a>,
+}
+
+impl Spawner<'_> {
+    /// Names a flock and queues it. [`Self::spawn_due`] brings it in.
+    pub fn declare(&mut self, spec: &FlockSpec) {
+        let flocks = Arc::make_mut(&mut self.fleet.roster).declare(spec);
+        let profile = self.fleet.profiles.intern(Profile::of(spec));
+        let entry = SpawnEntry {
+            spec: Arc::new(spec.clone()),
+            route: spec.route.as_slice().into(),
+            profile,
+        };
+        self.queue.add(entry, flocks, self.tick, self.params);
+    }
+
+    /// Brings in the flocks that start with the mission. All of them must fit.
+    pub fn spawn_first(&mut self) -> Result<(), StartError> {
+        let (due, entries) = (self.queue.take_due(0), self.queue.entries.clone());
+        let spawns = self.prepare(&due, &entries);
+        let place = |packing| {
+            let mut placer = Placer::new(self.fleet, self.zones, *self.params, packing);
+            placer.allow(500_000, spawns.iter().map(|it| it.request.spec.size as usize).sum());
+            for spawn in &spawns {
+                placer.place(&spawn.request).map_err(|why| (spawn, why))?;
+            }
+            Ok(placer.finish())
+        };
+        let mut placed = place(Packing::Easy);
+        for packing in [Packing::Close, Packing::Tight] {
+            if matches!(placed, Err((_, NoRoom::Full))) {
+                placed = place(packing);
+            }
+        }
+        let placed = placed.map_err(|(spawn, why)| {
+            let name = self.fleet.roster.flock_name(spawn.pending.flock);
+            let flock = (spawn.entry, &*name, spawn.request.spec.size);
+            error::explain(&why, flock, self.zones.sector, self.params.min_separation_m)
+        })?;
+        self.add_to_fleet(&spawns, placed);
+        Ok(())
+    }
+
+    /// Brings in the flocks whose time has come, where there is room. The others wait.
+    pub fn spawn_due(&mut self) {
+        let due = self.queue.take_due(self.tick);
+        if due.is_empty() {
+            return;
+        }
+        let entries = self.queue.entries.clone();
+        let mut spawns = self.prepare(&due, &entries);
+        // Every fourth try packs the drones closer.
+        let packing = if due.iter().all(|pending| pending.failures % 4 == 3) {
+            Packing::Close
+        } else {
+            Packing::Easy
+        };
+        let mut placer = Placer::new(self.fleet, self.zones, *self.params, packing);
+        let mut full_entry = None;
+        spawns.retain(|spawn| {
+            placer.allow(2000, spawn.request.spec.size as usize);
+            // After one copy has searched in vain, thousands more need not.
+            let fits = full_entry != Some(spawn.entry) && placer.place(&spawn.request).is_ok();
+            if !fits {
+                full_entry = Some(spawn.entry);
+                let failures = spawn.pending.failures;
+                let wait_s = (1 + u64::from(failures) / 8).min(LONGEST_WAIT_S);
+                let pending =
+                    PendingSpawn { failures: failures.saturating_add(1), ..spawn.pending };
+                self.queue.postpone(pending, self.tick + wait_s * u64::from(self.params.tick_hz));
+            }
+            fits
+        });
+        let placed = placer.finish();
+        self.add_to_fleet(&spawns, placed);
+    }
+
+    /// Takes out the flocks whose time is over. Returns a warning if any of them never found room.
+    pub fn despawn_due(&mut self) -> Option<String> {
+        let (ended, crowded_out) = self.queue.take_ended(self.tick);
+        if !ended.is_empty() {
+            let has_ended = |drone: DroneId| ended.iter().any(|it| it.contains(&drone.flock.0));
+            self.despawn(&self.fleet.slots_where(has_ended));
+        }
+        error::crowding_warning(&crowded_out, &self.fleet.roster)
+    }
+
+    pub fn despawn(&mut self, slots: &[Slot]) {
+        self.leaders.remove(slots, self.fleet, self.events);
+        self.events.record_by_flock(&FlightEventKind::Despawned, self.fleet.remove(slots.to_vec()));
+    }
+
+    /// In the order in which they choose their places: those with the least freedom first.
+    fn prepare<'e>(&self, due: &[PendingSpawn], entries: &'e [SpawnEntry]) -> Vec<Spawn<'e>> {
+        let fleet = &*self.fleet;
+        let growing = due.iter().filter(|pending| pending.growth.is_some());
+        let mut members: BTreeMap<FlockId, Vec<Slot>> =
+            growing.map(|it| (it.flock, Vec::new())).collect();
+        if !members.is_empty() {
+            for slot in fleet.index.slots() {
+                members.entry(fleet.id(slot).flock).and_modify(|slots| slots.push(slot));
+            }
+        }
+        let is_only = matches!(entries, [only] if only.spec.copies == 1);
+        let spawn = |&pending: &PendingSpawn| {
+            let entry = fleet.roster.entry_index(pending.flock);
+            let copy = pending.flock.0 - fleet.roster.entries()[entry].flocks.start;
+            let (mut spec, mut like) = (Cow::Borrowed(&*entries[entry].spec), None);
+            if let Some(count) = pending.growth {
+                // A pattern has no place for more drones, and a flock that has gone cannot grow.
+                let slots = &members[&pending.flock];
+                let newest = (slots.iter().map(|&slot| fleet.state(slot)))
+                    .filter(|state| !state.mode.is_pattern())
+                    .max_by_key(|state| state.id)?;
+                spec = Cow::Owned(growth::behind_flock(fleet, &spec, count, slots, &newest));
+                like = Some(newest);
+            }
+            let (profile, is_growth) =
+                (like.map_or(entries[entry].profile, |it| it.profile), like.is_some());
+            let request = PlacementRequest {
+                is_pinned: spec.size == 1
+                    && copy == 0
+                    && !is_growth
+                    && matches!(spec.start, Start::At(_)),
+                copy: if is_growth { 0 } else { copy },
+                rng: self.rng.named(&spec.name).numbered(copy.into()),
+                attempt: pending.failures,
+                fallback: fleet.profiles.fallback(profile),
+                is_only,
+                is_growth,
+                group_spec: GroupSpec::of(
+                    &fleet.profiles,
+                    fleet.profiles.get(profile),
+                    spec.size,
+                    self.params,
+                ),
+                spec,
+            };
+            Some(Spawn { pending, entry, profile, like, request })
+        };
+        let mut spawns: Vec<_> = due.iter().filter_map(spawn).collect();
+        spawns.sort_by_key(|spawn| match spawn.request.spec.start {
+            _ if spawn.request.is_pinned => 0,
+            Start::At(_) => 1,
+            Start::Within(_) => 2,
+            Start::Seeded => 3,
+        });
+        spawns
+    }
+
+    /// `placement` has the drones and the patterns of `spawns`, in their order.
+    fn add_to_fleet(&mut self, spawns: &[Spawn], placement: Placement) {
+        let count = placement.drones.len();
+        let (mut bodies, mut states) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        let (mut placed, mut patterns) =
+            (placement.drones.into_iter(), placement.pattern_groups.into_iter());
+        for &Spawn {
+            pending: PendingSpawn { flock, growth, .. },
+            entry,
+            profile,
+            like,
+            ref request,
+        } in spawns
+        {
+            let SpawnEntry { spec, route, .. } = self.queue.entries[entry].clone();
+            let numbers = growth
+                .map_or(1..spec.size + 1, |count| self.queue.new_numbers(flock, spec.size, count));
+            let ids = numbers.map(|number| DroneId { flock, number });
+            self.events.record(FlightEventKind::Spawned, || ids.clone().collect());
+
+            // The mode of the first drone, and that of the others.
+            let (first, others) = if let Some(like) = like {
+                let follows = self.leaders.add_followers(like.id, ids.clone());
+                let mode = if follows { like.mode.after(Trigger::GainedLeader) } else { like.mode };
+                (mode, mode)
+            } else if let Some(group) = spec.pattern.as_ref().and_then(|_| patterns.next()) {
+                let mode = self.navigation.start_pattern(group);
+                (mode, mode)
+            } else {
+                let mode = self.navigation.start_route(&route, spec.at_end);
+                if spec.leader {
+                    self.leaders.add_flock(ids.clone());
+                }
+                (mode, if spec.leader { Mode::Follow } else { mode })
+            };
+
+            let (kind, rng) = (self.fleet.profiles.kind(profile), request.rng.named("wander"));
+            let modes = std::iter::once(first).chain(std::iter::repeat(others));
+            for ((id, mode), drone) in ids.zip(modes).zip(&mut placed) {
+                bodies.push(Body { position: drone.position, velocity: drone.velocity, kind });
+                let key = rng.numbered(id.number.into()).bits();
+                states.push(DroneState {
+                    id,
+                    key,
+                    profile,
+                    mode,
+                    course: drone.course,
+                    accel: Vec3::ZERO,
+                });
+            }
+        }
+        // With a million drones, freeing this first lowers the peak memory.
+        drop(placed);
+        if !bodies.is_empty() {
+            self.fleet.add(&bodies, &states);
+        }
+    }
+}
+
+/// The warning about flocks that are still waiting for room, if any are.
+pub(crate) fn waiting_warning(queue: &SpawnQueue, roster: &Roster) -> Option<String> {
+    error::crowding_warning(&queue.crowded_out().collect::<Vec<_>>(), roster)
+}

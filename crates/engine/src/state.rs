@@ -1,0 +1,89 @@
+//! All that one tick hands on to the next. A copy of it flies on exactly as the original does.
+
+use fearless_simd::Level;
+use swarmtrack_model::{Refusal, Rng, Scenario, Selection};
+use swarmtrack_spatial::Slot;
+
+use crate::behaviors::{Behaviors, WindDrag};
+use crate::events::EventLog;
+use crate::fleet::Fleet;
+use crate::groups::Groups;
+use crate::navigation::Navigation;
+use crate::obstacle_cache::ObstacleCache;
+use crate::params::Params;
+use crate::selection;
+use crate::spawning::{SpawnQueue, Spawner};
+use crate::zones::Zones;
+
+#[derive(Clone, Debug)]
+pub(crate) struct SavedState {
+    pub params: Params,
+    rng: Rng,
+    /// The number of the present tick, from 0.
+    pub tick: u64,
+    pub fleet: Fleet,
+    pub zones: Zones,
+    /// These are saved because their age decides how finely a drone sees a wall, and so its path.
+    pub obstacle_caches: Vec<ObstacleCache>,
+    pub navigation: Navigation,
+    pub behaviors: Behaviors,
+    pub groups: Groups,
+    pub spawn_queue: SpawnQueue,
+    pub events: EventLog,
+    pub warnings: Vec<String>,
+    pub totals: Totals,
+}
+
+/// Sums over the flight so far.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Totals {
+    pub closest_m2: f32,
+    pub drone_ticks: u64,
+    pub guard_overrides: u64,
+}
+
+impl SavedState {
+    /// The scenario's airspace, zones and wind, with no drones yet.
+    pub fn new(scenario: &Scenario, level: Level, tracks_groups: bool, logs_events: bool) -> Self {
+        let (params, mut behaviors) = (Params::of(scenario), Behaviors::default());
+        behaviors.drag = WindDrag::new(scenario.wind);
+        Self {
+            params,
+            rng: Rng::new(scenario.seed),
+            tick: 0,
+            fleet: Fleet::new(scenario, params, level),
+            zones: Zones::new(scenario),
+            obstacle_caches: Vec::new(),
+            navigation: Navigation::new(),
+            behaviors,
+            groups: Groups::new(tracks_groups, scenario.sector.map_or(0, |it| it.id_base())),
+            spawn_queue: SpawnQueue::default(),
+            events: EventLog::new(logs_events),
+            warnings: Vec::new(),
+            totals: Totals { closest_m2: f32::MAX, drone_ticks: 0, guard_overrides: 0 },
+        }
+    }
+
+    pub fn is_whole_second(&self) -> bool {
+        self.params.is_whole_second(self.tick)
+    }
+
+    pub fn select(&self, selection: &Selection) -> Result<Vec<Slot>, Refusal> {
+        selection::select(&self.fleet, &self.groups, selection)
+    }
+
+    /// Lends out the parts that spawning and despawning need.
+    pub fn spawner(&mut self) -> Spawner<'_> {
+        Spawner {
+            tick: self.tick,
+            rng: self.rng,
+            params: &self.params,
+            zones: &self.zones,
+            queue: &mut self.spawn_queue,
+            fleet: &mut self.fleet,
+            navigation: &mut self.navigation,
+            leaders: &mut self.behaviors.leaders,
+            events: &mut self.events,
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! The engine's public face: starting a flight, commanding it and reading it. The tick is in [`tick`].
+
+#[cfg(test)]
+mod guard_tests;
+mod tick;
+
+use std::sync::Arc;
+
+use fearless_simd::Level;
+use swarmtrack_airspace::Planner;
+use swarmtrack_model::{
+    Command, DroneId, FlightEvent, Group, Motion, Refusal, Roster, Sample, Scenario, Scene,
+    Selection, Thing, Zone,
+};
+
+use self::tick::Scratch;
+use crate::navigation::check_flock;
+use crate::spawning::{StartError, waiting_warning};
+use crate::state::{SavedState, Totals};
+use crate::{commands, sampling, scene};
+
+/// How a flight has gone so far.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Stats {
+    /// The least distance between two drones at a tick, if any came within 10 m or twice the
+    /// guaranteed distance.
+    pub closest_m: Option<f64>,
+    /// The share of drone-ticks in which the guard overrode the steering.
+    pub guard_share: f64,
+    /// What that is a share of.
+    pub drone_ticks: u64,
+}
+
+/// What a run wants to know beyond positions. None of it changes the motion.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Watch {
+    /// Track groups. Their ids depend on history, so this cannot start later.
+    pub groups: bool,
+    /// Fill in [`Sample::details`].
+    pub details: bool,
+    /// Keep events for [`World::take_events`].
+    pub events: bool,
+}
+
+/// Drones in flight. Work is spread over the rayon pool that the caller is in.
+///
+/// Each tick is any number of [`Self::apply`]s, then [`Self::decide`], any number of
+/// [`Self::sample`]s, and [`Self::advance`].
+#[derive(Clone, Debug)]
+pub struct World {
+    state: SavedState,
+    scratch: Scratch,
+    samples_details: bool,
+}
+
+impl World {
+    /// Places the scenario's flocks.
+    pub fn new(scenario: &Scenario) -> Result<Self, StartError> {
+        Self::watching(scenario, Watch::default())
+    }
+
+    /// The same, keeping track of more.
+    pub fn watching(scenario: &Scenario, watch: Watch) -> Result<Self, StartError> {
+        Self::with_level(scenario, watch, Level::new())
+    }
+
+    /// The same, with the vector instructions chosen by the caller. Every level gives the same bits.
+    pub fn with_level(scenario: &Scenario, watch: Watch, level: Level) -> Result<Self, StartError> {
+        // The zones are in place from the start, since flocks have to be placed around them.
+        let things = scenario.things.iter().filter(|thing| !matches!(thing, Thing::Zone(_)));
+        let (for_groups, others): (Vec<_>, Vec<_>) = things
+            .partition(|thing| matches!(thing, Thing::Effector(it) if it.select.needs_groups()));
+        let tracks_groups = watch.groups || !for_groups.is_empty();
+        let mut state = SavedState::new(scenario, level, tracks_groups, watch.events);
+
+        let mut planner = Planner::default();
+        for (entry, spec) in scenario.flocks.iter().enumerate() {
+            check_flock(spec, &state.fleet.profiles, (&state.zones, &state.params), &mut planner)
+                .map_err(|Refusal { field, message }| StartError { entry, field, message })?;
+            state.spawner().declare(spec);
+        }
+        state.spawner().spawn_first()?;
+        others.into_iter().for_each(|thing| commands::place_thing(&mut state, thing));
+        tick::update_groups(&mut state);
+        for thing in for_groups {
+            if let Err(Refusal { message, .. }) = commands::check_thing(&state, thing) {
+                state.warnings.push(format!("effector {} acts on nobody: {message}", thing.name()));
+            }
+            commands::place_thing(&mut state, thing);
+        }
+        Ok(Self { state, scratch: Scratch::default(), samples_details: watch.details })
+    }
+
+    /// Applies a command before [`Self::decide`], and returns how many drones it was for.
+    /// A refusal changes nothing.
+    pub fn apply(&mut self, command: &Command) -> Result<usize, Refusal> {
+        Ok(commands::validate(&self.state, command)?.apply(&mut self.state))
+    }
+
+    /// A copy that flies on exactly as this would. Take it between two ticks: it has the saved state,
+    /// and none of the working memory.
+    pub fn snapshot(&self) -> Self {
+        Self { state: self.state.clone(), scratch: Scratch::default(), ..*self }
+    }
+
+    /// Chooses every drone's acceleration for this tick, from the state at its start.
+    pub fn decide(&mut self) {
+        tick::decide(&mut self.state, &mut self.scratch);
+    }
+
+    /// Flies the tick that has been decided, and starts the next.
+    pub fn advance(&mut self) {
+        tick::advance(&mut self.state, &self.scratch);
+    }
+
+    /// Every drone, `offset_s` into the tick that has been decided. `seq` and `t_ms` are the caller's.
+    pub fn sample(&self, offset_s: f64) -> Sample {
+        let SavedState { fleet, groups, .. } = &self.state;
+        let details =
+            self.samples_details.then(|| sampling::details(fleet, groups, &self.scratch.overrides));
+        Sample { details, ..sampling::sample(fleet, offset_s) }
+    }
+
+    /// Every drone's exact path through the tick that has been decided.
+    pub fn motion(&self) -> Motion {
+        sampling::motion(&self.state.fleet)
+    }
+
+    /// What has happened since the last call, in order. Call it every tick if events are watched.
+    pub fn take_events(&mut self) -> Vec<FlightEvent> {
+        self.state.events.take()
+    }
+
+    /// The number of the present tick, from 0.
+    pub fn tick(&self) -> u64 {
+        self.state.tick
+    }
+
+    /// How many drones are in the air.
+    pub fn drone_count(&self) -> usize {
+        self.state.fleet.count()
+    }
+
+    /// The names of all flocks and drones so far.
+    pub fn roster(&self) -> &Arc<Roster> {
+        &self.state.fleet.roster
+    }
+
+    /// The no-fly and watch zones that are in force, in the order in which they came.
+    pub fn zones(&self) -> &[Arc<Zone>] {
+        self.state.zones.all()
+    }
+
+    /// The drones in the air that a selection means, in rising order.
+    pub fn select(&self, selection: &Selection) -> Result<Vec<DroneId>, Refusal> {
+        let mut drones = self.state.fleet.ids(&self.state.select(selection)?);
+        drones.sort_unstable();
+        Ok(drones)
+    }
+
+    /// The groups as of the last whole second, by rising id. There are none unless they are watched.
+    pub fn groups(&self) -> Vec<Group> {
+        self.state.groups.describe(&self.state.fleet)
+    }
+
+    /// The things, rules and routes of this instant.
+    pub fn scene(&self) -> Scene {
+        let SavedState { fleet, navigation, zones, behaviors, .. } = &self.state;
+        scene::describe(fleet, navigation, zones, behaviors)
+    }
+
+    /// What a user should know about the flight so far.
+    pub fn warnings(&self) -> Vec<String> {
+        let SavedState { warnings, spawn_queue, behaviors, navigation, .. } = &self.state;
+        (warnings.iter().cloned())
+            .chain(waiting_warning(spawn_queue, self.roster()))
+            .chain(behaviors.tethers.warning())
+            .chain(navigation.warning(self.roster()))
+            .collect()
+    }
+
+    /// See [`Stats`].
+    pub fn stats(&self) -> Stats {
+        let Totals { closest_m2, drone_ticks, guard_overrides } = self.state.totals;
+        let closest_m = f64::from(closest_m2).sqrt();
+        Stats {
+            closest_m: (closest_m <= self.state.params.watched_m()).then_some(closest_m),
+            guard_share: guard_overrides as f64 / drone_ticks.max(1) as f64,
+            drone_ticks,
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! One tick. Every drone decides from the state at the tick's start, and only then does anything move.
+
+use crate::behaviors::{BehaviorContext, Overrides, SteeringInputs};
+use crate::control::{ControlScratch, choose_accelerations};
+use crate::navigation::Setpoint;
+use crate::state::SavedState;
+use crate::steering::Steering;
+use crate::{guard, obstacle_cache};
+
+/// Working memory. Each tick writes it before reading it, so it is no part of the saved state.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Scratch {
+    setpoints: Vec<Setpoint>,
+    pub overrides: Overrides,
+    pub control: ControlScratch,
+    /// What finding neighbors cost in this tick.
+    pub search_steps: u64,
+}
+
+/// Chooses every drone's acceleration.
+pub(super) fn decide(state: &mut SavedState, scratch: &mut Scratch) {
+    navigate(state, scratch);
+    apply_behaviors(state, scratch);
+    steer(state, scratch);
+    enforce_guarantee(state, &mut scratch.control);
+}
+
+/// Moves the drones, and starts the next tick.
+pub(super) fn advance(state: &mut SavedState, scratch: &Scratch) {
+    integrate(state, scratch);
+    handle_crossings(state);
+    despawn_and_spawn(state);
+    update_groups(state);
+}
+
+/// Takes groups along their routes and patterns. Drones that have finished change mode or despawn.
+fn navigate(state: &mut SavedState, scratch: &mut Scratch) {
+    let is_whole_second = state.is_whole_second();
+    let SavedState { fleet, zones, params, navigation, behaviors, groups, events, .. } = state;
+    navigation.update(fleet, (zones, params), is_whole_second, &mut scratch.setpoints, events);
+    // Commands and navigation may have added or removed drones since the tick began.
+    behaviors.leaders.despawn_finished(fleet, events);
+    behaviors.tethers.refresh(fleet, events);
+    groups.add_newcomers(fleet);
+}
+
+/// Lets leaders, Vs, tethers and effectors adjust the velocities that navigation asks for.
+fn apply_behaviors(state: &mut SavedState, Scratch { setpoints, overrides, .. }: &mut Scratch) {
+    let is_whole_second = state.is_whole_second();
+    let SavedState { fleet, zones, params, behaviors, events, .. } = state;
+    let ctx = BehaviorContext { fleet, zones, params, setpoints, is_whole_second };
+    behaviors.steer(ctx, overrides, events);
+}
+
+/// Adds flocking and avoidance, and limits the result to what each airframe can fly.
+fn steer(state: &mut SavedState, scratch: &mut Scratch) {
+    let SavedState { fleet, zones, params, obstacle_caches, totals, .. } = state;
+    obstacle_cache::refresh(obstacle_caches, fleet, zones, params);
+    let steering = Steering::new(
+        (*params, state.tick),
+        &fleet.profiles,
+        &scratch.setpoints,
+        state.navigation.path_velocities(),
+        SteeringInputs::new(state.behaviors.drag, &scratch.overrides),
+    );
+    let search =
+        choose_accelerations(&steering, fleet, obstacle_caches, params, &mut scratch.control);
+    totals.closest_m2 = totals.closest_m2.min(search.closest_m2);
+    scratch.search_steps = search.steps;
+}
+
+/// Replaces each unsafe acceleration by braking or circling.
+pub(super) fn enforce_guarantee(state: &mut SavedState, control: &mut ControlScratch) {
+    let SavedState { fleet, params, totals, .. } = state;
+    totals.guard_overrides += guard::enforce(fleet, params, &mut control.guard);
+    totals.drone_ticks += fleet.count() as u64;
+}
+
+fn integrate(state: &mut SavedState, scratch: &Scratch) {
+    state.fleet.integrate(state.params.dt, scratch.search_steps);
+    state.tick += 1;
+    state.events.tick = state.tick;
+}
+
+/// Applies the modifier pads that drones have flown over, and breaks the tethers that they have cut.
+fn handle_crossings(state: &mut SavedState) {
+    let SavedState { fleet, zones, params, behaviors, events, .. } = state;
+    behaviors.modifier_pads.apply(fleet, params.dt, events);
+    behaviors.tethers.remove_broken(fleet, zones, params.dt, events);
+}
+
+fn despawn_and_spawn(state: &mut SavedState) {
+    let warning = state.spawner().despawn_due();
+    state.warnings.extend(warning);
+    state.spawner().spawn_due();
+}
+
+/// Finds who flies with whom, so that this tick's commands can select by group.
+pub(super) fn update_groups(state: &mut SavedState) {
+    let is_whole_second = state.is_whole_second();
+    let SavedState { fleet, behaviors, groups, events, .. } = state;
+    behaviors.tethers.refresh(fleet, events);
+    if is_whole_second {
+        groups.refresh(fleet, behaviors.tethers.pairs(), events);
+    }
+    groups.add_newcomers(fleet);
+}
