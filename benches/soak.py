@@ -24,7 +24,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from soak_clients import HOST, ORIGIN, CLIENT_TIMEOUT_S, TIMEOUT_S, VISITS, Client, expect
+from soak_clients import CLIENT_TIMEOUT_S, HOST, ORIGIN, TIMEOUT_S, VISITS, Client, expect
 
 CLIENTS = 8
 ROUNDS = 10

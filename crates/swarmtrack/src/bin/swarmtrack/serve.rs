@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use swarmtrack_input::Reading;
 use swarmtrack_live::Pace;
-use swarmtrack_mission::input::Reading;
 use swarmtrack_run::Run;
 use swarmtrack_server::{ServeError, Server};
 use swarmtrack_settings::{NamedFeeds, Settings};

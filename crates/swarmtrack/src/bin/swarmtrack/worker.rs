@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use swarmtrack_input::Reading;
 use swarmtrack_jobs::Worker;
-use swarmtrack_mission::input::Reading;
 
 use crate::arguments::Address;
 use crate::daemon;

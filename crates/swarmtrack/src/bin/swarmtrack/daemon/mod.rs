@@ -8,8 +8,8 @@ use std::env;
 use std::pin::Pin;
 
 use clap::Args;
+use swarmtrack_input::Reading;
 use swarmtrack_jobs::ConnectError;
-use swarmtrack_mission::input::Reading;
 use swarmtrack_settings::{Settings, Sources};
 
 use self::log::Log;
