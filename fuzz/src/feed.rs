@@ -9,9 +9,9 @@ use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use swarmtrack_feed::{Feed, KEYS, Patience, Settings};
+use swarmtrack_feed::{Feed, GiveUp, KEYS, Settings};
+use swarmtrack_input::{self as input, Value};
 use swarmtrack_mission::Plan;
-use swarmtrack_mission::input::{self, Value};
 use swarmtrack_output::Frame;
 use swarmtrack_run::{Run, read_plan};
 
@@ -32,7 +32,7 @@ fn settings(pairs: &[(&str, &str)], folder: &Path) -> Option<Settings> {
 /// Whatever happens, the feed ends, and counts both reports.
 fn send(settings: Settings) {
     let (plan, frame) = &*FLIGHT;
-    let feed = Feed::start("fuzz", settings, plan, Patience::UntilClearlyWrong, drop).unwrap();
+    let feed = Feed::start("fuzz", settings, plan, GiveUp::IfNeverConnected, drop).unwrap();
     feed.offer(frame.clone(), Instant::now(), |_| 0);
     feed.close();
     let status = feed.wait(Duration::from_secs(15));

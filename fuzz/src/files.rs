@@ -4,7 +4,8 @@
 use std::fs;
 use std::time::UNIX_EPOCH;
 
-use swarmtrack_mission::{Defaults, Plan, input};
+use swarmtrack_input as input;
+use swarmtrack_mission::{Defaults, Plan};
 use swarmtrack_run::mission_json;
 
 const USES: [&str; 2] = ["zones: [{area: {file: f}}]", "flocks: [{route: {file: f}}]"];

@@ -4,7 +4,8 @@
 
 use std::time::UNIX_EPOCH;
 
-use swarmtrack_mission::{Defaults, Plan, input};
+use swarmtrack_input as input;
+use swarmtrack_mission::{Defaults, Plan};
 use swarmtrack_run::{Run, mission_json};
 
 /// Larger flights only slow the search.

@@ -1,8 +1,8 @@
 //! GeoJSON as a tree: how to make it, and what it holds.
 
 use swarmtrack_geodesy::geoid_height_m;
+use swarmtrack_input::{Value, spells};
 use swarmtrack_mission::feature_name;
-use swarmtrack_mission::input::{Value, spells};
 
 /// The type of a line whose positions are Places, since GeoJSON has no height above the ground.
 const PLACES: &str = "Places";

@@ -1,6 +1,6 @@
 //! GPX's routes and tracks as GeoJSON Features.
 
-use swarmtrack_mission::input::Value;
+use swarmtrack_input::Value;
 
 use crate::feature::{Datum, Vertex, feature, line};
 use crate::xml::Element;

@@ -1,6 +1,6 @@
 //! KML's Placemarks as GeoJSON Features. Links to other files are not followed.
 
-use swarmtrack_mission::input::Value;
+use swarmtrack_input::Value;
 
 use crate::feature::{Datum, Vertex, Wanted, feature, geometry, line, positions};
 use crate::xml::Element;

@@ -12,8 +12,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use swarmtrack_input::{self as input, Error, Field, Syntax, Value, spells};
 use swarmtrack_mission::feature_name;
-use swarmtrack_mission::input::{self, Error, Field, Syntax, Value, spells};
 
 use feature::{Wanted, collection};
 

@@ -4,7 +4,7 @@
 use quick_xml::Reader;
 use quick_xml::escape::resolve_predefined_entity;
 use quick_xml::events::{BytesStart, Event};
-use swarmtrack_mission::input::spells;
+use swarmtrack_input::spells;
 
 /// It bounds every recursion over the tree.
 const MAX_DEPTH: usize = 64;

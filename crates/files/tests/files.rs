@@ -4,7 +4,8 @@ use std::fs;
 use std::time::UNIX_EPOCH;
 
 use serde_json::{Value as Json, json};
-use swarmtrack_mission::{Defaults, Error, Plan, input};
+use swarmtrack_input as input;
+use swarmtrack_mission::{Defaults, Error, Plan};
 use swarmtrack_model::Thing;
 
 const KML: &str = r#"<?xml version="1.0" encoding="UTF-8"?>

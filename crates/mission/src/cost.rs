@@ -12,8 +12,9 @@ use crate::crowding::{mean_neighbors, things_per_drone};
 use crate::flight::Flight;
 use crate::limits::MAX_FAULTS;
 
-/// What a pair that the answer key follows, a fault on one report, and a thing on one drone cost in
-/// pairs of neighbors. All err low, so that they refuse only what is far too costly.
+/// Costs relative to one pair of neighbors: a pair that the answer key follows, one fault applied
+/// to one report, and one thing near one drone. All are underestimates, so that only missions far
+/// over a limit are refused.
 const WATCH_WEIGHT: u64 = 30;
 const FAULT_WEIGHT: u64 = 10;
 const THING_WEIGHT: u64 = 10;
@@ -21,9 +22,9 @@ const THING_WEIGHT: u64 = 10;
 /// The answer key gives up on a rule that has more pairs than this.
 const MOST_WATCHED_PAIRS: f64 = 2e6;
 
-/// What looks at a flight without changing it.
+/// The work that a run does besides flying: proximity rules and faults.
 #[derive(Clone, Copy, Debug)]
-pub struct Onlookers<'a> {
+pub struct Observers<'a> {
     /// The answer key's rules.
     pub proximity: &'a [ProximityRule],
     /// How many faults may be in force.
@@ -57,16 +58,16 @@ pub struct Cost {
 }
 
 impl Cost {
-    /// Of an endless flight of these flocks among these things, in the scenario's airspace.
+    /// The cost of one tick of these flocks among these things. The totals over time are `None`.
     pub fn of_tick<'a>(
         scenario: &Scenario,
         flocks: &[FlockSpec],
         things: impl Iterator<Item = &'a Thing>,
-        onlookers: Onlookers,
+        observers: Observers,
     ) -> Self {
         let drones = drone_count(flocks);
-        let reports = drones as f64 * onlookers.sample_hz / f64::from(scenario.tick_hz);
-        let watched = onlookers.proximity.iter().map(|rule| watched_pairs(scenario, flocks, rule));
+        let reports = drones as f64 * observers.sample_hz / f64::from(scenario.tick_hz);
+        let watched = observers.proximity.iter().map(|rule| watched_pairs(scenario, flocks, rule));
         Self {
             drones,
             ticks: None,
@@ -74,12 +75,12 @@ impl Cost {
             positions: None,
             neighbors_per_drone: mean_neighbors(scenario, flocks, None),
             watched_pairs: watched.sum(),
-            fault_checks: (reports * onlookers.faults as f64) as u64,
+            fault_checks: (reports * observers.faults as f64) as u64,
             thing_checks: (drones as f64 * things_per_drone(&scenario.airspace, things)) as u64,
         }
     }
 
-    /// Of so many of its drones, at the same density.
+    /// The cost of only `drones` of its drones, at the same density.
     pub(crate) fn of_part(&self, drones: u64) -> Self {
         let scale = |all: u64| (all / self.drones.max(1)).saturating_mul(drones);
         let share = |all: u64| (all as f64 * drones as f64 / self.drones.max(1) as f64) as u64;
@@ -94,21 +95,21 @@ impl Cost {
         }
     }
 
-    pub(crate) fn of(flight: &Flight, duration_s: Option<f64>, onlookers: Onlookers) -> Self {
+    pub(crate) fn of(flight: &Flight, duration_s: Option<f64>, observers: Observers) -> Self {
         // Keeps 0.3 s at 10 Hz from counting as a little more, or less, than 3.
         const SLACK: f64 = 1e-6;
         let scenario = &flight.scenario;
         let added =
             flight.commands.iter().filter(|it| matches!(it.command.action, Action::AddFault(_)));
-        let faults = (onlookers.faults + added.count()).min(MAX_FAULTS);
+        let faults = (observers.faults + added.count()).min(MAX_FAULTS);
         let things = scenario
             .things
             .iter()
             .chain(flight.commands.iter().flat_map(|it| added_things(&it.command)));
         let tick =
-            Self::of_tick(scenario, &at_densest(flight), things, Onlookers { faults, ..onlookers });
+            Self::of_tick(scenario, &at_densest(flight), things, Observers { faults, ..observers });
         let ticks = duration_s.map(|s| (s * f64::from(scenario.tick_hz) - SLACK).ceil() as u64);
-        let samples = duration_s.map(|s| (s * onlookers.sample_hz + SLACK) as u64 + 1);
+        let samples = duration_s.map(|s| (s * observers.sample_hz + SLACK) as u64 + 1);
         Self {
             ticks,
             drone_ticks: ticks.map(|ticks| ticks.saturating_mul(tick.drones)),
@@ -167,8 +168,9 @@ fn watched_pairs(scenario: &Scenario, flocks: &[FlockSpec], rule: &ProximityRule
     pairs.min(MOST_WATCHED_PAIRS) as u64
 }
 
-/// Everyone, with the longest sight and the tightest spacing that any command sets, on the routes
-/// that commands give them. Whom a command selects is not always known before the flight.
+/// The worst case: all flocks with the largest `radius_m` and the tightest spacing that any command
+/// sets, flying to where commands send them. It is applied to all of them because a command's
+/// selection is not always known before the flight.
 fn at_densest(flight: &Flight) -> Vec<FlockSpec> {
     let (mut radius_m, mut spacing_m, mut separation) = (0.0_f64, f64::MAX, f64::MAX);
     let (mut goal_of_all, mut goals) = (None, HashMap::new());
@@ -177,7 +179,7 @@ fn at_densest(flight: &Flight) -> Vec<FlockSpec> {
             match select {
                 Selection::Everyone => goal_of_all = route.last(),
                 Selection::Flock(name) => goals.extend(route.last().map(|goal| (name, goal))),
-                // A group is a crowd already, and a list of ids is as long as the text.
+                // A group is dense already, and a list of ids is bounded by the mission's size.
                 _ => {}
             }
         }
@@ -187,7 +189,7 @@ fn at_densest(flight: &Flight) -> Vec<FlockSpec> {
             separation = separation.min(changes.rules.separation.unwrap_or(f64::MAX));
         }
     }
-    let mut everyone = flight.everyone.clone();
+    let mut everyone = flight.all_flocks.clone();
     for FlockSpec { name, rules, route, .. } in &mut everyone {
         route.extend(goal_of_all.or(goals.get(name).copied()));
         rules.radius_m = rules.radius_m.max(radius_m);

@@ -5,10 +5,10 @@ use std::f64::consts::PI;
 use glam::DVec2;
 use swarmtrack_model::{Airspace, FlockSpec, Scenario, Start, Thing, start_gap_m};
 
-use crate::airspace::ground_m2;
+use crate::airspace::area_m2;
 use crate::cost::drone_count;
 
-/// How many of these things a drone at a random place in the airspace is within the box of.
+/// The expected number of things whose bounding box holds a random point of the airspace.
 pub fn things_per_drone<'a>(airspace: &Airspace, things: impl Iterator<Item = &'a Thing>) -> f64 {
     let around = |center: DVec2, radius_m: f64| (center - radius_m, center + radius_m);
     let all = around(DVec2::ZERO, airspace.radius_m);
@@ -29,25 +29,25 @@ pub fn things_per_drone<'a>(airspace: &Airspace, things: impl Iterator<Item = &'
     things.map(share).sum()
 }
 
-/// Each drone is charged for the densest crowd that it is in: its own flock with everyone else
-/// spread over the airspace, those who start in stated places, or those who end at a waypoint.
-/// Without `range_m`, a neighbor is a drone that it sees or must brake for.
+/// The mean number of other drones within `range_m` of a drone, or without it, of those that it
+/// sees or must brake for. Each drone counts with the densest of three cases: its own flock plus
+/// all others spread evenly, all flocks at their stated starts, or all at their last waypoints.
 pub(crate) fn mean_neighbors(
     scenario: &Scenario,
     flocks: &[FlockSpec],
     range_m: Option<f64>,
 ) -> f64 {
     let airspace = &scenario.airspace;
-    let everywhere_m2 = ground_m2(airspace, 0.0);
+    let everywhere_m2 = area_m2(airspace, 0.0);
     let everyone = drone_count(flocks) as f64;
-    let gatherings = [Crowd::around(flocks, start_bounds), Crowd::around(flocks, goal_bounds)];
+    let crowds = [Crowd::around(flocks, start_bounds), Crowd::around(flocks, goal_bounds)];
     let mut seen = 0.0;
     for flock in flocks {
         let share = |crowd: Crowd| crowd.share_seen(flock, scenario, everywhere_m2, range_m);
         let size = f64::from(flock.size);
         let mut most = (size - 1.0) * share(Crowd { drones: size, area_m2: 0.0 })
             + (everyone - size) * share(Crowd { drones: everyone, area_m2: everywhere_m2 });
-        for (crowd, bounds) in gatherings.into_iter().zip([start_bounds, goal_bounds]) {
+        for (crowd, bounds) in crowds.into_iter().zip([start_bounds, goal_bounds]) {
             if bounds(flock).is_some() {
                 most = most.max((crowd.drones - 1.0) * share(crowd));
             }

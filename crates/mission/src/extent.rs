@@ -1,13 +1,13 @@
-//! How much of the ground a mission needs, which is the radius of an airspace that states none.
+//! How much room a mission needs, which gives the default `airspace.radius_m`.
 
 use geo::CoordsIter;
 use glam::{DVec2, DVec3};
 use swarmtrack_model::{Action, Footprint, Region, Start, Thing, start_gap_m};
 
+use crate::fixed_wing;
 use crate::flight::Flight;
 use crate::flock::trace;
 use crate::limits::REACH_M;
-use crate::wings;
 
 const LEAST_RADIUS_M: f64 = 1000.0;
 /// Around each flock.
@@ -19,23 +19,23 @@ const DETOURS: f64 = 1.25;
 #[derive(Debug, Default)]
 pub(crate) struct Extent {
     farthest_m: f64,
-    /// Over pi.
+    /// The area of all padded flocks, divided by pi.
     covered_m2: f64,
     widest_circle_m: f64,
 }
 
 impl Extent {
-    /// `drawn` are the things, from the start or added, that are written with Places.
-    pub fn of(flight: &Flight, drawn: &[Thing]) -> Self {
+    /// `placed` are the things, from the start or added, that are written with Places.
+    pub fn of(flight: &Flight, placed: &[Thing]) -> Self {
         let scenario = &flight.scenario;
         let padding_m = PADDING_M.max(scenario.min_separation_m);
         let mut extent = Self::default();
         // A command may send any flock to its Places.
         let mut widest_m: f64 = 0.0;
-        for flock in &flight.everyone {
+        for flock in &flight.all_flocks {
             let gap_m = start_gap_m(flock.rules.spacing_m, scenario.min_separation_m);
             let own_m = Footprint::of(flock.size, gap_m, scenario.airspace.band_m()).radius_m;
-            let circle_m = wings::circle_m(&flock.airframe, scenario.turn_rate_deg_per_s);
+            let circle_m = fixed_wing::circle_m(&flock.airframe, scenario.turn_rate_deg_per_s);
             let padded_m = own_m + padding_m.max(circle_m);
             let all_m2 = f64::from(flock.copies) * padded_m * padded_m;
             // Copies that share a Place gather around it, and a wing turns around beyond it.
@@ -54,7 +54,7 @@ impl Extent {
             extent.widest_circle_m = extent.widest_circle_m.max(circle_m);
             widest_m = widest_m.max(spread_m);
         }
-        for thing in drawn {
+        for thing in placed {
             let own_m = match thing {
                 Thing::Zone(zone) => farthest_in_m(&zone.region),
                 Thing::ModifierPad(pad) => farthest_in_m(&pad.region),

@@ -1,185 +1,190 @@
-//! The part of a mission that decides the motion: the airspace, and everyone and everything in it.
+//! Reads and resolves the parts of a mission that refer to each other: its airspace, flocks, things
+//! and commands.
+
+use std::sync::Arc;
 
 use swarmtrack_geodesy::LocalFrame;
-use swarmtrack_model::{self as model, Action, FlockSpec};
+use swarmtrack_input::{Field, Object};
+use swarmtrack_model::{self as model, Action, FlockSpec, Scenario};
 
 use crate::airspace::AirspaceDraft;
-use crate::command::CommandDraft;
+use crate::command::{CommandDraft, Verb};
 use crate::extent::Extent;
 use crate::flock::{self, FlockDraft};
-use crate::ground::{Barriers, Site};
-use crate::input::{Field, Object};
-use crate::ledger::{Ledger, with_spawns};
+use crate::geometry::{PlaceContext, Restrictions};
+use crate::symbols::{SymbolTable, with_spawns};
 use crate::thing::{Thing, ThingDraft};
-use crate::{Airspace, Command, Flock, Scheduled, Wind, wings};
+use crate::{Airspace, Mission, ProximityRule, Scheduled, added_things, fixed_wing, proximity};
 
-/// The first pass: everything as it was written, with its names and speeds settled.
+/// The result of the first pass: names and speeds are final, and Places are as they were written.
 pub(crate) struct FlightDraft<'a> {
-    min_separation_m: f64,
     turn_rate_deg_per_s: f64,
-    wind: Option<Wind>,
     limits: AirspaceDraft<'a>,
     flocks: Vec<FlockDraft<'a>>,
     things: Vec<ThingDraft<'a>>,
     commands: Vec<CommandDraft<'a>>,
-    pub proximity: Vec<model::ProximityRule>,
-    ledger: Ledger,
+    symbols: SymbolTable,
 }
 
-/// The second pass, for the resolved mission.
-pub(crate) struct Resolved {
-    pub airspace: Airspace,
-    pub wind: Option<Wind>,
-    pub flocks: Vec<Flock>,
-    pub things: Vec<Thing>,
-    pub commands: Vec<Command>,
-}
-
-/// The second pass, for the engine.
+/// The result of the second pass, in local meters.
 pub(crate) struct Flight {
-    /// With the default seed, tick rate and index.
-    pub scenario: model::Scenario,
+    pub scenario: Scenario,
     /// In order of time.
     pub commands: Vec<Scheduled>,
+    pub faults: Vec<Arc<model::Fault>>,
+    pub proximity: Vec<model::ProximityRule>,
     /// The mission's flocks and then its spawns, each at the greatest size that it ever has.
-    pub everyone: Vec<FlockSpec>,
+    pub all_flocks: Vec<FlockSpec>,
 }
 
 impl<'a> FlightDraft<'a> {
-    pub fn read(mission: &Object<'a>, duration_s: Option<f64>, sectors: u32) -> Self {
-        let min_separation_m = mission.number("min_separation_m", 0.0..=1000.0).unwrap_or(5.0);
-        let stated_rate = mission.number("turn_rate_deg_per_s", 0.01..=90.0);
-        let wind = mission.get("wind").and_then(|it| Wind::read(&it));
-        let limits = AirspaceDraft::read(mission);
-        let mut flocks = flock::read_list(mission, min_separation_m);
-        let mut things = ThingDraft::read_lists(mission);
-        let mut commands = CommandDraft::read_list(mission, min_separation_m);
-        let ledger = Ledger::open(mission, sectors, &mut flocks, &mut things, &mut commands);
-        let proximity = crate::proximity::read_list(mission, min_separation_m, &ledger.cast);
+    /// Also fills in the mission's proximity rules and turn rate.
+    pub fn read(object: &Object<'a>, mission: &mut Mission) -> Self {
+        let limits = AirspaceDraft::read(object);
+        let mut flocks = flock::read_list(object);
+        let mut things = ThingDraft::read_lists(object);
+        let mut commands = CommandDraft::read_list(object, mission.tick_hz);
+        let symbols =
+            SymbolTable::build(object, mission.sectors, &mut flocks, &mut things, &mut commands);
+        mission.proximity =
+            proximity::read_list(object, mission.min_separation_m, &symbols.registry);
+        let duration_s = mission.duration_s.0;
         for command in &commands {
             warn_if_late(&command.object.at("at_s"), command.at_s, duration_s);
         }
-        let everyone = with_spawns(&mut flocks, &mut commands);
-        for flock in &everyone {
+        let all_flocks = with_spawns(&mut flocks, &mut commands);
+        for flock in &all_flocks {
             warn_if_late(&flock.object.at("start_s"), flock.spec.start_s, duration_s);
         }
-        let airframes = everyone.iter().map(|flock| &flock.spec.airframe);
-        let turn_rate_deg_per_s =
-            stated_rate.unwrap_or_else(|| wings::default_turn_rate_deg_per_s(airframes));
-        Self {
-            min_separation_m,
-            turn_rate_deg_per_s,
-            wind,
-            limits,
-            flocks,
-            things,
-            commands,
-            proximity,
-            ledger,
-        }
+        let airframes = all_flocks.iter().map(|flock| &flock.spec.airframe);
+        let default_rate = || fixed_wing::default_turn_rate_deg_per_s(airframes);
+        let turn_rate_deg_per_s = *mission.turn_rate_deg_per_s.get_or_insert_with(default_rate);
+        Self { turn_rate_deg_per_s, limits, flocks, things, commands, symbols }
     }
 
-    /// Whatever is refused is left out.
-    pub fn settle(mut self, frame: &LocalFrame) -> (Resolved, Flight) {
-        let Self { min_separation_m, turn_rate_deg_per_s, wind, .. } = self;
+    /// Fills in the rest of the mission. Whatever is refused is left out.
+    pub fn resolve(mut self, frame: &LocalFrame, mission: &mut Mission) -> Flight {
+        let min_separation_m = mission.min_separation_m;
         let band = self.limits.band(self.stated_heights_m());
-        let (airspace, boundary) = self.limits.enclose(Site::new(frame, &band, min_separation_m));
-        let entries = with_spawns(&mut self.flocks, &mut self.commands);
-        let entries: Vec<Object> = entries.iter().map(|flock| flock.object.clone()).collect();
-        let orders: Vec<Object> = self.commands.iter().map(|it| it.object.clone()).collect();
+        let (airspace, boundary) =
+            self.limits.with_boundary(PlaceContext::new(frame, &band, min_separation_m));
+        let flock_objects = with_spawns(&mut self.flocks, &mut self.commands);
+        let flock_objects: Vec<_> = flock_objects.iter().map(|it| it.object.clone()).collect();
+        let command_objects: Vec<_> = self.commands.iter().map(|it| it.object.clone()).collect();
+        let (context, symbols) =
+            (PlaceContext::new(frame, &airspace, min_separation_m), &self.symbols);
 
-        let (site, ledger) = (Site::new(frame, &airspace, min_separation_m), &self.ledger);
-        let settled = self.things.into_iter().filter_map(|it| it.settle(site, &ledger.cast));
-        let (things, local_things): (Vec<_>, Vec<_>) = settled.unzip();
-        let mut drawn: Vec<_> = things
-            .iter()
-            .zip(&local_things)
-            .filter(|(it, _)| it.is_drawn())
-            .flat_map(|(_, local)| local.clone())
-            .collect();
-        let local_things = local_things.concat();
-        let barriers = Barriers::new(&airspace, &local_things);
-        let site = Site { barriers: Some(&barriers), ..site };
-        let settle = |draft: FlockDraft| {
-            let later = Some(&ledger.names).filter(|_| draft.spec.start_s > 0.0);
-            draft.settle(Site { later, ..site })
-        };
-        let (flocks, specs) = self.flocks.into_iter().map(settle).unzip();
-        let settle = |(index, draft): (usize, CommandDraft)| {
-            let (resolved, command) = draft.settle(site, ledger)?;
-            if let Action::Add(added) = &command.action
-                && resolved.adds_drawn()
-            {
-                drawn.extend(added.iter().cloned());
+        // `placed` collects the things that a default radius must hold.
+        let (mut things, mut placed, mut faults) = (Vec::new(), Vec::new(), Vec::new());
+        for draft in self.things {
+            let Some((thing, action)) = draft.resolve(context, &symbols.registry) else { continue };
+            if let Action::Add(local) = action {
+                placed.extend(local.iter().filter(|_| thing.has_places()).cloned());
+                things.extend(local);
+            } else if let Action::AddFault(fault) = action {
+                faults.push(fault);
             }
-            let at_s = resolved.at_s;
-            Some((resolved, Scheduled { at_s, index, command }))
-        };
-        let (commands, scheduled) =
-            self.commands.into_iter().enumerate().filter_map(settle).unzip();
+            match thing {
+                Thing::Zone(zone) => mission.zones.push(zone),
+                Thing::Effector(effector) => mission.effectors.push(effector),
+                Thing::ModifierPad(pad) => mission.modifier_pads.push(pad),
+                Thing::Tether(tether) => mission.tethers.push(tether),
+                Thing::Fault(fault) => mission.faults.push(fault),
+            }
+        }
 
-        let scenario = model::Scenario {
+        let restrictions = Restrictions::new(&airspace, &things);
+        let context = PlaceContext { restrictions: Some(&restrictions), ..context };
+        let (mut specs, mut commands) = (Vec::new(), Vec::new());
+        for draft in self.flocks {
+            let later = Some(&symbols.names).filter(|_| draft.spec.start_s > 0.0);
+            let (flock, spec) = draft.resolve(PlaceContext { later, ..context });
+            mission.flocks.push(flock);
+            specs.push(spec);
+        }
+        for (index, draft) in self.commands.into_iter().enumerate() {
+            let Some((resolved, command)) = draft.resolve(context, symbols) else { continue };
+            if matches!(&resolved.verb, Verb::Add(thing) if thing.has_places()) {
+                placed.extend_from_slice(added_things(&command));
+            }
+            commands.push(Scheduled { at_s: resolved.at_s, index, command });
+            mission.commands.push(resolved);
+        }
+
+        let all_flocks = at_greatest_size(&specs, &commands, symbols);
+        commands.sort_by(|one, other| one.at_s.total_cmp(&other.at_s));
+        let scenario = Scenario {
+            seed: mission.seed,
+            tick_hz: mission.tick_hz,
+            index: mission.index.value,
             min_separation_m,
-            things: local_things,
-            wind: wind.map(Into::into).unwrap_or_default(),
-            turn_rate_deg_per_s,
-            ..model::Scenario::new(airspace, specs)
+            things,
+            wind: mission.wind.unwrap_or_default(),
+            turn_rate_deg_per_s: self.turn_rate_deg_per_s,
+            ..Scenario::new(airspace, specs)
         };
-        let mut flight = Flight::new(scenario, scheduled, ledger);
-        let extent = Extent::of(&flight, &drawn);
+        let proximity = mission.proximity.iter().filter_map(ProximityRule::to_model).collect();
+        let mut flight = Flight { scenario, commands, faults, proximity, all_flocks };
+        let extent = Extent::of(&flight, &placed);
         self.limits.fit(&mut flight.scenario, &extent);
-        flight.check_wings(&entries);
-        flight.check_slipstream(&entries, &orders);
-        let airspace = Airspace::new(&flight.scenario.airspace, boundary);
-        (Resolved { airspace, wind, flocks, things, commands }, flight)
+        flight.check_wings(&flock_objects);
+        flight.check_slipstream(&flock_objects, &command_objects);
+        mission.airspace = Airspace::new(&flight.scenario.airspace, boundary);
+        flight
     }
 
     fn stated_heights_m(&self) -> impl Iterator<Item = f64> {
         let flocks = self.flocks.iter().flat_map(FlockDraft::stated_heights_m);
         let things = self.things.iter().filter_map(ThingDraft::stated_up_m);
-        flocks.chain(things).chain(self.commands.iter().flat_map(CommandDraft::stated_heights_m))
+        flocks.chain(things).chain(self.commands.iter().flat_map(|it| it.verb.stated_heights_m()))
     }
 }
 
-impl Flight {
-    /// `commands` are in the mission's order.
-    fn new(scenario: model::Scenario, mut commands: Vec<Scheduled>, ledger: &Ledger) -> Self {
-        let spawns = commands.iter().filter_map(|scheduled| match &scheduled.command.action {
-            Action::Spawn(flock) => Some(&**flock),
-            _ => None,
-        });
-        let grown = |(member, flock): (usize, &FlockSpec)| FlockSpec {
-            size: ledger.cast.greatest_size(member),
-            ..flock.clone()
-        };
-        let everyone = scenario.flocks.iter().chain(spawns).enumerate().map(grown).collect();
-        commands.sort_by(|one, other| one.at_s.total_cmp(&other.at_s));
-        Self { scenario, commands, everyone }
-    }
+/// `commands` must be in the mission's order, which is that of the symbol table.
+fn at_greatest_size(
+    flocks: &[FlockSpec],
+    commands: &[Scheduled],
+    symbols: &SymbolTable,
+) -> Vec<FlockSpec> {
+    let spawns = commands.iter().filter_map(|it| {
+        if let Action::Spawn(flock) = &it.command.action { Some(&**flock) } else { None }
+    });
+    let grown = |(entry, flock): (usize, &FlockSpec)| FlockSpec {
+        size: symbols.registry.greatest_size(entry),
+        ..flock.clone()
+    };
+    flocks.iter().chain(spawns).enumerate().map(grown).collect()
+}
 
-    fn check_wings(&self, entries: &[Object]) {
+impl Flight {
+    fn check_wings(&self, flock_objects: &[Object]) {
         let model::Scenario { ref airspace, turn_rate_deg_per_s, .. } = self.scenario;
-        for (entry, flock) in entries.iter().zip(&self.everyone) {
+        for (entry, flock) in flock_objects.iter().zip(&self.all_flocks) {
             let walls = Some(airspace).filter(|_| !flock.ignores.airspace);
-            wings::refuse_unfit(&entry.at("airframe"), &flock.airframe, turn_rate_deg_per_s, walls);
+            fixed_wing::refuse_unfit(
+                &entry.at("airframe"),
+                &flock.airframe,
+                turn_rate_deg_per_s,
+                walls,
+            );
         }
     }
 
-    fn check_slipstream(&self, entries: &[Object], orders: &[Object]) {
+    fn check_slipstream(&self, flock_objects: &[Object], command_objects: &[Object]) {
         const STILL_AIR: &str =
             "has slipstream, which does nothing in still air; give the mission a wind";
-        let blows = |it: &Scheduled| matches!(it.command.action, Action::Wind(wind) if wind.speed_mps > 0.0);
-        if self.scenario.wind.speed_mps > 0.0 || self.commands.iter().any(blows) {
+        let starts_wind = |it: &Scheduled| matches!(it.command.action, Action::Wind(wind) if wind.speed_mps > 0.0);
+        if self.scenario.wind.speed_mps > 0.0 || self.commands.iter().any(starts_wind) {
             return;
         }
-        for (entry, flock) in entries.iter().zip(&self.everyone) {
+        for (entry, flock) in flock_objects.iter().zip(&self.all_flocks) {
             if flock.rules.slipstream > 0.0 {
                 entry.at("rules").warn(STILL_AIR);
             }
         }
         for Scheduled { index, command, .. } in &self.commands {
             if matches!(&command.action, Action::Set(set) if set.rules.slipstream > Some(0.0)) {
-                orders[*index].at("rules").warn(STILL_AIR);
+                command_objects[*index].at("rules").warn(STILL_AIR);
             }
         }
     }

@@ -1,130 +1,85 @@
-//! The several ways to write one thing, for the API's schema alone. Nothing makes these values.
+//! The schemas of Places, routes and Areas, each of which can be written in several forms.
 
-#![expect(dead_code, reason = "only their schemas are used")]
+use serde_json::{Value as Json, json};
 
-use serde::Serialize;
-use utoipa::ToSchema;
+use crate::fields::{Components, annotate, closed_object, number_schema, required};
+use crate::limits::{HEIGHTS_M, LATITUDES_DEG, LONGITUDES_DEG, OFFSETS_M, SIZES_M};
 
-use crate::{Airframe, AirframeKind, Origin};
-
-/// An origin in full, or a GeoJSON Point.
-#[derive(Serialize, ToSchema)]
-#[serde(untagged)]
-pub enum AnyOrigin {
-    Full(Origin),
-    Point(GeoJson),
+pub(crate) fn geojson(all: &mut Components) -> Json {
+    let kind = "A geometry's type, `Feature` or `FeatureCollection`.";
+    let schema = json!({
+        "type": "object",
+        "description": "Any GeoJSON object (RFC 7946), in longitude and latitude on WGS 84.",
+        "required": ["type"],
+        "properties": {"type": {"type": "string", "description": kind}},
+        "examples": [{"type": "Point", "coordinates": [103.8198, 1.3521]}],
+    });
+    all.define("GeoJsonInput", schema)
 }
 
-/// `now` (the current whole second), an RFC 3339 time with a zone, or Unix seconds.
-#[derive(Serialize, ToSchema)]
-#[serde(untagged)]
-pub enum StartTime {
-    #[schema(examples("2027-01-01T00:00:00Z", "now"))]
-    Text(String),
-    UnixSeconds(f64),
+pub(crate) fn place(all: &mut Components) -> Json {
+    let height = "Above the origin. Default: the previous Place's height, or for the first Place \
+                  midway between floor and ceiling.";
+    let up_m = ("up_m", height, number_schema(HEIGHTS_M));
+    let geographic = [
+        ("lat", "In degrees on WGS 84.", required(number_schema(LATITUDES_DEG))),
+        ("lon", "In degrees on WGS 84.", required(number_schema(LONGITUDES_DEG))),
+        up_m.clone(),
+    ];
+    let local = [
+        ("east_m", "Negative to the west.", required(number_schema(OFFSETS_M))),
+        ("north_m", "Negative to the south.", required(number_schema(OFFSETS_M))),
+        up_m,
+    ];
+    let position = json!({
+        "type": "array",
+        "items": {"type": "number", "format": "double"},
+        "description": "Longitude, latitude, and an optional height above the ellipsoid, which is \
+                        clamped between floor and ceiling.",
+    });
+    let forms = [
+        all.define(
+            "GeographicPlace",
+            closed_object("A point by latitude and longitude.", geographic),
+        ),
+        all.define("LocalPlace", closed_object("A point in meters from the origin.", local)),
+        all.define("PositionInput", position),
+        geojson(all),
+    ];
+    all.one_of("Place", "A point. GeoJSON here holds one Point.", &forms)
 }
 
-/// A kind of airframe, or an object with the limits to change.
-#[derive(Serialize, ToSchema)]
-#[serde(untagged)]
-pub enum AnyAirframe {
-    Kind(AirframeKind),
-    Limits(Airframe),
+pub(crate) fn route(all: &mut Components) -> Json {
+    let forms = [json!({"type": "array", "items": place(all)}), geojson(all)];
+    all.one_of("Route", "A list of Places, or GeoJSON with one line in it.", &forms)
 }
 
-/// Any GeoJSON object (RFC 7946), in longitude and latitude on WGS 84.
-#[derive(Serialize, ToSchema)]
-#[schema(as = GeoJsonInput, examples(json!({"type": "Point", "coordinates": [103.8198, 1.3521]})))]
-pub struct GeoJson {
-    /// A geometry's type, `Feature` or `FeatureCollection`.
-    r#type: String,
+pub(crate) fn area(all: &mut Components) -> Json {
+    let [circle, polygon] = circle_and_polygon(all);
+    let forms = [circle, polygon, geojson(all)];
+    all.one_of(
+        "Area",
+        "A part of the ground. GeoJSON here holds polygons, or ED-318's circles.",
+        &forms,
+    )
 }
 
-/// Longitude, latitude, and perhaps a height above the ellipsoid, which is clamped to the band.
-#[derive(Serialize, ToSchema)]
-#[schema(as = PositionInput)]
-pub struct Position(Vec<f64>);
-
-/// A point by latitude and longitude.
-#[derive(Serialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct GeographicPlace {
-    /// In degrees on WGS 84.
-    #[schema(minimum = -90, maximum = 90)]
-    lat: f64,
-    /// In degrees on WGS 84.
-    #[schema(minimum = -180, maximum = 180)]
-    lon: f64,
-    /// Above the origin. Left out: the previous Place's, or at first the middle of the band.
-    #[schema(required = false, minimum = -12000, maximum = 100000)]
-    up_m: f64,
+pub(crate) fn place_or_area(all: &mut Components) -> Json {
+    let [circle, polygon] = circle_and_polygon(all);
+    let forms = [place(all), circle, polygon];
+    let description = "A Place, or an Area: a circle, a polygon, or GeoJSON with polygons in it.";
+    all.one_of("PlaceOrArea", description, &forms)
 }
 
-/// A point in meters from the origin.
-#[derive(Serialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct LocalPlace {
-    /// Negative to the west.
-    #[schema(minimum = -500000, maximum = 500000)]
-    east_m: f64,
-    /// Negative to the south.
-    #[schema(minimum = -500000, maximum = 500000)]
-    north_m: f64,
-    /// Above the origin. Left out: the previous Place's, or at first the middle of the band.
-    #[schema(required = false, minimum = -12000, maximum = 100000)]
-    up_m: f64,
-}
-
-/// A point. GeoJSON here holds one Point.
-#[derive(Serialize, ToSchema)]
-#[serde(untagged)]
-pub enum Place {
-    Geographic(GeographicPlace),
-    Local(LocalPlace),
-    Position(Position),
-    Point(GeoJson),
-}
-
-/// A disk on the ground.
-#[derive(Serialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct CircleArea {
-    center: Place,
-    #[schema(minimum = 0.1, maximum = 500000)]
-    radius_m: f64,
-}
-
-/// An outline on the ground.
-#[derive(Serialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct PolygonArea {
-    /// Its corners, in either direction.
-    #[schema(min_items = 3)]
-    polygon: Vec<Place>,
-}
-
-/// A part of the ground. GeoJSON here holds polygons, or ED-318's circles.
-#[derive(Serialize, ToSchema)]
-#[serde(untagged)]
-pub enum Area {
-    Circle(CircleArea),
-    Polygon(PolygonArea),
-    Polygons(GeoJson),
-}
-
-/// A Place, or an Area: a circle, a polygon, or GeoJSON with polygons in it.
-#[derive(Serialize, ToSchema)]
-#[serde(untagged)]
-pub enum PlaceOrArea {
-    Place(Place),
-    Circle(CircleArea),
-    Polygon(PolygonArea),
-}
-
-/// A list of Places, or GeoJSON with one line in it.
-#[derive(Serialize, ToSchema)]
-#[serde(untagged)]
-pub enum Route {
-    Places(Vec<Place>),
-    Line(GeoJson),
+fn circle_and_polygon(all: &mut Components) -> [Json; 2] {
+    let circle = [
+        ("center", "Its center.", required(place(all))),
+        ("radius_m", "Its radius.", required(number_schema(SIZES_M))),
+    ];
+    let corners = annotate(json!({"type": "array", "items": place(all)}), "minItems", 3);
+    let polygon = [("polygon", "Its corners, in either direction.", required(corners))];
+    [
+        all.define("CircleArea", closed_object("A disk on the ground.", circle)),
+        all.define("PolygonArea", closed_object("An outline on the ground.", polygon)),
+    ]
 }

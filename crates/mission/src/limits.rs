@@ -37,8 +37,16 @@ pub const MAX_SPEED_MPS: f64 = 350.0;
 /// Any height: the origin's, or one above the origin.
 pub const HEIGHTS_M: RangeInclusive<f64> = -12_000.0..=100_000.0;
 
-/// Faults in a mission's list, and in force at once. Each is asked about every report.
+/// Faults in a mission's list, and in force at once. Each is applied to every report.
 pub const MAX_FAULTS: usize = 1000;
 
-/// Each has a search of its own in every tick of an answer key.
+/// The most proximity rules. Each needs its own neighbor search in every tick of an answer key.
 pub const MAX_PROXIMITY_RULES: usize = 20;
+
+pub(crate) const SPEEDS_MPS: RangeInclusive<f64> = 0.0..=MAX_SPEED_MPS;
+pub(crate) const LATITUDES_DEG: RangeInclusive<f64> = -90.0..=90.0;
+pub(crate) const LONGITUDES_DEG: RangeInclusive<f64> = -180.0..=180.0;
+/// East or north of the origin.
+pub(crate) const OFFSETS_M: RangeInclusive<f64> = -REACH_M..=REACH_M;
+/// The radius or the side of an Area or a pattern.
+pub(crate) const SIZES_M: RangeInclusive<f64> = 0.1..=REACH_M;

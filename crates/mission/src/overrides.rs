@@ -1,7 +1,7 @@
 //! Flags and query parameters, laid over a mission before it is read.
 
-use crate::input::{Error, Problem, Value, spells};
 use crate::origin::SHORTHAND;
+use swarmtrack_input::{Error, Problem, Value, spells};
 
 /// The mission's fields that a flag or a query parameter can set.
 pub const OVERRIDES: &[&str] =

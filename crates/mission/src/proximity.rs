@@ -1,57 +1,56 @@
 //! The rules by which the answer key calls two drones too close.
 
-use serde::Serialize;
+use swarmtrack_input::{Field, Object, Value, quote};
 use swarmtrack_model::{self as model, Selection, Volume};
-use utoipa::ToSchema;
 
-use crate::flock::{Cast, read_label};
-use crate::input::{Field, Object, Value, quote};
+use crate::fields::{Reader, Record, label, number, number_schema, pair, reader, record};
+use crate::flock::FlockRegistry;
 use crate::limits::{MAX_PROXIMITY_RULES, REACH_M};
-use crate::{Select, select};
+use crate::select;
 
-const NAMES: &[&str] = &["name", "distance_m", "horizontal_m", "vertical_m", "between"];
-
-/// The default rule's distance where nothing is guaranteed.
+/// The default rule's distance when `min_separation_m` is 0.
 const NEAR_MISS_M: f64 = 5.0;
 
-/// A volume around each drone, which the answer key watches. It has no effect on the flight.
-///
-/// It has `distance_m`, or both `horizontal_m` and `vertical_m`.
-#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ProximityRule {
-    /// Its events carry this. Left out, it is `proximity1`, `proximity2` and so on.
-    #[schema(required = false, min_length = 1, max_length = 128)]
-    pub name: String,
-    /// A sphere: closer than this.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false, minimum = 0, maximum = 1000000)]
-    pub distance_m: Option<f64>,
-    /// A cylinder: closer than this over the ground.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false, minimum = 0, maximum = 1000000)]
-    pub horizontal_m: Option<f64>,
-    /// A cylinder: closer than this up or down.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false, minimum = 0, maximum = 1000000)]
-    pub vertical_m: Option<f64>,
-    /// Only pairs with a drone from each of two selections. Null is everyone.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false, value_type = Option<Vec<Option<Select>>>, min_items = 2, max_items = 2)]
-    pub between: Option<[Option<Select>; 2]>,
+record! {
+    /// A volume around each drone, which the answer key watches. It has no effect on the flight.
+    ///
+    /// It has `distance_m`, or both `horizontal_m` and `vertical_m`.
+    pub struct ProximityRule {
+        /// Its events carry this. Default: `proximity1`, `proximity2` and so on.
+        name: String = label().or_else(String::new),
+        /// A sphere: closer than this.
+        distance_m: Option<f64> = distance().optional(),
+        /// A cylinder: closer than this horizontally.
+        horizontal_m: Option<f64> = distance().optional(),
+        /// A cylinder: closer than this vertically.
+        vertical_m: Option<f64> = distance().optional(),
+        /// Only pairs with a drone from each of two selections. Null is everyone.
+        between: Option<[Selection; 2]> = pair(select::nullable(), TWO_SELECTIONS).optional(),
+    }
 }
 
-impl From<&model::ProximityRule> for ProximityRule {
-    fn from(rule: &model::ProximityRule) -> Self {
-        let (distance_m, cylinder) = match rule.volume {
-            Volume::Sphere { distance_m } => (Some(distance_m), None),
-            Volume::Cylinder { horizontal_m, vertical_m } => {
-                (None, Some((horizontal_m, vertical_m)))
-            }
-        };
-        let (horizontal_m, vertical_m) = cylinder.unzip();
-        let between = rule.between.as_ref().map(|sides| sides.each_ref().map(Select::of));
-        Self { name: rule.name.clone(), distance_m, horizontal_m, vertical_m, between }
+const TWO_SELECTIONS: &str = r#"two selections, such as [{"flock": "a"}, {"flock": "b"}]"#;
+
+fn distance<'a>() -> impl Reader<'a, f64> {
+    const RANGE_M: std::ops::RangeInclusive<f64> = 0.0..=2.0 * REACH_M;
+    let read = |field: &Field<'a>| match number(RANGE_M).read(field)? {
+        0.0 => field.expected("more than 0"),
+        distance_m => Some(distance_m),
+    };
+    reader(read, |_| number_schema(RANGE_M))
+}
+
+impl ProximityRule {
+    /// `None` if its distances were refused.
+    pub(crate) fn to_model(&self) -> Option<model::ProximityRule> {
+        let cylinder = |(horizontal_m, vertical_m)| Volume::Cylinder { horizontal_m, vertical_m };
+        let sphere = self.distance_m.map(|distance_m| Volume::Sphere { distance_m });
+        let volume = sphere.or(self.horizontal_m.zip(self.vertical_m).map(cylinder))?;
+        Some(model::ProximityRule {
+            name: self.name.clone(),
+            volume,
+            between: self.between.clone(),
+        })
     }
 }
 
@@ -59,54 +58,33 @@ impl From<&model::ProximityRule> for ProximityRule {
 pub(crate) fn read_list(
     mission: &Object,
     min_separation_m: f64,
-    cast: &Cast,
-) -> Vec<model::ProximityRule> {
+    registry: &FlockRegistry,
+) -> Vec<ProximityRule> {
     if mission.get("proximity").is_none() {
-        let distance_m = if min_separation_m > 0.0 { min_separation_m } else { NEAR_MISS_M };
-        let volume = Volume::Sphere { distance_m };
-        return vec![model::ProximityRule { name: "near_miss".into(), volume, between: None }];
+        let distance_m = Some(if min_separation_m > 0.0 { min_separation_m } else { NEAR_MISS_M });
+        let (name, horizontal_m, vertical_m) = ("near_miss".into(), None, None);
+        return vec![ProximityRule { name, distance_m, horizontal_m, vertical_m, between: None }];
     }
-    let mut rules: Vec<model::ProximityRule> = Vec::new();
+    let mut rules: Vec<ProximityRule> = Vec::new();
     for (entry, number) in mission.entries("proximity", MAX_PROXIMITY_RULES, "").zip(1..) {
-        let Some(object) = entry.object(NAMES) else { continue };
-        let name = object.get("name").and_then(|it| read_label(&it, it.text()?.trim()));
-        let name = name.unwrap_or_else(|| format!("proximity{number}"));
-        if rules.iter().any(|rule| rule.name == name) {
-            let message = "is already the name of a rule; choose another";
-            object.at("name").refuse(format_args!("{} {message}", quote(&name)));
+        let Some(object) = entry.object(ProximityRule::NAMES) else { continue };
+        let Some(mut rule) = ProximityRule::read(&object) else { continue };
+        if rule.name.is_empty() {
+            rule.name = format!("proximity{number}");
         }
-        let between = object.get("between").and_then(|it| read_sides(&it, cast));
-        rules.extend(read_volume(&object).map(|volume| model::ProximityRule {
-            name,
-            volume,
-            between,
-        }));
+        if rules.iter().any(|earlier| earlier.name == rule.name) {
+            let message = "is already the name of a rule; choose another";
+            object.at("name").refuse(format_args!("{} {message}", quote(&rule.name)));
+        }
+        for (index, side) in rule.between.iter().flatten().enumerate() {
+            let field = entry.child(&format!("between[{index}]"), &Value::Null);
+            select::refuse_unknown(&field, side, registry);
+        }
+        let given = ["distance_m", "horizontal_m", "vertical_m"].map(|it| object.get(it).is_some());
+        if !matches!(given, [true, false, false] | [false, true, true]) {
+            entry.refuse("must have either distance_m, or both horizontal_m and vertical_m");
+        }
+        rules.push(rule);
     }
     rules
-}
-
-fn read_volume(rule: &Object) -> Option<Volume> {
-    let size_m = |field: Field| match field.number(0.0..=2.0 * REACH_M)? {
-        0.0 => field.expected("more than 0"),
-        size_m => Some(size_m),
-    };
-    match ["distance_m", "horizontal_m", "vertical_m"].map(|name| rule.get(name)) {
-        [Some(distance), None, None] => Some(Volume::Sphere { distance_m: size_m(distance)? }),
-        [None, Some(horizontal), Some(vertical)] => {
-            let (horizontal_m, vertical_m) = size_m(horizontal).zip(size_m(vertical))?;
-            Some(Volume::Cylinder { horizontal_m, vertical_m })
-        }
-        _ => rule.field().fail("must have either distance_m, or both horizontal_m and vertical_m"),
-    }
-}
-
-fn read_sides(field: &Field, cast: &Cast) -> Option<[Selection; 2]> {
-    let sides = field.each(|side| {
-        let selection = select::read(Some(side.clone()).filter(|it| *it.value() != Value::Null))?;
-        select::refuse_unknown(&side, &selection, cast);
-        Some(selection)
-    })?;
-    sides.try_into().ok().or_else(|| {
-        field.fail(r#"must have two selections, such as [{"flock": "a"}, {"flock": "b"}]"#)
-    })
 }

@@ -6,10 +6,21 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 
-use crate::input::{Field, spells};
+use serde_json::{Value as Json, json};
+use swarmtrack_input::{Field, spells};
+
+use crate::fields::{Components, annotate};
 
 /// From 1970 to the start of 9000, so that the longest mission ends in a year of four digits.
 const UNIX_S: RangeInclusive<i64> = 0..=221_845_392_000;
+
+pub fn schema(all: &mut Components) -> Json {
+    let text = json!({"type": "string", "examples": ["2027-01-01T00:00:00Z", "now"]});
+    let forms = [text, json!({"type": "number", "format": "double"})];
+    let description =
+        "`now` (the current whole second), an RFC 3339 time with a zone, or Unix seconds.";
+    annotate(all.one_of("StartTime", description, &forms), "default", "now")
+}
 
 /// The current whole second.
 pub fn whole_second(now: SystemTime) -> Timestamp {
@@ -56,17 +67,17 @@ fn calendar_time(field: &Field, text: &str) -> Option<Timestamp> {
     // `date` and databases put a space before the zone, and may call it UTC.
     let upper = text.to_ascii_uppercase();
     let spellings = [(" UTC", "Z"), (" GMT", "Z"), (" Z", "Z"), (" +", "+"), (" -", "-")];
-    let tidy = spellings.iter().fold(upper, |text, (from, to)| text.replace(from, to));
-    if let Ok(time) = tidy.parse() {
+    let normalized = spellings.iter().fold(upper, |text, (from, to)| text.replace(from, to));
+    if let Ok(time) = normalized.parse() {
         return Some(time);
     }
     let value = field.value();
-    if let Ok(local) = tidy.parse::<DateTime>() {
+    if let Ok(local) = normalized.parse::<DateTime>() {
         return field.fail(format_args!(
             "{value} has no time zone; add Z for UTC or an offset, as in {local}Z or {local}+08:00"
         ));
     }
-    if let Some((time, offset)) = tidy.rsplit_once(' ')
+    if let Some((time, offset)) = normalized.rsplit_once(' ')
         && format!("{time}+{offset}").parse::<Timestamp>().is_ok()
     {
         return field.fail(format_args!("{value} has an offset with no sign; in a URL, + is %2B"));

@@ -1,37 +1,21 @@
-//! The wind.
+//! The wind's fields.
 
-use serde::Serialize;
-use swarmtrack_model as model;
-use utoipa::ToSchema;
+use swarmtrack_input::Object;
+use swarmtrack_model::Wind;
 
-use crate::input::Field;
+use crate::fields::{Reader, bearing, number, record};
 
-/// A drag: a headwind takes about 0.3 of its own speed off a drone's.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Wind {
-    /// Where it comes from, clockwise from true north at the origin. Still air needs none.
-    #[schema(required = false, minimum = 0, maximum = 360)]
-    pub from_deg: f64,
-    /// 0 is still air.
-    #[schema(minimum = 0, maximum = 100)]
-    pub speed_mps: f64,
+record! {
+    /// Wind acts as drag: a headwind slows a drone by about 0.3 of the wind's speed.
+    impl Wind {
+        /// Where it comes from, clockwise from true north at the origin. Required unless still.
+        from_deg = bearing().or_else(|| 0.0),
+        /// 0 is still air.
+        speed_mps = number(0.0..=100.0).required(),
+    }
+    checked by require_direction
 }
 
-impl Wind {
-    pub(crate) fn read(field: &Field) -> Option<Self> {
-        let object = field.object(&["from_deg", "speed_mps"])?;
-        let speed_mps = object.require("speed_mps").and_then(|it| it.number(0.0..=100.0));
-        let from_deg = match object.get("from_deg") {
-            None if speed_mps.is_none_or(|speed_mps| speed_mps == 0.0) => 0.0,
-            _ => object.require("from_deg")?.number(0.0..=360.0)? % 360.0,
-        };
-        Some(Self { from_deg, speed_mps: speed_mps? })
-    }
-}
-
-impl From<Wind> for model::Wind {
-    fn from(Wind { from_deg, speed_mps }: Wind) -> Self {
-        Self { from_deg, speed_mps }
-    }
+fn require_direction(wind: Wind, object: &Object) -> Option<Wind> {
+    (wind.speed_mps == 0.0 || object.require("from_deg").is_some()).then_some(wind)
 }

@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use glam::DVec3;
+use serde::Serialize;
 
 use crate::{AppearanceChanges, AtEnd, Fault, FlockSpec, Rules, Thing, Wind};
 
 /// Some drones, as they are at the tick where the selection is used.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Selection {
-    /// All that are in the air.
-    #[default]
-    Everyone,
     /// A flock, or all copies of an entry.
     Flock(String),
     /// The group with this id.
@@ -20,6 +19,10 @@ pub enum Selection {
     GroupOf(String),
     /// These drones.
     Drones(Vec<String>),
+    /// All that are in the air. It serializes as null.
+    #[default]
+    #[serde(untagged)]
+    Everyone,
 }
 
 impl Selection {
@@ -54,7 +57,7 @@ pub enum Action {
     Roam,
     /// Disappear.
     Despawn,
-    /// Change speed, rules or looks.
+    /// Change speed, rules or appearance.
     Set(Changes),
     /// This drone leads the selected ones.
     Lead(String),
@@ -86,9 +89,13 @@ pub struct Changes {
 macro_rules! rule_changes {
     ($($field:ident),*) => {
         /// New values for some of the [`Rules`].
-        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
         pub struct RuleChanges {
-            $(#[doc = concat!("See [`Rules::", stringify!($field), "`].")] pub $field: Option<f64>,)*
+            $(
+                #[doc = concat!("See [`Rules::", stringify!($field), "`].")]
+                #[serde(skip_serializing_if = "Option::is_none")]
+                pub $field: Option<f64>,
+            )*
         }
 
         impl RuleChanges {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::DVec3;
+use serde::Serialize;
 
 use crate::{Pattern, Region};
 
@@ -181,7 +182,7 @@ impl Airframe {
 }
 
 /// The weights and distances of the flocking rules. A weight of 1 is normal and 0 is off.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Rules {
     /// Steer away from anyone inside `spacing_m`.
     pub separation: f64,

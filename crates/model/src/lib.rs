@@ -34,7 +34,7 @@ pub use region::Region;
 pub use report::{Missing, Provenance, Report};
 pub use rng::Rng;
 pub use room::{Footprint, start_gap_m};
-pub use roster::{DroneId, FlockId, Roster, RosterEntry};
+pub use roster::{DroneId, FlockId, Roster, RosterEntry, split_number};
 pub use sample::{Appearance, DetailRow, Details, Motion, Sample};
 pub use scenario::{Airspace, IndexKind, Scenario, Wind};
 pub use scene::{FlockState, Group, RouteState, Scene};

@@ -1,4 +1,4 @@
-//! Who is who. Names are derived on demand, so a million drones cost no million strings.
+//! The names of flocks and drones. They are derived on demand, so no string is stored per drone.
 
 use std::collections::HashMap;
 use std::fmt::Write;
@@ -67,12 +67,12 @@ impl Roster {
         &self.entries
     }
 
-    /// The position in [`Self::entries`] of the entry that declared an enrolled flock.
+    /// The position in [`Self::entries`] of the entry that declared a flock.
     pub fn entry_index(&self, flock: FlockId) -> usize {
         self.entries.partition_point(|entry| entry.flocks.end <= flock.0)
     }
 
-    /// The entry that declared an enrolled flock.
+    /// The entry that declared a flock.
     pub fn entry(&self, flock: FlockId) -> &RosterEntry {
         &self.entries[self.entry_index(flock)]
     }
@@ -142,8 +142,9 @@ impl Roster {
     }
 }
 
-/// `a-b-12` is `a-b` and 12. Only a number as names are written with counts: not `012`, `+12` or `0`.
-fn split_number(name: &str) -> Option<(&str, u32)> {
+/// Splits `a-b-12` into `a-b` and 12. The number must be spelled as derived names spell it, so `012`,
+/// `+12` and `0` do not count.
+pub fn split_number(name: &str) -> Option<(&str, u32)> {
     let (stem, digits) = name.rsplit_once('-')?;
     let number = digits.parse().ok().filter(|_| !digits.starts_with(['0', '+']))?;
     Some((stem, number))

@@ -1,5 +1,7 @@
 //! Everything that decides the motion. The duration and the sample rate are absent on purpose.
 
+use serde::Serialize;
+
 use crate::{FlockSpec, Region, Sector, Thing};
 
 /// What the engine flies.
@@ -46,8 +48,8 @@ impl Scenario {
     }
 }
 
-/// A drag on the wished velocity.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+/// Wind, which acts as a drag on the desired velocity.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Wind {
     /// Where it comes from, clockwise from the frame's north.
     pub from_deg: f64,

@@ -1,25 +1,41 @@
 //! Commands. One reader serves those that a mission schedules and those that arrive in flight.
+//!
+//! To add a verb, declare it in `verb.rs` and turn it into an action in `resolve.rs`.
 
-mod draft;
-mod logbook;
-mod settle;
+mod log;
+mod resolve;
 mod verb;
 
-use serde::Serialize;
-use swarmtrack_model as model;
-use utoipa::ToSchema;
+use std::sync::LazyLock;
 
-pub use logbook::{LiveCommand, Logbook};
+use serde::Serialize;
+use serde_json::{Value as Json, json};
+use swarmtrack_input::{Field, Object};
+use swarmtrack_model as model;
+
+pub use log::{CommandLog, LiveCommand};
 pub use verb::Verb;
 
-pub(crate) use draft::CommandDraft;
+use self::verb::VerbDraft;
+use crate::fields::{Components, Reader, Tagged, annotate, id, number_schema, to_schema};
+use crate::limits::{MAX_COMMANDS, TIMES_S};
 
-use crate::{
-    AtEnd, Effector, Fault, Flock, ModifierPad, Place, RuleChanges, Select, Tether, Wind, Zone,
-    forms,
-};
+static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| VerbDraft::names(&["at_s", "id"]));
 
-/// A command of the mission's own.
+/// A command as the resolved mission has it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Command {
+    /// When it applies.
+    pub at_s: f64,
+    /// The caller's own label.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    /// What it does.
+    #[serde(flatten)]
+    pub verb: Verb,
+}
+
+/// A scheduled command as the engine takes it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scheduled {
     /// It applies at the first tick that is not before this.
@@ -30,95 +46,65 @@ pub struct Scheduled {
     pub command: model::Command,
 }
 
-/// Something asked for: in a mission with `at_s`, or of a simulation without it.
-///
-/// `do` decides which other fields it takes.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Command {
-    /// When it applies. A mission's commands need it, and a simulation's must not have it.
-    #[schema(required = false, minimum = 0, maximum = 1000000000)]
+to_schema!(Command, schema);
+
+/// A union with one object for each verb.
+pub(crate) fn schema(all: &mut Components) -> Json {
+    let at_s =
+        "When it applies. A mission's commands need it, and a simulation's must not have it.";
+    let label = "Your own label. A simulation applies a command with the same `id` only once.";
+    let mut verbs = VerbDraft::schemas(all);
+    for verb in &mut verbs {
+        verb["properties"]["at_s"] = annotate(number_schema(TIMES_S), "description", at_s);
+        verb["properties"]["id"] = annotate(id().schema(all), "description", label);
+    }
+    let words: Vec<_> = VerbDraft::VARIANTS.iter().map(|it| it.0).collect();
+    all.define(
+        "Verb",
+        json!({"type": "string", "description": "A command's `do`.", "enum": words}),
+    );
+    let description = "A change to a flight: scheduled in a mission with `at_s`, or sent to a \
+                       simulation without it. `do` decides which other fields it takes.";
+    json!({"oneOf": verbs, "description": description})
+}
+
+/// A command whose Places are still as they were written.
+#[derive(Debug)]
+pub(crate) struct CommandDraft<'a> {
+    pub object: Object<'a>,
+    /// 0 for a live command.
     pub at_s: f64,
-    /// Your own label. A simulation applies a command with the same `id` only once.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false, min_length = 1, max_length = 128)]
-    pub id: Option<String>,
-    /// What to do.
-    pub r#do: Verb,
-    /// Whom it is for. Left out: everyone. `spawn`, `wind`, `add` and `remove` take none.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    pub select: Option<Select>,
-    /// For `goto`: where to fly and hold.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = forms::Place)]
-    pub to: Option<Place>,
-    /// For `route`: at least one waypoint.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = forms::Route)]
-    pub route: Option<Vec<Place>>,
-    /// For `route`: what follows the last waypoint. Left out: `hold`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    pub at_end: Option<AtEnd>,
-    /// For `set`: the cruise speed.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false, minimum = 0, maximum = 350)]
-    pub speed_mps: Option<f64>,
-    /// For `set`: merged into the present rules.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    pub rules: Option<RuleChanges>,
-    /// For `set`: any word.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false, min_length = 1, max_length = 128)]
-    pub shape: Option<String>,
-    /// For `set`: any word.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false, min_length = 1, max_length = 128)]
-    pub color: Option<String>,
-    /// For `set`: whether the drones flock.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    pub flockable: Option<bool>,
-    /// For `lead`: the id of the drone that leads the selected ones.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    pub drone: Option<String>,
-    /// For `spawn`: it appears as soon as there is room.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    pub flock: Option<Box<Flock>>,
-    /// For `resize`: each selected flock gains drones at its rear, or loses its newest.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false, minimum = 1, maximum = 20000000)]
-    pub size: Option<u32>,
-    /// For `wind`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    pub wind: Option<Wind>,
-    /// For `add`, which takes one thing.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    pub zone: Option<Box<Zone>>,
-    /// For `add`, which takes one thing.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    pub effector: Option<Box<Effector>>,
-    /// For `add`, which takes one thing.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    pub modifier_pad: Option<Box<ModifierPad>>,
-    /// For `add`, which takes one thing.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    pub tether: Option<Box<Tether>>,
-    /// For `add`, which takes one thing.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    pub fault: Option<Box<Fault>>,
-    /// For `remove`: the thing's name.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    pub name: Option<String>,
+    id: Option<String>,
+    pub verb: VerbDraft<'a>,
+}
+
+impl<'a> CommandDraft<'a> {
+    /// Reads a mission's `commands`. One that cannot be read is left out.
+    pub fn read_list(mission: &Object<'a>, tick_hz: u32) -> Vec<Self> {
+        let read = |entry: Field<'a>| {
+            let object = entry.object(&NAMES)?;
+            let at_s = object.require("at_s").and_then(|it| it.number(TIMES_S));
+            let command = Self::read(object, at_s.unwrap_or(0.0))?;
+            if let Verb::Spawn(spawn) = &command.verb {
+                spawn.flock.warn_if_spawned_late(command.at_s, tick_hz);
+            }
+            Some(command)
+        };
+        mission.entries("commands", MAX_COMMANDS, "").filter_map(read).collect()
+    }
+
+    fn read_live(field: &Field<'a>) -> Option<Self> {
+        let object = field.object(&NAMES)?;
+        if let Some(at_s) = object.get("at_s") {
+            at_s.refuse(
+                "is for a mission's commands; a live one applies at the next tick, so remove it",
+            );
+        }
+        Self::read(object, 0.0)
+    }
+
+    fn read(object: Object<'a>, at_s: f64) -> Option<Self> {
+        let id = object.get("id").and_then(|it| id().read(&it));
+        Some(Self { verb: VerbDraft::read(&object)?, object, at_s, id })
+    }
 }

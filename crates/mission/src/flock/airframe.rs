@@ -1,78 +1,117 @@
 //! The limits on a drone's motion, and the cruise speed inside them.
 
-use serde::Serialize;
+use serde_json::{Value as Json, json};
+use swarmtrack_input::{Field, Object, Value};
 use swarmtrack_model::{self as model, Wing};
-use utoipa::ToSchema;
 
-use crate::input::{Field, Object, Value};
+use super::rules::add_defaults;
+use crate::fields::{
+    Components, Keyword, Keywords, Reader, Record, nested, number, reader, record,
+};
 use crate::limits::MAX_SPEED_MPS;
 
-const DEFAULT: model::Airframe = model::Airframe::MULTIROTOR;
-const CRUISE_MPS: f64 = 12.0;
+pub(super) const CRUISE_MPS: f64 = 12.0;
 const WING_CRUISE_MPS: f64 = 18.0;
 /// No wing flies slower.
 const LEAST_STALL_MPS: f64 = 1.0;
 /// Top speed over cruise speed. A drone needs the difference to catch up with its flock.
 const HEADROOM: f64 = 1.25;
 
-/// Limits on motion over the ground. No drone ever exceeds them.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Airframe {
-    /// How it flies.
-    #[schema(required = false, default = "multirotor")]
-    pub kind: AirframeKind,
-    /// For a fixed wing, horizontal: 14. Left out, it drops to hold a lower `speed_mps`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false, minimum = 1, maximum = 350)]
-    pub min_speed_mps: Option<f64>,
-    /// In 3D; 22 for a fixed wing. Left out, it rises to a quarter above a higher `speed_mps`.
-    #[schema(required = false, default = json!(DEFAULT.max_speed_mps), minimum = 0.1, maximum = 350)]
-    pub max_speed_mps: f64,
-    /// For a fixed wing: 35. Sideways acceleration is at most g times its tangent.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false, minimum = 1, maximum = 85)]
-    pub max_bank_deg: Option<f64>,
-    /// In 3D, and enough to stop from top speed within 120 s. For a fixed wing, along its track: 3.
-    #[schema(required = false, default = json!(DEFAULT.max_accel_mps2), minimum = 0.1, maximum = 200)]
-    pub max_accel_mps2: f64,
-    /// Up and down; 3 for a fixed wing.
-    #[schema(required = false, default = json!(DEFAULT.max_climb_mps), minimum = 0.1, maximum = 350)]
-    pub max_climb_mps: f64,
+/// Each kind stands for its default limits.
+const KIND: Keywords<model::Airframe> = Keywords {
+    component: "AirframeKind",
+    description: "A multirotor can hover. A fixed wing has a least speed, banks to turn, and circles to hold.",
+    words: &[
+        ("multirotor", model::Airframe::MULTIROTOR),
+        ("fixed_wing", model::Airframe::FIXED_WING),
+    ],
+};
+
+record! {
+    /// Limits on motion over the ground. No drone ever exceeds them.
+    pub struct Airframe {
+        /// How it flies.
+        kind: Keyword<model::Airframe> = KIND.or_first(),
+        /// Horizontal, and only for a fixed wing. The default drops to hold a lower `speed_mps`.
+        min_speed_mps: Option<f64> = number(LEAST_STALL_MPS..=MAX_SPEED_MPS).optional(),
+        /// In 3D. The default rises to a quarter above a higher `speed_mps`.
+        max_speed_mps: Option<f64> = number(0.1..=MAX_SPEED_MPS).optional(),
+        /// Only for a fixed wing. Sideways acceleration is at most g times its tangent.
+        max_bank_deg: Option<f64> = number(1.0..=85.0).optional(),
+        /// A multirotor's is in 3D, and must stop it within 120 s. A fixed wing's is along its track.
+        max_accel_mps2: Option<f64> = number(0.1..=200.0).optional(),
+        /// Up and down.
+        max_climb_mps: Option<f64> = number(0.1..=MAX_SPEED_MPS).optional(),
+    }
+    checked by refuse_wing_limits
 }
 
-/// How a drone flies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum AirframeKind {
-    /// It can hover, and accelerate in any direction.
-    Multirotor,
-    /// It has a least speed, banks to turn, and circles where a multirotor would hold.
-    FixedWing,
+fn refuse_wing_limits(stated: Airframe, object: &Object) -> Option<Airframe> {
+    // A misspelled kind has been refused already, and may have meant a fixed wing.
+    let is_multirotor = object.get("kind").is_none_or(|kind| {
+        kind.as_text().is_some_and(|text| swarmtrack_input::spells(text, KIND.first().word))
+    });
+    for (name, limit) in
+        [("min_speed_mps", stated.min_speed_mps), ("max_bank_deg", stated.max_bank_deg)]
+    {
+        if is_multirotor && limit.is_some() {
+            object
+                .at(name)
+                .refuse("is a limit of a fixed wing; set kind to fixed_wing, or remove it");
+        }
+    }
+    Some(Airframe { min_speed_mps: stated.kind.value.wing.and(stated.min_speed_mps), ..stated })
+}
+
+/// A flock's `airframe`: a kind alone, or an object.
+pub(super) fn kind_or_limits<'a>() -> impl Reader<'a, Airframe> {
+    let read = |field: &Field<'a>| match field.value() {
+        Value::Object(_) => nested().read(field),
+        _ => Some(Airframe { kind: KIND.read(field)?, ..Airframe::default() }),
+    };
+    reader(read, schema)
+}
+
+fn schema(all: &mut Components) -> Json {
+    let mut limits = Airframe::schema(all);
+    let [multirotor, fixed_wing] = [0, 1].map(|at| json!(Airframe::from(KIND.words[at].1)));
+    add_defaults(&mut limits, multirotor, fixed_wing);
+    let forms = [KIND.schema(all), all.define(Airframe::COMPONENT, limits)];
+    all.one_of("AnyAirframe", "A kind of airframe, or an object with the limits to change.", &forms)
+}
+
+/// A multirotor with no limit stated.
+impl Default for Airframe {
+    fn default() -> Self {
+        let [min_speed_mps, max_speed_mps, max_bank_deg, max_accel_mps2, max_climb_mps] = [None; 5];
+        let kind = KIND.first();
+        Self { kind, min_speed_mps, max_speed_mps, max_bank_deg, max_accel_mps2, max_climb_mps }
+    }
 }
 
 impl From<model::Airframe> for Airframe {
     fn from(airframe: model::Airframe) -> Self {
         let model::Airframe { max_speed_mps, max_accel_mps2, max_climb_mps, wing } = airframe;
+        let (word, value) = KIND.words[usize::from(wing.is_some())];
         Self {
-            kind: wing.map_or(AirframeKind::Multirotor, |_| AirframeKind::FixedWing),
+            kind: Keyword { word, value },
             min_speed_mps: wing.map(|wing| wing.min_speed_mps),
-            max_speed_mps,
+            max_speed_mps: Some(max_speed_mps),
             max_bank_deg: wing.map(|wing| wing.max_bank_deg),
-            max_accel_mps2,
-            max_climb_mps,
+            max_accel_mps2: Some(max_accel_mps2),
+            max_climb_mps: Some(max_climb_mps),
         }
     }
 }
 
 /// A range of speeds. It is empty if its least is above its most.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Speeds {
+pub(crate) struct SpeedRange {
     pub least_mps: f64,
     pub most_mps: f64,
 }
 
-impl Speeds {
+impl SpeedRange {
     pub const NONE: Self = Self { least_mps: f64::INFINITY, most_mps: 0.0 };
 
     pub fn only(speed_mps: f64) -> Self {
@@ -98,84 +137,28 @@ impl Speeds {
     }
 }
 
-/// A flock's `speed_mps` and `airframe`, as far as they are stated.
-#[derive(Debug)]
-pub(super) struct AirframeDraft {
-    /// The kind's defaults, with the stated limits in their place.
-    limits: model::Airframe,
-    speed_mps: Option<f64>,
-    min_speed_mps: Option<f64>,
-    max_speed_mps: Option<f64>,
-}
-
-impl AirframeDraft {
-    pub fn read(flock: &Object) -> Self {
-        const NAMES: &[&str] = &[
-            "kind",
-            "min_speed_mps",
-            "max_speed_mps",
-            "max_bank_deg",
-            "max_accel_mps2",
-            "max_climb_mps",
-        ];
-        const KINDS: &[(&str, model::Airframe)] =
-            &[("multirotor", DEFAULT), ("fixed_wing", model::Airframe::FIXED_WING)];
-        let speed_mps = flock.number("speed_mps", 0.0..=MAX_SPEED_MPS);
-        let (kind, stated) = match flock.get("airframe") {
-            Some(field) if matches!(field.value(), Value::Object(_)) => {
-                let stated = field.object(NAMES);
-                (stated.as_ref().and_then(|stated| stated.get("kind")), stated)
-            }
-            kind => (kind, None),
-        };
-        let kind = kind.map_or(Some(DEFAULT), |kind| kind.keyword(KINDS));
-        let is_multirotor = kind.is_some_and(|kind| kind.wing.is_none());
-        let kind = kind.unwrap_or(DEFAULT);
-        let limit = |name, most| stated.as_ref()?.number(name, 0.1..=most);
-        let wing_limit = |name, range| {
-            let field = stated.as_ref()?.get(name)?;
-            let number = field.number(range)?;
-            if is_multirotor {
-                return field
-                    .fail("is a limit of a fixed wing; set kind to fixed_wing, or remove it");
-            }
-            Some(number)
-        };
-        let min_speed_mps = wing_limit("min_speed_mps", LEAST_STALL_MPS..=MAX_SPEED_MPS);
-        let max_bank_deg = wing_limit("max_bank_deg", 1.0..=85.0);
-        let max_speed_mps = limit("max_speed_mps", MAX_SPEED_MPS);
-        let limits = model::Airframe {
-            max_accel_mps2: limit("max_accel_mps2", 200.0).unwrap_or(kind.max_accel_mps2),
-            max_climb_mps: limit("max_climb_mps", MAX_SPEED_MPS).unwrap_or(kind.max_climb_mps),
-            wing: kind.wing.map(|wing| Wing {
-                max_bank_deg: max_bank_deg.unwrap_or(wing.max_bank_deg),
-                ..wing
-            }),
-            ..kind
-        };
-        Self { limits, speed_mps, min_speed_mps, max_speed_mps }
-    }
-
-    pub fn is_wing(&self) -> bool {
-        self.limits.wing.is_some()
-    }
-
-    /// The cruise speed and the limits. What is left out yields to what is stated, here and in the
-    /// commands that set the speeds `later`.
-    pub fn settle(&self, flock: &Object, later: Speeds) -> (f64, model::Airframe) {
+impl Airframe {
+    /// The cruise speed and the limits. Default limits widen to hold the flock's stated `speed_mps`
+    /// and the speeds that commands set, and a default cruise speed moves inside stated limits.
+    pub(super) fn resolve(
+        &self,
+        flock: &Object,
+        speed_mps: Option<f64>,
+        commanded: SpeedRange,
+    ) -> (f64, model::Airframe) {
         let airframe =
-            self.widened(self.speed_mps.map_or(later, |it| later.join(Speeds::only(it))));
-        let Speeds { least_mps, most_mps } = Speeds::of(&airframe);
+            self.widened(speed_mps.map_or(commanded, |it| commanded.join(SpeedRange::only(it))));
+        let SpeedRange { least_mps, most_mps } = SpeedRange::of(&airframe);
         let field = flock.at("airframe");
         if least_mps >= most_mps {
             field.refuse(format_args!(
                 "min_speed_mps ({least_mps}) must be below max_speed_mps ({most_mps})"
             ));
-        } else if let Some(speed_mps) = self.speed_mps {
-            refuse_speed(&flock.at("speed_mps"), speed_mps, Speeds::of(&airframe), "");
+        } else if let Some(speed_mps) = speed_mps {
+            refuse_speed(&flock.at("speed_mps"), speed_mps, SpeedRange::of(&airframe), "");
         }
         let least_mps2 = most_mps / model::Airframe::MAX_BRAKING_S;
-        if !self.is_wing() && airframe.max_accel_mps2 < least_mps2 {
+        if airframe.wing.is_none() && airframe.max_accel_mps2 < least_mps2 {
             field.child("max_accel_mps2", &Value::Null).refuse(format_args!(
                 "must be at least {}, to stop from {most_mps} m/s within {} s, not {}",
                 (least_mps2 * 1000.0).ceil() / 1000.0,
@@ -189,11 +172,11 @@ impl AirframeDraft {
             Some(_) if least_mps < WING_CRUISE_MPS && WING_CRUISE_MPS < most_mps => WING_CRUISE_MPS,
             Some(_) => least_mps.midpoint(most_mps),
         };
-        (self.speed_mps.unwrap_or(default_mps), airframe)
+        (speed_mps.unwrap_or(default_mps), airframe)
     }
 
-    fn widened(&self, wanted: Speeds) -> model::Airframe {
-        let default = Speeds::of(&self.limits);
+    fn widened(&self, wanted: SpeedRange) -> model::Airframe {
+        let default = SpeedRange::of(&self.kind.value);
         let above = |speed_mps: f64| (HEADROOM * speed_mps).ceil().min(MAX_SPEED_MPS);
         let below = |speed_mps: f64| (speed_mps / HEADROOM).floor().max(LEAST_STALL_MPS);
         let mut range = default;
@@ -203,25 +186,29 @@ impl AirframeDraft {
         if wanted.least_mps < default.least_mps {
             range.least_mps = below(wanted.least_mps);
         }
-        // A wing's one stated limit leaves room for a cruise speed before the other.
+        // If a wing states only one speed limit, the other moves to leave room for cruising.
         if let Some(stated_mps) = self.min_speed_mps.filter(|it| above(*it) > default.most_mps) {
             range.most_mps = range.most_mps.max(above(HEADROOM * stated_mps));
         }
         if let Some(stated_mps) = self.max_speed_mps.filter(|it| below(*it) < default.least_mps) {
             range.least_mps = range.least_mps.min(below(stated_mps / HEADROOM));
         }
-        let min_speed_mps = self.min_speed_mps.unwrap_or(range.least_mps);
+        let kind = self.kind.value;
         model::Airframe {
             max_speed_mps: self.max_speed_mps.unwrap_or(range.most_mps),
-            wing: self.limits.wing.map(|wing| Wing { min_speed_mps, ..wing }),
-            ..self.limits
+            max_accel_mps2: self.max_accel_mps2.unwrap_or(kind.max_accel_mps2),
+            max_climb_mps: self.max_climb_mps.unwrap_or(kind.max_climb_mps),
+            wing: kind.wing.map(|wing| Wing {
+                min_speed_mps: self.min_speed_mps.unwrap_or(range.least_mps),
+                max_bank_deg: self.max_bank_deg.unwrap_or(wing.max_bank_deg),
+            }),
         }
     }
 }
 
 /// Refuses a speed that is outside `limits`. `whose` follows the limit's name in the message.
-pub(crate) fn refuse_speed(field: &Field, speed_mps: f64, limits: Speeds, whose: &str) {
-    let Speeds { least_mps, most_mps } = limits;
+pub(crate) fn refuse_speed(field: &Field, speed_mps: f64, limits: SpeedRange, whose: &str) {
+    let SpeedRange { least_mps, most_mps } = limits;
     if speed_mps > most_mps {
         field.refuse(format_args!(
             "{speed_mps} is above airframe.max_speed_mps{whose}, which is {most_mps}"

@@ -1,4 +1,4 @@
-//! Gives each entry that states no color one of its own, so that entries do not merge by chance.
+//! Default colors. Drones of one color flock together, so each entry gets a different one.
 
 use std::collections::HashSet;
 
@@ -8,7 +8,7 @@ const WORDS: &[&str] = &[
     "navy", "teal", "maroon", "lime", "magenta", "coral", "indigo", "salmon", "violet",
 ];
 
-/// The colors that entries have.
+/// The colors that are in use.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Palette {
     used: HashSet<String>,

@@ -1,183 +1,231 @@
-//! Drones that are declared together.
+//! Drones that are declared together: a flock's fields, and how they become a [`FlockSpec`].
+//!
+//! To add a field, declare it in [`Flock`] and copy it in `Flock::to_spec`.
 
 mod airframe;
-mod cast;
 mod colors;
-mod draft;
-mod flyable;
 mod list;
 mod names;
 mod pattern;
+mod pattern_checks;
 mod properties;
+mod registry;
 mod rules;
 mod start;
+mod times;
 
-use serde::Serialize;
-use swarmtrack_model as model;
-use utoipa::ToSchema;
+use serde_json::{Value as Json, json};
+use swarmtrack_input::{Field, Object, Value};
+use swarmtrack_model::{self as model, AtEnd, FlockSpec, Ignores, RuleChanges, Rules};
 
-pub use airframe::{Airframe, AirframeKind};
-pub use pattern::Pattern;
-pub use rules::{RuleChanges, Rules};
-pub use start::Start;
-
-pub(crate) use airframe::{Speeds, refuse_speed};
-pub(crate) use cast::{Cast, Member};
+pub(crate) use airframe::{SpeedRange, refuse_speed};
 pub(crate) use colors::Palette;
-pub(crate) use draft::FlockDraft;
-pub(crate) use flyable::trace;
 pub(crate) use list::read_list;
-pub(crate) use names::{read_id, read_label, read_word};
-pub(crate) use rules::read_changes as read_rule_changes;
+pub(crate) use pattern_checks::trace;
+pub(crate) use registry::{FlockEntry, FlockRegistry};
 
-use crate::input::Object;
+use self::airframe::Airframe;
+use self::pattern::Pattern;
+use self::start::Start;
+use crate::fields::{
+    Components, Keyword, Keywords, Reader, Record, bearing, boolean, deferred, id, list, nested,
+    number, reader, record, whole, word,
+};
+use crate::geometry::{AreaDraft, PlaceContext, PlaceDraft, RouteResolver, read_route};
+use crate::limits::{MAX_DRONES, SPEEDS_MPS, TIMES_S};
 use crate::{Place, forms};
 
-/// Drones that are declared together.
-#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Flock {
-    /// Letters and digits of any script, `-` and `_`. Left out, it is `flock1`, `flock2` and so on.
-    /// Its drones are `<name>-1` to `<name>-<size>`.
-    #[schema(required = false, min_length = 1, max_length = 128)]
-    pub name: String,
-    /// Drones in each copy. With `ids`, it is their number.
-    #[schema(required = false, default = 25, minimum = 1, maximum = 20000000)]
-    pub size: u32,
-    /// Your own ids for the drones, one each. Not with `copies`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false, min_items = 1)]
-    pub ids: Option<Vec<String>>,
-    /// Your own JSON object, of at most 16 KiB. It appears as `user` on the flock's Features.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = Object)]
-    pub properties: Option<serde_json::Value>,
-    /// With more than 1: the flocks `<name>-1` to `<name>-<copies>`.
-    #[schema(required = false, default = 1, minimum = 1, maximum = 20000000)]
-    pub copies: u32,
-    /// The flock's center, or an Area to scatter its copies over. Left out, the seed chooses, and
-    /// a mission's only flock starts over the origin.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = forms::PlaceOrArea)]
-    pub start: Option<Start>,
-    /// Clockwise from true north. Left out: toward the first waypoint, or else by the seed.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false, minimum = 0, maximum = 360)]
-    pub heading_deg: Option<f64>,
-    /// Cruise speed; 18 for a fixed wing.
-    #[schema(required = false, default = 12, minimum = 0, maximum = 350)]
-    pub speed_mps: f64,
-    /// The limits on its motion.
-    #[schema(required = false, value_type = forms::AnyAirframe)]
-    pub airframe: Airframe,
-    /// Waypoints for the flock's center. A flock with none roams.
-    #[schema(required = false, value_type = forms::Route)]
-    pub route: Vec<Place>,
-    /// Scripted flight, in place of `route` and `rules`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    pub pattern: Option<Pattern>,
-    /// What follows the last waypoint.
-    #[schema(required = false, default = "hold")]
-    pub at_end: AtEnd,
-    /// When it appears, or as soon after as there is room.
-    #[schema(required = false, default = 0, minimum = 0, maximum = 1000000000)]
-    pub start_s: f64,
-    /// When it disappears, with all its copies. Left out: never.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false, minimum = 0, maximum = 1000000000)]
-    pub end_s: Option<f64>,
-    /// Each copy appears this long after the one before.
-    #[schema(required = false, default = 0, minimum = 0, maximum = 1000000000)]
-    pub stagger_s: f64,
-    /// How its drones steer by their neighbors.
-    #[schema(required = false)]
-    pub rules: Rules,
-    /// Any word. Drones flock only with drones of the same shape and color.
-    #[schema(required = false, default = "chevron", min_length = 1, max_length = 128)]
-    pub shape: String,
-    /// Any word. Left out, it is one that no other entry has.
-    #[schema(required = false, min_length = 1, max_length = 128)]
-    pub color: String,
-    /// Both drones must have this to flock.
-    #[schema(required = false, default = true)]
-    pub flockable: bool,
-    /// Whether drone 1 leads: only it follows the route, and the others follow it.
-    #[schema(required = false, default = false)]
-    pub leader: bool,
-    /// What its drones do not plan, steer or brake for, so as to stage an alert.
-    #[schema(required = false)]
-    pub ignores: Vec<Ignored>,
-}
+const DEFAULT_SIZE: u32 = 25;
 
-/// What a drone can be exempt from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Ignored {
-    /// Other drones.
-    Drones,
-    /// No-fly zones.
-    Zones,
-    /// The floor, the ceiling, and the radius or boundary.
-    Airspace,
-}
+pub(crate) const AT_END: Keywords<AtEnd> = Keywords {
+    component: "AtEnd",
+    description: "What a flock does after its last waypoint.",
+    words: &[
+        ("hold", AtEnd::Hold),
+        ("loop", AtEnd::Loop),
+        ("roam", AtEnd::Roam),
+        ("despawn", AtEnd::Despawn),
+    ],
+};
 
-impl Ignored {
-    const KEYWORDS: &[(&str, Self)] =
-        &[("drones", Self::Drones), ("zones", Self::Zones), ("airspace", Self::Airspace)];
-
-    fn list(model::Ignores { drones, zones, airspace }: model::Ignores) -> Vec<Self> {
-        let all = [(drones, Self::Drones), (zones, Self::Zones), (airspace, Self::Airspace)];
-        all.into_iter().filter_map(|(is_ignored, word)| is_ignored.then_some(word)).collect()
+record! {
+    /// Drones that are declared together.
+    pub struct Flock {
+        /// Letters and digits of any script, `-` and `_`. Default: `flock1`, `flock2` and so on.
+        /// Its drones are `<name>-1` to `<name>-<size>`.
+        name: String = names::flock_name().or_else(String::new),
+        /// Drones in each copy. With `ids`, it is their number.
+        size: u32 = whole(1..=MAX_DRONES).or(DEFAULT_SIZE),
+        /// Your own ids for the drones, one each. Not with `copies`.
+        ids: Option<Vec<String>> = list(id()).annotated("minItems", 1).optional(),
+        /// Your own JSON object, of at most 16 KiB. It appears as `user` on the flock's Features.
+        properties: Option<Json> = reader(properties::read, |_| json!({"type": "object"})).optional(),
+        /// With more than 1, the entry makes the flocks `<name>-1` to `<name>-<copies>`.
+        copies: u32 = whole(1..=MAX_DRONES).or(1u32),
+        /// The flock's center, or an Area to scatter its copies over. By default the seed chooses,
+        /// but a mission's only flock starts over the origin.
+        start: Option<Start> = deferred(None, forms::place_or_area),
+        /// Clockwise from true north. Default: toward the first waypoint, or else by the seed.
+        heading_deg: Option<f64> = bearing().optional(),
+        /// Cruise speed. A fixed wing's default is 18.
+        speed_mps: Option<f64> =
+            number(SPEEDS_MPS).annotated("default", airframe::CRUISE_MPS).optional(),
+        /// The limits on its motion.
+        airframe: Airframe = airframe::kind_or_limits().or_else(Airframe::default),
+        /// Waypoints for the flock's center. A flock with none roams.
+        route: Vec<Place> = deferred(Vec::new(), forms::route),
+        /// Scripted flight, in place of `route` and `rules`.
+        pattern: Option<Pattern> = deferred(None, pattern::schema),
+        /// What follows the last waypoint.
+        at_end: Keyword<AtEnd> = AT_END.or_first(),
+        /// When it appears, or as soon after as there is room.
+        start_s: f64 = number(TIMES_S).or(0.0),
+        /// When it disappears, with all its copies. Default: never.
+        end_s: Option<f64> = number(TIMES_S).optional(),
+        /// Each copy appears this long after the one before.
+        stagger_s: f64 = number(TIMES_S).or(0.0),
+        /// How its drones steer by their neighbors.
+        rules: Rules = deferred(Rules::MULTIROTOR, rules::schema),
+        /// Any word. Drones flock only with drones of the same shape and color.
+        shape: String = word().or("chevron"),
+        /// Any word. Default: one that no other entry has.
+        color: String = word().or_else(String::new),
+        /// Two drones flock only if both have this.
+        flockable: bool = boolean().or(true),
+        /// Whether drone 1 leads: only it follows the route, and the others follow it.
+        leader: bool = boolean().or(false),
+        /// What its drones do not plan, steer or brake for, so as to stage an alert.
+        ignores: Vec<&'static str> = reader(read_ignores, |all| list(IGNORED).schema(all)).or_else(Vec::new),
     }
+    checked by names::check_ids
 }
 
-/// What a flock does after its last waypoint.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum AtEnd {
-    /// Stay there.
-    Hold,
-    /// Fly the route again.
-    Loop,
-    /// Fly on without a goal.
-    Roam,
-    /// Disappear.
-    Despawn,
-}
-
-impl AtEnd {
-    const KEYWORDS: &[(&str, Self)] = &[
-        ("hold", Self::Hold),
-        ("loop", Self::Loop),
-        ("roam", Self::Roam),
-        ("despawn", Self::Despawn),
-    ];
-
-    /// Reads an object's `at_end`.
-    pub(crate) fn read(object: &Object) -> Self {
-        object.keyword("at_end", Self::KEYWORDS).unwrap_or(Self::Hold)
-    }
-}
-
-impl From<model::AtEnd> for AtEnd {
-    fn from(at_end: model::AtEnd) -> Self {
-        match at_end {
-            model::AtEnd::Hold => Self::Hold,
-            model::AtEnd::Loop => Self::Loop,
-            model::AtEnd::Roam => Self::Roam,
-            model::AtEnd::Despawn => Self::Despawn,
+impl Flock {
+    /// The engine's form of the fields that need nothing else. Resolving fills in the others.
+    fn to_spec(&self) -> FlockSpec {
+        let ignores = |word| self.ignores.contains(&word);
+        FlockSpec {
+            ids: self.ids.clone(),
+            properties_json: self.properties.as_ref().map(Json::to_string),
+            copies: self.copies,
+            at_end: self.at_end.value,
+            start_s: self.start_s,
+            end_s: self.end_s,
+            stagger_s: self.stagger_s,
+            shape: self.shape.clone(),
+            color: self.color.clone(),
+            flockable: self.flockable,
+            leader: self.leader,
+            ignores: Ignores {
+                drones: ignores("drones"),
+                zones: ignores("zones"),
+                airspace: ignores("airspace"),
+            },
+            ..FlockSpec::new(&self.name, self.size)
         }
     }
 }
 
-impl From<AtEnd> for model::AtEnd {
-    fn from(at_end: AtEnd) -> Self {
-        match at_end {
-            AtEnd::Hold => Self::Hold,
-            AtEnd::Loop => Self::Loop,
-            AtEnd::Roam => Self::Roam,
-            AtEnd::Despawn => Self::Despawn,
+pub(crate) fn schema(all: &mut Components) -> Json {
+    nested::<Flock>().schema(all)
+}
+
+const IGNORED: Keywords<u8> = Keywords {
+    component: "Ignored",
+    description: "Other drones, no-fly zones, or the airspace's floor, ceiling and edge.",
+    words: &[("drones", 0), ("zones", 1), ("airspace", 2)],
+};
+
+/// Reads a list of words, or one alone, and returns them in the standard order without repeats.
+fn read_ignores(field: &Field) -> Option<Vec<&'static str>> {
+    let mut listed = match field.value() {
+        Value::List(_) => list(IGNORED).read(field)?,
+        _ => vec![IGNORED.read(field)?],
+    };
+    listed.sort_by_key(|it| it.value);
+    listed.dedup();
+    Some(listed.iter().map(|it| it.word).collect())
+}
+
+/// A flock whose Places are still as they were written.
+#[derive(Debug)]
+pub(crate) struct FlockDraft<'a> {
+    pub object: Object<'a>,
+    /// Its name and color are empty if it states none, until the symbol table assigns them.
+    pub spec: FlockSpec,
+    stated: Flock,
+    rules: RuleChanges,
+    start: Option<Start<PlaceDraft<'a>, AreaDraft<'a>>>,
+    route: Vec<PlaceDraft<'a>>,
+    pattern: Option<Pattern<PlaceDraft<'a>>>,
+}
+
+impl<'a> FlockDraft<'a> {
+    pub fn read(field: &Field<'a>) -> Option<Self> {
+        let object = field.object(Flock::NAMES)?;
+        let stated = Flock::read(&object)?;
+        let draft = Self {
+            spec: stated.to_spec(),
+            stated,
+            start: object.get("start").and_then(Start::read),
+            route: object.get("route").and_then(|it| read_route(&it)).unwrap_or_default(),
+            pattern: object.get("pattern").and_then(|it| pattern::read(&it)),
+            rules: object.get("rules").and_then(|it| nested().read(&it)).unwrap_or_default(),
+            object,
+        };
+        draft.check_times();
+        Some(draft)
+    }
+
+    /// The heights that a default floor and ceiling must hold.
+    pub fn stated_heights_m(&self) -> impl Iterator<Item = f64> {
+        let start = self.start.as_ref().and_then(Start::place);
+        let pattern = self.pattern.iter().flat_map(Pattern::places);
+        start.into_iter().chain(&self.route).chain(pattern).filter_map(PlaceDraft::stated_up_m)
+    }
+
+    /// Chooses the cruise speed and the airframe's limits, given the speeds that commands set later.
+    pub fn resolve_speeds(&mut self, commanded: SpeedRange) {
+        let Flock { airframe, speed_mps, .. } = &self.stated;
+        (self.spec.speed_mps, self.spec.airframe) =
+            airframe.resolve(&self.object, *speed_mps, commanded);
+    }
+
+    /// The flock for the resolved mission and for the engine. A Place that is refused is left out.
+    pub fn resolve(self, context: PlaceContext) -> (Flock, FlockSpec) {
+        let Self { object, mut spec, stated, .. } = self;
+        let name = spec.name.clone();
+        let context = PlaceContext { ignores: spec.ignores, flock: Some(&name), ..context };
+        let problem_count = object.field().problem_count();
+        let mut resolver = RouteResolver::new(context);
+        let (start, local_start) =
+            self.start.and_then(|it| it.resolve(context, &mut resolver)).unzip();
+        let (route, local_route) = resolver.resolve_all(&self.route);
+        let (pattern, local_pattern) =
+            self.pattern.and_then(|it| it.resolve(&mut resolver)).unzip();
+        spec.start = local_start.unwrap_or(model::Start::Seeded);
+        (spec.route, spec.pattern) = (local_route, local_pattern);
+        spec.heading_deg =
+            stated.heading_deg.map(|deg| context.in_frame_deg(deg, start::center(&spec.start)));
+        spec.rules = rules::with_defaults(self.rules, &spec.airframe, context.min_separation_m);
+        // A refused Place would leave a different pattern, whose problems would only confuse.
+        if let Some(pattern) = &spec.pattern
+            && object.field().problem_count() == problem_count
+        {
+            pattern_checks::check(&object, &spec, pattern, context);
         }
+        let flock = Flock {
+            name,
+            size: spec.size,
+            color: spec.color.clone(),
+            speed_mps: Some(spec.speed_mps),
+            airframe: spec.airframe.into(),
+            rules: spec.rules,
+            start,
+            route,
+            pattern,
+            ..stated
+        };
+        (flock, spec)
     }
 }

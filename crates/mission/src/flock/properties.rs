@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Number, Value as Json};
 
-use crate::input::{Field, Value};
+use swarmtrack_input::{Field, Value};
 
 /// Every Feature of the flock repeats it, and one Feature must fit a WebSocket message.
 const MAX_BYTES: usize = 16 * 1024;

@@ -2,12 +2,15 @@
 //!
 //! The split depends on the mission alone, and not on its seed.
 
+mod assignment;
 mod cells;
-mod deal;
-mod ground;
+mod commands;
 mod narrow;
 mod refusals;
+mod sampler;
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::DVec2;
@@ -15,32 +18,34 @@ use serde::Serialize;
 use swarmtrack_model::{Action, FlockId, FlockSpec, Region, Roster, Start};
 use utoipa::ToSchema;
 
-use self::cells::{Cells, Landmark};
-use self::deal::Deal;
-use self::ground::Ground;
+use self::assignment::Assignment;
+use self::cells::{Cells, StatedPlace};
+use self::sampler::AreaSampler;
 use crate::flock::trace;
-use crate::input::{Error, Problem};
-use crate::{Cost, Plan, wings};
+use crate::{Cost, Plan, fixed_wing};
+use swarmtrack_input::{Error, Problem};
 
 /// Enough for the cells' areas to agree within a few percent.
-const SPOTS_PER_SECTOR: usize = 64;
-const LEAST_SPOTS: usize = 16_384;
+const SAMPLES_PER_SECTOR: usize = 64;
+const LEAST_SAMPLES: usize = 16_384;
 
-/// For all the entries that are dealt by where their ground lies.
-const MOST_DEALING_SPOTS: usize = 500_000;
+/// The total for all entries whose copies are assigned by sampling their start Area.
+const MOST_ASSIGNMENT_SAMPLES: usize = 500_000;
 
 /// Between a stated Place and a border: the distance at which a flock has reached a waypoint.
-const PLACE_ROOM_M: f64 = 30.0;
+const PLACE_MARGIN_M: f64 = 30.0;
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Split {
     cells: Cells,
-    /// Of the airspace.
+    /// The airspace's bounding box.
     bounds: (DVec2, DVec2),
     /// The mission's flocks and then its spawns.
     roster: Roster,
     /// For each of the roster's entries.
-    deals: Vec<Deal>,
+    assignments: Vec<Assignment>,
+    /// For each entry, the sectors that get any of its copies, in rising order.
+    entry_sectors: Vec<Vec<u32>>,
     /// In each sector, with each flock at its greatest size.
     drones: Vec<u64>,
 }
@@ -59,48 +64,66 @@ pub struct SectorOutline {
 }
 
 impl Split {
-    /// `everyone` is the mission's flocks and then its spawns, each at its greatest size.
-    fn new(plan: &Plan, everyone: &[FlockSpec]) -> Option<Self> {
-        let (sectors, ground) = (plan.mission.sectors, Ground::of(&plan.scenario));
-        let busiest = busiest_ground(everyone);
-        let spot_count = LEAST_SPOTS.max(SPOTS_PER_SECTOR * sectors as usize);
-        let spots = ground.spots(busiest, 0, spot_count);
-        let cells =
-            Cells::cut(spots, landmarks(plan, everyone), sectors, plan.scenario.min_separation_m)?;
+    /// `all_flocks` is the mission's flocks and then its spawns, each at its greatest size.
+    fn new(plan: &Plan, all_flocks: &[FlockSpec]) -> Option<Self> {
+        let (sectors, sampler) = (plan.mission.sectors, AreaSampler::of(&plan.scenario));
+        let busiest = busiest_area(all_flocks);
+        let sample_count = LEAST_SAMPLES.max(SAMPLES_PER_SECTOR * sectors as usize);
+        let samples = sampler.samples(busiest, 0, sample_count);
+        let cells = Cells::cut(
+            samples,
+            stated_places(plan, all_flocks),
+            sectors,
+            plan.scenario.min_separation_m,
+        )?;
 
-        let (mut roster, mut deals, mut drones) =
+        let (mut roster, mut assignments, mut drones) =
             (Roster::default(), Vec::new(), vec![0; sectors as usize]);
-        let most_spots = spot_count.min(MOST_DEALING_SPOTS / everyone.len().max(1)).max(1);
-        let mut dealt: u64 = 0;
-        for flock in everyone {
-            let sector_of = |spot: &DVec2| cells.nearest(*spot).number;
-            let deal = match places(flock).first() {
-                Some(first) => Deal::Cycle(vec![sector_of(first)]),
+        let most_samples =
+            sample_count.min(MOST_ASSIGNMENT_SAMPLES / all_flocks.len().max(1)).max(1);
+        let (mut assigned, mut entry_sectors) = (0_u64, Vec::new());
+        for flock in all_flocks {
+            let sector_of = |sample: &DVec2| cells.nearest(*sample).number;
+            let assignment = match places(flock).first() {
+                Some(first) => Assignment::Cycle(vec![sector_of(first)]),
                 None => {
-                    let count = most_spots.min(flock.copies as usize);
+                    let count = most_samples.min(flock.copies as usize);
                     let own = start_region(flock);
-                    let spots =
-                        if own == busiest { Vec::new() } else { ground.spots(own, dealt, count) };
-                    let first = (dealt % u64::from(sectors)) as u32;
-                    dealt += u64::from(flock.copies);
+                    let samples = if own == busiest {
+                        Vec::new()
+                    } else {
+                        sampler.samples(own, assigned, count)
+                    };
+                    let first = (assigned % u64::from(sectors)) as u32;
+                    assigned += u64::from(flock.copies);
                     match own {
-                        _ if !spots.is_empty() => {
-                            Deal::Cycle(spots.iter().map(sector_of).collect())
+                        _ if !samples.is_empty() => {
+                            Assignment::Cycle(samples.iter().map(sector_of).collect())
                         }
                         Some(sliver) if own != busiest => {
-                            Deal::Cycle(vec![sector_of(&sliver.some_point())])
+                            Assignment::Cycle(vec![sector_of(&sliver.some_point())])
                         }
-                        _ => Deal::Round { first, sectors },
+                        _ => Assignment::RoundRobin { first, sectors },
                     }
                 }
             };
-            for (sector, copies) in deal.counts(flock.copies) {
+            let mut used = BTreeSet::new();
+            for (sector, copies) in assignment.counts(flock.copies) {
+                used.insert(sector);
                 drones[sector as usize] += u64::from(copies) * u64::from(flock.size);
             }
+            entry_sectors.push(used.into_iter().collect());
             roster.declare(flock);
-            deals.push(deal);
+            assignments.push(assignment);
         }
-        Some(Self { cells, bounds: ground::bounds(&plan.scenario.airspace), roster, deals, drones })
+        Some(Self {
+            cells,
+            bounds: sampler::bounds(&plan.scenario.airspace),
+            roster,
+            assignments,
+            entry_sectors,
+            drones,
+        })
     }
 
     fn outline(&self, sector: u32) -> SectorOutline {
@@ -112,7 +135,17 @@ impl Split {
 
     fn sector_of(&self, flock: FlockId) -> u32 {
         let entry = self.roster.entry_index(flock);
-        self.deals[entry].sector_of(flock.0 - self.roster.entries()[entry].flocks.start)
+        self.assignments[entry].sector_of(flock.0 - self.roster.entries()[entry].flocks.start)
+    }
+
+    /// The sectors of the flocks that a name selects, in rising order and without repeats.
+    fn sectors_of_flock(&self, name: &str) -> Option<Cow<'_, [u32]>> {
+        let flocks = self.roster.find_flocks(name)?;
+        let first = FlockId(flocks.start);
+        Some(match flocks.len() {
+            1 => vec![self.sector_of(first)].into(),
+            _ => self.entry_sectors[self.roster.entry_index(first)].as_slice().into(),
+        })
     }
 
     fn sector_of_drone(&self, id: &str) -> Option<u32> {
@@ -137,47 +170,47 @@ fn start_region(flock: &FlockSpec) -> Option<&Region> {
 }
 
 /// The start Area that the most drones are scattered over, or `None` for the whole airspace.
-fn busiest_ground(everyone: &[FlockSpec]) -> Option<&Region> {
+fn busiest_area(all_flocks: &[FlockSpec]) -> Option<&Region> {
     let scattered = || {
-        everyone.iter().filter(|it| {
+        all_flocks.iter().filter(|it| {
             it.route.is_empty() && it.pattern.is_none() && !matches!(it.start, Start::At(_))
         })
     };
     let drones = |flock: &FlockSpec| u64::from(flock.size) * u64::from(flock.copies);
-    let over =
-        |ground| scattered().filter(|it| start_region(it) == ground).map(drones).sum::<u64>();
+    let over = |area| scattered().filter(|it| start_region(it) == area).map(drones).sum::<u64>();
     let largest = scattered().filter(|it| start_region(it).is_some()).max_by_key(|it| drones(it));
     largest.and_then(start_region).filter(|&region| over(Some(region)) > over(None))
 }
 
-fn landmarks(plan: &Plan, everyone: &[FlockSpec]) -> Vec<Landmark> {
-    let room_m = plan.scenario.min_separation_m / 2.0 + PLACE_ROOM_M;
-    let of_flocks = everyone.iter().flat_map(|flock| {
-        let circle_m = wings::circle_m(&flock.airframe, plan.scenario.turn_rate_deg_per_s);
-        places(flock).into_iter().map(move |at| Landmark { at, room_m: room_m + 2.0 * circle_m })
+fn stated_places(plan: &Plan, all_flocks: &[FlockSpec]) -> Vec<StatedPlace> {
+    let margin_m = plan.scenario.min_separation_m / 2.0 + PLACE_MARGIN_M;
+    let of_flocks = all_flocks.iter().flat_map(|flock| {
+        let circle_m = fixed_wing::circle_m(&flock.airframe, plan.scenario.turn_rate_deg_per_s);
+        places(flock)
+            .into_iter()
+            .map(move |at| StatedPlace { at, margin_m: margin_m + 2.0 * circle_m })
     });
-    let commanded = plan.commands.iter().flat_map(|it| match &it.command.action {
-        Action::Route { route, .. } => route.as_slice(),
-        _ => &[],
+    let commanded = plan.commands.iter().flat_map(|it| {
+        if let Action::Route { route, .. } = &it.command.action { route.as_slice() } else { &[] }
     });
-    of_flocks.chain(commanded.map(|it| Landmark { at: it.truncate(), room_m })).collect()
+    of_flocks.chain(commanded.map(|it| StatedPlace { at: it.truncate(), margin_m })).collect()
 }
 
 impl Plan {
     /// Splits a mission that has several sectors, or refuses what would reach across a border.
-    pub(crate) fn split(mut self, everyone: &[FlockSpec]) -> Result<Self, Error> {
+    pub(crate) fn split(mut self, all_flocks: &[FlockSpec]) -> Result<Self, Error> {
         let sectors = self.mission.sectors;
         if sectors == 1 {
             return Ok(self);
         }
-        let split = Split::new(&self, everyone).ok_or_else(|| {
+        let split = Split::new(&self, all_flocks).ok_or_else(|| {
             let message = format!(
                 "{sectors} would leave some too narrow to fly in; use fewer, or enlarge the airspace \
                  or the Area that the flocks start in"
             );
             Error::Invalid(vec![Problem { path: "sectors".into(), message }])
         })?;
-        split.check(&self, everyone)?;
+        split.check(&self)?;
         self.warnings.extend(split.warnings(&self));
         Ok(Self { split: Some(Arc::new(split)), ..self })
     }

@@ -1,30 +1,27 @@
 //! What a mission in sectors cannot have: anything that would reach across a border.
 
 use glam::DVec2;
-use swarmtrack_model::{Action, FlockId, FlockSpec, Ignores, Selection, Start, Thing, Volume};
+use swarmtrack_model::{FlockSpec, Ignores, Selection, Start, Thing, Volume};
 
 use super::{SectorOutline, Split, places};
-use crate::Plan;
-use crate::input::{Error, Problem, quote};
 use crate::limits::MAX_DRONES;
+use crate::{Plan, Verb};
+use swarmtrack_input::{Error, Problem, quote};
 
 const MOST_PROBLEMS: usize = 100;
 
-struct Check<'a> {
-    split: &'a Split,
-    /// For each of the roster's entries, the one sector that holds all its copies.
-    homes: Vec<Option<u32>>,
-    /// The one sector that holds everyone.
-    home_of_all: Option<u32>,
+/// Collects the problems of a mission that has been split.
+pub(super) struct Check<'a> {
+    pub split: &'a Split,
+    /// The sector of all drones, if they are all in one.
+    only_sector: Option<u32>,
     problems: Vec<Problem>,
 }
 
 impl Split {
-    pub(super) fn check(&self, plan: &Plan, everyone: &[FlockSpec]) -> Result<(), Error> {
-        let entries = self.deals.iter().zip(everyone);
-        let homes: Vec<_> = entries.map(|(deal, flock)| deal.only_sector(flock.copies)).collect();
-        let home_of_all = the_same(homes.iter().copied());
-        let mut check = Check { split: self, homes, home_of_all, problems: Vec::new() };
+    pub(super) fn check(&self, plan: &Plan) -> Result<(), Error> {
+        let only_sector = the_same(self.entry_sectors.iter().flatten().copied().map(Some));
+        let mut check = Check { split: self, only_sector, problems: Vec::new() };
         if let Some((sector, drones)) =
             self.drones.iter().enumerate().find(|it| *it.1 > MAX_DRONES.into())
         {
@@ -56,7 +53,7 @@ impl Split {
             }
         }
         for scheduled in &plan.commands {
-            let is_goto = plan.mission.commands[scheduled.index].to.is_some();
+            let is_goto = matches!(plan.mission.commands[scheduled.index].verb, Verb::Goto(_));
             check.command(&format!("commands[{}]", scheduled.index), &scheduled.command, is_goto);
         }
         if check.problems.is_empty() { Ok(()) } else { Err(Error::Invalid(check.problems)) }
@@ -72,7 +69,7 @@ impl Split {
             )
         });
         let gap_m = plan.scenario.min_separation_m;
-        let blind = plan.proximity.iter().enumerate().filter_map(|(index, rule)| {
+        let too_wide = plan.proximity.iter().enumerate().filter_map(|(index, rule)| {
             let (Volume::Sphere { distance_m } | Volume::Cylinder { horizontal_m: distance_m, .. }) = rule.volume;
             (distance_m > gap_m).then(|| {
                 format!(
@@ -82,7 +79,7 @@ impl Split {
                 )
             })
         });
-        idle.into_iter().chain(blind).collect()
+        idle.into_iter().chain(too_wide).collect()
     }
 }
 
@@ -92,13 +89,13 @@ fn the_same(mut sectors: impl Iterator<Item = Option<u32>>) -> Option<u32> {
 }
 
 impl Check<'_> {
-    fn refuse(&mut self, path: &str, field: &str, message: String) {
+    pub fn refuse(&mut self, path: &str, field: &str, message: String) {
         if self.problems.len() < MOST_PROBLEMS {
             self.problems.push(Problem { path: format!("{path}{field}"), message });
         }
     }
 
-    fn flock(&mut self, path: &str, flock: &FlockSpec) {
+    pub fn flock(&mut self, path: &str, flock: &FlockSpec) {
         if flock.ignores != Ignores::default() {
             let message = "cannot go with sectors, since drones on two sides of a border never see \
                            each other; remove one of the two";
@@ -117,7 +114,7 @@ impl Check<'_> {
     }
 
     /// A cell is convex, so whatever joins places in it stays in it.
-    fn stays_in(&mut self, path: &str, field: &str, sector: u32, places: &[DVec2]) {
+    pub fn stays_in(&mut self, path: &str, field: &str, sector: u32, places: &[DVec2]) {
         let Some(&outside) =
             places.iter().find(|&&it| !self.split.cells.all[sector as usize].contains(it))
         else {
@@ -133,7 +130,7 @@ impl Check<'_> {
         self.refuse(path, field, message);
     }
 
-    fn selection(&mut self, path: &str, field: &str, selection: &Selection) {
+    pub fn selection(&mut self, path: &str, field: &str, selection: &Selection) {
         if let Selection::Group(_) = selection {
             let message =
                 "a group's id cannot be known ahead in a mission with sectors; select by group_of";
@@ -141,7 +138,7 @@ impl Check<'_> {
         }
     }
 
-    fn thing(&mut self, path: &str, thing: &Thing) {
+    pub fn thing(&mut self, path: &str, thing: &Thing) {
         match thing {
             Thing::Effector(effector) => self.selection(path, ".select", &effector.select),
             Thing::Tether(tether) => {
@@ -159,57 +156,17 @@ impl Check<'_> {
         }
     }
 
-    /// The one sector that holds all of a selection.
-    fn home_of(&self, selection: &Selection) -> Option<u32> {
+    /// The sector of all selected drones, if they are all in one.
+    pub fn only_sector_of(&self, selection: &Selection) -> Option<u32> {
         let split = self.split;
         match selection {
-            Selection::Everyone => self.home_of_all,
+            Selection::Everyone => self.only_sector,
             Selection::Flock(name) => {
-                let flocks = split.roster.find_flocks(name)?;
-                let first = FlockId(flocks.start);
-                match flocks.len() {
-                    1 => Some(split.sector_of(first)),
-                    _ => self.homes[split.roster.entry_index(first)],
-                }
+                the_same(split.sectors_of_flock(name)?.iter().copied().map(Some))
             }
             Selection::Group(_) => None,
             Selection::GroupOf(id) => split.sector_of_drone(id),
             Selection::Drones(ids) => the_same(ids.iter().map(|id| split.sector_of_drone(id))),
-        }
-    }
-
-    fn command(&mut self, path: &str, command: &swarmtrack_model::Command, is_goto: bool) {
-        let select = &command.select;
-        if let Selection::Group(_) = select {
-            return self.selection(path, ".select", select);
-        }
-        match &command.action {
-            Action::Route { route, .. } => match self.home_of(select) {
-                Some(sector) => {
-                    let places: Vec<_> = route.iter().map(|it| it.truncate()).collect();
-                    self.stays_in(path, if is_goto { ".to" } else { ".route" }, sector, &places);
-                }
-                None => {
-                    let message = "has drones in several sectors, which cannot all fly to one place; select those of one";
-                    self.refuse(path, ".select", message.into());
-                }
-            },
-            Action::Lead(id) if self.home_of(select) != self.split.sector_of_drone(id) => {
-                let message = format!(
-                    "has drones outside the sector of {}, which it cannot lead; select its flock",
-                    quote(id)
-                );
-                self.refuse(path, ".select", message);
-            }
-            Action::Spawn(flock) => self.flock(&format!("{path}.flock"), flock),
-            Action::Add(things) => {
-                for thing in things {
-                    let field = if let Thing::Tether(_) = thing { "tether" } else { "effector" };
-                    self.thing(&format!("{path}.{field}"), thing);
-                }
-            }
-            Action::AddFault(fault) => self.selection(path, ".fault.select", &fault.select),
-            _ => {}
         }
     }
 }

@@ -1,137 +1,97 @@
 //! A pull or a push.
 
-use serde::Serialize;
+use swarmtrack_input::Object;
 use swarmtrack_model::{self as model, Effect, Ignores, Selection};
-use utoipa::ToSchema;
 
-use crate::flock::Cast;
-use crate::ground::{PlaceDraft, Site, Walk};
-use crate::input::Object;
+use crate::Place;
+use crate::fields::{Keyword, Keywords, Reader, bearing, label, number, record};
+use crate::flock::FlockRegistry;
+use crate::geometry::{PlaceContext, PlaceDraft, RouteResolver, place};
 use crate::limits::REACH_M;
-use crate::{Place, Select, forms, select};
+use crate::select::{self, selection};
 
-pub(super) const NAMES: &[&str] =
-    &["kind", "name", "at", "toward_deg", "strength", "radius_m", "select"];
-
-/// Pulls drones toward a point, pushes them from it, or pushes them one way.
-#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Effector {
-    /// What `remove` calls it. Left out, it is `effector1`, `effector2` and so on.
-    #[schema(required = false, min_length = 1, max_length = 128)]
-    pub name: String,
-    /// Which way it acts.
-    pub kind: EffectorKind,
-    /// Its point. A `direction` has one only together with `radius_m`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(value_type = forms::Place)]
-    pub at: Option<Place>,
-    /// For a `direction`: clockwise from true north.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false, minimum = 0, maximum = 360)]
-    pub toward_deg: Option<f64>,
-    /// 1 is normal.
-    #[schema(required = false, default = 1, minimum = 0, maximum = 100)]
-    pub strength: f64,
-    /// How far from its point it acts. Left out: everywhere.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false, minimum = 0.1, maximum = 1000000)]
-    pub radius_m: Option<f64>,
-    /// Whom it acts on. Left out: everyone.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    pub select: Option<Select>,
-}
-
-/// Which way an effector acts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EffectorKind {
-    /// Toward its point.
     Attract,
-    /// Away from its point.
     Repel,
-    /// One way.
     Direction,
 }
 
-#[derive(Debug)]
-pub(super) struct Draft<'a> {
-    kind: EffectorKind,
-    at: Option<PlaceDraft<'a>>,
-    toward_deg: Option<f64>,
-    strength: f64,
-    radius_m: Option<f64>,
-    select: Selection,
+const KIND: Keywords<EffectorKind> = Keywords {
+    component: "EffectorKind",
+    description: "Toward its point, away from its point, or one way.",
+    words: &[
+        ("attract", EffectorKind::Attract),
+        ("repel", EffectorKind::Repel),
+        ("direction", EffectorKind::Direction),
+    ],
+};
+
+record! {
+    /// Pulls drones toward a point, pushes them from it, or pushes them one way.
+    pub struct Effector<P = Place> from PlaceDraft<'a> {
+        /// The name that `remove` takes. Default: `effector1`, `effector2` and so on.
+        name: String = label().or_else(String::new),
+        /// Which way it acts.
+        kind: Keyword<EffectorKind> = KIND.required(),
+        /// Its point. A `direction` has one only together with `radius_m`.
+        at: Option<P> = place().optional(),
+        /// For a `direction`: clockwise from true north.
+        toward_deg: Option<f64> = bearing().optional(),
+        /// 1 is normal.
+        strength: f64 = number(0.0..=100.0).or(1.0),
+        /// How far from its point it acts. Default: everywhere.
+        radius_m: Option<f64> = number(0.1..=2.0 * REACH_M).optional(),
+        /// Whom it acts on. Default: everyone.
+        select: Selection = selection(),
+    }
+    checked by check_kind
 }
 
-impl<'a> Draft<'a> {
-    pub fn read(object: &Object<'a>) -> Option<Self> {
-        use EffectorKind::{Attract, Direction, Repel};
-        let kinds = [("attract", Attract), ("repel", Repel), ("direction", Direction)];
-        let kind = object.require("kind").and_then(|it| it.keyword(&kinds));
-        let at = object.get("at").and_then(PlaceDraft::read);
-        let toward_deg = object.number("toward_deg", 0.0..=360.0).map(|deg| deg % 360.0);
-        let strength = object.number("strength", 0.0..=100.0).unwrap_or(1.0);
-        let radius_m = object.number("radius_m", 0.1..=2.0 * REACH_M);
-        let select = select::read(object.get("select"));
-        if kind? == Direction {
-            object.require("toward_deg");
-            match (object.get("at"), object.get("radius_m")) {
-                (Some(at), None) => {
-                    at.refuse("is the center of radius_m; give that too, or remove at")
-                }
-                (None, Some(radius)) => {
-                    radius.refuse("needs at, the Place that it is measured from")
-                }
-                _ => {}
-            }
-        } else {
-            object.require("at");
-            if let Some(toward) = object.get("toward_deg") {
-                toward.refuse(
-                    "belongs to the kind direction; attract and repel act along the line to at",
-                );
-            }
+fn check_kind<P>(effector: Effector<P>, object: &Object) -> Option<Effector<P>> {
+    if effector.kind.value == EffectorKind::Direction {
+        object.require("toward_deg");
+        match (object.get("at"), object.get("radius_m")) {
+            (Some(at), None) => at.refuse("is the center of radius_m; give that too, or remove at"),
+            (None, Some(radius)) => radius.refuse("needs at, the Place that it is measured from"),
+            _ => {}
         }
-        Some(Self { kind: kind?, at, toward_deg, strength, radius_m, select: select? })
+    } else {
+        object.require("at");
+        if let Some(it) = object.get("toward_deg") {
+            it.refuse("belongs to the kind direction; attract and repel act along the line to at");
+        }
     }
+    Some(effector)
+}
 
-    pub fn stated_up_m(&self) -> Option<f64> {
-        self.at.as_ref()?.stated_up_m()
-    }
-
-    pub fn settle(
+impl Effector<PlaceDraft<'_>> {
+    pub(super) fn resolve(
         self,
         name: String,
         object: &Object,
-        site: Site,
-        cast: &Cast,
+        context: PlaceContext,
+        registry: &FlockRegistry,
     ) -> Option<(Effector, model::Effector)> {
         let Self { kind, toward_deg, strength, radius_m, select, .. } = self;
-        select::refuse_unknown(&object.at("select"), &select, cast);
+        select::refuse_unknown(&object.at("select"), &select, registry);
         // Nobody has to fly to the point, so it may be anywhere.
         let ignores = Ignores { drones: true, zones: true, airspace: true };
         let (at, point) = match &self.at {
-            Some(at) => Some(Walk::new(Site { ignores, ..site }).settle(at)?).unzip(),
+            Some(at) => {
+                Some(RouteResolver::new(PlaceContext { ignores, ..context }).resolve(at)?).unzip()
+            }
             None => (None, None),
         };
-        let effect = match kind {
+        let effect = match kind.value {
             EffectorKind::Attract => Effect::Attract,
             EffectorKind::Repel => Effect::Repel,
             EffectorKind::Direction => Effect::Direction {
-                toward_deg: site.in_frame_deg(toward_deg?, point.unwrap_or_default().truncate()),
+                toward_deg: context.in_frame_deg(toward_deg?, point.unwrap_or_default().truncate()),
             },
         };
-        let resolved = Effector {
-            name: name.clone(),
-            kind,
-            at,
-            toward_deg,
-            strength,
-            radius_m,
-            select: Select::of(&select),
-        };
+        let resolved = Effector { name, kind, at, toward_deg, strength, radius_m, select };
+        let (name, select) = (resolved.name.clone(), resolved.select.clone());
         Some((resolved, model::Effector { name, effect, at: point, strength, radius_m, select }))
     }
 }

@@ -7,67 +7,65 @@ mod pad;
 mod tether;
 mod zone;
 
-use std::sync::Arc;
+use serde::Serialize;
+use serde_json::Value as Json;
+use swarmtrack_input::{Field, Object};
+use swarmtrack_model::{self as model, Action};
 
-use swarmtrack_model as model;
-
-pub use effector::{Effector, EffectorKind};
-pub use fault::{Fault, Kind as FaultKind};
-pub use pad::{LookChanges, ModifierPad};
+pub use effector::Effector;
+pub use fault::Fault;
+pub use pad::ModifierPad;
 pub use tether::Tether;
-pub use zone::{Zone, ZoneKind};
+pub use zone::Zone;
 
-pub(crate) use names::Names;
-pub(crate) use pad::read_looks;
+pub(crate) use names::ThingNames;
 
-use crate::flock::Cast;
-use crate::ground::{PlotDraft, Site};
-use crate::input::{Field, Object};
+use crate::fields::{Components, Reader, Record, closed_object, nested};
+use crate::flock::FlockRegistry;
+use crate::geometry::{AreaDraft, FeatureDraft, PlaceContext, PlaceDraft};
 use crate::limits::{MAX_FAULTS, MAX_THINGS};
+use crate::{Area, Place};
 
-/// The sorts of thing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum ThingKind {
     Zone,
     Effector,
-    Pad,
+    ModifierPad,
     Tether,
     Fault,
 }
 
-impl Kind {
-    pub const ALL: [Self; 5] = [Self::Zone, Self::Effector, Self::Pad, Self::Tether, Self::Fault];
+impl ThingKind {
+    const ALL: [Self; 5] =
+        [Self::Zone, Self::Effector, Self::ModifierPad, Self::Tether, Self::Fault];
 
     /// Its field in an `add`, and the stem of its default names.
     pub fn word(self) -> &'static str {
-        match self {
-            Self::Zone => "zone",
-            Self::Effector => "effector",
-            Self::Pad => "modifier_pad",
-            Self::Tether => "tether",
-            Self::Fault => "fault",
-        }
+        ThingDraft::NAMES[self as usize]
     }
 }
 
-/// A thing, as the resolved mission has it.
-#[derive(Debug)]
-pub(crate) enum Thing {
-    Zone(Zone),
-    Effector(Effector),
-    Pad(ModifierPad),
+/// What an `add` command adds. Its Places and Areas are drafts until it is resolved.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[allow(missing_docs, reason = "each variant is the type that it holds")]
+pub enum Thing<P = Place, A = Area> {
+    Zone(Zone<A>),
+    Effector(Effector<P>),
+    ModifierPad(ModifierPad<A>),
     Tether(Tether),
-    /// With what the run applies. It puts nothing in the engine's airspace.
-    Fault(Box<Fault>, Arc<model::Fault>),
+    Fault(Fault<A>),
 }
 
 impl Thing {
-    /// Whether it is written with Places, which a default airspace must hold.
-    pub fn is_drawn(&self) -> bool {
+    /// Whether it is written with Places, which a default radius must hold. A watched zone never
+    /// counts, because it must not change the motion.
+    pub(crate) fn has_places(&self) -> bool {
         match self {
-            Self::Zone(zone) => zone.is_drawn(),
-            Self::Pad(pad) => pad.area.is_drawn(),
-            other => matches!(other, Self::Effector(_)),
+            Self::Zone(it) => it.kind.value == model::ZoneKind::NoFly && it.area.has_places(),
+            Self::ModifierPad(pad) => pad.area.has_places(),
+            Self::Effector(_) => true,
+            Self::Tether(_) | Self::Fault(_) => false,
         }
     }
 }
@@ -75,97 +73,120 @@ impl Thing {
 /// A thing whose Places are still as they were written.
 #[derive(Debug)]
 pub(crate) struct ThingDraft<'a> {
-    kind: Kind,
+    kind: ThingKind,
     object: Object<'a>,
-    /// Empty until it is given one, if it states none.
+    /// Moved out of `thing` until it is resolved. It is empty if the thing states none.
     name: String,
-    body: Body<'a>,
+    thing: Thing<PlaceDraft<'a>, AreaDraft<'a>>,
 }
 
-#[derive(Debug)]
-enum Body<'a> {
-    Zone(zone::Draft<'a>),
-    Effector(effector::Draft<'a>),
-    Pad(pad::Draft<'a>),
-    Tether(tether::Draft),
-    Fault(fault::Draft<'a>),
+/// The fields of an `add` command, of which exactly one is given.
+impl<'a> Record<'a> for ThingDraft<'a> {
+    const COMPONENT: &'static str = "Thing";
+    const NAMES: &'static [&'static str] = &["zone", "effector", "modifier_pad", "tether", "fault"];
+
+    fn read(command: &Object<'a>) -> Option<Self> {
+        let mut given =
+            ThingKind::ALL.into_iter().filter_map(|it| Some((it, command.get(it.word())?)));
+        let (Some((kind, field)), None) = (given.next(), given.next()) else {
+            let names = Self::NAMES.join(", ");
+            return command.field().fail(format_args!("must add exactly one of: {names}"));
+        };
+        Self::read_kind(kind, &field)
+    }
+
+    fn schema(all: &mut Components) -> Json {
+        let schemas = [
+            nested::<Zone<AreaDraft>>().schema(all),
+            nested::<Effector<PlaceDraft>>().schema(all),
+            nested::<ModifierPad<AreaDraft>>().schema(all),
+            nested::<Tether>().schema(all),
+            nested::<Fault<AreaDraft>>().schema(all),
+        ];
+        closed_object(
+            "",
+            Self::NAMES.iter().zip(schemas).map(|(name, it)| (*name, "What to add.", it)),
+        )
+    }
 }
 
 impl<'a> ThingDraft<'a> {
     /// Reads each of the mission's lists of things.
     pub fn read_lists(mission: &Object<'a>) -> Vec<Self> {
-        let list = |kind: Kind| {
-            let most = if kind == Kind::Fault { MAX_FAULTS } else { MAX_THINGS };
+        let list = |kind: ThingKind| {
+            let most = if kind == ThingKind::Fault { MAX_FAULTS } else { MAX_THINGS };
             let entries = mission.entries(&format!("{}s", kind.word()), most, "");
-            entries.filter_map(move |entry| Self::read(kind, &entry))
+            entries.filter_map(move |entry| Self::read_kind(kind, &entry))
         };
-        Kind::ALL.into_iter().flat_map(list).collect()
+        ThingKind::ALL.into_iter().flat_map(list).collect()
     }
 
-    pub fn read(kind: Kind, field: &Field<'a>) -> Option<Self> {
-        let names = match kind {
-            Kind::Zone => zone::NAMES,
-            Kind::Effector => effector::NAMES,
-            Kind::Pad => pad::NAMES,
-            Kind::Tether => tether::NAMES,
-            Kind::Fault => fault::NAMES,
-        };
-        let object = field.object(names)?;
-        let name = object.get("name").and_then(|it| names::read(&it)).unwrap_or_default();
-        let body = match kind {
-            Kind::Zone => Body::Zone(zone::Draft::read(&object)?),
-            Kind::Effector => Body::Effector(effector::Draft::read(&object)?),
-            Kind::Pad => Body::Pad(pad::Draft::read(&object)?),
-            Kind::Tether => Body::Tether(tether::Draft::read(&object)?),
-            Kind::Fault => Body::Fault(fault::Draft::read(&object)?),
-        };
-        Some(Self { kind, object, name, body })
+    fn read_kind(kind: ThingKind, field: &Field<'a>) -> Option<Self> {
+        fn read<'a, R: Record<'a>, T>(
+            field: &Field<'a>,
+            wrap: fn(R) -> T,
+        ) -> Option<(T, Object<'a>)> {
+            let object = field.object(R::NAMES)?;
+            Some((wrap(R::read(&object)?), object))
+        }
+        let (mut thing, object) = match kind {
+            ThingKind::Zone => read(field, Thing::Zone),
+            ThingKind::Effector => read(field, Thing::Effector),
+            ThingKind::ModifierPad => read(field, Thing::ModifierPad),
+            ThingKind::Tether => read(field, Thing::Tether),
+            ThingKind::Fault => read(field, Thing::Fault),
+        }?;
+        let (Thing::Zone(Zone { name, .. })
+        | Thing::Effector(Effector { name, .. })
+        | Thing::ModifierPad(ModifierPad { name, .. })
+        | Thing::Tether(Tether { name, .. })
+        | Thing::Fault(Fault { name, .. })) = &mut thing;
+        Some(Self { kind, object, name: std::mem::take(name), thing })
     }
 
-    /// What its default name begins with. Things are numbered among those that share it.
+    /// What its default name begins with. Things with the same stem are numbered together.
     fn stem(&self) -> &'static str {
-        match &self.body {
-            Body::Fault(fault) => fault.kind.word(),
-            _ => self.kind.word(),
-        }
+        if let Thing::Fault(fault) = &self.thing { fault.kind.word } else { self.kind.word() }
     }
 
-    /// A zone's Features.
-    fn plots(&mut self) -> &mut [PlotDraft<'a>] {
-        if let Body::Zone(zone) = &mut self.body { zone.plots() } else { &mut [] }
+    /// A zone's GeoJSON Features.
+    fn features(&mut self) -> &mut [FeatureDraft<'a>] {
+        if let Thing::Zone(zone) = &mut self.thing { zone.features() } else { &mut [] }
     }
 
-    /// The height that the airspace must hold.
+    /// The height that a default floor and ceiling must hold.
     pub fn stated_up_m(&self) -> Option<f64> {
-        match &self.body {
-            Body::Effector(effector) => effector.stated_up_m(),
-            _ => None,
-        }
+        if let Thing::Effector(it) = &self.thing { it.at.as_ref()?.stated_up_m() } else { None }
     }
 
-    /// The thing for the resolved mission, and what it puts in the engine's airspace.
-    pub fn settle(self, site: Site, cast: &Cast) -> Option<(Thing, Vec<model::Thing>)> {
+    /// The thing for the resolved mission, and the action that adds it to a flight.
+    pub fn resolve(
+        self,
+        context: PlaceContext,
+        registry: &FlockRegistry,
+    ) -> Option<(Thing, Action)> {
         let Self { object, name, .. } = self;
-        Some(match self.body {
-            Body::Zone(draft) => {
-                let (zone, local) = draft.settle(name, site)?;
-                (Thing::Zone(zone), local)
+        Some(match self.thing {
+            Thing::Zone(draft) => {
+                let (zone, local) = draft.resolve(name, context)?;
+                (Thing::Zone(zone), Action::Add(local))
             }
-            Body::Effector(draft) => {
-                let (effector, local) = draft.settle(name, &object, site, cast)?;
-                (Thing::Effector(effector), vec![model::Thing::Effector(local)])
+            Thing::Effector(draft) => {
+                let (effector, local) = draft.resolve(name, &object, context, registry)?;
+                (Thing::Effector(effector), Action::Add(vec![model::Thing::Effector(local)]))
             }
-            Body::Pad(draft) => {
-                let (pad, local) = draft.settle(name, site)?;
-                (Thing::Pad(pad), vec![model::Thing::ModifierPad(local)])
+            Thing::ModifierPad(draft) => {
+                let (pad, local) = draft.resolve(name, context)?;
+                (Thing::ModifierPad(pad), Action::Add(vec![model::Thing::ModifierPad(local)]))
             }
-            Body::Fault(draft) => {
-                let (fault, local) = draft.settle(name, &object, site, cast)?;
-                (Thing::Fault(fault.into(), local.into()), Vec::new())
+            Thing::Tether(draft) => {
+                let tether = Tether { name, ..draft };
+                let local = tether.resolve(&object, context, registry);
+                (Thing::Tether(tether), Action::Add(vec![model::Thing::Tether(local)]))
             }
-            Body::Tether(draft) => {
-                let (tether, local) = draft.settle(name, &object, site, cast);
-                (Thing::Tether(tether), vec![model::Thing::Tether(local)])
+            Thing::Fault(draft) => {
+                let (fault, local) = draft.resolve(name, &object, context, registry)?;
+                (Thing::Fault(fault), Action::AddFault(local.into()))
             }
         })
     }

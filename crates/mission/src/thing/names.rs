@@ -1,38 +1,34 @@
-//! The names of things. No two things have one name, unless the first can be gone by then.
+//! The names of things. A name is unique, but an `add` may reuse that of a thing that can be gone.
 //!
-//! Whether it is gone at a given moment is for the engine to say. The checks here look at the whole
+//! Only the engine knows whether a thing is gone at a given tick. The checks here look at the whole
 //! mission, whatever its order, so that a live flight's replay passes them too.
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Fault, Kind, ThingDraft, Zone};
-use crate::flock::read_label;
-use crate::ground::{PlotDraft, numbered, tidy};
-use crate::input::{Field, quote};
+use swarmtrack_input::{Field, quote};
 
-/// Any text, since published zones have spaces and punctuation in their names.
-pub(crate) fn read(field: &Field) -> Option<String> {
-    read_label(field, field.text()?.trim())
-}
+use super::{Fault, Thing, ThingDraft, ThingKind, Zone};
+use crate::geometry::{FeatureDraft, normalize, numbered};
 
 /// The names that a mission's things have, and those that its commands remove.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Names {
-    taken: HashMap<String, Kind>,
+pub(crate) struct ThingNames {
+    taken: HashMap<String, ThingKind>,
     /// Names that the user chose anywhere in the mission, which no default may take first.
     reserved: HashSet<String>,
     removed: HashSet<String>,
-    /// Names that have only ever meant an entry of several zones, each with the first zone's.
-    bundles: HashMap<String, String>,
+    /// The names of entries that make several zones, each with its first zone's name. `remove` does
+    /// not take these, so one is dropped from here once a single thing also has it.
+    multi_zone_entries: HashMap<String, String>,
     counts: HashMap<&'static str, usize>,
 }
 
-impl Names {
+impl ThingNames {
     pub fn reserve(&mut self, draft: &ThingDraft) {
         self.reserved.insert(draft.name.clone());
     }
 
-    pub fn note_removal(&mut self, name: &str) {
+    pub fn record_removal(&mut self, name: &str) {
         self.removed.insert(name.into());
     }
 
@@ -40,41 +36,52 @@ impl Names {
         self.removed.contains(name)
     }
 
-    /// Records an entry of zones that has been given its names.
-    pub fn note_zone(&mut self, zone: &Zone) {
-        let is_new = !self.taken.contains_key(&zone.name);
-        self.note(Kind::Zone, &zone.name);
-        self.note_members(&zone.name, is_new, zone.member_names());
+    /// Records a thing that a command adds.
+    pub fn record_thing(&mut self, thing: &Thing) {
+        match thing {
+            Thing::Zone(zone) => self.record_zone(zone),
+            Thing::Effector(it) => self.record(ThingKind::Effector, &it.name),
+            Thing::ModifierPad(it) => self.record(ThingKind::ModifierPad, &it.name),
+            Thing::Tether(it) => self.record(ThingKind::Tether, &it.name),
+            Thing::Fault(fault) => self.record_fault(fault),
+        }
     }
 
-    fn note_members<'n>(
+    /// Records an entry of zones that has been given its names.
+    pub fn record_zone(&mut self, zone: &Zone) {
+        let is_new = !self.taken.contains_key(&zone.name);
+        self.record(ThingKind::Zone, &zone.name);
+        self.record_members(&zone.name, is_new, zone.member_names());
+    }
+
+    fn record_members<'n>(
         &mut self,
         entry: &str,
         is_new: bool,
         names: impl Iterator<Item = &'n str>,
     ) {
         for name in names {
-            self.bundles.remove(name);
-            self.taken.insert(name.into(), Kind::Zone);
+            self.multi_zone_entries.remove(name);
+            self.taken.insert(name.into(), ThingKind::Zone);
             if is_new {
-                self.bundles.entry(entry.into()).or_insert_with(|| name.into());
+                self.multi_zone_entries.entry(entry.into()).or_insert_with(|| name.into());
             }
         }
     }
 
     /// Records a thing that has been given its names.
-    pub fn note(&mut self, kind: Kind, name: &str) {
-        self.note_with_stem(kind, kind.word(), name);
+    pub fn record(&mut self, kind: ThingKind, name: &str) {
+        self.record_with_stem(kind, kind.word(), name);
     }
 
     /// The same for a fault, which is numbered within its own kind.
-    pub fn note_fault(&mut self, fault: &Fault) {
-        self.note_with_stem(Kind::Fault, fault.kind.word(), &fault.name);
+    pub fn record_fault(&mut self, fault: &Fault) {
+        self.record_with_stem(ThingKind::Fault, fault.kind.word, &fault.name);
     }
 
-    fn note_with_stem(&mut self, kind: Kind, stem: &'static str, name: &str) {
+    fn record_with_stem(&mut self, kind: ThingKind, stem: &'static str, name: &str) {
         *self.counts.entry(stem).or_default() += 1;
-        self.bundles.remove(name);
+        self.multi_zone_entries.remove(name);
         self.taken.insert(name.into(), kind);
     }
 
@@ -82,12 +89,12 @@ impl Names {
     pub fn declare(&mut self, draft: &mut ThingDraft, is_added: bool) {
         self.assign(draft, is_added);
         let (entry, is_new) = (draft.name.clone(), !self.taken.contains_key(&draft.name));
-        self.note_with_stem(draft.kind, draft.stem(), &draft.name);
-        if let several @ [_, _, ..] = draft.plots() {
-            self.note_members(
+        self.record_with_stem(draft.kind, draft.stem(), &draft.name);
+        if let several @ [_, _, ..] = draft.features() {
+            self.record_members(
                 &entry,
                 is_new,
-                several.iter().filter_map(|it| it.plot.name.as_deref()),
+                several.iter().filter_map(|it| it.feature.name.as_deref()),
             );
         }
     }
@@ -97,12 +104,12 @@ impl Names {
         let kind = draft.kind;
         let stem = draft.stem();
         let own_numbers = self.counts.get(stem).copied().unwrap_or(0) + 1..;
-        let published = match draft.plots() {
-            [only] => only.plot.name.clone(),
+        let published = match draft.features() {
+            [only] => only.feature.name.clone(),
             _ => None,
         };
         if let Some(name) = published.filter(|_| draft.name.is_empty()) {
-            // Counting up from 2 for every one of many namesakes would take their number squared.
+            // Always counting up from 2 would take quadratic time if many zones had one name.
             let others = (2..100).chain(own_numbers).map(|n| numbered(&name, n));
             let mut names = [name.clone()].into_iter().chain(others);
             draft.name =
@@ -118,27 +125,27 @@ impl Names {
                 owner.word()
             ));
         }
-        self.assign_members(&draft.name.clone(), draft.plots(), is_added);
+        self.assign_members(&draft.name.clone(), draft.features(), is_added);
     }
 
     /// Publishers repeat names and leave them out, so a Feature's may get a number.
-    fn assign_members(&self, entry: &str, plots: &mut [PlotDraft], is_added: bool) {
-        if let [only] = plots {
-            only.plot.name.get_or_insert_with(|| tidy(entry));
+    fn assign_members(&self, entry: &str, features: &mut [FeatureDraft], is_added: bool) {
+        if let [only] = features {
+            only.feature.name.get_or_insert_with(|| normalize(entry));
             return;
         }
         let mut own = HashSet::from([entry.to_owned()]);
         let mut last_numbers: HashMap<String, usize> = HashMap::new();
-        for (draft, position) in plots.iter_mut().zip(1..) {
-            let stem = draft.plot.name.take().unwrap_or_else(|| numbered(entry, position));
+        for (draft, position) in features.iter_mut().zip(1..) {
+            let stem = draft.feature.name.take().unwrap_or_else(|| numbered(entry, position));
             let mut name = stem.clone();
-            while own.contains(&name) || self.owner(&name, Kind::Zone, is_added).is_some() {
+            while own.contains(&name) || self.owner(&name, ThingKind::Zone, is_added).is_some() {
                 let last = last_numbers.entry(numbered(&stem, 0)).or_insert(1);
                 *last += 1;
                 name = numbered(&stem, *last);
             }
             own.insert(name.clone());
-            draft.plot.name = Some(name);
+            draft.feature.name = Some(name);
         }
     }
 
@@ -148,16 +155,16 @@ impl Names {
         names.find(is_free).unwrap_or_default()
     }
 
-    /// The kind of the thing that keeps this name from a new one.
-    fn owner(&self, name: &str, kind: Kind, is_added: bool) -> Option<Kind> {
+    /// If this name is not available to a new thing, the kind of the thing that has it.
+    fn owner(&self, name: &str, kind: ThingKind, is_added: bool) -> Option<ThingKind> {
         let owner = *self.taken.get(name)?;
-        let may_have_broken = owner == Kind::Tether && kind == Kind::Tether;
+        let may_have_broken = owner == ThingKind::Tether && kind == ThingKind::Tether;
         (!is_added || !(may_have_broken || self.removed.contains(name))).then_some(owner)
     }
 
-    /// Refuses the removal of what is never there.
+    /// Refuses a `remove` of a name that no single thing ever has.
     pub fn refuse_unknown(&self, field: &Field, name: &str) {
-        if let Some(first) = self.bundles.get(name) {
+        if let Some(first) = self.multi_zone_entries.get(name) {
             field.refuse(format_args!(
                 "{} makes several zones; remove each by its own name, such as {first:?}",
                 quote(name)

@@ -2,160 +2,136 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
-use swarmtrack_model::{self as model, Region};
-use utoipa::ToSchema;
+use swarmtrack_input::{Field, Object, Value, quote, spells};
+use swarmtrack_model::{self as model, Region, ZoneKind};
 
-use crate::ground::{AreaDraft, NO_GROUND, Outline, PlotDraft, Site, Spot, Written, in_degrees};
-use crate::input::{Field, Object, Value, quote, spells};
+use crate::Area;
+use crate::fields::{Keyword, Keywords, Reader, label, number, record};
+use crate::geometry::{
+    AreaDraft, AreaForm, Coordinates, FeatureDraft, NO_AREA, Outline, PlaceContext, area,
+    in_degrees,
+};
 use crate::limits::{HEIGHTS_M, REACH_M};
-use crate::{Area, forms};
 
-pub(super) const NAMES: &[&str] = &["area", "name", "kind", "floor_m", "ceiling_m"];
+const FULL_HEIGHT_M: (f64, f64) = (f64::NEG_INFINITY, f64::INFINITY);
 
-/// A part of the sky to keep out of, or to watch.
-#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Zone {
-    /// Left out, it is its one Feature's `name` property, or else `zone1`, `zone2` and so on.
-    #[schema(required = false, min_length = 1, max_length = 128)]
-    pub name: String,
-    /// Whether it keeps drones out.
-    #[schema(required = false, default = "no_fly")]
-    pub kind: ZoneKind,
-    /// Its outline. Several Features make a zone each, named after their `name` property.
-    #[schema(value_type = forms::Area)]
-    pub area: Area,
-    /// Above the origin. Left out, it is an ED-318 layer's, or else there is no way under.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false, minimum = -12000, maximum = 100000)]
-    pub floor_m: Option<f64>,
-    /// Above the origin. Left out, it is an ED-318 layer's, or else there is no way over.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false, minimum = -12000, maximum = 100000)]
-    pub ceiling_m: Option<f64>,
+const KIND: Keywords<ZoneKind> = Keywords {
+    component: "ZoneKind",
+    description: "Drones stay out of `no_fly`. `watch` only records entries and exits.",
+    words: &[("no_fly", ZoneKind::NoFly), ("watch", ZoneKind::Watch)],
+};
+
+record! {
+    /// A part of the sky to keep out of, or to watch.
+    pub struct Zone<A = Area> from AreaDraft<'a> {
+        /// Default: the `name` property of its only Feature, or else `zone1`, `zone2` and so on.
+        name: String = label().or_else(String::new),
+        /// Whether it keeps drones out.
+        kind: Keyword<ZoneKind> = KIND.or_first(),
+        /// Its outline. Several Features make a zone each, named after their `name` property.
+        area: A = area().required(),
+        /// Above the origin. Default: that of an ED-318 layer, or else no way under.
+        floor_m: Option<f64> = number(HEIGHTS_M).optional(),
+        /// Above the origin. Default: that of an ED-318 layer, or else no way over.
+        ceiling_m: Option<f64> = number(HEIGHTS_M).optional(),
+    }
+    checked by check_heights
 }
 
-/// What a zone is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum ZoneKind {
-    /// Routes are planned around it, and no drone enters.
-    NoFly,
-    /// It only records entries and exits.
-    Watch,
+fn check_heights<A>(zone: Zone<A>, object: &Object) -> Option<Zone<A>> {
+    if let (Some(floor_m), Some(ceiling_m)) = (zone.floor_m, zone.ceiling_m)
+        && ceiling_m <= floor_m
+    {
+        object.at("ceiling_m").expected::<()>(format_args!("above floor_m, which is {floor_m}"));
+    }
+    Some(zone)
 }
 
 impl Zone {
-    /// A watched zone never widens the airspace, since it must not change the motion.
-    pub(crate) fn is_drawn(&self) -> bool {
-        self.kind == ZoneKind::NoFly && self.area.is_drawn()
-    }
-
     /// The names of the zones that it makes, if it makes several.
     pub(crate) fn member_names(&self) -> impl Iterator<Item = &str> {
-        let plots = match &self.area {
+        let features = match &self.area {
             Area::Features { features, .. } if features.len() > 1 => &features[..],
             _ => &[],
         };
-        plots.iter().filter_map(|plot| plot.name.as_deref())
+        features.iter().filter_map(|feature| feature.name.as_deref())
     }
 }
 
-#[derive(Debug)]
-pub(super) struct Draft<'a> {
-    kind: ZoneKind,
-    area: AreaDraft<'a>,
-    floor_m: Option<f64>,
-    ceiling_m: Option<f64>,
-}
-
-impl<'a> Draft<'a> {
-    pub fn read(object: &Object<'a>) -> Option<Self> {
-        let kinds = [("no_fly", ZoneKind::NoFly), ("watch", ZoneKind::Watch)];
-        let kind = object.keyword("kind", &kinds).unwrap_or(ZoneKind::NoFly);
-        let floor_m = object.number("floor_m", HEIGHTS_M);
-        let ceiling_m = object.number("ceiling_m", HEIGHTS_M);
-        if let Some((floor_m, _)) =
-            floor_m.zip(ceiling_m).filter(|(floor_m, top_m)| top_m <= floor_m)
-        {
-            object
-                .at("ceiling_m")
-                .expected::<()>(format_args!("above floor_m, which is {floor_m}"));
-        }
-        let area = AreaDraft::read(object.require("area")?)?;
-        Some(Self { kind, area, floor_m, ceiling_m })
-    }
-
+impl<'a> Zone<AreaDraft<'a>> {
     /// Its Features, whose names become those of its zones. An Area of Places has none.
-    pub fn plots(&mut self) -> &mut [PlotDraft<'a>] {
-        if let Written::GeoJson(plots) = &mut self.area.written { plots } else { &mut [] }
+    pub(super) fn features(&mut self) -> &mut [FeatureDraft<'a>] {
+        if let AreaForm::GeoJson(features) = &mut self.area.written { features } else { &mut [] }
     }
 
     /// Zones beyond any mission's reach stay in the resolved mission, but not in the engine.
-    pub fn settle(self, name: String, site: Site) -> Option<(Zone, Vec<model::Thing>)> {
+    pub(super) fn resolve(
+        self,
+        name: String,
+        context: PlaceContext,
+    ) -> Option<(Zone, Vec<model::Thing>)> {
         let zones = match &self.area.written {
-            Written::GeoJson(plots) => self.settle_plots(plots, &name, site)?,
-            _ => self.settle_figure(&name, site)?.into_iter().collect(),
+            AreaForm::GeoJson(features) => self.resolve_features(features, &name, context)?,
+            _ => self.resolve_places(&name, context)?.into_iter().collect(),
         };
         let Self { kind, floor_m, ceiling_m, .. } = self;
         Some((Zone { name, kind, area: self.area.resolved(), floor_m, ceiling_m }, zones))
     }
 
-    fn settle_figure(&self, name: &str, site: Site) -> Option<Option<model::Thing>> {
+    fn resolve_places(&self, name: &str, context: PlaceContext) -> Option<Option<model::Thing>> {
         let places = self.area.places();
-        let beyond = |spot| match spot {
-            Spot::Geographic { lat, lon } if site.frame.distance_m(lat, lon) > 2.0 * REACH_M => {
+        let beyond = |coordinates| match coordinates {
+            Coordinates::Geographic { lat, lon }
+                if context.frame.distance_m(lat, lon) > 2.0 * REACH_M =>
+            {
                 Some([lon, lat])
             }
             _ => None,
         };
-        if let Some(far) = places.iter().map(|it| beyond(it.spot)).collect::<Option<Vec<_>>>() {
-            warn_far(&self.area.field, far[0], site);
+        if let Some(far) =
+            places.iter().map(|it| beyond(it.coordinates)).collect::<Option<Vec<_>>>()
+        {
+            warn_far(&self.area.field, far[0], context);
             return Some(None);
         }
-        let region = self.area.region(site, &quote(name))?;
-        Some(self.zone(name, region, (f64::NEG_INFINITY, f64::INFINITY)))
+        let region = self.area.region(context, &quote(name))?;
+        Some(self.zone(name, region, FULL_HEIGHT_M))
     }
 
-    fn settle_plots(
+    fn resolve_features(
         &self,
-        plots: &[PlotDraft],
+        features: &[FeatureDraft],
         name: &str,
-        site: Site,
+        context: PlaceContext,
     ) -> Option<Vec<model::Thing>> {
-        let (mut zones, mut far, mut has_ground) = (Vec::new(), None, false);
+        let (mut zones, mut far, mut has_area) = (Vec::new(), None, false);
         let mut near = Vec::new();
-        for draft in plots {
-            let name = draft.plot.name.as_deref().filter(|_| plots.len() > 1).unwrap_or(name);
-            for part in &draft.plot.parts {
+        for draft in features {
+            let name = draft.feature.name.as_deref().filter(|_| features.len() > 1).unwrap_or(name);
+            for part in &draft.feature.parts {
                 let anchor = part.anchor();
-                if anchor.is_some() && !site.may_reach(&part.outline) {
+                if anchor.is_some() && !context.may_reach(&part.outline) {
                     if let Outline::Polygons(polygons) = &part.outline {
-                        draft.mend(polygons, in_degrees)?;
+                        draft.repair_polygons(polygons, in_degrees)?;
                     }
                     far = far.or(anchor);
-                } else if let Some((region, anchor)) = draft.region(part, site)?.zip(anchor) {
-                    let heights_m = part.layer.map(|layer| layer.heights_m(site.frame, anchor));
-                    zones.extend(self.zone(
-                        name,
-                        region,
-                        heights_m.unwrap_or((f64::NEG_INFINITY, f64::INFINITY)),
-                    ));
-                    has_ground = true;
+                } else if let Some((region, anchor)) = draft.region(part, context)?.zip(anchor) {
+                    let heights_m = part.layer.map(|layer| layer.heights_m(context.frame, anchor));
+                    zones.extend(self.zone(name, region, heights_m.unwrap_or(FULL_HEIGHT_M)));
+                    has_area = true;
                     near.push(draft);
                 }
             }
         }
         match far {
-            _ if has_ground => self.warn_of_readings(&near),
-            Some(position) => warn_far(&self.area.field, position, site),
-            None => return self.area.field.fail(NO_GROUND),
+            _ if has_area => self.warn_of_approximations(&near),
+            Some(position) => warn_far(&self.area.field, position, context),
+            None => return self.area.field.fail(NO_AREA),
         }
         Some(zones)
     }
 
-    /// The entry's own heights come before a layer's, which can leave nothing of that layer.
+    /// The entry's own heights override a layer's. If that leaves no height, there is no zone.
     fn zone(
         &self,
         name: &str,
@@ -171,28 +147,19 @@ impl<'a> Draft<'a> {
             ));
             return None;
         }
-        let kind = match self.kind {
-            ZoneKind::NoFly => model::ZoneKind::NoFly,
-            ZoneKind::Watch => model::ZoneKind::Watch,
-        };
-        Some(model::Thing::Zone(Arc::new(model::Zone {
-            name: name.into(),
-            kind,
-            region,
-            floor_m,
-            ceiling_m,
-        })))
+        let (name, kind) = (name.into(), self.kind.value);
+        Some(model::Thing::Zone(Arc::new(model::Zone { name, kind, region, floor_m, ceiling_m })))
     }
 
-    /// Says where ED-318 zones are not taken at their word.
-    fn warn_of_readings(&self, plots: &[&PlotDraft]) {
-        let warn = |is_so: &dyn Fn(&PlotDraft) -> bool, what: &str| {
-            if let Some(first) = plots.iter().find(|plot| is_so(plot)) {
-                self.area.field.warn(format_args!("{what}, as in {}", first.plot.subject()));
+    /// Warns of each part of an ED-318 zone that is ignored or only approximated.
+    fn warn_of_approximations(&self, features: &[&FeatureDraft]) {
+        let warn = |is_so: &dyn Fn(&FeatureDraft) -> bool, what: &str| {
+            if let Some(first) = features.iter().find(|feature| is_so(feature)) {
+                self.area.field.warn(format_args!("{what}, as in {}", first.feature.subject()));
             }
         };
-        let layers = |draft: &PlotDraft| {
-            draft.plot.parts.iter().filter_map(|it| it.layer).collect::<Vec<_>>()
+        let layers = |draft: &FeatureDraft| {
+            draft.feature.parts.iter().filter_map(|it| it.layer).collect::<Vec<_>>()
         };
         if self.floor_m.is_some() || self.ceiling_m.is_some() {
             warn(
@@ -203,23 +170,23 @@ impl<'a> Draft<'a> {
         if self.floor_m.is_none() || self.ceiling_m.is_none() {
             let what =
                 "there is no terrain, so heights above ground (AGL) are read as above the origin";
-            warn(&|it| layers(it).iter().any(|layer| layer.needs_ground()), what);
+            warn(&|it| layers(it).iter().any(|layer| layer.is_above_ground()), what);
         }
-        let has_times = |it: &PlotDraft| matches!(property(it, "limitedApplicability"), Some(Value::List(times)) if !times.is_empty());
+        let has_times = |it: &FeatureDraft| matches!(property(it, "limitedApplicability"), Some(Value::List(times)) if !times.is_empty());
         warn(&has_times, "limitedApplicability is not read, so zones are in force at all times");
-        let is_open = |it: &PlotDraft| matches!(property(it, "type"), Some(Value::Text(word)) if spells(word, "NO_RESTRICTION"));
-        if self.kind == ZoneKind::NoFly {
+        let is_open = |it: &FeatureDraft| matches!(property(it, "type"), Some(Value::Text(word)) if spells(word, "NO_RESTRICTION"));
+        if self.kind.value == ZoneKind::NoFly {
             warn(&is_open, "the entry's kind makes even the type NO_RESTRICTION a no-fly zone");
         }
     }
 }
 
-fn property<'a>(draft: &PlotDraft<'a>, name: &str) -> Option<&'a Value> {
+fn property<'a>(draft: &FeatureDraft<'a>, name: &str) -> Option<&'a Value> {
     draft.field.value().member("properties")?.member(name)
 }
 
-fn warn_far(field: &Field, [lon, lat]: [f64; 2], site: Site) {
-    let looks_swapped = lon.abs() <= 90.0 && site.frame.distance_m(lon, lat) <= REACH_M;
+fn warn_far(field: &Field, [lon, lat]: [f64; 2], context: PlaceContext) {
+    let looks_swapped = lon.abs() <= 90.0 && context.frame.distance_m(lon, lat) <= REACH_M;
     let hint = if looks_swapped {
         "; its latitudes and longitudes look swapped (GeoJSON and KML put longitude first)"
     } else {
@@ -227,6 +194,6 @@ fn warn_far(field: &Field, [lon, lat]: [f64; 2], site: Site) {
     };
     field.warn(format_args!(
         "is {} km from the origin, beyond any airspace, so it has no effect{hint}",
-        (site.frame.distance_m(lat, lon) / 1000.0).round()
+        (context.frame.distance_m(lat, lon) / 1000.0).round()
     ));
 }

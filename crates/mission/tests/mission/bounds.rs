@@ -67,8 +67,8 @@ fn aliases_may_copy_a_million_values_but_no_more() {
 #[test]
 fn live_commands_count_toward_the_missions_bound() {
     let plan = read(list_of("commands", 99_999, r#"{"at_s": 1, "do": "hold"}"#)).unwrap();
-    let mut logbook = swarmtrack_mission::Logbook::new(&plan);
+    let mut log = swarmtrack_mission::CommandLog::new(&plan);
     let hold = input::parse(b"do: hold", None).unwrap();
-    logbook.accept(logbook.read(&hold).unwrap(), 0.0);
-    assert!(logbook.read(&hold).unwrap_err().to_string().contains("100000 commands"));
+    log.accept(log.read(&hold).unwrap(), 0.0);
+    assert!(log.read(&hold).unwrap_err().to_string().contains("100000 commands"));
 }

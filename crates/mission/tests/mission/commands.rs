@@ -40,8 +40,8 @@ fn a_spawn_gets_a_name_and_color_of_its_own_and_counts_in_the_cost() {
         {"at_s": 2, "do": "spawn", "flock": {"name": "flock2", "size": 4, "copies": 2, "color": "orange"}},
     ]);
     let plan = plan(json!({"commands": commands}));
-    let spawn = plan.mission.commands[1].flock.as_ref().unwrap();
-    assert_eq!((&*spawn.name, &*spawn.color), ("flock3", "green"));
+    let spawn = &json!(plan.mission.commands[1])["flock"];
+    assert_eq!((&spawn["name"], &spawn["color"]), (&json!("flock3"), &json!("green")));
     assert_eq!(plan.cost.drones, 25 + 3 + 2 * 10);
 }
 
@@ -106,5 +106,41 @@ fn times_that_never_come_are_called_out() {
         one_flock(json!({"start_s": 5, "end_s": 5})),
         "flocks[0].end_s",
         "after start_s",
+    );
+}
+
+#[test]
+fn a_spawn_that_is_too_late_for_its_end_gets_a_warning() {
+    let spawn =
+        |at_s: f64, flock| json!({"commands": [{"at_s": at_s, "do": "spawn", "flock": flock}]});
+    let path = "commands[0].flock.end_s";
+    assert_warned(spawn(30.0, json!({"end_s": 20})), path, "will be refused");
+    assert_warned(spawn(30.0, json!({"end_s": 30})), path, "will be refused");
+    // Both times fall on the tick at 30.1 s.
+    assert_warned(spawn(30.01, json!({"end_s": 30.09})), path, "will be refused");
+    let ramp = |end_s: f64| json!({"copies": 3, "stagger_s": 5, "end_s": end_s});
+    assert_warned(spawn(30.0, ramp(40.0)), path, "the last copy is due at 40 s");
+    assert_warned(spawn(1.0, ramp(8.0)), path, "some copies never appear");
+    for in_time in [spawn(30.0, json!({"end_s": 30.1})), spawn(30.0, ramp(40.1))] {
+        assert_eq!(plan(in_time).warnings, [""; 0]);
+    }
+}
+
+#[test]
+fn a_resolved_command_has_its_verbs_fields_in_the_released_order() {
+    let commands = json!([
+        {"color": "Red", "rules": {"wander": 2}, "select": {"group": 1}, "do": "SET", "id": "a", "at_s": 1},
+        {"tether": {"drones": ["swarm-1", "swarm-2"]}, "do": "add", "at_s": 2},
+        {"route": [at(1.0, 2.0, 50.0)], "do": "route", "at_s": 3},
+    ]);
+    let resolved = plan(json!({"commands": commands})).mission.commands;
+    let expected = [
+        r#"{"at_s":1.0,"id":"a","do":"set","select":{"group":1},"rules":{"wander":2.0},"color":"red"}"#,
+        r#"{"at_s":2.0,"do":"add","tether":{"name":"tether1","drones":["swarm-1","swarm-2"]}}"#,
+        r#"{"at_s":3.0,"do":"route","route":[{"east_m":1.0,"north_m":2.0,"up_m":50.0}],"at_end":"hold"}"#,
+    ];
+    assert_eq!(
+        resolved.iter().map(|it| serde_json::to_string(it).unwrap()).collect::<Vec<_>>(),
+        expected
     );
 }

@@ -5,7 +5,7 @@ mod commands;
 mod cost;
 mod defaults;
 mod examples;
-mod ground;
+mod geometry;
 mod leniency;
 mod names;
 mod overrides;
@@ -23,7 +23,8 @@ mod zones;
 use std::time::{Duration, UNIX_EPOCH};
 
 use serde_json::{Value as Json, json};
-use swarmtrack_mission::{Defaults, Error, Plan, Problem, input};
+use swarmtrack_input as input;
+use swarmtrack_mission::{Defaults, Error, Plan, Problem};
 
 /// 2027-01-01T00:00:00.750Z.
 fn now() -> std::time::SystemTime {

@@ -48,7 +48,11 @@ fn a_pattern_that_the_flock_cannot_fly_is_refused() {
         ),
         (json!({"pattern": circle(99.0), "leader": true}), ".leader", "cannot go with"),
         (json!({"pattern": circle(99.0), "at_end": "despawn"}), ".at_end", "repeats"),
-        (json!({"pattern": with(circle(99.0), json!({"to": 1}))}), ".pattern.to", "unknown field"),
+        (
+            json!({"pattern": with(circle(99.0), json!({"to": 1}))}),
+            ".pattern.to",
+            "does not go with",
+        ),
     ];
     for (flock, path, words) in cases {
         assert_refused(one_flock(flock), &format!("flocks[0]{path}"), words);

@@ -2,13 +2,13 @@ use std::cell::Cell;
 
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
-use swarmtrack_mission::{LiveCommand, Logbook, Scheduled};
+use swarmtrack_mission::{CommandLog, LiveCommand, Scheduled};
 
 use super::round_trip::{Any, list, number, object, one_of, seeded};
 use super::*;
 
-fn live(logbook: &Logbook, command: &Json) -> Result<LiveCommand, Error> {
-    logbook.read(&input::parse(command.to_string().as_bytes(), None)?)
+fn live(log: &CommandLog, command: &Json) -> Result<LiveCommand, Error> {
+    log.read(&input::parse(command.to_string().as_bytes(), None)?)
 }
 
 fn any_place() -> Any {
@@ -99,18 +99,18 @@ fn the_mission_of_a_live_flight_plans_to_the_same_scenario_and_commands() {
     );
     let outcome = TestRunner::new(seeded(600)).run(&flights, |(fields, sent)| {
         let Ok(first) = read(mission(fields)) else { return Ok(()) };
-        let (mut logbook, mut flown) = (Logbook::new(&first), first.commands.clone());
+        let (mut log, mut flown) = (CommandLog::new(&first), first.commands.clone());
         let mut drones = first.cost.drones;
         for (command, second) in sent.iter().zip(0..) {
-            let Ok(live) = live(&logbook, command) else { continue };
+            let Ok(live) = live(&log, command) else { continue };
             let (at_s, command) = (f64::from(second), live.command.clone());
             flown.push(Scheduled { at_s, index: flown.len(), command });
             drones = live.drones;
-            logbook.accept(live, at_s);
+            log.accept(live, at_s);
             accepted.set(accepted.get() + 1);
         }
         flown.sort_by(|one, other| one.at_s.total_cmp(&other.at_s));
-        let mission = logbook.mission(19.5);
+        let mission = log.mission(19.5);
         let replay = read(json!(mission).to_string())?;
         prop_assert_eq!(replay.scenario, first.scenario);
         prop_assert_eq!(replay.commands, flown);
@@ -124,7 +124,7 @@ fn the_mission_of_a_live_flight_plans_to_the_same_scenario_and_commands() {
 
 #[test]
 fn a_live_command_keeps_to_the_resolved_limits() {
-    let logbook = Logbook::new(&plan(json!({})));
+    let log = CommandLog::new(&plan(json!({})));
     let lazy_wing = json!({"airframe": {"kind": "fixed_wing", "max_bank_deg": 20}});
     let cases = [
         (json!({"do": "goto", "to": at(1001.0, 0.0, 50.0)}), "to: is 1001 m"),
@@ -135,9 +135,9 @@ fn a_live_command_keeps_to_the_resolved_limits() {
         (json!([]), "a command is an object"),
     ];
     for (command, start) in cases {
-        let message = live(&logbook, &command).unwrap_err().to_string();
+        let message = live(&log, &command).unwrap_err().to_string();
         assert!(message.starts_with(start), "{message}");
     }
-    let read = live(&logbook, &json!({"id": "go", "do": "spawn", "flock": {"size": 5}})).unwrap();
+    let read = live(&log, &json!({"id": "go", "do": "spawn", "flock": {"size": 5}})).unwrap();
     assert_eq!((read.resolved.id.as_deref(), read.drones), (Some("go"), 30));
 }

@@ -17,7 +17,7 @@ fn things_are_named_by_kind_and_number_around_the_names_that_are_taken() {
     }));
     let names: Vec<_> = plan.scenario.things.iter().map(Thing::name).collect();
     assert_eq!(names, ["effector1", "effector3", "modifier_pad1", "effector2"]);
-    assert_eq!(plan.mission.commands[0].effector.as_ref().unwrap().name, "effector4");
+    assert_eq!(json!(plan.mission.commands[0])["effector"]["name"], "effector4");
     let Thing::Effector(first) = &plan.scenario.things[0] else { panic!("not an effector") };
     assert_eq!((first.effect, first.at), (Effect::Direction { toward_deg: 180.0 }, None));
 }

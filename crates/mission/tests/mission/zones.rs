@@ -229,3 +229,30 @@ fn a_boundary_takes_the_place_of_the_radius() {
         json!({"airspace": {"radius_m": 900, "boundary": rectangle(0.0, 0.0, 500.0, 500.0)}});
     assert_refused(both, "airspace.boundary", "keep one");
 }
+
+#[test]
+fn a_place_on_the_surface_of_a_zone_or_on_the_boundary_is_accepted() {
+    let circle = json!({"center": {"east_m": -200, "north_m": 0}, "radius_m": 50});
+    let zones =
+        json!([{"area": rectangle(100.0, -50.0, 200.0, 50.0), "ceiling_m": 80}, {"area": circle}]);
+    let airspace = json!({"boundary": rectangle(-500.0, -500.0, 500.0, 500.0)});
+    let flying = |flock| json!({"airspace": airspace, "zones": zones, "flocks": [flock]});
+    let sides = [(100.0, 0.0), (200.0, 0.0), (150.0, 50.0), (150.0, -50.0), (-150.0, 0.0)];
+    let corners = [(500.0, 500.0), (-500.0, -500.0), (500.0, 0.0)];
+    let mut route: Vec<_> = sides.iter().chain(&corners).map(|it| at(it.0, it.1, 50.0)).collect();
+    route.push(at(150.0, 0.0, 80.0));
+    plan(flying(json!({"route": route})));
+    for (start, to) in
+        [(at(0.0, 0.0, 80.0), at(300.0, 0.0, 80.0)), (at(-400.0, 50.0, 50.0), at(0.0, 50.0, 50.0))]
+    {
+        plan(flying(json!({"size": 1, "start": start, "pattern": {"kind": "line", "to": to}})));
+    }
+    for (east_m, words) in [(100.001, "inside the no-fly"), (500.001, "outside airspace.boundary")]
+    {
+        assert_refused(
+            flying(json!({"route": [at(east_m, 0.0, 50.0)]})),
+            "flocks[0].route[0]",
+            words,
+        );
+    }
+}

@@ -1,14 +1,15 @@
-//! Puts outlines of longitude and latitude into local meters.
+//! Projects outlines from longitude and latitude to local meters.
 
 use geo::{Coord, LineString, Polygon};
 use glam::DVec2;
 use swarmtrack_geodesy::Projection;
 
-use super::Site;
-use super::plot::{Outline, Rings};
+use super::PlaceContext;
+use super::feature::{Outline, Rings};
 use crate::limits::REACH_M;
 
-/// GeoJSON's edges are straight in degrees, so in meters a long one bends. It is followed this closely.
+/// GeoJSON's edges are straight in degrees, so a long one is curved in meters. It is subdivided
+/// until its pieces are within this distance of the curve.
 const BEND_M: f64 = 0.25;
 
 /// An edge shorter than this bends by less than [`BEND_M`], short of the polar regions.
@@ -17,9 +18,9 @@ const STRAIGHT_M: f64 = 1000.0;
 /// An edge is cut into at most two to this power of pieces.
 const MAX_HALVINGS: u32 = 8;
 
-impl Site<'_> {
+impl PlaceContext<'_> {
     /// East and north of any position on Earth.
-    pub fn survey(&self, [lon, lat]: [f64; 2]) -> DVec2 {
+    pub fn project(&self, [lon, lat]: [f64; 2]) -> DVec2 {
         let point = self.frame.to_local_at_up(lat, lon, self.airspace.middle_m()).truncate();
         if self.frame.projection() != Projection::Tangent {
             return point;
@@ -31,17 +32,17 @@ impl Site<'_> {
         }
     }
 
-    pub fn survey_polygon(&self, rings: &Rings) -> Polygon {
-        polygon(rings.iter().map(|ring| self.survey_ring(ring)))
+    pub fn project_polygon(&self, rings: &Rings) -> Polygon {
+        polygon(rings.iter().map(|ring| self.project_ring(ring)))
     }
 
-    fn survey_ring(&self, ring: &[[f64; 2]]) -> LineString {
+    fn project_ring(&self, ring: &[[f64; 2]]) -> LineString {
         let mut points = Vec::with_capacity(ring.len());
         let mut before: Option<(DVec2, DVec2)> = None;
         for degrees in unwrapped(ring) {
-            let corner = (degrees, self.survey(degrees.into()));
+            let corner = (degrees, self.project(degrees.into()));
             match before.replace(corner) {
-                Some(before) => self.follow(before, corner, MAX_HALVINGS, &mut points),
+                Some(before) => self.subdivide(before, corner, MAX_HALVINGS, &mut points),
                 None => points.push(corner.1),
             }
         }
@@ -49,7 +50,7 @@ impl Site<'_> {
     }
 
     /// Appends an edge's points after its first. Each end is in degrees and in meters.
-    fn follow(
+    fn subdivide(
         &self,
         from: (DVec2, DVec2),
         to: (DVec2, DVec2),
@@ -60,10 +61,10 @@ impl Site<'_> {
         let may_matter = from.1.length() < REACH_M + 2.0 * length_m;
         if halvings > 0 && length_m > STRAIGHT_M && may_matter {
             let degrees = from.0.midpoint(to.0);
-            let middle = (degrees, self.survey(degrees.into()));
+            let middle = (degrees, self.project(degrees.into()));
             if (middle.1 - from.1).perp_dot(to.1 - from.1).abs() > BEND_M * length_m {
-                self.follow(from, middle, halvings - 1, out);
-                return self.follow(middle, to, halvings - 1, out);
+                self.subdivide(from, middle, halvings - 1, out);
+                return self.subdivide(middle, to, halvings - 1, out);
             }
         }
         out.push(to.1);

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use crate::input::{Field, Value};
+use swarmtrack_input::{Field, Value};
 
 /// A coordinate system. The default is longitude and latitude on WGS 84.
 #[derive(Clone, Debug, Default)]

@@ -1,37 +1,37 @@
-//! Everyone who flies in a mission, at its start or later.
+//! Every flock of a mission, listed or spawned, and the checks that keep names and ids unique.
 //!
-//! Collisions are found from the entries alone, without listing derived names. A derived name ends
-//! in `-<number>`, so it splits in only one way, and only what the user wrote is looked up. Each
-//! check gives the same verdict in whichever order the entries arrive, so that what a live flight
-//! accepted is accepted again in its replay.
+//! An entry `a` derives names such as `a-2` for its copies and `a-2-7` for their drones. There may
+//! be millions, so they are never listed. Instead, each name or id that the user wrote is split at
+//! its trailing `-<number>` and looked up. Every check gives the same result in any order of
+//! entries, so that a replay accepts what its live flight accepted.
 
 use std::collections::{HashMap, HashSet};
 
-use swarmtrack_model::{FlockSpec, Ignores, Roster};
+use swarmtrack_model::{FlockSpec, Ignores, Roster, split_number};
 
-use super::Speeds;
-use crate::input::{Field, Value, quote};
+use super::SpeedRange;
+use swarmtrack_input::{Field, Value, quote};
 
 /// The flocks of a mission and of its spawns, in the order that they were read.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Cast {
+pub(crate) struct FlockRegistry {
     roster: Roster,
-    members: Vec<Member>,
-    /// Names and ids that an entry of the key's name might derive too.
-    lookalikes: HashMap<String, Vec<Lookalike>>,
+    entries: Vec<FlockEntry>,
+    /// Stated names and ids that end in `-<number>`, keyed by the entry name that could derive them.
+    numbered_names: HashMap<String, Vec<NumberedName>>,
     /// The greatest size that a `resize` may give to any flock, or 0.
     any_resized_to: u32,
-    /// The first member that cannot grow.
-    first_cramped: Option<usize>,
+    /// The first entry that has a `conflicting_id`.
+    first_blocked: Option<usize>,
     drones: u64,
     pub most_drones: u64,
 }
 
 /// One entry of `flocks`, or one spawn.
 #[derive(Clone, Debug)]
-pub(crate) struct Member {
+pub(crate) struct FlockEntry {
     pub name: String,
-    pub speeds: Speeds,
+    pub speeds: SpeedRange,
     pub ignores: Ignores,
     path: String,
     size: u32,
@@ -39,18 +39,18 @@ pub(crate) struct Member {
     /// The greatest size that a `resize` gives it by name, or 0.
     resized_to: u32,
     /// An id that is taken, and that it would derive if it grew.
-    cramped_by: Option<String>,
+    conflicting_id: Option<String>,
 }
 
 #[derive(Clone, Debug)]
-struct Lookalike {
+struct NumberedName {
     text: String,
     is_id: bool,
     owner: usize,
 }
 
-impl Cast {
-    pub fn of_at_most(most_drones: u64) -> Self {
+impl FlockRegistry {
+    pub fn new(most_drones: u64) -> Self {
         Self { most_drones, ..Self::default() }
     }
 
@@ -59,34 +59,34 @@ impl Cast {
         self.drones
     }
 
-    pub fn members(&self) -> &[Member] {
-        &self.members
+    pub fn entries(&self) -> &[FlockEntry] {
+        &self.entries
     }
 
-    pub fn set_speeds(&mut self, member: usize, speeds: Speeds) {
-        self.members[member].speeds = speeds;
+    pub fn set_speeds(&mut self, entry: usize, speeds: SpeedRange) {
+        self.entries[entry].speeds = speeds;
     }
 
-    /// The member that has a flock of this name.
+    /// The entry that has a flock of this name.
     pub fn with_flock(&self, name: &str) -> Option<usize> {
         let first = self.roster.find_flocks(name)?.start;
         Some(self.roster.entry_index(swarmtrack_model::FlockId(first)))
     }
 
-    /// The member that has a drone of this id, or may come to have one by a `resize`.
+    /// The entry that has a drone of this id, or may come to have one by a `resize`.
     pub fn with_drone(&self, id: &str) -> Option<usize> {
-        let (at, number) = self.deriving(id)?;
-        (number <= self.members[at].size || self.is_resized(at)).then_some(at)
+        let (at, number) = self.parse_drone_id(id)?;
+        (number <= self.entries[at].size || self.is_resized(at)).then_some(at)
     }
 
-    /// The member and number that an id would mean, however large the number.
-    pub fn deriving(&self, id: &str) -> Option<(usize, u32)> {
+    /// The entry and drone number that an id refers to, even if the flock is not that large.
+    pub fn parse_drone_id(&self, id: &str) -> Option<(usize, u32)> {
         let drone = self.roster.find_drone(id)?;
         Some((self.roster.entry_index(drone.flock), drone.number))
     }
 
-    fn is_resized(&self, member: usize) -> bool {
-        self.members[member].resized_to.max(self.any_resized_to) > 0
+    fn is_resized(&self, entry: usize) -> bool {
+        self.entries[entry].resized_to.max(self.any_resized_to) > 0
     }
 
     /// Refuses a flock if it, or one of its drones, would have another's name.
@@ -95,27 +95,27 @@ impl Cast {
             let message = format!("{} is already {role} {owner}; choose another", quote(text));
             field.child(key, &Value::Null).refuse(message);
         };
-        if let Some(owner) = self.with_flock(&flock.name).map(|at| &self.members[at]) {
+        if let Some(owner) = self.with_flock(&flock.name).map(|at| &self.entries[at]) {
             let role = if owner.name == flock.name { "the name of" } else { "a copy of" };
             return taken("name", &flock.name, role, &owner.path);
         }
-        let clashes = |it: &&Lookalike| match derived_number(flock, &it.text, it.is_id) {
+        let clashes = |it: &&NumberedName| match derived_number(flock, &it.text, it.is_id) {
             Some(number) if it.is_id => number <= flock.size || self.any_resized_to > 0,
             number => number.is_some(),
         };
-        if let Some(other) = self.lookalikes_of(&flock.name).find(clashes) {
+        if let Some(other) = self.numbered_names_of(&flock.name).find(clashes) {
             let role = if other.is_id { "a drone of" } else { "the name of" };
             field.child("name", &Value::Null).refuse(format_args!(
                 "gives the name {}, which is already {role} {}; choose another",
                 quote(&other.text),
-                self.members[other.owner].path
+                self.entries[other.owner].path
             ));
         }
         let mut own = HashSet::new();
         for (index, id) in flock.ids.iter().flatten().enumerate() {
             let grows_into = self.any_resized_to > 0 && derived_number(flock, id, true).is_some();
             let owner = if own.insert(id) && !grows_into {
-                self.with_drone(id).map(|at| self.members[at].path.clone())
+                self.with_drone(id).map(|at| self.entries[at].path.clone())
             } else {
                 Some(field.path())
             };
@@ -125,8 +125,8 @@ impl Cast {
         }
     }
 
-    fn lookalikes_of(&self, name: &str) -> impl Iterator<Item = &Lookalike> {
-        self.lookalikes.get(name).into_iter().flatten()
+    fn numbered_names_of(&self, name: &str) -> impl Iterator<Item = &NumberedName> {
+        self.numbered_names.get(name).into_iter().flatten()
     }
 
     /// How many drones there would be with this flock.
@@ -135,20 +135,20 @@ impl Cast {
         self.drones.saturating_add(own)
     }
 
-    /// Adds a flock, which `path` points to in the mission.
+    /// Adds a flock. `path` is where the mission declares it, for messages.
     pub fn declare(&mut self, flock: &FlockSpec, path: String) {
-        let owner = self.members.len();
+        let owner = self.entries.len();
         let ids = || flock.ids.iter().flatten();
         for id in ids() {
-            if let Some((at, _)) = self.deriving(id) {
-                self.cramp(at, id);
+            if let Some((at, _)) = self.parse_drone_id(id) {
+                self.block_growth(at, id);
             }
         }
         for (text, is_id) in ids().map(|id| (id, true)).chain([(&flock.name, false)]) {
             let stems = std::iter::successors(split_number(text), |(stem, _)| split_number(stem));
             for (stem, _) in stems.take(if is_id { 2 } else { 1 }) {
-                let lookalike = Lookalike { text: text.clone(), is_id, owner };
-                self.lookalikes.entry(stem.into()).or_default().push(lookalike);
+                let numbered = NumberedName { text: text.clone(), is_id, owner };
+                self.numbered_names.entry(stem.into()).or_default().push(numbered);
             }
         }
         self.drones = self.count_with(flock);
@@ -159,72 +159,73 @@ impl Cast {
             copies,
             ..FlockSpec::new(&flock.name, flock.size)
         });
-        self.members.push(Member {
+        self.entries.push(FlockEntry {
             name: flock.name.clone(),
-            speeds: Speeds::of(&flock.airframe),
+            speeds: SpeedRange::of(&flock.airframe),
             ignores: flock.ignores,
             path,
             size: flock.size,
             copies: flock.copies,
             resized_to: 0,
-            cramped_by: None,
+            conflicting_id: None,
         });
         let in_the_way =
-            |it: &&Lookalike| it.is_id && derived_number(flock, &it.text, true).is_some();
-        let id = self.lookalikes_of(&flock.name).find(in_the_way).map(|it| it.text.clone());
+            |it: &&NumberedName| it.is_id && derived_number(flock, &it.text, true).is_some();
+        let id = self.numbered_names_of(&flock.name).find(in_the_way).map(|it| it.text.clone());
         if let Some(id) = id {
-            self.cramp(owner, &id);
+            self.block_growth(owner, &id);
         }
     }
 
-    fn cramp(&mut self, member: usize, id: &str) {
-        self.members[member].cramped_by.get_or_insert_with(|| id.into());
-        self.first_cramped.get_or_insert(member);
+    fn block_growth(&mut self, entry: usize, id: &str) {
+        self.entries[entry].conflicting_id.get_or_insert_with(|| id.into());
+        self.first_blocked.get_or_insert(entry);
     }
 
-    /// A flock among `members`, or among all, that would derive a taken id if it grew, and that id.
-    pub fn cramped(&self, members: Option<&[usize]>) -> Option<(&str, &str)> {
-        let among = members.unwrap_or(self.first_cramped.as_slice());
+    /// A flock among `entries`, or among all, that would derive a taken id if it grew, and that id.
+    pub fn growth_conflict(&self, entries: Option<&[usize]>) -> Option<(&str, &str)> {
+        let among = entries.unwrap_or(self.first_blocked.as_slice());
         among
             .iter()
-            .map(|&at| &self.members[at])
-            .find_map(|member| Some((member.name.as_str(), member.cramped_by.as_deref()?)))
+            .map(|&at| &self.entries[at])
+            .find_map(|entry| Some((entry.name.as_str(), entry.conflicting_id.as_deref()?)))
     }
 
-    /// How many drones there would be if `members`, which are distinct, or all were given this size.
-    pub fn count_resized(&self, members: Option<&[usize]>, size: u32) -> u64 {
-        let gain = |member: &Member| {
-            let most = member.size.max(member.resized_to).max(self.any_resized_to);
-            u64::from(size.saturating_sub(most)) * u64::from(member.copies)
+    /// How many drones there would be if `entries`, which are distinct, or all were given this size.
+    pub fn count_resized(&self, entries: Option<&[usize]>, size: u32) -> u64 {
+        let gain = |entry: &FlockEntry| {
+            let most = entry.size.max(entry.resized_to).max(self.any_resized_to);
+            u64::from(size.saturating_sub(most)) * u64::from(entry.copies)
         };
-        match members {
+        match entries {
             _ if size <= self.any_resized_to => self.drones,
-            Some(members) => members
+            Some(entries) => entries
                 .iter()
-                .map(|&at| gain(&self.members[at]))
+                .map(|&at| gain(&self.entries[at]))
                 .fold(self.drones, u64::saturating_add),
-            None => self.members.iter().map(gain).fold(self.drones, u64::saturating_add),
+            None => self.entries.iter().map(gain).fold(self.drones, u64::saturating_add),
         }
     }
 
-    /// Records that `members`, or any, may be given this size.
-    pub fn resize(&mut self, members: Option<&[usize]>, size: u32) {
-        self.drones = self.count_resized(members, size);
-        match members {
-            Some(members) => members.iter().for_each(|&at| {
-                self.members[at].resized_to = self.members[at].resized_to.max(size);
+    /// Records that `entries`, or any, may be given this size.
+    pub fn resize(&mut self, entries: Option<&[usize]>, size: u32) {
+        self.drones = self.count_resized(entries, size);
+        match entries {
+            Some(entries) => entries.iter().for_each(|&at| {
+                self.entries[at].resized_to = self.entries[at].resized_to.max(size);
             }),
             None => self.any_resized_to = self.any_resized_to.max(size),
         }
     }
 
-    /// The greatest size that a member ever has.
-    pub fn greatest_size(&self, member: usize) -> u32 {
-        self.members[member].size.max(self.members[member].resized_to).max(self.any_resized_to)
+    /// The greatest size that an entry ever has.
+    pub fn greatest_size(&self, entry: usize) -> u32 {
+        self.entries[entry].size.max(self.entries[entry].resized_to).max(self.any_resized_to)
     }
 }
 
-/// The number of the copy, or of the drone, for which a flock of any size would derive `text`.
+/// If `flock` could derive `text` as the name of a copy, or as a drone's id at some size, the
+/// number of that copy or drone.
 fn derived_number(flock: &FlockSpec, text: &str, is_id: bool) -> Option<u32> {
     let copy_of = |name| {
         let (stem, copy) = split_number(name)?;
@@ -236,11 +237,4 @@ fn derived_number(flock: &FlockSpec, text: &str, is_id: bool) -> Option<u32> {
     let (stem, number) = split_number(text)?;
     let is_own = if flock.copies == 1 { stem == flock.name } else { copy_of(stem).is_some() };
     (is_own && number as usize > flock.ids.as_ref().map_or(0, Vec::len)).then_some(number)
-}
-
-/// Splits off a number that is spelled as derived names spell it: from 1, with no sign or padding.
-fn split_number(name: &str) -> Option<(&str, u32)> {
-    let (stem, digits) = name.rsplit_once('-')?;
-    let number = digits.parse().ok().filter(|_| !digits.starts_with(['0', '+']))?;
-    Some((stem, number))
 }

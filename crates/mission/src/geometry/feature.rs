@@ -1,4 +1,4 @@
-//! The ground that GeoJSON encloses, Feature by Feature, in longitude and latitude.
+//! The polygons and circles of a GeoJSON document, grouped by Feature, in longitude and latitude.
 
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
@@ -6,18 +6,18 @@ use serde_json::json;
 
 use super::geojson::{Form, Shape, Shapes, feature_name};
 use super::layer::Layer;
-use crate::input::{Field, quote};
 use crate::limits::{MAX_VERTICES, REACH_M};
+use swarmtrack_input::{Field, quote};
 
-/// A thing's name may be eight longer, which leaves room for a number.
+/// The longest name taken from a file. A thing's name may have 8 more characters, for `-<number>`.
 const MAX_CHARS: usize = 120;
 
 /// A polygon's closed rings, the outer one first.
 pub type Rings = Vec<Vec<[f64; 2]>>;
 
-/// One Feature's ground, or that of the geometry outside any Feature.
+/// The outlines of one Feature, or of the geometry outside any Feature.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Plot {
+pub struct Feature {
     /// What the Feature is called.
     pub name: Option<String>,
     /// At least one.
@@ -37,15 +37,15 @@ pub(crate) enum Outline {
     Circle { center: [f64; 2], radius_m: f64 },
 }
 
-/// A plot, and its Feature or else its document.
+/// A feature, and where it was written.
 #[derive(Debug)]
-pub(crate) struct PlotDraft<'a> {
+pub(crate) struct FeatureDraft<'a> {
     pub field: Field<'a>,
-    pub plot: Plot,
+    pub feature: Feature,
 }
 
-impl Plot {
-    /// How a message begins that is about it.
+impl Feature {
+    /// What messages call it.
     pub(crate) fn subject(&self) -> String {
         self.name.as_deref().map_or_else(|| "the polygon".into(), quote)
     }
@@ -95,25 +95,25 @@ fn read_rings(shape: &Shape, vertex_count: &mut usize) -> Option<Rings> {
 }
 
 /// Reads the polygons and circles among `shapes`, which `field` holds.
-pub(crate) fn read<'a>(field: &Field<'a>, shapes: &Shapes<'a>) -> Option<Vec<PlotDraft<'a>>> {
+pub(crate) fn read<'a>(field: &Field<'a>, shapes: &Shapes<'a>) -> Option<Vec<FeatureDraft<'a>>> {
     let (points, lines) = (shapes.count(Form::Point), shapes.count(Form::Line));
     if points + lines > 0 {
         field.warn(format_args!(
             "its points ({points}) and lines ({lines}) enclose no ground, so they are left out"
         ));
     }
-    let (mut drafts, mut vertex_count) = (Vec::<PlotDraft>::new(), 0);
+    let (mut drafts, mut vertex_count) = (Vec::<FeatureDraft>::new(), 0);
     for shape in shapes.0.iter().filter(|it| matches!(it.form, Form::Polygon | Form::Circle)) {
         let part = Part::read(shape, &mut vertex_count)?;
         let owner = shape.context.feature.as_ref().unwrap_or(field);
         match drafts.last_mut().filter(|it| std::ptr::eq(it.field.value(), owner.value())) {
-            Some(draft) => join(&mut draft.plot.parts, part),
+            Some(draft) => join(&mut draft.feature.parts, part),
             None => {
-                let plot = Plot {
-                    name: feature_name(owner.value()).map(tidy).filter(|it| !it.is_empty()),
+                let feature = Feature {
+                    name: feature_name(owner.value()).map(normalize).filter(|it| !it.is_empty()),
                     parts: vec![part],
                 };
-                drafts.push(PlotDraft { field: owner.clone(), plot });
+                drafts.push(FeatureDraft { field: owner.clone(), feature });
             }
         }
     }
@@ -131,8 +131,8 @@ fn join(parts: &mut Vec<Part>, part: Part) {
     }
 }
 
-/// A published name as a thing may have it: on one line, and with room for a number after it.
-pub(crate) fn tidy(name: &str) -> String {
+/// Makes a name from a file valid for a thing: on one line, and with room for a number after it.
+pub(crate) fn normalize(name: &str) -> String {
     let is_gap = |c: char| c.is_whitespace() || c.is_control();
     let words: Vec<_> = name.split(is_gap).filter(|word| !word.is_empty()).collect();
     let line = words.join(" ");
@@ -145,17 +145,17 @@ pub(crate) fn tidy(name: &str) -> String {
     clip(&line).into()
 }
 
-/// A name with a number after it, which [`tidy`] leaves as it is.
+/// A name with a number after it, which [`normalize`] leaves as it is.
 pub(crate) fn numbered(name: &str, number: usize) -> String {
-    format!("{}-{number}", clip(&tidy(name)))
+    format!("{}-{number}", clip(&normalize(name)))
 }
 
 fn clip(name: &str) -> &str {
     name[..name.char_indices().nth(MAX_CHARS).map_or(name.len(), |(end, _)| end)].trim_end()
 }
 
-/// A GeoJSON Feature, which reads as this plot again.
-impl Serialize for Plot {
+/// A GeoJSON Feature, which reads back as this one.
+impl Serialize for Feature {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         #[derive(Serialize)]
         #[serde(tag = "type")]

@@ -7,17 +7,16 @@ use glam::DVec2;
 use serde::Serialize;
 use swarmtrack_model::Region;
 
+use super::feature::{self, Feature, FeatureDraft, Outline, Part, Rings};
 use super::geojson::{self, Shapes};
-use super::plot::{self, Outline, Part, Plot, PlotDraft, Rings};
 use super::repair::{MAX_CROSSINGS, Repaired, repair};
-use super::{PlaceDraft, Site, Spot, refuse_file, ring_around};
-use crate::input::Field;
-use crate::limits::REACH_M;
+use super::{Coordinates, PlaceContext, PlaceDraft, refuse_file, ring_around};
+use crate::limits::{REACH_M, SIZES_M};
+use swarmtrack_input::Field;
 
 const NAMES: &[&str] = &["center", "radius_m", "polygon"];
 
-pub(crate) const NO_GROUND: &str =
-    "encloses no ground; are its corners in a line, or out of order?";
+pub(crate) const NO_AREA: &str = "encloses no ground; are its corners in a line, or out of order?";
 
 /// A part of the ground.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -26,14 +25,14 @@ pub enum Area {
     /// A disk.
     Circle {
         /// Its middle.
-        center: Spot,
+        center: Coordinates,
         /// Above zero.
         radius_m: f64,
     },
     /// One outline.
     Polygon {
         /// Its corners.
-        polygon: Vec<Spot>,
+        polygon: Vec<Coordinates>,
     },
     /// What is used of the user's GeoJSON. It can be large, so it is shared.
     Features {
@@ -41,22 +40,23 @@ pub enum Area {
         r#type: &'static str,
         /// Each with its name and its heights.
         #[serde(serialize_with = "as_list")]
-        features: Arc<[Plot]>,
+        features: Arc<[Feature]>,
     },
 }
 
-fn as_list<S: serde::Serializer>(plots: &[Plot], serializer: S) -> Result<S::Ok, S::Error> {
-    plots.serialize(serializer)
+fn as_list<S: serde::Serializer>(features: &[Feature], serializer: S) -> Result<S::Ok, S::Error> {
+    features.serialize(serializer)
 }
 
 impl Area {
-    /// Whether it is written with Places. A published file may cover a whole country.
-    pub(crate) fn is_drawn(&self) -> bool {
+    /// Whether it is written with Places. Only then must a default radius hold it, because GeoJSON
+    /// may cover a whole country.
+    pub(crate) fn has_places(&self) -> bool {
         !matches!(self, Self::Features { .. })
     }
 
-    pub(crate) fn of_plots<'p>(drafts: impl IntoIterator<Item = &'p PlotDraft<'p>>) -> Self {
-        let features = drafts.into_iter().map(|draft| draft.plot.clone()).collect();
+    pub(crate) fn of_features<'p>(drafts: impl IntoIterator<Item = &'p FeatureDraft<'p>>) -> Self {
+        let features = drafts.into_iter().map(|draft| draft.feature.clone()).collect();
         Self::Features { r#type: "FeatureCollection", features }
     }
 }
@@ -65,15 +65,15 @@ impl Area {
 #[derive(Debug)]
 pub(crate) struct AreaDraft<'a> {
     pub field: Field<'a>,
-    pub written: Written<'a>,
+    pub written: AreaForm<'a>,
 }
 
 #[derive(Debug)]
-pub(crate) enum Written<'a> {
+pub(crate) enum AreaForm<'a> {
     Circle(PlaceDraft<'a>, f64),
     Polygon(Vec<PlaceDraft<'a>>),
     /// At least one.
-    GeoJson(Vec<PlotDraft<'a>>),
+    GeoJson(Vec<FeatureDraft<'a>>),
 }
 
 impl<'a> AreaDraft<'a> {
@@ -85,17 +85,17 @@ impl<'a> AreaDraft<'a> {
     /// Reads an Area in any form.
     pub fn read(field: Field<'a>) -> Option<Self> {
         if !geojson::is_geojson(&field) {
-            return Self::read_figure(field);
+            return Self::read_places(field);
         }
         let shapes = Shapes::read(&field)?;
-        if !shapes.has_ground() {
+        if !shapes.has_area() {
             return shapes.mismatch(&field, "polygons");
         }
         Self::read_polygons(field, &shapes)
     }
 
     /// Reads a circle or a polygon of Places.
-    pub fn read_figure(field: Field<'a>) -> Option<Self> {
+    pub fn read_places(field: Field<'a>) -> Option<Self> {
         refuse_file(&field)?;
         let object = field.object(NAMES)?;
         let written = if let Some(polygon) = object.get("polygon") {
@@ -106,11 +106,11 @@ impl<'a> AreaDraft<'a> {
             if let count @ ..3 = corners.len() {
                 return polygon.fail(format_args!("must have at least 3 corners, not {count}"));
             }
-            Written::Polygon(corners)
+            AreaForm::Polygon(corners)
         } else {
             let center = object.require("center").and_then(PlaceDraft::read);
-            let radius_m = object.require("radius_m").and_then(|it| it.number(0.1..=REACH_M));
-            Written::Circle(center?, radius_m?)
+            let radius_m = object.require("radius_m").and_then(|it| it.number(SIZES_M));
+            AreaForm::Circle(center?, radius_m?)
         };
         let draft = Self { field, written };
         if let Some(raised) = draft.places().iter().find(|place| place.stated_up_m().is_some()) {
@@ -121,74 +121,77 @@ impl<'a> AreaDraft<'a> {
 
     /// Reads the polygons and circles among `shapes`, of which there is at least one.
     pub fn read_polygons(field: Field<'a>, shapes: &Shapes<'a>) -> Option<Self> {
-        let written = Written::GeoJson(plot::read(&field, shapes)?);
+        let written = AreaForm::GeoJson(feature::read(&field, shapes)?);
         Some(Self { field, written })
     }
 
     /// The Places that it is written with. GeoJSON has none.
     pub fn places(&self) -> &[PlaceDraft<'a>] {
         match &self.written {
-            Written::Circle(center, _) => std::slice::from_ref(center),
-            Written::Polygon(corners) => corners,
-            Written::GeoJson(_) => &[],
+            AreaForm::Circle(center, _) => std::slice::from_ref(center),
+            AreaForm::Polygon(corners) => corners,
+            AreaForm::GeoJson(_) => &[],
         }
     }
 
     pub fn resolved(&self) -> Area {
         match &self.written {
-            Written::Circle(center, radius_m) => {
-                Area::Circle { center: center.spot, radius_m: *radius_m }
+            AreaForm::Circle(center, radius_m) => {
+                Area::Circle { center: center.coordinates, radius_m: *radius_m }
             }
-            Written::Polygon(corners) => {
-                Area::Polygon { polygon: corners.iter().map(|it| it.spot).collect() }
+            AreaForm::Polygon(corners) => {
+                Area::Polygon { polygon: corners.iter().map(|it| it.coordinates).collect() }
             }
-            Written::GeoJson(drafts) => Area::of_plots(drafts),
+            AreaForm::GeoJson(drafts) => Area::of_features(drafts),
         }
     }
 
     /// The Area, and its region in local meters. It may reach outside the airspace.
-    pub fn settle(&self, site: Site) -> Option<(Area, Region)> {
-        Some((self.resolved(), self.region(site, "the polygon")?))
+    pub fn resolve(&self, context: PlaceContext) -> Option<(Area, Region)> {
+        Some((self.resolved(), self.region(context, "the polygon")?))
     }
 
     /// All of it as one valid region, within a mission's reach. `subject` begins a warning about it.
-    pub fn region(&self, site: Site, subject: &str) -> Option<Region> {
-        let locate = |it: &PlaceDraft| site.locate(&it.field, it.spot, site.airspace.middle_m());
+    pub fn region(&self, context: PlaceContext, subject: &str) -> Option<Region> {
+        let locate = |it: &PlaceDraft| {
+            context.locate(&it.field, it.coordinates, context.airspace.middle_m())
+        };
         let polygons = match &self.written {
-            &Written::Circle(ref center, radius_m) => {
+            &AreaForm::Circle(ref center, radius_m) => {
                 return Some(Region::Circle { center: locate(center)?, radius_m });
             }
-            Written::Polygon(corners) => {
+            AreaForm::Polygon(corners) => {
                 // Collected twice, so that every corner that is too far is listed.
                 let corners: Vec<_> = corners.iter().map(locate).collect();
                 let corners: Vec<_> = corners.into_iter().collect::<Option<_>>()?;
-                mend(&self.field, subject, vec![outline(corners)])?
+                repair_polygons(&self.field, subject, vec![outline(corners)])?
             }
-            Written::GeoJson(drafts) => return self.merge(drafts, site),
+            AreaForm::GeoJson(drafts) => return self.merge(drafts, context),
         };
         self.enclosing(polygons)
     }
 
-    fn merge(&self, drafts: &[PlotDraft], site: Site) -> Option<Region> {
+    fn merge(&self, drafts: &[FeatureDraft], context: PlaceContext) -> Option<Region> {
         let mut regions = Vec::new();
         for draft in drafts {
-            for part in &draft.plot.parts {
-                let beyond = |&&[lon, lat]: &&[f64; 2]| site.frame.distance_m(lat, lon) > REACH_M;
+            for part in &draft.feature.parts {
+                let beyond =
+                    |&&[lon, lat]: &&[f64; 2]| context.frame.distance_m(lat, lon) > REACH_M;
                 let corners: Vec<&[f64; 2]> = match &part.outline {
                     Outline::Polygons(polygons) => polygons.iter().flatten().flatten().collect(),
                     Outline::Circle { center, .. } => vec![center],
                 };
                 if let Some(&[lon, lat]) = corners.into_iter().find(beyond) {
-                    site.locate(
+                    context.locate(
                         &draft.field,
-                        Spot::Geographic { lat, lon },
-                        site.airspace.middle_m(),
+                        Coordinates::Geographic { lat, lon },
+                        context.airspace.middle_m(),
                     )?;
                 }
-                regions.extend(draft.region(part, site)?);
+                regions.extend(draft.region(part, context)?);
             }
         }
-        if drafts.iter().flat_map(|it| &it.plot.parts).any(|part| part.layer.is_some()) {
+        if drafts.iter().flat_map(|it| &it.feature.parts).any(|part| part.layer.is_some()) {
             self.field.warn("only a zone has heights, so its layer has no effect here");
         }
         if regions.len() == 1 {
@@ -202,37 +205,42 @@ impl<'a> AreaDraft<'a> {
     }
 
     fn enclosing(&self, polygons: MultiPolygon) -> Option<Region> {
-        has_ground(&polygons)
+        has_area(&polygons)
             .then_some(Region::Polygons(polygons))
-            .or_else(|| self.field.fail(NO_GROUND))
+            .or_else(|| self.field.fail(NO_AREA))
     }
 }
 
-impl PlotDraft<'_> {
-    /// One of its parts as a valid region. The inner `None` is for a part that encloses no ground.
-    pub fn region(&self, part: &Part, site: Site) -> Option<Option<Region>> {
+impl FeatureDraft<'_> {
+    /// One of its parts as a valid region. The inner `None` is for a part that has no area.
+    pub fn region(&self, part: &Part, context: PlaceContext) -> Option<Option<Region>> {
         Some(match &part.outline {
             &Outline::Circle { center, radius_m } => {
-                Some(Region::Circle { center: site.survey(center), radius_m })
+                Some(Region::Circle { center: context.project(center), radius_m })
             }
             Outline::Polygons(polygons) => {
-                let polygons = self.mend(polygons, |rings| site.survey_polygon(rings))?;
-                has_ground(&polygons).then_some(Region::Polygons(polygons))
+                let polygons =
+                    self.repair_polygons(polygons, |rings| context.project_polygon(rings))?;
+                has_area(&polygons).then_some(Region::Polygons(polygons))
             }
         })
     }
 
     /// Makes these of its polygons valid on some plane, and warns if they were not.
-    pub fn mend(
+    pub fn repair_polygons(
         &self,
         polygons: &[Rings],
         flatten: impl Fn(&Rings) -> Polygon,
     ) -> Option<MultiPolygon> {
-        mend(&self.field, &self.plot.subject(), polygons.iter().map(flatten).collect())
+        repair_polygons(
+            &self.field,
+            &self.feature.subject(),
+            polygons.iter().map(flatten).collect(),
+        )
     }
 }
 
-fn has_ground(polygons: &MultiPolygon) -> bool {
+fn has_area(polygons: &MultiPolygon) -> bool {
     polygons.unsigned_area() >= 0.01
 }
 
@@ -240,7 +248,7 @@ fn outline(corners: impl IntoIterator<Item = DVec2>) -> Polygon {
     Polygon::new(corners.into_iter().map(|at| Coord { x: at.x, y: at.y }).collect(), Vec::new())
 }
 
-fn mend(field: &Field, subject: &str, polygons: Vec<Polygon>) -> Option<MultiPolygon> {
+fn repair_polygons(field: &Field, subject: &str, polygons: Vec<Polygon>) -> Option<MultiPolygon> {
     let Repaired { polygons, flaw, overlapped } = repaired(field, polygons)?;
     if let Some(flaw) = flaw.or_else(|| overlapped.then(|| "its parts overlap".into())) {
         let outcome = if polygons.0.is_empty() { "left out" } else { "repaired" };

@@ -2,8 +2,8 @@
 
 use super::crs::Crs;
 use super::place::read_degrees;
-use crate::input::{Field, Value};
 use crate::limits::HEIGHTS_M;
+use swarmtrack_input::{Field, Value};
 
 /// A GeoJSON position.
 #[derive(Debug)]
@@ -127,7 +127,7 @@ fn read_position<'a>(field: Field<'a>, most: usize, crs: &Crs) -> Option<Positio
     Some(Position { field, lon, lat, height_m })
 }
 
-/// As `[103,82, 1,35]` has.
+/// Whether a position looks like `[103,82, 1,35]`.
 fn may_have_decimal_commas(numbers: &[Value]) -> bool {
     let is_whole = |number: &Value| matches!(number, Value::Number(text) if !text.contains('.'));
     numbers.len() == 4 && numbers.iter().all(is_whole) && numbers[3] != Value::Number("0".into())
@@ -159,7 +159,7 @@ impl<'a> Shape<'a> {
 
     /// Reads the longitude and latitude of one of its positions, whose height has no use.
     pub fn vertex(&self, field: &Field<'a>) -> Option<[f64; 2]> {
-        // Published outlines have hundreds of thousands, so the usual one makes no paths for messages.
+        // A fast path that builds no error paths: an outline can have hundreds of thousands.
         if let (None, Value::List(numbers)) = (&self.context.crs.0, field.value())
             && let ([Value::Number(lon), Value::Number(lat), ..], ..=4) = (&numbers[..], numbers.len())
             && let (Ok(lon), Ok(lat)) = (lon.parse::<f64>(), lat.parse::<f64>())
@@ -185,8 +185,8 @@ impl<'a> Shapes<'a> {
         self.0.iter().filter(|shape| shape.form == form).count()
     }
 
-    /// Whether any encloses ground.
-    pub fn has_ground(&self) -> bool {
+    /// Whether any is a polygon or a circle.
+    pub fn has_area(&self) -> bool {
         self.count(Form::Polygon) + self.count(Form::Circle) > 0
     }
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use swarmtrack_geodesy::{Geodetic, LocalFrame, geoid_height_m};
 
-use crate::input::Field;
+use swarmtrack_input::Field;
 
 const FOOT_M: f64 = 0.3048;
 
@@ -57,8 +57,8 @@ impl Layer {
         }
     }
 
-    /// Whether a limit counts from the ground, which a mission does not have.
-    pub(crate) fn needs_ground(&self) -> bool {
+    /// Whether a limit is above ground level. Missions have no terrain, so that is approximated.
+    pub(crate) fn is_above_ground(&self) -> bool {
         let limits = [(self.lower, self.lower_reference), (self.upper, self.upper_reference)];
         limits.iter().any(|(limit, reference)| limit.is_some() && *reference == Reference::Agl)
     }

@@ -8,7 +8,8 @@ use geo::{Area, BooleanOps, LinesIter, MultiPolygon, Orient, Polygon, Validation
 /// A repair's work and result grow with the crossings, of which there can be the vertices squared.
 pub(crate) const MAX_CROSSINGS: usize = 10_000;
 
-/// The library compares every two holes, so a polygon with more is judged by its repair instead.
+/// geo's validation compares every pair of holes. A polygon with more is repaired unchecked, and
+/// counts as invalid if that changed it.
 const MAX_CHECKED_HOLES: usize = 30;
 
 /// Valid polygons that do not overlap. There may be none.
@@ -26,22 +27,22 @@ pub(crate) struct Repaired {
 pub(crate) fn repair(polygons: Vec<Polygon>) -> Option<Repaired> {
     let (mut valid, mut flaw) = (Vec::with_capacity(polygons.len()), None);
     for polygon in polygons {
-        let is_sieve = polygon.interiors().len() > MAX_CHECKED_HOLES;
+        let has_many_holes = polygon.interiors().len() > MAX_CHECKED_HOLES;
         let own_flaw = match polygon.exterior().0.len() {
             ..4 => Some("it has fewer than 3 corners".into()),
-            _ if is_sieve => None,
+            _ if has_many_holes => None,
             _ => polygon.check_validation().err().map(|error| error.to_string()),
         };
-        if own_flaw.is_none() && !is_sieve {
+        if own_flaw.is_none() && !has_many_holes {
             valid.push(polygon);
             continue;
         }
         require_few_crossings(std::slice::from_ref(&polygon))?;
-        let mended = polygon.union(&MultiPolygon::empty());
+        let repaired = polygon.union(&MultiPolygon::empty());
         let has_changed =
-            mended.0.len() != 1 || differ(mended.unsigned_area(), polygon.unsigned_area());
+            repaired.0.len() != 1 || differ(repaired.unsigned_area(), polygon.unsigned_area());
         flaw = flaw.or(own_flaw).or_else(|| has_changed.then(|| "its rings cross".into()));
-        valid.extend(mended);
+        valid.extend(repaired);
     }
     let mut polygons = MultiPolygon::new(valid);
     let mut overlapped = false;
@@ -57,7 +58,7 @@ pub(crate) fn repair(polygons: Vec<Polygon>) -> Option<Repaired> {
     Some(Repaired { polygons, flaw, overlapped })
 }
 
-/// By more than a merge's rounding.
+/// Whether two areas differ by more than the rounding of a merge.
 fn differ(area: f64, other: f64) -> bool {
     (area - other).abs() > 1e-5 * area.max(other)
 }

@@ -5,29 +5,32 @@ use std::sync::Arc;
 use swarmtrack_geodesy::LocalFrame;
 use swarmtrack_model::{self as model, Airspace};
 
-use super::{Command, CommandDraft};
-use crate::flock::Speeds;
-use crate::ground::{Barriers, Site};
-use crate::input::{self, Error, Field, Reading, Value};
-use crate::ledger::Ledger;
+use super::verb::Spawn;
+use super::{Command, CommandDraft, Verb};
+use crate::flock::SpeedRange;
+use crate::geometry::{PlaceContext, Restrictions};
 use crate::limits::MAX_COMMANDS;
-use crate::{Mission, Plan, wings};
+use crate::mission::Duration;
+use crate::symbols::SymbolTable;
+use crate::{Mission, Plan, fixed_wing};
+use swarmtrack_input::{self as input, Error, Field, Reading, Value};
 
 /// A resolved mission and the live commands that it has accepted.
 ///
-/// Planning [`Self::mission`] gives the first plan's scenario again, and its commands together with
-/// the accepted ones, bit for bit. Among commands with one time, the scheduled ones come first, so
-/// a live run must apply those that are due at a tick before any live one.
+/// Planning [`Self::mission`] gives exactly the original scenario, with the original and the
+/// accepted commands. In that replay, a tick's scheduled commands come before its live ones, so a
+/// live run must apply them in the same order.
 #[derive(Clone, Debug)]
-pub struct Logbook {
+pub struct CommandLog {
     mission: Mission,
     frame: LocalFrame,
     airspace: Airspace,
-    barriers: Arc<Barriers>,
-    ledger: Ledger,
+    turn_rate_deg_per_s: f64,
+    restrictions: Arc<Restrictions>,
+    symbols: SymbolTable,
 }
 
-/// A live command that suits its mission. Whether it can apply right now is for the engine to say.
+/// A live command that is valid for its mission. The engine may still refuse it at this tick.
 #[derive(Clone, Debug, PartialEq)]
 pub struct LiveCommand {
     /// What the engine is asked.
@@ -40,15 +43,19 @@ pub struct LiveCommand {
     pub warnings: Vec<String>,
 }
 
-impl Logbook {
-    /// The logbook of a flight that is about to start.
+impl CommandLog {
+    /// The log of a flight that is about to start.
     pub fn new(plan: &Plan) -> Self {
         Self {
             mission: plan.mission.clone(),
             frame: plan.frame.clone(),
             airspace: plan.scenario.airspace.clone(),
-            barriers: Arc::new(Barriers::new(&plan.scenario.airspace, &plan.scenario.things)),
-            ledger: Ledger::of(plan),
+            turn_rate_deg_per_s: plan.scenario.turn_rate_deg_per_s,
+            restrictions: Arc::new(Restrictions::new(
+                &plan.scenario.airspace,
+                &plan.scenario.things,
+            )),
+            symbols: SymbolTable::of(plan),
         }
     }
 
@@ -71,36 +78,41 @@ impl Logbook {
                 "this flight has {MAX_COMMANDS} commands, the most that its mission can hold; start another"
             ));
         }
-        let Self { mission, frame, airspace, barriers, ledger } = self;
-        let mut draft = CommandDraft::read_live(root, mission.min_separation_m)?;
-        let mut drones = ledger.check_resize(&draft);
-        if let Some(flock) = draft.spawned() {
-            ledger.dress(flock, |_| false);
-            flock.settle_speeds(Speeds::NONE);
-            drones = ledger.check_flock(flock);
-            let walls = Some(airspace).filter(|_| !flock.spec.ignores.airspace);
+        let Self { mission, frame, airspace, restrictions, symbols, .. } = self;
+        let mut draft = CommandDraft::read_live(root)?;
+        let mut drones = symbols.check_resize(&draft);
+        if let Verb::Spawn(Spawn { flock }) = &mut draft.verb {
+            symbols.assign_defaults(flock, |_| false);
+            flock.resolve_speeds(SpeedRange::NONE);
+            drones = symbols.check_flock(flock);
+            let bounds = Some(airspace).filter(|_| !flock.spec.ignores.airspace);
             let field = flock.object.at("airframe");
-            wings::refuse_unfit(&field, &flock.spec.airframe, mission.turn_rate_deg_per_s, walls);
+            fixed_wing::refuse_unfit(
+                &field,
+                &flock.spec.airframe,
+                self.turn_rate_deg_per_s,
+                bounds,
+            );
         }
-        if let Some(thing) = draft.added() {
-            ledger.names.assign(thing, true);
+        if let Verb::Add(thing) = &mut draft.verb {
+            symbols.names.assign(thing, true);
         }
-        let site = Site {
-            barriers: Some(barriers),
-            ..Site::new(frame, airspace, mission.min_separation_m)
+        let context = PlaceContext {
+            restrictions: Some(restrictions),
+            ..PlaceContext::new(frame, airspace, mission.min_separation_m)
         };
-        let (resolved, command) = draft.settle(site, ledger)?;
+        let (resolved, command) = draft.resolve(context, symbols)?;
         Some(LiveCommand { command, resolved, drones, warnings: Vec::new() })
     }
 
     /// Records the command that was read last, which the engine applied at the tick at `at_s`.
     pub fn accept(&mut self, live: LiveCommand, at_s: f64) {
-        self.ledger.note(&live.resolved, &live.command, self.mission.commands.len());
+        self.symbols.record(&live.resolved, &live.command, self.mission.commands.len());
         self.mission.commands.push(Command { at_s, ..live.resolved });
     }
 
     /// The resolved mission with every accepted command, lasting `duration_s`.
     pub fn mission(&self, duration_s: f64) -> Mission {
-        Mission { duration_s: Some(duration_s), ..self.mission.clone() }
+        Mission { duration_s: Duration(Some(duration_s)), ..self.mission.clone() }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::geojson::{self, Form, Shapes};
 use super::{PlaceDraft, refuse_file};
-use crate::input::{Field, Value};
+use swarmtrack_input::{Field, Value};
 
 pub(crate) fn read_route<'a>(field: &Field<'a>) -> Option<Vec<PlaceDraft<'a>>> {
     if matches!(field.value(), Value::List(_)) {

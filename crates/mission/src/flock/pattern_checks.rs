@@ -1,15 +1,15 @@
-//! Refuses a pattern that its flock cannot fly. A pattern is not planned around anything.
+//! Refuses a pattern that its flock cannot fly. Patterns are flown exactly, with no route planning.
 
 use glam::{DVec2, DVec3};
 use swarmtrack_model::{AtEnd, FlockSpec, Pattern, Start};
 
-use crate::ground::{Site, ring_around};
-use crate::input::{Field, Object};
+use crate::geometry::{PlaceContext, ring_around};
+use swarmtrack_input::{Field, Object};
 
 /// The share of its sideways acceleration that a drone may need. The rest corrects its errors.
 const TURN_EFFORT: f64 = 0.9;
 
-/// A pattern as straight legs, as far as they are known before the seed places the flock.
+/// The corners of a pattern as straight legs. A start that the seed chooses is not included.
 pub(crate) fn trace(flock: &FlockSpec, pattern: &Pattern) -> Vec<DVec3> {
     let mut points: Vec<DVec3> = match *pattern {
         Pattern::Path(ref points) => match flock.start {
@@ -35,7 +35,7 @@ fn is_closed(flock: &FlockSpec, pattern: &Pattern) -> bool {
     !matches!(pattern, Pattern::Path(_)) || flock.at_end == AtEnd::Loop
 }
 
-pub(super) fn check(object: &Object, flock: &FlockSpec, pattern: &Pattern, site: Site) {
+pub(super) fn check(object: &Object, flock: &FlockSpec, pattern: &Pattern, context: PlaceContext) {
     if !flock.route.is_empty() {
         object
             .at("route")
@@ -60,9 +60,9 @@ pub(super) fn check(object: &Object, flock: &FlockSpec, pattern: &Pattern, site:
     check_climbs(&field, flock, legs());
     if !matches!(pattern, Pattern::Path(_)) || matches!(flock.start, Start::At(_)) {
         let length_m = legs().map(|(from, to)| from.distance(to)).sum();
-        check_length(&field, flock, pattern, length_m, site.min_separation_m);
+        check_length(&field, flock, pattern, length_m, context.min_separation_m);
     }
-    legs().try_for_each(|(from, to)| site.check_leg(&field, from, to));
+    legs().try_for_each(|(from, to)| context.check_leg(&field, from, to));
 }
 
 fn check_turns(field: &Field, flock: &FlockSpec, pattern: &Pattern) {
@@ -107,8 +107,8 @@ fn check_climbs(field: &Field, flock: &FlockSpec, mut legs: impl Iterator<Item =
 
 fn check_length(field: &Field, flock: &FlockSpec, pattern: &Pattern, length_m: f64, gap_m: f64) {
     // On an open pattern, a staggered copy starts where the one before has left.
-    let is_relay = flock.stagger_s > 0.0 && !is_closed(flock, pattern);
-    let drones = f64::from(flock.size) * if is_relay { 1.0 } else { f64::from(flock.copies) };
+    let takes_turns = flock.stagger_s > 0.0 && !is_closed(flock, pattern);
+    let drones = f64::from(flock.size) * if takes_turns { 1.0 } else { f64::from(flock.copies) };
     let gaps = if is_closed(flock, pattern) { drones } else { drones - 1.0 };
     if length_m < 0.1 {
         field.refuse("ends where it starts; give the flock a start somewhere else");

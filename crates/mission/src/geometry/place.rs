@@ -3,13 +3,13 @@
 use serde::Serialize;
 
 use super::geojson::{self, Position};
-use crate::input::{Field, Object, Value};
-use crate::limits::{HEIGHTS_M, REACH_M};
+use crate::limits::{HEIGHTS_M, LATITUDES_DEG, LONGITUDES_DEG, OFFSETS_M};
+use swarmtrack_input::{Field, Object, Value};
 
-/// A point on the ground, in the terms that the user chose.
+/// A horizontal position, in the form that the user wrote.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
-pub enum Spot {
+pub enum Coordinates {
     /// On WGS 84.
     Geographic {
         /// In degrees.
@@ -29,9 +29,9 @@ pub enum Spot {
 /// A point in the air.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Place {
-    /// What it is over.
+    /// Its horizontal position.
     #[serde(flatten)]
-    pub spot: Spot,
+    pub coordinates: Coordinates,
     /// Above the origin.
     pub up_m: f64,
 }
@@ -40,9 +40,9 @@ pub struct Place {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Height {
     Unstated,
-    /// `up_m`, which is flown or refused.
+    /// `up_m`, which is never changed: it is flown as stated, or refused.
     Up(f64),
-    /// A third GeoJSON coordinate. Drawing tools fill these with zeros, so it yields to the band.
+    /// A third GeoJSON coordinate. Drawing tools fill these with zeros, so it is clamped to the band.
     Ellipsoidal(f64),
 }
 
@@ -50,7 +50,7 @@ pub(crate) enum Height {
 #[derive(Debug)]
 pub(crate) struct PlaceDraft<'a> {
     pub field: Field<'a>,
-    pub spot: Spot,
+    pub coordinates: Coordinates,
     pub height: Height,
 }
 
@@ -68,17 +68,19 @@ impl<'a> PlaceDraft<'a> {
         let object = field.object(&["lat", "lon", "east_m", "north_m", "up_m"])?;
         let height = object.number("up_m", HEIGHTS_M).map_or(Height::Unstated, Height::Up);
         let has_any = |names: [&str; 2]| names.iter().any(|name| object.get(name).is_some());
-        let spot = match (has_any(["lat", "lon"]), has_any(["east_m", "north_m"])) {
-            (true, false) => lat_lon(&object).map(|(lat, lon)| Spot::Geographic { lat, lon })?,
+        let coordinates = match (has_any(["lat", "lon"]), has_any(["east_m", "north_m"])) {
+            (true, false) => {
+                lat_lon(&object).map(|(lat, lon)| Coordinates::Geographic { lat, lon })?
+            }
             (false, true) => {
-                let offset_m = |name| object.require(name)?.number(-REACH_M..=REACH_M);
+                let offset_m = |name| object.require(name)?.number(OFFSETS_M);
                 let (east_m, north_m) = (offset_m("east_m"), offset_m("north_m"));
-                Spot::Local { east_m: east_m?, north_m: north_m? }
+                Coordinates::Local { east_m: east_m?, north_m: north_m? }
             }
             (true, true) => return field.fail(format_args!("must have {FORMS}, not a mix")),
             (false, false) => return field.fail(format_args!("must have {FORMS}")),
         };
-        Some(Self { field, spot, height })
+        Some(Self { field, coordinates, height })
     }
 
     /// The height that the airspace must hold.
@@ -93,7 +95,7 @@ impl<'a> PlaceDraft<'a> {
 impl<'a> From<Position<'a>> for PlaceDraft<'a> {
     fn from(Position { field, lon, lat, height_m }: Position<'a>) -> Self {
         let height = height_m.map_or(Height::Unstated, Height::Ellipsoidal);
-        Self { field, spot: Spot::Geographic { lat, lon }, height }
+        Self { field, coordinates: Coordinates::Geographic { lat, lon }, height }
     }
 }
 
@@ -116,7 +118,7 @@ pub(super) fn read_degrees(
         value if swapped => {
             lat.fail(format_args!("must be a latitude from -90 to 90, not {value}; {hint}"))
         }
-        _ => lat.number(-90.0..=90.0),
+        _ => lat.number(LATITUDES_DEG),
     });
-    lat.zip(lon.and_then(|lon| lon.number(-180.0..=180.0)))
+    lat.zip(lon.and_then(|lon| lon.number(LONGITUDES_DEG)))
 }
