@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use super::*;
 
-fn in_repository(path: &str) -> PathBuf {
+pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
 }
 
@@ -28,17 +28,13 @@ fn the_missions_that_open_the_manuals_pages_are_read_without_a_warning() {
 }
 
 #[test]
-fn the_manual_shows_real_places_defaults_and_messages() {
+fn the_manual_shows_real_places_and_messages() {
     let manual = fs::read_to_string(in_repository("docs/reference/mission.md")).unwrap();
     let forms = &manual[manual.find("\n## Places").unwrap()..manual.find("\n## How text").unwrap()];
     let examples: Vec<_> = forms.split('`').filter(|code| code.starts_with(['{', '['])).collect();
     assert_eq!(examples.len(), 7);
     for example in examples {
         plan(one_flock(json!({"start": serde_json::from_str::<Json>(example).unwrap()})));
-    }
-    for (name, default) in json!(plan(json!({})).mission.flocks[0].rules).as_object().unwrap() {
-        let row = format!("| `{name}` | {} |", default.as_f64().unwrap());
-        assert!(manual.contains(&row), "docs/reference/mission.md lacks {row}");
     }
     let bad = "{origin: {lat: 103.8198, lon: 1.3521}, flocks: [{size: -3, speeed_mps: 3}]}";
     assert!(manual.contains(&read(bad).unwrap_err().to_string()));

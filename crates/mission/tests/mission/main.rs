@@ -10,6 +10,7 @@ mod leniency;
 mod names;
 mod overrides;
 mod patterns;
+mod reference;
 mod refusals;
 mod replay;
 mod round_trip;

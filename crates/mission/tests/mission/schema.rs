@@ -17,7 +17,7 @@ const OBJECTS: [(&str, &str); 11] = [
     ("Tether", "/tethers/0"),
 ];
 
-fn schema(name: &str) -> Json {
+pub fn schema(name: &str) -> Json {
     let mut all = vec![("Mission".into(), swarmtrack_mission::Mission::schema())];
     swarmtrack_mission::Mission::schemas(&mut all);
     json!(all.iter().find(|(it, _)| it == name).unwrap().1)
