@@ -56,4 +56,3 @@ pub use swarmtrack_input::{Error, Problem};
 pub use thing::{Effector, Fault, ModifierPad, Tether, Thing, Zone};
 
 pub use swarmtrack_input as input; // SHIM
-pub use {CommandLog as Logbook, Observers as Onlookers}; // SHIM

@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use swarmtrack_input::{Error, Problem, Value};
-use swarmtrack_mission::{Cost, LiveCommand, Logbook, Mission, Scheduled};
+use swarmtrack_mission::{CommandLog, Cost, LiveCommand, Mission, Scheduled};
 use swarmtrack_model::{Command, Refusal, Roster};
 
 use crate::Run;
@@ -27,7 +27,7 @@ pub(crate) struct CommandQueue {
     refusals: Vec<String>,
     unlisted_refusals: usize,
     /// The accepted live commands. It holds a copy of the mission, so the first one creates it.
-    log: Option<Box<Logbook>>,
+    log: Option<Box<CommandLog>>,
 }
 
 impl CommandQueue {
@@ -101,7 +101,7 @@ impl Run {
     pub fn mission_flown(&self, t_s: f64) -> Mission {
         match &self.queue.log {
             Some(log) => log.mission(t_s),
-            None => Logbook::new(&self.plan).mission(t_s),
+            None => CommandLog::new(&self.plan).mission(t_s),
         }
     }
 
@@ -152,8 +152,8 @@ impl Run {
         self.plan.commands[self.queue.done..].iter().map(|scheduled| &scheduled.command)
     }
 
-    fn log(&mut self) -> &mut Logbook {
-        self.queue.log.get_or_insert_with(|| Logbook::new(&self.plan).into())
+    fn log(&mut self) -> &mut CommandLog {
+        self.queue.log.get_or_insert_with(|| CommandLog::new(&self.plan).into())
     }
 }
 

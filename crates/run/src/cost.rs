@@ -1,7 +1,7 @@
 //! What a tick costs after commands, so that a server can hold live ones to its limits.
 
 use swarmtrack_engine::World;
-use swarmtrack_mission::{Cost, Onlookers, Plan};
+use swarmtrack_mission::{Cost, Observers, Plan};
 use swarmtrack_model::{Command, FlockId, FlockSpec, Roster, Rules, Scenario, Selection};
 
 use crate::effects::Effects;
@@ -59,9 +59,9 @@ impl CostEstimator {
         }
         commands.clone().for_each(|command| after.record(command, world.roster()));
         after.0.retain(|spec| spec.copies > 0);
-        let onlookers = Onlookers { proximity: &plan.proximity, faults, sample_hz: plan.sample_hz };
+        let observers = Observers { proximity: &plan.proximity, faults, sample_hz: plan.sample_hz };
         let added: Vec<_> = commands.flat_map(|it| Effects::of(&it.action).added_things).collect();
-        Cost::of_tick(&plan.scenario, &after.0, scene.things.iter().chain(added), onlookers)
+        Cost::of_tick(&plan.scenario, &after.0, scene.things.iter().chain(added), observers)
     }
 
     /// Calls `change` with each entry that the selection may touch, and whether all of it is selected.

@@ -27,7 +27,6 @@ use std::time::Instant;
 use swarmtrack_jobs::{ConnectError, Jobs};
 use swarmtrack_live::Simulations;
 use swarmtrack_settings::Settings;
-pub use swarmtrack_settings::Sources; // SHIM
 use tokio::net::TcpListener;
 
 use crate::access::Access;
