@@ -25,11 +25,3 @@ pub use feed::{Feed, GiveUp, Notice};
 pub use queue::SharedFrame;
 pub use settings::{KEYS, Settings};
 pub use status::{Status, register_meters};
-
-#[doc(hidden)]
-pub type Patience = GiveUp; // SHIM
-impl GiveUp {
-    #[doc(hidden)]
-    #[allow(non_upper_case_globals)]
-    pub const UntilClearlyWrong: Self = Self::IfNeverConnected; // SHIM
-}

@@ -126,8 +126,8 @@ impl Cost {
         neighbors + watching + self.fault_checks * FAULT_WEIGHT + self.thing_checks * THING_WEIGHT
     }
 
-    /// The field that adds the most to [`Self::pairs_per_tick`], and how to make it add less. Things
-    /// are in several fields, so their path is empty.
+    /// The field that adds the most to [`Self::pairs_per_tick`], and how to make it add less.
+    /// Things are in several fields, so their path is empty.
     pub fn heaviest(&self, keeps_key: bool) -> (&'static str, &'static str) {
         let all = self.pairs_per_tick(keeps_key);
         if 2 * (all - self.pairs_per_tick(false)) > all {

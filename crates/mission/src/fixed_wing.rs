@@ -4,7 +4,8 @@ use swarmtrack_model::{Airframe, Airspace};
 
 use swarmtrack_input::Field;
 
-/// The slowest turn rate among the fixed wings of `airframes`, and at most that of the default wing.
+/// The slowest turn rate among the fixed wings of `airframes`, and at most that of the default
+/// wing.
 pub fn default_turn_rate_deg_per_s<'a>(airframes: impl Iterator<Item = &'a Airframe>) -> f64 {
     let wings = airframes.filter(|airframe| airframe.wing.is_some());
     wings
@@ -17,7 +18,8 @@ pub fn circle_m(airframe: &Airframe, turn_rate_deg_per_s: f64) -> f64 {
     airframe.wing.map_or(0.0, |_| airframe.max_speed_mps / turn_rate_deg_per_s.to_radians())
 }
 
-/// Refuses a wing that cannot circle at the mission's turn rate, or whose circle `airspace` cannot hold.
+/// Refuses a wing that cannot circle at the mission's turn rate, or whose circle `airspace` cannot
+/// hold.
 pub fn refuse_unfit(
     field: &Field,
     airframe: &Airframe,

@@ -68,7 +68,8 @@ fn read(field: &Field) -> Option<Selection> {
     }
 }
 
-/// Refuses a selection that names a flock or a drone that the mission never has. `field` is its `select`.
+/// Refuses a selection that names a flock or a drone that the mission never has. `field` is its
+/// `select`.
 pub(crate) fn refuse_unknown(field: &Field, selection: &Selection, registry: &FlockRegistry) {
     let child = |key: &str| field.child(key, &Value::Null);
     match selection {

@@ -94,7 +94,8 @@ fn ignored_by_all(selection: &Selection, symbols: &SymbolTable) -> Ignores {
     .unwrap_or_default()
 }
 
-/// Refuses a speed that some selected drone certainly cannot fly. The engine checks the other cases.
+/// Refuses a speed that some selected drone certainly cannot fly. The engine checks the other
+/// cases.
 fn refuse_unflyable(field: &Field, speed_mps: f64, selection: &Selection, symbols: &SymbolTable) {
     let sure = named(selection, &symbols.registry).unwrap_or_else(|| match selection {
         Selection::Everyone => symbols.strictest_flocks().collect(),

@@ -143,7 +143,8 @@ record! {
     pub struct Remove {
         /// The name of the thing or the fault.
         name: String =
-            reader(|it| Some(it.text()?.trim().to_owned()), |_| json!({"type": "string"})).required(),
+            reader(|it| Some(it.text()?.trim().to_owned()), |_| json!({"type": "string"}))
+                .required(),
     }
 }
 

@@ -41,7 +41,8 @@ pub(crate) fn nested<'a, R: Record<'a>>() -> impl Reader<'a, R> {
     reader(|field| R::read(&field.object(R::NAMES)?), schema)
 }
 
-/// Declares a struct whose fields are `name: Type = member`, in the order that they are written out.
+/// Declares a struct whose fields are `name: Type = member`, in the order that they are written
+/// out.
 ///
 /// - Doc comments become the schema's descriptions.
 /// - `struct Zone<A = Area> from AreaDraft<'a>` is read as `Zone<AreaDraft>`, and resolves to `Zone`.
@@ -140,7 +141,8 @@ pub(crate) trait AlwaysWritten {
 
 impl<T> AlwaysWritten for &T {}
 
-/// An enum of records, in which one field of the object names the variant. `tagged!` implements this.
+/// An enum of records, in which one field of the object names the variant. `tagged!` implements
+/// this.
 pub(crate) trait Tagged<'a>: Sized {
     const TAG: &'static str;
     /// Each variant's word and fields.
@@ -175,7 +177,8 @@ pub(crate) fn refuse_foreign_fields(
     }
 }
 
-/// Declares an enum whose variants are `"word" => Variant(Record)`. The field after `by` holds the word.
+/// Declares an enum whose variants are `"word" => Variant(Record)`. The field after `by` holds the
+/// word.
 macro_rules! tagged {
     (
         $(#[doc = $doc:literal])*
@@ -199,7 +202,9 @@ macro_rules! tagged {
                     record: R,
                 }
                 match self {
-                    $(Self::$variant(record) => WithTag { word: $word, record }.serialize(serializer),)*
+                    $(Self::$variant(record) => {
+                        WithTag { word: $word, record }.serialize(serializer)
+                    })*
                 }
             }
         }
@@ -219,7 +224,8 @@ macro_rules! tagged {
                 let (own, read) = tag.keyword::<(&[&str], Read<'a, Self>)>(&[
                     $(($word, (<$record>::NAMES, |it| <$record>::read(it).map(Self::$variant)))),*
                 ])?;
-                $crate::fields::refuse_foreign_fields(object, tag.value(), own, &Self::names(&[])[1..]);
+                let all = &Self::names(&[])[1..];
+                $crate::fields::refuse_foreign_fields(object, tag.value(), own, all);
                 read(object)
             }
 
@@ -230,7 +236,9 @@ macro_rules! tagged {
                     schema["title"] = json!($word);
                     schema["description"] = json!($variant_doc.trim());
                     schema["properties"][$tag] = json!({"type": "string", "enum": [$word]});
-                    schema["required"].as_array_mut().into_iter().for_each(|it| it.push(json!($tag)));
+                    if let Some(required) = schema["required"].as_array_mut() {
+                        required.push(json!($tag));
+                    }
                     schema
                 }),*]
             }

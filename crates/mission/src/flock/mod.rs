@@ -59,7 +59,8 @@ record! {
         /// Your own ids for the drones, one each. Not with `copies`.
         ids: Option<Vec<String>> = list(id()).annotated("minItems", 1).optional(),
         /// Your own JSON object, of at most 16 KiB. It appears as `user` on the flock's Features.
-        properties: Option<Json> = reader(properties::read, |_| json!({"type": "object"})).optional(),
+        properties: Option<Json> =
+            reader(properties::read, |_| json!({"type": "object"})).optional(),
         /// With more than 1, the entry makes the flocks `<name>-1` to `<name>-<copies>`.
         copies: u32 = whole(1..=MAX_DRONES).or(1u32),
         /// The flock's center, or an Area to scatter its copies over. By default the seed chooses,
@@ -95,7 +96,8 @@ record! {
         /// Whether drone 1 leads: only it follows the route, and the others follow it.
         leader: bool = boolean().or(false),
         /// What its drones do not plan, steer or brake for, so as to stage an alert.
-        ignores: Vec<&'static str> = reader(read_ignores, |all| list(IGNORED).schema(all)).or_else(Vec::new),
+        ignores: Vec<&'static str> =
+            reader(read_ignores, |all| list(IGNORED).schema(all)).or_else(Vec::new),
     }
     checked by names::check_ids
 }
@@ -184,7 +186,8 @@ impl<'a> FlockDraft<'a> {
         start.into_iter().chain(&self.route).chain(pattern).filter_map(PlaceDraft::stated_up_m)
     }
 
-    /// Chooses the cruise speed and the airframe's limits, given the speeds that commands set later.
+    /// Chooses the cruise speed and the airframe's limits, given the speeds that commands set
+    /// later.
     pub fn resolve_speeds(&mut self, commanded: SpeedRange) {
         let Flock { airframe, speed_mps, .. } = &self.stated;
         (self.spec.speed_mps, self.spec.airframe) =

@@ -17,7 +17,8 @@ use swarmtrack_input::{Field, Value, quote};
 pub(crate) struct FlockRegistry {
     roster: Roster,
     entries: Vec<FlockEntry>,
-    /// Stated names and ids that end in `-<number>`, keyed by the entry name that could derive them.
+    /// Stated names and ids that end in `-<number>`, keyed by the entry name that could derive
+    /// them.
     numbered_names: HashMap<String, Vec<NumberedName>>,
     /// The greatest size that a `resize` may give to any flock, or 0.
     any_resized_to: u32,
@@ -191,7 +192,8 @@ impl FlockRegistry {
             .find_map(|entry| Some((entry.name.as_str(), entry.conflicting_id.as_deref()?)))
     }
 
-    /// How many drones there would be if `entries`, which are distinct, or all were given this size.
+    /// How many drones there would be if `entries`, which are distinct, or all were given this
+    /// size.
     pub fn count_resized(&self, entries: Option<&[usize]>, size: u32) -> u64 {
         let gain = |entry: &FlockEntry| {
             let most = entry.size.max(entry.resized_to).max(self.any_resized_to);

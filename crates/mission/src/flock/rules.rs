@@ -48,7 +48,8 @@ pub(super) fn schema(all: &mut Components) -> Json {
     all.define("Rules", schema)
 }
 
-/// Gives each number in a schema the multirotor's default, and mentions a fixed wing's if it differs.
+/// Gives each number in a schema the multirotor's default, and mentions a fixed wing's if it
+/// differs.
 pub(super) fn add_defaults(schema: &mut Json, multirotor: Json, fixed_wing: Json) {
     for (name, property) in schema["properties"].as_object_mut().into_iter().flatten() {
         let (usual, for_wing) = (multirotor[name].as_f64(), fixed_wing[name].as_f64());

@@ -151,7 +151,8 @@ impl<'a> AreaDraft<'a> {
         Some((self.resolved(), self.region(context, "the polygon")?))
     }
 
-    /// All of it as one valid region, within a mission's reach. `subject` begins a warning about it.
+    /// All of it as one valid region, within a mission's reach. `subject` begins a warning about
+    /// it.
     pub fn region(&self, context: PlaceContext, subject: &str) -> Option<Region> {
         let locate = |it: &PlaceDraft| {
             context.locate(&it.field, it.coordinates, context.airspace.middle_m())

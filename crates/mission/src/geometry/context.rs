@@ -100,7 +100,8 @@ impl<'s> PlaceContext<'s> {
         field.fail(format_args!(r#"{problem}; move it, or give {whom} "ignores": ["{what}"]"#))
     }
 
-    /// Converts a true bearing at a point to the frame's. They differ away from the origin's meridian.
+    /// Converts a true bearing at a point to the frame's. They differ away from the origin's
+    /// meridian.
     pub fn in_frame_deg(&self, true_deg: f64, point: DVec2) -> f64 {
         if point == DVec2::ZERO {
             return true_deg;

@@ -18,7 +18,8 @@ pub(crate) struct System {
 }
 
 impl Crs {
-    /// Reads a name such as `urn:ogc:def:crs:EPSG::3414`, bare or in `properties`, or a `code` there.
+    /// Reads a name such as `urn:ogc:def:crs:EPSG::3414`, bare or in `properties`, or a `code`
+    /// there.
     pub fn read(field: &Field) -> Option<Self> {
         let properties = field.value().member("properties");
         let name = properties.and_then(|it| it.member("name").or_else(|| it.member("code")));

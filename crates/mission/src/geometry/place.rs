@@ -42,7 +42,8 @@ pub(crate) enum Height {
     Unstated,
     /// `up_m`, which is never changed: it is flown as stated, or refused.
     Up(f64),
-    /// A third GeoJSON coordinate. Drawing tools fill these with zeros, so it is clamped to the band.
+    /// A third GeoJSON coordinate. Drawing tools fill these with zeros, so it is clamped to the
+    /// band.
     Ellipsoidal(f64),
 }
 

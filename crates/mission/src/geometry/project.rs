@@ -70,7 +70,8 @@ impl PlaceContext<'_> {
         out.push(to.1);
     }
 
-    /// Whether any of an outline can be within a mission's reach. It is judged by its box in degrees.
+    /// Whether any of an outline can be within a mission's reach. It is judged by its box in
+    /// degrees.
     pub fn may_reach(&self, outline: &Outline) -> bool {
         /// The box's nearest point in degrees is not quite the nearest on the ground.
         const SLACK: f64 = 1.2;

@@ -5,7 +5,7 @@
 
 use geo::{Intersects, LinesIter, Rect};
 use glam::{DVec2, DVec3};
-use swarmtrack_airspace::{Heed, Obstacle, Obstacles, View};
+use swarmtrack_airspace::{Obstacle, ObstacleFilter, Obstacles, View};
 use swarmtrack_model::{Airspace, Region, Thing, Zone};
 
 /// A point this close to an outline is on it. It only has to cover rounding.
@@ -31,11 +31,11 @@ impl Restrictions {
     }
 
     fn boundary(&self) -> View<'_> {
-        self.obstacles.view(Heed { zones: false, boundary: true })
+        self.obstacles.view(ObstacleFilter { zones: false, boundary: true })
     }
 
     fn zones(&self) -> View<'_> {
-        self.obstacles.view(Heed { zones: true, boundary: false })
+        self.obstacles.view(ObstacleFilter { zones: true, boundary: false })
     }
 
     pub fn is_outside_boundary(&self, point: DVec2) -> bool {

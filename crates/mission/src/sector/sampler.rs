@@ -15,7 +15,8 @@ const STEP: DVec2 = DVec2::new(0.754_877_666_246_692_7, 0.569_840_290_998_053_2)
 const CANDIDATES_PER_SAMPLE: usize = 64;
 const SPARE_CANDIDATES: usize = 256;
 
-/// Samples where flocks can start: in the airspace, and not under a no-fly zone that fills its height.
+/// Samples where flocks can start: in the airspace, and not under a no-fly zone that fills its
+/// height.
 pub(super) struct AreaSampler<'a> {
     airspace: &'a Airspace,
     restrictions: Restrictions,
@@ -33,7 +34,8 @@ impl<'a> AreaSampler<'a> {
         if let Some((south_west, north_east)) = within.map(Region::bounds) {
             (low, high) = (low.max(south_west), high.min(north_east));
         }
-        // Each candidate comes with its mirror images, so that a symmetric shape is cut on its axes.
+        // Each candidate comes with its mirror images, so that a symmetric shape is cut on its
+        // axes.
         let candidate = |number: u64| {
             let mirror =
                 DVec2::new([1.0, -1.0][number as usize % 2], [1.0, -1.0][number as usize / 2 % 2]);
