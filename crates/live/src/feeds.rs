@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use swarmtrack_feed::{Feed, GiveUp, Notice, Status};
 use swarmtrack_mission::Plan;
 use swarmtrack_output::Frame;
-pub(crate) use swarmtrack_settings::NamedFeeds; // SHIM: registry.rs imports it from here.
+use swarmtrack_settings::NamedFeeds;
 
 use crate::PublishedFrame;
 

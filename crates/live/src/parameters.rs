@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU64;
 
-use swarmtrack_mission::input::{Field, Object};
+use swarmtrack_input::{Field, Object};
 use swarmtrack_run::read_point_options;
 
 use crate::{Bbox, Clock, Encoding, FrameSelection, Pace, PaceChange, View};

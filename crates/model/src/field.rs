@@ -20,10 +20,16 @@ macro_rules! fields {
             pub const KEYWORDS: &[(&str, Self)] = &[$(($keyword, Self::$name)),*];
 
             /// Its type, and how it is read from a drone's row.
-            #[inline]
             pub fn source(self) -> FieldSource {
+                self.with_source(|source| source)
+            }
+
+            /// Calls `work` with [`Self::source`], for hot loops. Each field has a call of its own,
+            /// so an inlined `work` is compiled once for each, with a constant source.
+            #[inline(always)]
+            pub fn with_source<T>(self, work: impl FnOnce(FieldSource) -> T) -> T {
                 match self {
-                    $(Self::$name => $source,)*
+                    $(Self::$name => work($source),)*
                 }
             }
         }

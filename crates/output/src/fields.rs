@@ -3,14 +3,14 @@
 //! Between a drone's row and the output, a value is a *code*: one integer that is cheap to store.
 //! It is a number in units of its last decimal, or an index into a table of words or appearances.
 
-use swarmtrack_model::{Appearance, DetailRow, FieldSource, FieldValue};
+use swarmtrack_model::{Appearance, DetailRow, FieldSource, FieldValue, Sample};
 
 use crate::rounding::{Packed, RECORD_BYTES, nearest};
 use crate::{Buffer, Error, Field};
 
-#[inline]
-pub(crate) fn code_of(field: Field, row: &DetailRow) -> i64 {
-    match field.source() {
+#[inline(always)]
+pub(crate) fn code_of(source: FieldSource, row: &DetailRow) -> i64 {
+    match source {
         FieldSource::Number { decimals, read, .. } => {
             nearest(f64::from(read(row)) * f64::from(10_u32.pow(decimals)))
         }
@@ -21,9 +21,13 @@ pub(crate) fn code_of(field: Field, row: &DetailRow) -> i64 {
     }
 }
 
-#[inline]
-pub(crate) fn value_of(field: Field, code: i64, appearances: &[Appearance]) -> FieldValue<'_> {
-    match field.source() {
+#[inline(always)]
+pub(crate) fn value_of(
+    source: FieldSource,
+    code: i64,
+    appearances: &[Appearance],
+) -> FieldValue<'_> {
+    match source {
         FieldSource::Number { decimals, .. } => FieldValue::Number { units: code, decimals },
         FieldSource::Integer(_) => FieldValue::Integer(code.cast_unsigned()),
         FieldSource::Flag(_) => FieldValue::Flag(code != 0),
@@ -32,8 +36,13 @@ pub(crate) fn value_of(field: Field, code: i64, appearances: &[Appearance]) -> F
     }
 }
 
-#[inline]
-pub(crate) fn write_json(value: FieldValue<'_>, text: &mut Buffer) {
+/// Numbers and flags are the same in JSON and CSV. Words are not, so `write_word` writes those.
+#[inline(always)]
+pub(crate) fn write_value(
+    value: FieldValue<'_>,
+    text: &mut Buffer,
+    write_word: impl Fn(&mut Buffer, &str),
+) {
     match value {
         FieldValue::Number { units, decimals } => {
             text.write(|out| out.fixed::<3>(units * 10_i64.pow(3 - decimals), decimals as usize));
@@ -41,7 +50,7 @@ pub(crate) fn write_json(value: FieldValue<'_>, text: &mut Buffer) {
         FieldValue::Integer(value) => text.write(|out| out.unsigned(value)),
         FieldValue::Flag(true) => text.push(b"true"),
         FieldValue::Flag(false) => text.push(b"false"),
-        FieldValue::Word(word) => text.push_quoted(word),
+        FieldValue::Word(word) => write_word(text, word),
     }
 }
 
@@ -74,9 +83,6 @@ pub(crate) struct Slot {
     is_reused: bool,
 }
 
-/// A record with spare bytes at its end, so that any code can be moved as eight bytes.
-type Padded = [u8; RECORD_BYTES + 8];
-
 impl FieldLayout {
     pub fn new(fields: &[Field]) -> Self {
         let is_appearance = |field: Field| matches!(field.source(), FieldSource::Appearance(_));
@@ -103,25 +109,44 @@ impl FieldLayout {
         Self { slots, record_count }
     }
 
-    /// One of the records of a drone's row.
-    pub fn pack(&self, record: usize, row: &DetailRow) -> Packed {
-        let mut padded = Padded::default();
-        // Offsets rise, so each code overwrites the surplus bytes of the one before.
+    /// Fills in one of the records of each row of a sample. The records start as zeros.
+    pub fn pack(&self, record: usize, sample: &Sample, records: &mut [Packed]) {
         for slot in self.slots.iter().filter(|slot| slot.record == record && !slot.is_reused) {
-            padded[slot.offset..][..8].copy_from_slice(&code_of(slot.field, row).to_le_bytes());
+            slot.field.with_source(
+                #[inline(always)]
+                |source| {
+                    for (row, packed) in records.iter_mut().enumerate() {
+                        slot.set_code(packed, code_of(source, &sample.detail_row(row)));
+                    }
+                },
+            );
         }
-        padded.as_chunks().0[0]
     }
 }
 
 impl Slot {
+    /// Codes are moved as eight bytes, which is quicker than a copy of varying length. This is
+    /// where those eight start, and how many of their bits are below the code and above it.
+    #[inline(always)]
+    fn window(&self) -> (usize, usize, usize) {
+        let start = self.offset.min(RECORD_BYTES - 8);
+        let below = 8 * (self.offset - start);
+        (start, below, 64 - below - 8 * self.bytes)
+    }
+
+    #[inline(always)]
+    fn set_code(&self, packed: &mut Packed, code: i64) {
+        let (start, below, above) = self.window();
+        let word = &mut packed[start..].as_chunks_mut().0[0];
+        *word = (u64::from_le_bytes(*word) | code.cast_unsigned() << (below + above) >> above)
+            .to_le_bytes();
+    }
+
     /// Reads its code from its record.
-    #[inline]
+    #[inline(always)]
     pub fn code(&self, packed: &Packed) -> i64 {
-        let mut padded = Padded::default();
-        padded[..RECORD_BYTES].copy_from_slice(packed);
-        let surplus_bits = 64 - 8 * self.bytes;
-        i64::from_le_bytes(padded[self.offset..].as_chunks().0[0]) << surplus_bits >> surplus_bits
+        let (start, below, above) = self.window();
+        i64::from_le_bytes(packed[start..].as_chunks().0[0]) << above >> (below + above)
     }
 }
 

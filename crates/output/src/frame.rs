@@ -7,9 +7,9 @@ use std::sync::Arc;
 use swarmtrack_geodesy::{GeodeticColumns, LocalColumns, LocalFrame, geoid_height_m};
 use swarmtrack_model::{Appearance, DetailRow, DroneId, FieldValue, Provenance, Roster, Sample};
 
-use crate::fields::{check_recorded, code_of, value_of};
+use crate::fields::{check_recorded, code_of, value_of, write_value};
 use crate::rounding::{MAX_HEIGHT_M, MAX_SPEED_MPS};
-use crate::{Altitude, Error, Field};
+use crate::{Altitude, Buffer, Error, Field};
 
 const M_PER_FT: f64 = 0.3048;
 
@@ -79,11 +79,6 @@ impl Frame {
     pub fn provenance(&self, row: usize) -> Provenance {
         let unaltered = Provenance { seq: self.seq, t_ms: self.t_ms, ..Provenance::default() };
         self.provenance.get(row).copied().unwrap_or(unaltered)
-    }
-
-    #[doc(hidden)] // SHIM
-    pub fn mark(&self, row: usize) -> Provenance {
-        self.provenance(row)
     }
 
     /// One row's longitude, latitude and height as they are reported: perhaps swapped, or in feet.
@@ -156,7 +151,32 @@ impl Frame {
     #[inline]
     pub(crate) fn field(&self, field: Field, row: usize) -> Result<FieldValue<'_>, Error> {
         check_recorded(field, self.has_details())?;
-        Ok(value_of(field, code_of(field, &self.details[row]), self.appearances()))
+        let source = field.source();
+        Ok(value_of(source, code_of(source, &self.details[row]), self.appearances()))
+    }
+
+    /// Appends what [`Self::field`] returns, and is much quicker than calling that.
+    #[inline]
+    pub(crate) fn write_field(
+        &self,
+        field: Field,
+        row: usize,
+        text: &mut Buffer,
+        write_word: impl Fn(&mut Buffer, &str),
+    ) -> Result<(), Error> {
+        check_recorded(field, self.has_details())?;
+        let details = &self.details[row];
+        field.with_source(
+            #[inline(always)]
+            |source| {
+                write_value(
+                    value_of(source, code_of(source, details), self.appearances()),
+                    text,
+                    write_word,
+                );
+            },
+        );
+        Ok(())
     }
 
     /// One row's height, not rounded.

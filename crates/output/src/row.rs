@@ -108,7 +108,7 @@ impl<'a> Row<'a> {
 
     /// Positive upward.
     pub fn climb_mps(&self) -> Option<f64> {
-        let climb = code_of(Field::ClimbMps, self.frame.details.get(self.row)?);
+        let climb = code_of(Field::ClimbMps.source(), self.frame.details.get(self.row)?);
         self.has(Property::ClimbMps).then(|| climb as f64 / 100.0)
     }
 }

@@ -1,8 +1,8 @@
 //! The output options, read from a query or from flags.
 
 use swarmtrack_geodesy::epsg::Crs;
+use swarmtrack_input::{self as input, Error, Object, Problem, Value};
 use swarmtrack_mission::Plan;
-use swarmtrack_mission::input::{self, Error, Object, Problem, Value};
 use swarmtrack_output::{Altitude, Field, Format, Geometry, Options, Times};
 
 /// The names of the output options.

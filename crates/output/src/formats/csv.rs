@@ -1,10 +1,9 @@
 //! Reports as comma-separated values, which a spreadsheet can open without running any of them.
 
-use swarmtrack_model::{FieldValue, Property};
+use swarmtrack_model::Property;
 
 use super::{FileContext, FileEncoders, FileSpec, PointsSpec};
 use crate::encoder::{Batch, Encoder, Output};
-use crate::fields::write_json;
 use crate::rounding::{Digits, Rounding};
 use crate::time::TimeFormatter;
 use crate::{Buffer, Error, Field, Options};
@@ -75,7 +74,7 @@ impl RowEncoder {
                 _ => frame.roster.write_flock_name(drone.flock, &mut self.name),
             }
             text.push(b",");
-            write_text(&self.name, text);
+            write_text(text, &self.name);
         }
         text.write(|out| {
             for coordinate in [state.lat, state.lon] {
@@ -97,10 +96,8 @@ impl RowEncoder {
         });
         for &field in &self.fields {
             text.push(b",");
-            match frame.field(field, row)? {
-                _ if !has(field.into()) => {}
-                FieldValue::Word(word) => write_text(word, text),
-                value => write_json(value, text),
+            if has(field.into()) {
+                frame.write_field(field, row, text, write_text)?;
             }
         }
         text.push(b"\n");
@@ -113,7 +110,7 @@ impl RowEncoder {
 /// A spreadsheet runs a cell that starts with `=` or a similar character as a formula, even in quotes,
 /// so such text gets a leading apostrophe. So does text that already starts with one: a reader can
 /// then always remove one leading apostrophe to get the original.
-fn write_text(value: &str, text: &mut Buffer) {
+fn write_text(text: &mut Buffer, value: &str) {
     const FORMULA_STARTS: [char; 9] = ['=', '+', '-', '@', '＝', '＋', '－', '＠', '\''];
     let is_formula = value.trim_start().starts_with(FORMULA_STARTS);
     let guard = if is_formula || value.starts_with(['\t', '\r']) { "'" } else { "" };

@@ -106,10 +106,7 @@ impl Lines {
             check_recorded(field, sample.details.is_some())?;
         }
         for (record, store) in self.field_stores.iter_mut().enumerate() {
-            for (row, packed) in store.add_sample(sample, self.spans.all())?.iter_mut().enumerate()
-            {
-                *packed = self.layout.pack(record, &sample.detail_row(row));
-            }
+            self.layout.pack(record, sample, store.add_sample(sample, self.spans.all())?);
         }
         if let Some(details) = &sample.details {
             self.appearances = details.appearances.clone();

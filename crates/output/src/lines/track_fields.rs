@@ -3,16 +3,17 @@
 //! They are kept beside its vertices and looked up by time. So a line without fields pays nothing,
 //! and the code that cuts and thins lines need not carry them along.
 
+use std::mem;
 use std::ops::Range;
 use std::sync::Arc;
 
-use swarmtrack_model::{Appearance, FieldSource, FieldValue};
+use swarmtrack_model::{Appearance, FieldSource};
 
-use super::Window;
 use super::store::{LoadedBatch, TrackBatch};
-use crate::Error;
-use crate::fields::{FieldLayout, Slot, value_of};
+use super::{Vertex, Window};
+use crate::fields::{FieldLayout, Slot, value_of, write_value};
 use crate::rounding::{Packed, nearest};
+use crate::{Buffer, Error};
 
 #[derive(Debug)]
 pub(crate) struct TrackFields {
@@ -51,23 +52,44 @@ impl TrackFields {
         }
     }
 
-    /// The values at a vertex, in the order of the option `fields`. A vertex on the antimeridian
-    /// lies between two samples: there numbers are interpolated, and states are the earlier sample's.
-    pub fn at(&self, t_ms: u64) -> impl Iterator<Item = FieldValue<'_>> {
-        let index = self.last_sample_by(t_ms);
-        self.slots.iter().map(move |slot| {
-            let samples = &self.columns[slot.record].samples;
-            let (from_ms, from) = &samples[index];
-            let mut code = slot.code(from);
-            if *from_ms < t_ms
-                && is_number(slot)
-                && let Some((to_ms, to)) = samples.get(index + 1)
-            {
-                let share = (t_ms - from_ms) as f64 / (to_ms - from_ms) as f64;
-                code = nearest(code as f64 + (slot.code(to) - code) as f64 * share);
-            }
-            value_of(slot.field, code, &self.appearances)
-        })
+    /// Appends one field's value at each vertex, between commas. `index` is the field's place in
+    /// the option `fields`. With `follows`, a comma also comes before the first value.
+    ///
+    /// A vertex on the antimeridian lies between two samples. There a number is interpolated, and
+    /// a state is that of the earlier sample.
+    pub fn write_list(
+        &self,
+        index: usize,
+        vertices: &[Vertex],
+        mut follows: bool,
+        text: &mut Buffer,
+        write_word: impl Fn(&mut Buffer, &str),
+    ) {
+        let slot = self.slots[index];
+        let first = vertices.first().map_or(0, |vertex| self.last_sample_by(vertex.t_ms));
+        let mut samples = &self.columns[slot.record].samples[first..];
+        slot.field.with_source(
+            #[inline(always)]
+            |source| {
+                for &Vertex { t_ms, .. } in vertices {
+                    while samples.get(1).is_some_and(|&(next_ms, _)| next_ms <= t_ms) {
+                        samples = &samples[1..];
+                    }
+                    let mut code = slot.code(&samples[0].1);
+                    if is_number(source)
+                        && let [(from_ms, _), (to_ms, to), ..] = samples
+                        && *from_ms < t_ms
+                    {
+                        let share = (t_ms - from_ms) as f64 / (to_ms - from_ms) as f64;
+                        code = nearest(code as f64 + (slot.code(to) - code) as f64 * share);
+                    }
+                    if mem::replace(&mut follows, true) {
+                        text.push(b",");
+                    }
+                    write_value(value_of(source, code, &self.appearances), text, &write_word);
+                }
+            },
+        );
     }
 
     /// Whether any state differs from that of the sample before.
@@ -75,9 +97,9 @@ impl TrackFields {
         let index = self.last_sample_by(t_ms);
         let value = |slot: &Slot, index: usize| {
             let code = slot.code(&self.columns[slot.record].samples[index].1);
-            value_of(slot.field, code, &self.appearances)
+            value_of(slot.field.source(), code, &self.appearances)
         };
-        let mut states = self.slots.iter().filter(|slot| !is_number(slot));
+        let mut states = self.slots.iter().filter(|slot| !is_number(slot.field.source()));
         index > 0 && states.any(|slot| value(slot, index - 1) != value(slot, index))
     }
 
@@ -87,6 +109,7 @@ impl TrackFields {
     }
 }
 
-fn is_number(slot: &Slot) -> bool {
-    matches!(slot.field.source(), FieldSource::Number { .. })
+#[inline(always)]
+fn is_number(source: FieldSource) -> bool {
+    matches!(source, FieldSource::Number { .. })
 }

@@ -3,7 +3,6 @@
 use super::feature::{Coordinates, Identity};
 use super::framing::Framing;
 use super::point::PointWriter;
-use crate::fields::write_json;
 use crate::formats::FileContext;
 use crate::lines::{LineId, Restore, TrackEncoder, TrackFields, Vertex};
 use crate::{Buffer, Error, Times};
@@ -103,15 +102,8 @@ impl TrackEncoder for LineEncoder {
         text.write_list(vertices, follows, |v, out| coordinates.write(&v.state, v.t_ms, out));
         usual[SPEEDS].write_list(vertices, follows, |vertex, out| vertex.state.write_speed(out));
         usual[COURSES].write_list(vertices, follows, |vertex, out| vertex.state.write_course(out));
-        if !field_lists.is_empty() {
-            for (at, vertex) in vertices.iter().enumerate() {
-                for (value, list) in fields.at(vertex.t_ms).zip(&mut *field_lists) {
-                    if follows || at > 0 {
-                        list.push(b",");
-                    }
-                    write_json(value, list);
-                }
-            }
+        for (index, list) in field_lists.iter_mut().enumerate() {
+            fields.write_list(index, vertices, follows, list, Buffer::push_quoted);
         }
         self.is_empty = false;
     }
@@ -146,13 +138,13 @@ impl TrackEncoder for LineEncoder {
         &mut self,
         line: LineId<'_>,
         seq: u64,
-        Vertex { t_ms, state }: Vertex,
+        vertex: Vertex,
         fields: &TrackFields,
         text: &mut Buffer,
     ) -> Result<(), Error> {
         self.framing.before_feature(text);
-        self.points.open(line.roster, line.drone, (seq, t_ms), &state, text)?;
-        self.points.write_fields(fields.at(t_ms), text);
+        self.points.open(line.roster, line.drone, (seq, vertex.t_ms), &vertex.state, text)?;
+        self.points.write_fields(fields, vertex, text);
         self.points.close(text);
         self.framing.after_feature(text);
         Ok(())

@@ -1,11 +1,11 @@
 //! One drone at one time, as a Point Feature.
 
-use swarmtrack_model::{DroneId, FieldValue, Property, Provenance, Roster};
+use swarmtrack_model::{DroneId, Property, Provenance, Roster};
 
 use super::feature::{Coordinates, Identity};
 use super::framing::Framing;
 use crate::encoder::{Batch, Encoder, Output};
-use crate::fields::write_json;
+use crate::lines::{TrackFields, Vertex};
 use crate::rounding::{RoundedState, Rounding};
 use crate::{Buffer, Error, Field, Options};
 
@@ -80,7 +80,8 @@ impl PointWriter {
         let state = self.rounding.in_crs(self.rounding.state(frame, row), false)?;
         self.open(&frame.roster, frame.drones()[row], (frame.seq, frame.t_ms), &state, text)?;
         for (field, key) in &self.fields {
-            write_field(key, frame.field(*field, row)?, text);
+            text.push(key.as_bytes());
+            frame.write_field(*field, row, text, Buffer::push_quoted)?;
         }
         self.close(text);
         Ok(())
@@ -125,7 +126,8 @@ impl PointWriter {
             }
         });
         for (field, key) in self.fields.iter().filter(|(field, _)| has((*field).into())) {
-            write_field(key, frame.field(*field, row)?, text);
+            text.push(key.as_bytes());
+            frame.write_field(*field, row, text, Buffer::push_quoted)?;
         }
         if has(Property::User) {
             self.close(text)
@@ -162,14 +164,11 @@ impl PointWriter {
         Ok(())
     }
 
-    /// Writes one value for each of the options' fields.
-    pub fn write_fields<'a>(
-        &self,
-        values: impl Iterator<Item = FieldValue<'a>>,
-        text: &mut Buffer,
-    ) {
-        for ((_, key), value) in self.fields.iter().zip(values) {
-            write_field(key, value, text);
+    /// Writes the fields of a track that has only this vertex.
+    pub fn write_fields(&self, fields: &TrackFields, vertex: Vertex, text: &mut Buffer) {
+        for (index, (_, key)) in self.fields.iter().enumerate() {
+            text.push(key.as_bytes());
+            fields.write_list(index, &[vertex], false, text, Buffer::push_quoted);
         }
     }
 
@@ -191,9 +190,4 @@ impl PointWriter {
         });
         Ok(())
     }
-}
-
-fn write_field(key: &str, value: FieldValue<'_>, text: &mut Buffer) {
-    text.push(key.as_bytes());
-    write_json(value, text);
 }
