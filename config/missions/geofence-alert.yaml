@@ -1,4 +1,4 @@
-# One drone strays through a no-fly zone, which a flock on the same errand flies around.
+# One drone strays through a no-fly zone, which a flock with the same goal flies around.
 origin: {lat: 1.3521, lon: 103.8198}
 start_time: 2027-01-01T00:00:00Z
 duration_s: 120

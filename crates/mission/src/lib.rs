@@ -54,5 +54,3 @@ pub use proximity::ProximityRule;
 pub use sector::SectorOutline;
 pub use swarmtrack_input::{Error, Problem};
 pub use thing::{Effector, Fault, ModifierPad, Tether, Thing, Zone};
-
-pub use swarmtrack_input as input; // SHIM
