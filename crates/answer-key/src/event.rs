@@ -33,6 +33,9 @@ impl Event {
             FlightEventKind::WaypointReached { waypoint } => {
                 EventKind::WaypointReached { waypoint }
             }
+            FlightEventKind::Stalled { cause } => {
+                EventKind::Stalled { cause: cause.keyword().into() }
+            }
             FlightEventKind::Arrived => EventKind::Arrived {},
             FlightEventKind::GroupMerged { group, absorbed } => {
                 EventKind::GroupMerged { group, absorbed }

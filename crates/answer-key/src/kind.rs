@@ -87,6 +87,11 @@ event_kinds! {
     }
     /// Drones reached the last waypoint of a route that does not loop.
     Arrived = "arrived" {}
+    /// Drones have somewhere to go, and have come no nearer to it for 60 s.
+    Stalled = "stalled" {
+        /// `traffic`, `zone` or `no_way`.
+        cause: String,
+    }
     /// A drone is now inside a zone.
     ZoneEntered = "zone_entered" {
         /// The zone's name.

@@ -9,6 +9,7 @@ macro_rules! lane_table {
             $($(#[$field_doc])* pub $field: f32,)*
         }
 
+        #[allow(dead_code, reason = "only scalar code reads some of a row's fields")]
         pub(crate) struct $lanes<S: fearless_simd::Simd> {
             $(pub $field: swarmtrack_spatial::F32s<S>,)*
         }

@@ -157,8 +157,7 @@ impl Scanner<'_> {
             zone_lanes |= u16::from(filter.zones) << lane;
             boundary_lanes |= u16::from(filter.boundary) << lane;
             if lane == 0 || profile != states.profile[lane - 1] {
-                range_m =
-                    range_m.max(sight_m(&self.profiles.tunings()[profile as usize], self.params));
+                range_m = range_m.max(sight_m(&self.profiles.tunings()[profile as usize]));
             }
             reach_m = reach_m.max(offset.length_squared());
             let is_close = |(low, high): &(DVec2, DVec2)| {
@@ -279,11 +278,14 @@ fn is_layer(obstacle: &Obstacle) -> bool {
 }
 
 /// How far a drone must see: to turn away, to slow down with ease, and past any trajectory that the guard tests.
-fn sight_m(tuning: &Tuning, params: &Params) -> f64 {
+fn sight_m(tuning: &Tuning) -> f64 {
     let (speed_mps, accel_mps2) =
         (f64::from(tuning.max_speed_mps), f64::from(tuning.max_accel_mps2));
-    let loiter_radius_m =
-        if tuning.loiter_radius_m > 0.0 { speed_mps * params.turn.radius_s } else { 0.0 };
+    let loiter_radius_m = if tuning.loiter_radius_m > 0.0 {
+        speed_mps * f64::from(tuning.loiter_radius_s)
+    } else {
+        0.0
+    };
     let slowing_m = speed_mps * speed_mps / (0.8 * accel_mps2) + speed_mps + 4.0;
     slowing_m.max(0.8 * f64::from(tuning.turn_room_m)) + 2.2 * loiter_radius_m
 }

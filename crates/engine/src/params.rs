@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 use swarmtrack_airspace::Limits;
-use swarmtrack_model::Scenario;
+use swarmtrack_model::{Airframe, Scenario};
 
 /// A drone closes the gap to its desired velocity with this time constant.
 pub(crate) const RESPONSE_S: f32 = 0.8;
@@ -23,7 +23,6 @@ pub(crate) struct Params {
     pub dt: f32,
     pub min_separation_m: f64,
     pub limits: Limits,
-    pub turn: LoiterTurn,
     /// Makes the guard assume that no neighbor brakes. A test checks that this mistake is caught.
     #[cfg(test)]
     pub ignores_fallbacks: bool,
@@ -37,7 +36,6 @@ impl Params {
             dt,
             min_separation_m: scenario.min_separation_m,
             limits: Limits::of(&scenario.airspace),
-            turn: LoiterTurn::new(scenario.turn_rate_deg_per_s, dt.into()),
             #[cfg(test)]
             ignores_fallbacks: false,
         }
@@ -70,8 +68,8 @@ impl Params {
 
 /// The right turn in which a fixed wing loiters when the guard stops it.
 ///
-/// All wings turn at one rate. Two of them therefore keep their relative phase, and their least
-/// distance for all time has a closed form.
+/// Two wings that turn at one rate keep their relative phase, so their circles may cross. The circles
+/// of two that turn at different rates must lie apart, or one inside the other.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct LoiterTurn {
     /// One tick's rotation, as a cosine and a sine.
@@ -81,7 +79,8 @@ pub(crate) struct LoiterTurn {
 }
 
 impl LoiterTurn {
-    fn new(rate_deg_per_s: f64, dt: f64) -> Self {
+    pub fn of(airframe: &Airframe, dt: f32) -> Self {
+        let (rate_deg_per_s, dt) = (airframe.loiter_rate_deg_per_s(), f64::from(dt));
         let angle = (rate_deg_per_s.to_radians() * dt * f64::from(HEADROOM)).min(MOST_TURN_RAD);
         // A velocity that is rotated by this angle in each tick traces this circle exactly.
         Self { step: DVec2::from_angle(-angle), radius_s: dt / (2.0 * libm::tan(angle / 2.0)) }

@@ -54,7 +54,7 @@ impl SavedState {
             fleet: Fleet::new(scenario, params, level),
             zones: Zones::new(scenario),
             obstacle_caches: Vec::new(),
-            navigation: Navigation::new(),
+            navigation: Navigation::default(),
             behaviors,
             groups: Groups::new(tracks_groups, scenario.sector.map_or(0, |it| it.id_base())),
             spawn_queue: SpawnQueue::default(),

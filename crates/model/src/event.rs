@@ -27,6 +27,11 @@ pub enum FlightEventKind {
     },
     /// They reached the last waypoint of a route that does not loop.
     Arrived,
+    /// They have somewhere to go, and have come no nearer to it for a minute.
+    Stalled {
+        /// What holds them up.
+        cause: StallCause,
+    },
     /// Groups became one.
     GroupMerged {
         /// The id that survives.
@@ -58,4 +63,26 @@ pub enum FlightEventKind {
         /// The pad's.
         name: String,
     },
+}
+
+/// Why drones have stalled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StallCause {
+    /// Other drones are in the way.
+    Traffic,
+    /// A zone or the edge of the airspace is in the way.
+    Zone,
+    /// No path leads to their goal, or an effector or a tether keeps them from it.
+    NoWay,
+}
+
+impl StallCause {
+    /// The word for it in the answer key.
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Traffic => "traffic",
+            Self::Zone => "zone",
+            Self::NoWay => "no_way",
+        }
+    }
 }

@@ -45,6 +45,8 @@ pub struct FlockSpec {
     pub color: String,
     /// Both drones must have this to flock.
     pub flockable: bool,
+    /// Which of the drones that look alike it flocks with.
+    pub flocks_with: FlocksWith,
     /// Whether drone 1 alone follows the route, and the others follow it.
     pub leader: bool,
     /// Scripted flight, in place of a route and the rules.
@@ -79,6 +81,7 @@ impl FlockSpec {
             shape: "chevron".into(),
             color: "red".into(),
             flockable: true,
+            flocks_with: FlocksWith::SameLook,
             leader: false,
             pattern: None,
             ignores: Ignores::default(),
@@ -93,6 +96,15 @@ impl FlockSpec {
         let unshared = if self.share.is_some() { 0 } else { self.copies };
         (0..unshared).chain(self.share.iter().flat_map(|share| share.iter().copied()))
     }
+}
+
+/// Whom a drone counts as its flockmates, among those of its shape and color.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FlocksWith {
+    /// Any that also flock with the same look. Flocks that meet usually merge.
+    SameLook,
+    /// Only those of its own flock. Flocks that meet pass each other.
+    OwnFlock,
 }
 
 /// What a drone is exempt from, so that it can stage an alert.
@@ -150,6 +162,8 @@ pub struct Wing {
     pub min_speed_mps: f64,
     /// Sideways acceleration is at most g times its tangent.
     pub max_bank_deg: f64,
+    /// See [`Airframe::loiter_rate_deg_per_s`]. At most [`Airframe::turn_rate_deg_per_s`].
+    pub turn_rate_deg_per_s: Option<f64>,
 }
 
 impl Airframe {
@@ -162,7 +176,7 @@ impl Airframe {
         max_speed_mps: 22.0,
         max_accel_mps2: 3.0,
         max_climb_mps: 3.0,
-        wing: Some(Wing { min_speed_mps: 14.0, max_bank_deg: 35.0 }),
+        wing: Some(Wing { min_speed_mps: 14.0, max_bank_deg: 35.0, turn_rate_deg_per_s: None }),
     };
 
     /// The greatest sideways acceleration.
@@ -175,6 +189,13 @@ impl Airframe {
     /// How fast it can turn at any of its speeds.
     pub fn turn_rate_deg_per_s(&self) -> f64 {
         (self.max_turn_mps2() / self.max_speed_mps).to_degrees()
+    }
+
+    /// The rate at which a wing circles when the guard stops it: the stated one, or else the lesser of
+    /// its own and the default wing's. Wings that share a rate can fly closer to each other.
+    pub fn loiter_rate_deg_per_s(&self) -> f64 {
+        let by_default = || self.turn_rate_deg_per_s().min(Self::FIXED_WING.turn_rate_deg_per_s());
+        self.wing.and_then(|wing| wing.turn_rate_deg_per_s).unwrap_or_else(by_default)
     }
 
     /// The longest that braking from full speed may take. It bounds the guard's work on a pair.

@@ -23,10 +23,10 @@ mod sector;
 mod thing;
 
 pub use command::{Action, Changes, Command, Refusal, RuleChanges, Selection};
-pub use event::{FlightEvent, FlightEventKind};
+pub use event::{FlightEvent, FlightEventKind, StallCause};
 pub use fault::{Backlog, Fault, FaultEffect, FaultEvent, FaultKind};
 pub use field::{Field, FieldSource, FieldValue, Property};
-pub use flock::{Airframe, AtEnd, FlockSpec, Ignores, Rules, Start, Wing};
+pub use flock::{Airframe, AtEnd, FlockSpec, FlocksWith, Ignores, Rules, Start, Wing};
 pub use members::{FindGroup, Members};
 pub use pattern::Pattern;
 pub use proximity::{ProximityRule, Volume};

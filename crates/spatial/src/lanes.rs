@@ -56,6 +56,12 @@ impl Triples {
         Self { x: [value; LANES], y: [value; LANES], z: [value; LANES] }
     }
 
+    /// Out of registers.
+    #[inline(always)]
+    pub fn of<S: Simd>(value: Vec3s<S>) -> Self {
+        Self { x: *value.x, y: *value.y, z: *value.z }
+    }
+
     /// One lane.
     #[inline(always)]
     pub fn get(&self, lane: usize) -> Vec3 {
@@ -77,7 +83,7 @@ impl Triples {
     /// Out of registers.
     #[inline(always)]
     pub fn store<S: Simd>(&mut self, value: Vec3s<S>) {
-        *self = Self { x: *value.x, y: *value.y, z: *value.z };
+        *self = Self::of(value);
     }
 }
 

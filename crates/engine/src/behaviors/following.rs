@@ -1,10 +1,13 @@
 //! Leader following (Reynolds 1999): match the leader's velocity, and arrive at a place behind it.
 
 use glam::Vec3;
+use swarmtrack_spatial::Slot;
 
 use super::context::BehaviorContext;
 use super::leaders::LeaderGroup;
 use super::overrides::Overrides;
+use crate::fleet::DroneRef;
+use crate::navigation::ProgressTimer;
 
 /// Meters per second for each meter that a follower is outside the space behind its leader.
 const CATCH_UP_PER_S: f32 = 0.3;
@@ -15,10 +18,18 @@ const GATHER_PER_S: f32 = 0.03;
 /// From about this distance on, even a fixed wing heads straight for its leader.
 const FAR_M: f32 = 300.0;
 
+/// A follower that is this far outside the space behind its leader has lost it.
+const LOST_M: f32 = 60.0;
+
 /// A leader gives up at most this share of its speed for those that are behind.
 const MOST_WAITING: f32 = 0.3;
 
-pub(super) fn follow(group: &mut LeaderGroup, ctx: BehaviorContext, overrides: &mut Overrides) {
+/// Returns the followers that have stalled in this tick, in rising order.
+pub(super) fn follow(
+    group: &mut LeaderGroup,
+    ctx: BehaviorContext,
+    overrides: &mut Overrides,
+) -> Vec<Slot> {
     let (leader, tuning) =
         (ctx.fleet.index.body(group.leader.slot), ctx.fleet.tuning(group.leader.slot));
     let profile = ctx.fleet.profile(group.leader.slot);
@@ -34,7 +45,7 @@ pub(super) fn follow(group: &mut LeaderGroup, ctx: BehaviorContext, overrides: &
         group.trail.extend_to(leader.position);
     }
 
-    let mut lag_m = 0.0;
+    let (mut lag_m, mut lost) = (0.0, Vec::new());
     for follower in &group.followers {
         let (own, position) = (ctx.fleet.profile(follower.slot), ctx.fleet.position(follower.slot));
         let (weight, home) = (own.rules.leadership as f32, (middle - position).as_vec3());
@@ -42,6 +53,13 @@ pub(super) fn follow(group: &mut LeaderGroup, ctx: BehaviorContext, overrides: &
             .truncate()
             .clamp_length_max(radius_m)
             .extend(home.z.clamp(-half_height_m, half_height_m));
+        if ctx.is_whole_second
+            && weight >= 1.0
+            && (home - inside).length()
+                > LOST_M + radius_m + 4.0 * ctx.fleet.tuning(follower.slot).loiter_radius_m
+        {
+            lost.push(*follower);
+        }
         let pull =
             ((home - inside) * CATCH_UP_PER_S + inside * GATHER_PER_S) * weight.clamp(1.0, 3.0);
         // One that is far from the others can turn as it likes.
@@ -66,6 +84,30 @@ pub(super) fn follow(group: &mut LeaderGroup, ctx: BehaviorContext, overrides: &
             waiting_pace(lag_m / group.followers.len().max(1) as f32, tuning.spacing_m);
         (steering.flocking_weight, steering.desired, steering.is_leader) = (0.0, Vec3::ZERO, true);
     });
+    if ctx.is_whole_second { stalled(group, &lost, ctx) } else { Vec::new() }
+}
+
+/// Times the followers that have lost their leader. Their goal is where it was when they were last
+/// getting somewhere, so one that chases a faster leader has not stalled.
+fn stalled(group: &mut LeaderGroup, lost: &[DroneRef], ctx: BehaviorContext) -> Vec<Slot> {
+    let (leader, mut stalled) = (ctx.fleet.position(group.leader.slot), Vec::new());
+    let mut earlier = std::mem::take(&mut group.lost);
+    for follower in lost {
+        let (mut goal, mut timer) =
+            earlier.remove(&follower.id).unwrap_or((leader, ProgressTimer::default()));
+        let (position, cruise_mps) =
+            (ctx.fleet.position(follower.slot), ctx.fleet.profile(follower.slot).speed_mps);
+        if timer.update(goal.distance(position), cruise_mps, 1.0) {
+            stalled.push(follower.slot);
+        }
+        if timer.idle_s <= 1.0 {
+            (goal, timer) = (leader, ProgressTimer::default());
+            timer.update(goal.distance(position), cruise_mps, 2.0);
+        }
+        group.lost.insert(follower.id, (goal, timer));
+    }
+    stalled.sort_unstable();
+    stalled
 }
 
 /// Followers that are no faster than their leader can only catch up if it eases off.

@@ -1,13 +1,16 @@
 //! Who leads whom. A drone is in at most one leader group, and is in [`Mode::Follow`] exactly while it
 //! is one of the followers there. Only the leader navigates.
 
+use std::collections::BTreeMap;
+
+use glam::DVec3;
 use swarmtrack_model::{DroneId, FlightEventKind};
 use swarmtrack_spatial::Slot;
 
 use super::trail::Trail;
 use crate::events::EventLog;
 use crate::fleet::{DroneRef, Fleet, Mode, Trigger};
-use crate::navigation::Navigation;
+use crate::navigation::{Navigation, ProgressTimer};
 
 #[derive(Clone, Debug)]
 pub(super) struct LeaderGroup {
@@ -15,6 +18,8 @@ pub(super) struct LeaderGroup {
     /// By rising id.
     pub followers: Vec<DroneRef>,
     pub trail: Trail,
+    /// The followers that are far from the leader, each with a goal and the time since it neared that.
+    pub lost: BTreeMap<DroneId, (DVec3, ProgressTimer)>,
 }
 
 impl LeaderGroup {
@@ -47,6 +52,7 @@ impl Leaders {
                 leader,
                 followers: members.collect(),
                 trail: Trail::default(),
+                lost: BTreeMap::new(),
             });
         }
     }
@@ -93,7 +99,12 @@ impl Leaders {
         if previous != Some(leader.id) {
             events.record(FlightEventKind::LeaderChanged { previous }, || vec![leader.id]);
         }
-        self.groups.push(LeaderGroup { leader, followers, trail: Trail::default() });
+        self.groups.push(LeaderGroup {
+            leader,
+            followers,
+            trail: Trail::default(),
+            lost: BTreeMap::new(),
+        });
     }
 
     /// Takes these drones out of their groups. The nearest follower takes a leader's place and route.

@@ -9,6 +9,7 @@ mod following;
 mod leaders;
 mod modifier_pad;
 mod overrides;
+mod rejoining;
 mod tether;
 mod trail;
 mod v_formation;
@@ -19,10 +20,12 @@ use self::effector::Effectors;
 pub(crate) use self::leaders::Leaders;
 use self::modifier_pad::ModifierPads;
 pub(crate) use self::overrides::{Overrides, SteeringInputs};
+use self::rejoining::Rejoining;
 use self::tether::Tethers;
 use self::v_formation::VFormations;
 pub(crate) use self::wind::WindDrag;
 use crate::events::EventLog;
+use crate::navigation::Stalls;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Behaviors {
@@ -30,6 +33,7 @@ pub(crate) struct Behaviors {
     pub leaders: Leaders,
     formations: VFormations,
     pub effectors: Effectors,
+    pub rejoining: Rejoining,
     pub tethers: Tethers,
     pub modifier_pads: ModifierPads,
 }
@@ -40,13 +44,17 @@ impl Behaviors {
         &mut self,
         ctx: BehaviorContext,
         overrides: &mut Overrides,
+        stalls: &mut Stalls,
         events: &mut EventLog,
     ) {
         overrides.clear();
-        self.leaders
-            .all_mut()
-            .iter_mut()
-            .for_each(|group| following::follow(group, ctx, overrides));
+        for group in self.leaders.all_mut() {
+            let stalled = following::follow(group, ctx, overrides);
+            if !stalled.is_empty() {
+                stalls.record(&stalled, false, ctx.fleet, (ctx.zones, ctx.params), events);
+            }
+        }
+        self.rejoining.refresh(ctx);
         self.formations.refresh(ctx, &self.leaders, self.drag, events);
         self.formations.steer(ctx, self.drag, overrides);
         self.tethers.steer(ctx, overrides);

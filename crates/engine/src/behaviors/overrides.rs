@@ -138,7 +138,7 @@ impl<'a> SteeringInputs<'a> {
         F32s::load_array_ref(ctx.simd, &overrides.flocking_weight) * 0.75 + 0.25
     }
 
-    /// See [`SteeringOverride`]. Wind scales the goal velocity too.
+    /// See [`SteeringOverride`]. Returns the part that leads somewhere, which wind scales too, and the rest.
     #[inline(always)]
     pub fn blend<S: Simd>(
         &self,
@@ -146,14 +146,16 @@ impl<'a> SteeringInputs<'a> {
         goal_velocity: Vec3s<S>,
         flocking: Vec3s<S>,
         drift: Vec3s<S>,
-    ) -> Vec3s<S> {
+    ) -> (Vec3s<S>, Vec3s<S>) {
         let (simd, overrides) =
             (ctx.simd, self.overrides.get(ctx.at).unwrap_or(&BatchOverrides::NONE));
         let exposure = 1.0 - F32s::load_array_ref(simd, &overrides.drag_relief);
         let pace = self.drag.lane_pace(goal_velocity, ctx.tuning.cruise_mps, exposure);
-        goal_velocity * (pace * F32s::load_array_ref(simd, &overrides.goal_weight))
-            + flocking * F32s::load_array_ref(simd, &overrides.flocking_weight)
-            + drift * F32s::load_array_ref(simd, &overrides.wander_gain)
-            + overrides.desired.load(simd)
+        let goal = goal_velocity * (pace * F32s::load_array_ref(simd, &overrides.goal_weight));
+        let flocking = flocking * F32s::load_array_ref(simd, &overrides.flocking_weight);
+        (
+            goal + overrides.desired.load(simd),
+            flocking + drift * F32s::load_array_ref(simd, &overrides.wander_gain),
+        )
     }
 }

@@ -28,7 +28,7 @@ impl WindDrag {
         Self { wind, drag_mps: toward(wind.from_deg) * (-DRAG * wind.speed_mps as f32) }
     }
 
-    pub(super) fn is_still(&self) -> bool {
+    pub fn is_still(&self) -> bool {
         self.wind.speed_mps == 0.0
     }
 

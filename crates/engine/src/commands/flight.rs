@@ -1,14 +1,12 @@
 //! The verbs that change how drones fly.
 
-use std::sync::Arc;
-
 use glam::DVec3;
 use swarmtrack_model::{AtEnd, Changes, Refusal, Selection};
 use swarmtrack_spatial::Slot;
 
 use super::commit::{Commit, Validated};
 use crate::fleet::{Mode, Trigger};
-use crate::navigation::{Navigation, check_route, flying_together};
+use crate::navigation::{Navigation, Route, check_route, flying_together};
 use crate::selection::find_drone;
 use crate::state::SavedState;
 
@@ -20,8 +18,8 @@ pub(super) fn route<'a>(
 ) -> Validated<'a> {
     let parts = flying_together(&state.fleet, &state.select(select)?);
     check_route(&state.fleet, (&state.zones, &state.params), &parts, route, at_end)?;
-    let route: Arc<[DVec3]> = route.into();
-    Ok(send(parts, move |navigation| navigation.start_route(&route, at_end)))
+    let route = Route::new(route, at_end);
+    Ok(send(parts, move |navigation| navigation.start_route(route.as_ref())))
 }
 
 pub(super) fn hold<'a>(state: &SavedState, select: &Selection) -> Validated<'a> {

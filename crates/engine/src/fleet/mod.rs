@@ -16,7 +16,7 @@ use swarmtrack_spatial::{Body, Index, LANES, Members, Partition, Slot};
 
 pub(crate) use self::drone_state::{DroneState, NO_GROUP, StateBatch};
 pub(crate) use self::mode::{Mode, NavGroupId, Trigger};
-pub(crate) use self::profile::{Profile, Profiles, Tuning, Tunings};
+pub(crate) use self::profile::{FLOCK_KEY_BITS, Profile, Profiles, Tuning, Tunings};
 use self::rows::RowCache;
 pub(crate) use self::rows::{DroneRef, Rows};
 use crate::params::Params;
@@ -94,6 +94,10 @@ impl Fleet {
         &self.profiles.tunings()[self.profile_number(slot) as usize]
     }
 
+    pub fn slots_of_batch(&self, at: usize) -> impl Iterator<Item = Slot> {
+        (0..self.index.batches()[at].len()).map(move |lane| Slot::new(at, lane))
+    }
+
     /// The slots of the drones that pass a test, in rising order.
     pub fn slots_where(&self, test: impl Fn(DroneId) -> bool) -> Vec<Slot> {
         self.index.slots().filter(|&slot| test(self.id(slot))).collect()
@@ -142,7 +146,7 @@ impl Fleet {
                 self.profiles.intern(profile)
             });
             self.set_state(slot, DroneState { profile, ..state });
-            self.index.set_kind(slot, self.profiles.kind(profile));
+            self.index.set_kind(slot, self.profiles.kind(profile, state.id.flock));
         }
     }
 

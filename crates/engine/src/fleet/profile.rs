@@ -4,15 +4,27 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use swarmtrack_model::{
-    Airframe, Appearance, FlockSpec, Footprint, Ignores, Rng, Rules, start_gap_m,
+    Airframe, Appearance, FlockId, FlockSpec, FlocksWith, Footprint, Ignores, Rng, Rules,
+    start_gap_m,
 };
 
 use crate::lane_table::lane_table;
-use crate::params::{MOST_TURN_RAD, Params};
+use crate::params::{LoiterTurn, MOST_TURN_RAD, Params};
 use crate::safety::Fallback;
 
 /// The kind of an unflockable drone. No drone counts this kind as a flockmate.
 const UNFLOCKABLE: u32 = u32::MAX;
+
+/// The kinds of flocks that keep to themselves count from here, clear of those of appearances.
+const FIRST_OWN_KIND: u32 = 1 << 31;
+
+/// In a flock that keeps to itself, these bits of every drone's key are the same. They give the flock
+/// waves and impulses of its own. With shared ones, flocks that met would travel on together.
+pub(crate) const FLOCK_KEY_BITS: u32 = 0xFFF;
+
+/// Impulses lie this many times `spacing_m` apart. That is wider than a small flock, which therefore
+/// turns as one, and narrower than a large one, which they can divide.
+const IMPULSE_SPACINGS: f64 = 7.0;
 
 /// What a mission states about a drone, apart from where it is and where it is going.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,6 +33,7 @@ pub(crate) struct Profile {
     pub speed_mps: f64,
     pub rules: Rules,
     pub appearance: Appearance,
+    pub flocks_with: FlocksWith,
     pub ignores: Ignores,
     /// The size of the flock that it was declared in: a large flock turns earlier and wider.
     pub flock_size: u32,
@@ -37,6 +50,7 @@ impl Profile {
                 color: spec.color.clone(),
                 flockable: spec.flockable,
             },
+            flocks_with: spec.flocks_with,
             ignores: spec.ignores,
             flock_size: spec.size,
         }
@@ -55,12 +69,20 @@ lane_table! {
         min_speed_mps,
         /// The radius of the circle that a wing falls back on at cruise speed. A multirotor has 0.
         loiter_radius_m,
+        /// Its [`LoiterTurn`].
+        loiter_radius_s,
+        loiter_cos,
+        loiter_sin,
+        /// A small whole number that wings share exactly if their turns are equal.
+        loiter_rate,
         /// 0 if it ignores other drones, else 1.
         avoids_drones,
         /// 0 if it ignores the airspace, else 1.
         keeps_to_airspace,
         /// It tries to pass other drones no closer than this.
         miss_m,
+        /// How far ahead it looks for those that it would pass any closer.
+        horizon_s,
         cruise_mps,
         /// Slower than this over the ground, a drone keeps its last course.
         hover_mps,
@@ -74,12 +96,19 @@ lane_table! {
         view,
         /// Scales the rules' corrections, so that a slow or sluggish flock is as orderly as the default.
         rule_gain,
+        /// Scales its pull back to a flock that it has lost. 0 for a drone that never had flockmates.
+        rejoin_gain,
+        flock_radius_m,
         /// A roaming drone starts to turn this far from the edge of the airspace.
         turn_room_m,
         /// One over the length of the slow waves that turn a whole roaming flock.
         shared_wander_per_m,
         /// The key of those waves, in the 24 bits that an f32 holds.
         shared_wander_key,
+        /// [`FLOCK_KEY_BITS`] if it keeps to its own flock, else 0.
+        flock_key_bits,
+        /// One over the distance from one impulse to the next.
+        impulse_per_m,
     }
 }
 
@@ -97,12 +126,15 @@ pub(crate) struct Profiles {
     pub appearances: Arc<Vec<Appearance>>,
     number_by_appearance: HashMap<Appearance, u32>,
     kind_by_shape_and_color: HashMap<(String, String), u32>,
+    kind_by_flock: HashMap<(FlockId, u32), u32>,
     number_by_text: HashMap<String, u32>,
+    number_by_turn: HashMap<u64, u32>,
     /// Until a fixed wing is declared, none of the work for wings is done.
     pub has_wings: bool,
     pub greatest_radius_m: f32,
     pub greatest_speed_mps: f32,
     pub greatest_miss_m: f32,
+    pub greatest_horizon_s: f32,
 }
 
 impl Profiles {
@@ -118,8 +150,11 @@ impl Profiles {
             appearances: Arc::default(),
             number_by_appearance: HashMap::new(),
             kind_by_shape_and_color: HashMap::new(),
+            kind_by_flock: HashMap::new(),
             number_by_text: HashMap::new(),
+            number_by_turn: HashMap::new(),
             has_wings: false,
+            greatest_horizon_s: 0.0,
             greatest_radius_m: 0.0,
             greatest_speed_mps: 0.0,
             greatest_miss_m: 0.0,
@@ -154,9 +189,10 @@ impl Profiles {
         self.greatest_radius_m = self.greatest_radius_m.max(tuning.radius_m);
         self.greatest_speed_mps = self.greatest_speed_mps.max(tuning.max_speed_mps);
         self.greatest_miss_m = self.greatest_miss_m.max(tuning.miss_m);
+        self.greatest_horizon_s = self.greatest_horizon_s.max(tuning.horizon_s);
         self.has_wings |= profile.airframe.wing.is_some();
         self.tunings.push(tuning);
-        self.fallbacks.push(Fallback::new(&profile.airframe, self.params.turn));
+        self.fallbacks.push(Fallback::new(&profile.airframe, self.params.dt));
         self.profiles.push(profile);
         number
     }
@@ -179,8 +215,13 @@ impl Profiles {
     }
 
     /// A number that drones share if they may flock with each other.
-    pub fn kind(&self, number: u32) -> u32 {
-        self.kinds[number as usize]
+    pub fn kind(&mut self, number: u32, flock: FlockId) -> u32 {
+        let kind = self.kinds[number as usize];
+        if kind == UNFLOCKABLE || self.get(number).flocks_with == FlocksWith::SameLook {
+            return kind;
+        }
+        let new_kind = FIRST_OWN_KIND + self.kind_by_flock.len() as u32;
+        *self.kind_by_flock.entry((flock, kind)).or_insert(new_kind)
     }
 
     /// The kind that a drone of this kind flocks with: its own, unless it is unflockable.
@@ -200,10 +241,18 @@ impl Profiles {
         )
     }
 
-    fn tune(&self, profile: &Profile) -> Tuning {
+    fn tune(&mut self, profile: &Profile) -> Tuning {
         let Profile { airframe, speed_mps, rules, .. } = *profile;
         let dt = 1.0 / f64::from(self.params.tick_hz);
         let flock_radius_m = self.footprint(profile, profile.flock_size).radius_m;
+        let turn = LoiterTurn::of(&airframe, self.params.dt);
+        let new_rate = self.number_by_turn.len() as u32;
+        let loiter_rate = *self.number_by_turn.entry(turn.radius_s.to_bits()).or_insert(new_rate);
+        // A drone that needs longer to stop has to dodge earlier, or the guard would brake it first.
+        let horizon_s = airframe
+            .wing
+            .map_or(speed_mps / airframe.max_accel_mps2 + 1.0, |_| 0.0)
+            .clamp(4.0, 12.0);
         let least_mps = airframe.wing.map_or(0.0, |wing| wing.min_speed_mps);
         let most_turn_mps2 = airframe.wing.map_or(airframe.max_accel_mps2, |_| {
             // Speed dips a little in the middle of a tick, and the turn is that much tighter there.
@@ -216,8 +265,9 @@ impl Profiles {
         let leeway_m =
             airframe.wing.map_or((3.5 + 0.2 * apart_m).min(1.0 + apart_m), |_| 0.7 * speed_mps);
         // Wings that differ in velocity have circles that cross, so they fly in closer step.
-        let alignment_boost = if airframe.wing.is_some() { 1.55 } else { 1.0 };
+        let alignment_boost: f64 = if airframe.wing.is_some() { 1.55 } else { 1.0 };
         let avoids_drones = f64::from(!profile.ignores.drones);
+        let rule_gain = (speed_mps / 12.0).min(most_turn_mps2 / 5.0).clamp(0.05, 1.25);
         let cosine = libm::cos(rules.view_deg.to_radians() / 2.0);
         Tuning {
             max_speed_mps: airframe.max_speed_mps as f32,
@@ -225,7 +275,18 @@ impl Profiles {
             max_climb_mps: airframe.max_climb_mps as f32,
             max_turn_mps2: most_turn_mps2 as f32,
             min_speed_mps: (least_mps * (1.0 + dip)).min(airframe.max_speed_mps) as f32,
-            loiter_radius_m: airframe.wing.map_or(0.0, |_| speed_mps * self.params.turn.radius_s)
+            loiter_radius_m: airframe.wing.map_or(0.0, |_| speed_mps * turn.radius_s) as f32,
+            loiter_radius_s: turn.radius_s as f32,
+            loiter_cos: turn.step.x as f32,
+            loiter_sin: turn.step.y as f32,
+            loiter_rate: loiter_rate as f32,
+            horizon_s: horizon_s as f32,
+            flock_key_bits: match profile.flocks_with {
+                FlocksWith::SameLook => 0.0,
+                FlocksWith::OwnFlock => FLOCK_KEY_BITS as f32,
+            },
+            impulse_per_m: (1.0
+                / (IMPULSE_SPACINGS * rules.spacing_m).max(9.0 * speed_mps).max(40.0))
                 as f32,
             avoids_drones: avoids_drones as f32,
             keeps_to_airspace: f32::from(!profile.ignores.airspace),
@@ -240,7 +301,14 @@ impl Profiles {
             spacing_m: rules.spacing_m.max(1e-3) as f32,
             // Past -1, so that rounding cannot hide a drone that is dead astern.
             view: if rules.view_deg >= 360.0 { -2.0 } else { (cosine * cosine.abs()) as f32 },
-            rule_gain: (speed_mps / 12.0).min(most_turn_mps2 / 5.0).clamp(0.05, 1.25) as f32,
+            rule_gain: rule_gain as f32,
+            rejoin_gain: if profile.flock_size > 1 && profile.appearance.flockable {
+                (rules.cohesion.min(2.0) * avoids_drones * rule_gain / alignment_boost.powi(2))
+                    as f32
+            } else {
+                0.0
+            },
+            flock_radius_m: flock_radius_m as f32,
             turn_room_m: (3.0 * speed_mps + 1.5 * turn_radius_m + flock_radius_m + 2.0)
                 .min(0.8 * self.params.limits.radius_m) as f32,
             shared_wander_per_m: (1.0 / (50.0 * speed_mps).max(20.0 * flock_radius_m).max(600.0))

@@ -1,8 +1,8 @@
 //! The broad phase for pairs that have a fixed wing in them.
 //!
-//! Seen from above, a wing on either candidate is at `center + arm`, and all arms turn at one rate.
-//! So two drones are never closer than `| |Δcenter| - |Δarm| |`. A multirotor has no arm. It has
-//! padding that holds its braking path instead.
+//! Seen from above, a wing on either candidate is at `center + arm`. If two arms turn at one rate, the
+//! drones are never closer than `| |Δcenter| - |Δarm| |`. If not, they are never closer than their
+//! circles are. A multirotor has no arm. It has padding that holds its braking path instead.
 
 use fearless_simd::prelude::*;
 use glam::Vec3;
@@ -20,6 +20,8 @@ pub(super) struct LoiterCircles {
     centers: [Triples; 2],
     arms: [Triples; 2],
     padding_m: [f32; LANES],
+    /// Equal for wings that turn at one rate.
+    rate: [f32; LANES],
     /// The box around both candidates.
     low: Triples,
     high: Triples,
@@ -36,7 +38,8 @@ impl LoiterCircles {
     ) {
         let BatchContext { simd, velocity, tuning, .. } = *ctx;
         let (dt, wings) = (params.dt, ctx.wings());
-        let (radius_s, step) = (params.turn.radius_s as f32, params.turn.step.as_vec2());
+        let radius_s = tuning.loiter_radius_s;
+        self.rate = *tuning.loiter_rate;
         let (inward, next_inward) =
             (velocity.rightward() * radius_s, candidates.desired.rightward() * radius_s);
         let flown = (velocity + candidates.desired) * (0.5 * dt);
@@ -44,7 +47,9 @@ impl LoiterCircles {
         self.centers[0].store(desired_center.only(wings));
         self.centers[1].store(inward.only(wings));
         self.arms[0].store((-next_inward).only(wings));
-        self.arms[1].store((inward.rightward() * step.y - inward * step.x).only(wings));
+        self.arms[1].store(
+            (inward.rightward() * tuning.loiter_sin - inward * tuning.loiter_cos).only(wings),
+        );
 
         // The desired trajectory's first tick ends on its circle but starts beside it.
         let radius_m = inward.level_length().max(next_inward.level_length());
@@ -59,17 +64,15 @@ impl LoiterCircles {
 
         let per_rate = 0.51 / tuning.max_accel_mps2;
         let kept_m = velocity.z * (velocity.z.abs() * per_rate + dt);
-        let preferred_m =
+        let desired_m =
             flown.z + candidates.desired.z * (candidates.desired.z.abs() * per_rate + dt);
         let room = Vec3s {
             x: radius_m + wing_padding_m,
             y: radius_m + wing_padding_m,
             z: splat(simd, 0.02),
         };
-        let low =
-            Vec3s { z: kept_m.min(preferred_m).min(0.0), ..inward.min(desired_center) } - room;
-        let high =
-            Vec3s { z: kept_m.max(preferred_m).max(0.0), ..inward.max(desired_center) } + room;
+        let low = Vec3s { z: kept_m.min(desired_m).min(0.0), ..inward.min(desired_center) } - room;
+        let high = Vec3s { z: kept_m.max(desired_m).max(0.0), ..inward.max(desired_center) } + room;
         self.low.store(Vec3s::select(wings, low, braking.low));
         self.high.store(Vec3s::select(wings, high, braking.high));
         self.wings = wings.to_bitmask() as u16;
@@ -95,12 +98,21 @@ impl LoiterCircles {
         let simd = position.x.simd;
         let (center, arm) =
             (position + self.centers[0].load(simd) - offset, self.arms[0].load(simd));
-        let to_desired = (center - other.centers[0].get(lane)).level_length()
-            - (arm - other.arms[0].get(lane)).level_length();
-        let to_fallback = (center - other.centers[1].get(lane)).level_length()
-            - (arm - other.arms[1].get(lane)).level_length();
+        let is_in_step = F32s::load_array_ref(simd, &self.rate).simd_eq(other.rate[lane]);
+        let mut circles_m = splat(simd, f32::MAX);
+        for (centers, arms) in other.centers.iter().zip(&other.arms) {
+            let centers_m = (center - centers.get(lane)).level_length();
+            let mut apart_m = (centers_m - (arm - arms.get(lane)).level_length()).abs();
+            if is_in_step.any_false() {
+                let (radius_m, other_m) = (arm.level_length(), arms.get(lane).length());
+                let out_of_step_m =
+                    (centers_m - radius_m - other_m).max((radius_m - other_m).abs() - centers_m);
+                apart_m = is_in_step.select(apart_m, out_of_step_m);
+            }
+            circles_m = circles_m.min(apart_m);
+        }
         let paddings_m = F32s::load_array_ref(simd, &self.padding_m) + other.padding_m[lane];
-        let across_m = (to_desired.abs().min(to_fallback.abs()) - paddings_m).max(0.0);
+        let across_m = (circles_m - paddings_m).max(0.0);
 
         let own = self.sweep(position - offset);
         let up_m = (own.low.z - other.high.z[lane]).max(other.low.z[lane] - own.high.z).max(0.0);

@@ -40,7 +40,7 @@ fn may_touch<S: Simd>(
     // A disk around each desired trajectory, relative to the drone.
     let run = candidates.desired_run(params.dt);
     let arm =
-        Vec3s::level(candidates.desired.y, -candidates.desired.x) * params.turn.radius_s as f32;
+        Vec3s::level(candidates.desired.y, -candidates.desired.x) * ctx.tuning.loiter_radius_s;
     let middle = Vec3s::select(ctx.wings(), arm, run * 0.5);
     let padding_m = (ctx.velocity.length() + candidates.desired.length()) * params.dt
         + candidates.slack_m

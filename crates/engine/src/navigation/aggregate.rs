@@ -1,7 +1,7 @@
 //! Sums up the drones of each group: navigation steers a group as one vehicle at their center.
 
 use glam::DVec3;
-use swarmtrack_model::{FlockId, Ignores};
+use swarmtrack_model::{FlockId, Footprint, Ignores};
 
 use crate::fleet::{Fleet, Mode, NO_GROUP};
 
@@ -15,6 +15,11 @@ pub(super) struct GroupAggregate {
     pub member: DVec3,
     pub flock: FlockId,
     pub profile: u32,
+    /// The room that its drones take at their ease. The group fills this in, from its cache.
+    pub footprint: Footprint,
+    /// The corners of the box around its drones.
+    low: DVec3,
+    high: DVec3,
     pub is_holding: bool,
     /// These are the least among its drones, so that all can keep up.
     pub cruise_mps: f32,
@@ -35,6 +40,9 @@ impl GroupAggregate {
         member: DVec3::ZERO,
         flock: FlockId(0),
         profile: 0,
+        footprint: Footprint { radius_m: 0.0, half_height_m: 0.0 },
+        low: DVec3::MAX,
+        high: DVec3::MIN,
         is_holding: false,
         cruise_mps: f32::MAX,
         accel_mps2: f32::MAX,
@@ -59,7 +67,9 @@ impl GroupAggregate {
                     sum.is_holding = matches!(states.mode(lane), Mode::Hold(_));
                 }
                 sum.count += 1;
-                sum.position_sum += batch.position(lane);
+                let position = batch.position(lane);
+                (sum.low, sum.high) = (sum.low.min(position), sum.high.max(position));
+                sum.position_sum += position;
                 sum.velocity_sum += batch.velocity.get(lane).as_dvec3();
             }
         }
@@ -82,6 +92,11 @@ impl GroupAggregate {
 
     pub fn has_wings(&self) -> bool {
         self.loiter_radius_m > 0.0
+    }
+
+    /// No two of its drones are further apart.
+    pub fn extent_m(&self) -> f64 {
+        self.low.distance(self.high)
     }
 
     pub fn center(&self) -> DVec3 {

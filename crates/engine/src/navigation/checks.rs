@@ -97,7 +97,7 @@ pub(crate) fn check_flock(
         .map_err(|(number, why)| why_blocked(&spec.name, number, &why))
 }
 
-/// A pattern yields only to the guard, which would hold its drones at the first wall for good.
+/// No path is planned for a pattern, so its drones would stop at the first wall for good.
 fn check_pattern(
     spec: &FlockSpec,
     pattern: &Pattern,
@@ -106,8 +106,8 @@ fn check_pattern(
     params: &Params,
 ) -> Result<(), Refusal> {
     let first = if let Pattern::Path(points) = pattern { points.first().copied() } else { None };
-    let track = Track::new(pattern, spec, start.or(first).unwrap_or_default(), 1.0);
-    let fallback = Fallback::new(&spec.airframe, params.turn);
+    let track = Track::new(pattern, spec, start.or(first).unwrap_or_default(), 1.0, &params.limits);
+    let fallback = Fallback::new(&spec.airframe, params.dt);
     let steps = (track.length_m / STEP_M).clamp(1.0, MOST_STEPS).ceil();
     let spot = |step: u32| track.locate(track.length_m * f64::from(step) / steps).1;
     for step in 0..steps as u32 {

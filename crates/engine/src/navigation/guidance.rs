@@ -93,8 +93,10 @@ impl Guidance {
                     let number = states.groups()[lane];
                     let (group, position) =
                         (routes[number as usize].as_ref()?, batch.position(lane));
-                    let planned =
-                        group.planned.as_ref().filter(|planned| planned.waiting_s.is_none())?;
+                    let planned = group
+                        .planned
+                        .as_deref()
+                        .filter(|_| !group.is_cut_off() && !group.traffic.is_yielding())?;
                     let view = zones.view(planned.group_spec.ignores);
                     if !needs_guiding(view, planned, position, aggregates[number as usize].center())
                     {
@@ -254,7 +256,7 @@ fn follow(
         } else {
             velocity = heading.truncate().normalize_or(DVec2::Y).extend(heading.z);
         }
-        let velocity = velocity * speed_mps + group.swerve.extend(0.0);
+        let velocity = velocity * speed_mps + group.traffic.swerve.extend(0.0);
         let astray_m = (gap_m - radius_m).max(0.0);
         Some(PathFix { velocity, left_m: left_m + astray_m, aside_m, above_m, astray_m })
     })

@@ -1,4 +1,5 @@
-//! Patterns: each drone follows a fixed track, without flocking. The guard may still override it.
+//! Patterns: each drone follows a fixed track, without flocking. It leaves the track only
+//! to avoid other traffic, which steering adds to what is worked out here.
 
 use std::sync::Arc;
 
@@ -6,11 +7,13 @@ use glam::{DVec3, Vec3};
 use swarmtrack_model::{AtEnd, Pattern};
 use swarmtrack_spatial::Body;
 
-use super::track::Track;
+use super::progress::ProgressTimer;
+use super::track::{INSIDE_M, Track, Waypoints};
 use crate::fleet::Profile;
+use crate::params::Params;
 
 /// Tighter than the rules' response, since a pattern should keep its shape.
-const RESPONSE_S: f64 = 0.4;
+pub(crate) const PATTERN_RESPONSE_S: f64 = 0.4;
 
 /// Meters per second back toward the track, for each meter off it.
 const RETURN_PER_S: f64 = 0.6;
@@ -28,16 +31,28 @@ pub(crate) struct PatternGroup {
 /// One drone's place in the file.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PatternSlot {
-    pub segment: usize,
+    segment: usize,
     /// How far short of the end it holds, which leaves room for those ahead.
-    pub short_m: f64,
-    pub has_arrived: bool,
+    short_m: f64,
+    has_started: bool,
+    has_arrived: bool,
+    /// The length of the laps that it has flown.
+    laps_m: f64,
+    timer: ProgressTimer,
+}
+
+impl PatternSlot {
+    pub fn new(segment: usize, short_m: f64) -> Self {
+        let (has_started, has_arrived, laps_m, timer) = Default::default();
+        Self { segment, short_m, has_started, has_arrived, laps_m, timer }
+    }
 }
 
 /// One tick of one drone.
 pub(super) struct PatternStep {
     pub accel: Vec3,
-    pub passed: Option<usize>,
+    pub passed: Vec<usize>,
+    pub has_stalled: bool,
     pub arrives: bool,
 }
 
@@ -57,12 +72,18 @@ impl PatternGroup {
         number: u32,
         body: Body,
         profile: &Profile,
-        dt: f64,
+        params: &Params,
     ) -> PatternStep {
         let stops = self.stops(profile);
         let (track, slot) = (&*self.track, &mut self.slots[number as usize - 1]);
         let velocity = body.velocity.as_dvec3();
-        let mut passed = None;
+        let (dt, mut passed) = (f64::from(params.dt), Vec::new());
+        let mut pass = |Waypoints { first, count }| {
+            passed.extend((first..first + count).map(|waypoint| waypoint % track.waypoint_count));
+        };
+        if !std::mem::replace(&mut slot.has_started, true) {
+            pass(Waypoints { first: 0, count: track.at_start });
+        }
         let mut along_m = track.segments[slot.segment].progress_m(body.position);
         for _ in 0..track.segments.len() {
             if along_m < track.segments[slot.segment].length_m
@@ -70,8 +91,9 @@ impl PatternGroup {
             {
                 break;
             }
-            passed = passed.or(track.segments[slot.segment].waypoint);
+            pass(track.segments[slot.segment].waypoints);
             slot.segment = (slot.segment + 1) % track.segments.len();
+            slot.laps_m += if slot.segment == 0 { track.length_m } else { 0.0 };
             along_m = track.segments[slot.segment].progress_m(body.position);
         }
         let segment = &track.segments[slot.segment];
@@ -79,7 +101,7 @@ impl PatternGroup {
         let speed_mps = velocity.dot(spot.direction).max(0.0);
 
         // It lags its desired velocity, so it slows down for where it will be.
-        let lag_m = speed_mps * RESPONSE_S;
+        let lag_m = speed_mps * PATTERN_RESPONSE_S;
         let mut desired_mps =
             profile.speed_mps.min(track.allowed_mps(slot.segment, along_m + lag_m));
         let mut left_m = track.length_m - segment.from_m - along_m;
@@ -92,11 +114,25 @@ impl PatternGroup {
         let arrives =
             !track.is_closed && !slot.has_arrived && left_m <= if stops { 1.0 } else { 0.0 };
         slot.has_arrived |= arrives;
+        if arrives {
+            // The drones behind the first stop short of the end, and perhaps of more waypoints.
+            track.segments[slot.segment..].iter().for_each(|rest| pass(rest.waypoints));
+        }
+        let has_stalled = !slot.has_arrived
+            && slot.timer.update(left_m - slot.laps_m, profile.speed_mps, params.dt);
 
         if let Some(wing) = profile.airframe.wing {
             desired_mps = desired_mps.max(wing.min_speed_mps);
         }
-        let off_track = (spot.position - body.position).reject_from_normalized(spot.direction);
+        // A track may lie on the floor or the ceiling. The guard lets a drone stay there, but not return.
+        let (limits, up_m) = (params.limits.for_drone(profile.ignores), body.position.z);
+        let inside_m = spot
+            .position
+            .z
+            .min(up_m.max(limits.ceiling_m - INSIDE_M))
+            .max(up_m.min(limits.floor_m + INSIDE_M));
+        let off_track =
+            (spot.position.with_z(inside_m) - body.position).reject_from_normalized(spot.direction);
         let desired = spot.direction * desired_mps + cross_track_correction(off_track, profile);
         // The turn that the track takes in the middle of this tick.
         let turn =
@@ -106,10 +142,10 @@ impl PatternGroup {
         } else {
             desired - velocity
         };
-        let last = track.segments[track.segments.len() - 1].waypoint.filter(|_| arrives);
         PatternStep {
-            accel: (turn + correction / RESPONSE_S).as_vec3(),
-            passed: passed.or(last),
+            accel: (turn + correction / PATTERN_RESPONSE_S).as_vec3(),
+            passed,
+            has_stalled,
             arrives,
         }
     }

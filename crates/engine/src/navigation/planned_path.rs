@@ -10,7 +10,7 @@ use swarmtrack_model::{Footprint, Ignores};
 
 use super::aggregate::GroupAggregate;
 use crate::fleet::{Profile, Profiles};
-use crate::params::Params;
+use crate::params::{LoiterTurn, Params};
 use crate::zones::Zones;
 
 /// The least that a multirotor's path keeps from a wall. A gap of three times this is always open.
@@ -38,17 +38,16 @@ impl GroupSpec {
             cruise_mps: profile.speed_mps,
             climb_mps: profile.airframe.max_climb_mps,
             turn_mps2: profile.airframe.max_turn_mps2(),
-            loiter_radius_m: profile
-                .airframe
-                .wing
-                .map_or(0.0, |_| profile.speed_mps * params.turn.radius_s),
+            loiter_radius_m: profile.airframe.wing.map_or(0.0, |_| {
+                profile.speed_mps * LoiterTurn::of(&profile.airframe, params.dt).radius_s
+            }),
             ignores: profile.ignores,
         }
     }
 
-    fn of_aggregate(aggregate: &GroupAggregate, footprint: Footprint) -> Self {
+    fn of_aggregate(aggregate: &GroupAggregate) -> Self {
         Self {
-            footprint,
+            footprint: aggregate.footprint,
             cruise_mps: aggregate.cruise_mps.into(),
             climb_mps: aggregate.climb_mps.into(),
             turn_mps2: aggregate.turn_mps2.into(),
@@ -116,12 +115,13 @@ impl PlannedPath {
     /// Plans for a group that makes for `goal`. Also returns what cut the group off, if anything did.
     pub fn plan(
         goal: DVec3,
-        (aggregate, footprint): (&GroupAggregate, Footprint),
+        aggregate: &GroupAggregate,
         zones: &Zones,
         limits: &Limits,
         planner: &mut Planner,
     ) -> (Self, Option<Blocked>) {
-        let group_spec = GroupSpec::of_aggregate(aggregate, footprint);
+        let group_spec = GroupSpec::of_aggregate(aggregate);
+        let footprint = group_spec.footprint;
         let (view, requirements) = (zones.view(aggregate.ignores), group_spec.requirements(limits));
         let wide_m = requirements.clearances[0].side_m;
         // A group's center may be in a zone, or beyond a wall, that none of its drones is.

@@ -1,28 +1,33 @@
 //! One group's progress along its route, and the velocity that it flies.
+//!
+//! It follows the line by pure pursuit (Coulter 1992): it steers for a point a little ahead on its leg,
+//! and turns onto the next leg once the waypoint is that near. So it holds the leg's height and returns
+//! to the line after a disturbance, and a run of close or repeated waypoints is flown as one curve.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 use swarmtrack_airspace::{Blocked, Limits, Planner};
-use swarmtrack_model::{AtEnd, Footprint};
+use swarmtrack_model::Footprint;
+use swarmtrack_spatial::Slot;
 
 use super::aggregate::GroupAggregate;
 use super::planned_path::PlannedPath;
+use super::progress::ProgressTimer;
+use super::route::Route;
 use super::setpoint::Setpoint;
-use super::traffic::Intent;
-use super::wings;
-use crate::fleet::{NavGroupId, Profiles};
+use super::traffic::{Intent, TrafficState};
+use super::{multirotors, wings};
+use crate::fleet::{Fleet, NavGroupId, Profiles};
 use crate::params::{Params, RESPONSE_S};
 use crate::zones::Zones;
 
-/// A group plans its turns and stops at this share of its airframe's limit. The rest is left for flocking.
-const ACCEL_SHARE: f64 = 0.6;
-
-/// A waypoint is reached from at most this far.
-const CAPTURE_M: f64 = 12.0;
-
 /// A group that is near its waypoint and gets no nearer for this long has come as close as it can.
 const PATIENCE_S: f64 = 6.0;
+
+/// A group turns at no more waypoints than this before it has flown past the first of them.
+const MOST_UNPASSED: usize = 256;
 
 /// A place to hold at, as the bits of its coordinates, so that it can be a key.
 pub(super) type Destination = [u64; 3];
@@ -34,97 +39,318 @@ pub(super) struct HoldPoint {
     pub radius_m: f64,
 }
 
-/// What a group has done in one tick.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct RouteProgress {
-    pub reached: Option<usize>,
-    pub has_arrived: bool,
-    pub ending: Option<Ending>,
+/// A waypoint, and the space around it in which a drone counts as having got there.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Visit {
+    pub waypoint: usize,
+    pub place: DVec3,
+    pub radius_m: f64,
 }
 
-/// What becomes of the drones of a group that has finished.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Ending {
-    /// They hold with this group, which was there first.
-    Join(NavGroupId),
-    Roam,
-    Despawn,
+impl Visit {
+    /// Divides these drones into those that are there and those that are not.
+    pub fn divide(&self, slots: &[Slot], fleet: &Fleet) -> (Vec<Slot>, Vec<Slot>) {
+        slots.iter().partition(|&&slot| fleet.position(slot).distance(self.place) <= self.radius_m)
+    }
+}
+
+/// What a group has done in one tick.
+#[derive(Clone, Debug, Default)]
+pub(super) struct RouteProgress {
+    /// The waypoints that it has flown past, other than the last.
+    pub passed: Vec<Visit>,
+    pub arrival: Option<Visit>,
+    /// A group that already holds at the same place, and that this one is to join.
+    pub joins: Option<NavGroupId>,
+    pub has_stalled: bool,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct RouteGroup {
-    /// Empty for a group that has been told to hold, until it knows where it can stop.
-    pub route: Arc<[DVec3]>,
-    pub at_end: AtEnd,
-    /// The waypoint ahead.
+    /// None for a group that has been told to hold, until it knows where it can stop.
+    pub route: Option<Arc<Route>>,
+    /// The waypoint at the end of its leg.
     next: usize,
-    /// Whether the place that it chose to stop at has yet to be checked against the zones.
-    is_unplaced: bool,
-    /// Eased toward the waypoint. It starts as the drones' own mean velocity.
+    /// Where that leg starts. None stands for wherever the group is now.
+    leg_start: Option<DVec3>,
+    /// The speed to slow down to by the end of the leg, once that has been worked out.
+    exit_mps: Option<f64>,
+    /// It turns before a waypoint, so these are the ones that it has yet to fly past.
+    unpassed: VecDeque<Visit>,
+    /// Eased toward what it desires. It starts as the drones' own mean velocity.
     velocity: Option<DVec3>,
-    nearest_m: f64,
-    stalled_s: f64,
-    /// What it would do with no other group around.
-    pub intent: Intent,
-    /// Added to that, to pass other groups.
-    pub swerve: DVec2,
+    timer: ProgressTimer,
+    pub traffic: TrafficState,
     /// The footprint for this many drones with this profile.
-    room: Option<(u32, u32, Footprint)>,
+    footprint: Option<(u32, u32, Footprint)>,
     /// None while there is no zone or boundary.
     pub planned: Option<Box<PlannedPath>>,
 }
 
 impl RouteGroup {
-    pub fn new(route: Arc<[DVec3]>, at_end: AtEnd) -> Self {
+    pub fn new(route: Option<Arc<Route>>) -> Self {
+        let (next, leg_start, exit_mps, unpassed, velocity, timer, traffic, footprint, planned) =
+            Default::default();
         Self {
             route,
-            at_end,
-            next: 0,
-            is_unplaced: false,
-            velocity: None,
-            nearest_m: f64::MAX,
-            stalled_s: 0.0,
-            intent: Intent::default(),
-            swerve: DVec2::ZERO,
-            room: None,
-            planned: None,
+            next,
+            leg_start,
+            exit_mps,
+            unpassed,
+            velocity,
+            timer,
+            traffic,
+            footprint,
+            planned,
         }
     }
 
-    /// A group for some of its drones, which goes on from the same waypoint.
+    /// A group for some of its drones, which heads for the same waypoint from where they are.
     pub fn split_off(&self) -> Self {
-        Self { next: self.next, ..Self::new(Arc::clone(&self.route), self.at_end) }
+        let mut timer = self.timer;
+        timer.change_path();
+        Self { next: self.next, timer, ..Self::new(self.route.clone()) }
+    }
+
+    pub fn footprint(&mut self, aggregate: &GroupAggregate, profiles: &Profiles) -> Footprint {
+        let GroupAggregate { count, profile, .. } = *aggregate;
+        if self.footprint.is_some_and(|known| (known.0, known.1) != (count, profile)) {
+            (self.footprint, self.exit_mps) = (None, None);
+        }
+        let measure = || (count, profile, profiles.footprint(profiles.get(profile), count));
+        self.footprint.get_or_insert_with(measure).2
+    }
+
+    pub fn is_cut_off(&self) -> bool {
+        self.planned.as_ref().is_some_and(|planned| planned.waiting_s.is_some())
+    }
+
+    /// The place where it holds or is about to.
+    pub fn destination(&self) -> Option<Destination> {
+        let route = self.route.as_ref().filter(|route| {
+            route.stops() && route.after(self.next).is_none() && !self.is_cut_off()
+        })?;
+        Some(route.waypoints[self.next].to_array().map(f64::to_bits))
+    }
+
+    /// Its route. A group that was told to hold chooses its place now.
+    pub fn route(&mut self, aggregate: &GroupAggregate, zones: &Zones) -> Arc<Route> {
+        let choose = || {
+            let (center, velocity) = (aggregate.center(), aggregate.velocity());
+            let place = if aggregate.has_wings() {
+                // Wings are on their orbit already if its center is to their right.
+                center
+                    - velocity.truncate().normalize_or_zero().perp().extend(0.0)
+                        * wings::orbit_m(aggregate)
+            } else {
+                let braking_s = velocity.length() / (2.0 * multirotors::braking_mps2(aggregate));
+                center + velocity * (braking_s + 2.0 * f64::from(RESPONSE_S))
+            };
+            // It was told to stop, not to fly around a wall.
+            let is_clear = zones.view(aggregate.ignores).is_clear(aggregate.member, place, 0.01);
+            Route::to(if is_clear { place } else { aggregate.member })
+        };
+        Arc::clone(self.route.get_or_insert_with(choose))
     }
 
     /// Plans its path to the waypoint ahead, if it has none that is still good. Returns that waypoint
     /// and what is in the way, if it is cut off.
     pub fn plan_path(
         &mut self,
+        route: &Route,
         aggregate: &GroupAggregate,
-        footprint: Footprint,
         (zones, params): (&Zones, &Params),
         planner: &mut Planner,
     ) -> Option<(usize, Blocked)> {
-        if std::mem::take(&mut self.is_unplaced)
-            && !zones.view(aggregate.ignores).is_clear(aggregate.member, self.route[0], 0.01)
-        {
-            // It was told to stop, not to fly around a wall.
-            self.route = Arc::new([aggregate.member]);
+        if self.planned.take_if(|planned| planned.is_stale(zones, params.dt.into())).is_some() {
+            self.leg_start = None;
+            self.timer.change_path();
         }
-        self.planned.take_if(|planned| planned.is_stale(zones, params.dt.into()));
-        if self.planned.is_some() || self.route.is_empty() || zones.obstacles.is_empty() {
+        if self.planned.is_some() || zones.obstacles.is_empty() {
             return None;
         }
-        let goal = self.goal(aggregate, footprint, &params.limits);
-        let (planned, why) =
-            PlannedPath::plan(goal, (aggregate, footprint), zones, &params.limits, planner);
+        let goal = self.goal(route, aggregate, &params.limits);
+        let (planned, why) = PlannedPath::plan(goal, aggregate, zones, &params.limits, planner);
         self.planned = Some(Box::new(planned));
-        (self.nearest_m, self.stalled_s) = (f64::MAX, 0.0);
         why.map(|why| (self.next, why))
     }
 
-    fn is_cut_off(&self) -> bool {
-        self.planned.as_ref().is_some_and(|planned| planned.waiting_s.is_some())
+    /// Moves on along the route as far as the group has come. `hold_point` is another group at its
+    /// destination, and `spread_m` is how far from its center its drones ordinarily are.
+    pub fn advance(
+        &mut self,
+        route: &Route,
+        aggregate: &GroupAggregate,
+        spread_m: f64,
+        hold_point: Option<&HoldPoint>,
+        (zones, params): (&Zones, &Params),
+    ) -> RouteProgress {
+        let mut progress = RouteProgress::default();
+        let (center, limits) = (aggregate.center(), &params.limits);
+        let left_m = |group: &Self| {
+            let direct_m = group.goal(route, aggregate, limits).distance(center);
+            group.onward(aggregate).map_or(direct_m, |onward| onward.length().max(direct_m))
+        };
+        // Near enough that the flocks touch, which is as near as they can get without pushing.
+        let hold_point = hold_point.filter(|other| {
+            left_m(self) < other.radius_m + 0.5 * aggregate.footprint.radius_m + 12.0
+        });
+        progress.joins = hold_point.map(|other| other.group);
+        if aggregate.is_holding {
+            return progress;
+        }
+        // A group that is cut off has no distance to count down.
+        let counted_m = if self.is_cut_off() { f64::MAX } else { left_m(self) };
+        progress.has_stalled = self.timer.update(counted_m, aggregate.cruise_mps.into(), params.dt);
+
+        while !self.is_cut_off() && self.unpassed.len() < MOST_UNPASSED.min(route.waypoints.len()) {
+            let place = self.goal(route, aggregate, limits);
+            let is_in_sight = || {
+                zones.obstacles.is_empty()
+                    || [center, aggregate.member]
+                        .iter()
+                        .any(|&from| zones.view(aggregate.ignores).is_clear(from, place, 1e-3))
+            };
+            if hold_point.is_none()
+                && !(self.is_at(route, aggregate, (place, left_m(self)), spread_m) && is_in_sight())
+            {
+                break;
+            }
+            let radius_m = spread_m + hold_point.map_or(0.0, |other| other.radius_m);
+            let visit = Visit { waypoint: self.next, place, radius_m };
+            self.timer = ProgressTimer::default();
+            let Some(next) = route.after(self.next) else {
+                progress.arrival = Some(visit);
+                break;
+            };
+            self.unpassed.push_back(visit);
+            (self.next, self.leg_start, self.exit_mps, self.planned) =
+                (next, Some(place), None, None);
+        }
+        let is_behind = |visit: &mut Visit| {
+            progress.arrival.is_some() || (visit.place - center).dot(aggregate.velocity()) <= 0.0
+        };
+        while let Some(visit) = self.unpassed.pop_front_if(is_behind) {
+            progress.passed.push(visit);
+        }
+        progress
+    }
+
+    /// Whether it is time to turn onto the next leg, or at the last waypoint to arrive.
+    fn is_at(
+        &self,
+        route: &Route,
+        aggregate: &GroupAggregate,
+        (goal, left_m): (DVec3, f64),
+        spread_m: f64,
+    ) -> bool {
+        let (center, cruise_mps) = (aggregate.center(), f64::from(aggregate.cruise_mps));
+        let (idle_s, leg) = (f64::from(self.timer.idle_s), goal - self.leg_start.unwrap_or(center));
+        let is_last = route.after(self.next).is_none();
+        // It may have swerved for traffic, and should not turn back for a near miss.
+        let is_past = (center - goal).dot(leg) > 0.0 && left_m < 0.75 * spread_m;
+        let ahead_m = if self.onward(aggregate).is_some() {
+            left_m
+        } else {
+            goal.distance(lead_point(aggregate))
+        };
+        if aggregate.has_wings() {
+            // Wings cannot creep up on it, so after two more circles they take what they got.
+            let lap_s = std::f64::consts::TAU * wings::turn_radius_m(aggregate) / cruise_mps;
+            let has_tried = idle_s > 2.0 * lap_s && left_m < 0.75 * spread_m;
+            let turn_m = if is_last { 12.0 } else { wings::lookahead_m(aggregate) };
+            // A wing that has not made the height yet has to circle for it.
+            let is_level = (goal.z - center.z).abs() < 12.0 + 0.2 * turn_m;
+            return has_tried || (is_level && (is_past || ahead_m < turn_m));
+        }
+        let turnabout_s = 2.0 * cruise_mps / multirotors::accel_mps2(aggregate);
+        let is_blocked = idle_s > PATIENCE_S + turnabout_s && left_m < 0.75 * spread_m;
+        let is_near = if is_last {
+            left_m < multirotors::capture_m(aggregate) * if route.stops() { 0.6 } else { 1.0 }
+        } else {
+            let speed_mps = aggregate.velocity().length();
+            ahead_m
+                < multirotors::turn_distance_m(
+                    aggregate,
+                    speed_mps,
+                    route.sharpness(self.next, leg),
+                )
+        };
+        is_near || is_blocked || (is_past && !(is_last && route.stops()))
+    }
+
+    /// What it asks of its drones in this tick.
+    pub fn setpoint(
+        &mut self,
+        route: &Route,
+        aggregate: &GroupAggregate,
+        is_holding: bool,
+        params: &Params,
+    ) -> Setpoint {
+        let (center, dt) = (aggregate.center(), f64::from(params.dt));
+        let goal = self.goal(route, aggregate, &params.limits);
+        let velocity = *self.velocity.get_or_insert(aggregate.velocity());
+        let (onward, stays) = (self.onward(aggregate), is_holding || self.is_cut_off());
+        // Near walls only the planned path is known to be clear, and not the leg.
+        if stays || self.planned.as_ref().is_some_and(|planned| !planned.is_open) {
+            self.leg_start = None;
+        }
+        let leg = (*self.leg_start.get_or_insert(center), goal);
+        let from = lead_point(aggregate) - self.traffic.offset.extend(0.0);
+
+        let desired = if aggregate.has_wings() {
+            let circles = stays && onward.is_none();
+            let lookahead =
+                (wings::lookahead_m(aggregate), velocity.length(), wings::accel_mps2(aggregate));
+            let to_aim =
+                if circles { goal - center } else { aim_on_leg(leg, from, lookahead) - from };
+            wings::desired_velocity(onward.unwrap_or(to_aim), aggregate, circles)
+        } else {
+            let lookahead_m = multirotors::lookahead_m(aggregate, velocity.length());
+            let lookahead = (lookahead_m, velocity.length(), multirotors::accel_mps2(aggregate));
+            let to_aim = onward.unwrap_or_else(
+                || if stays { goal } else { aim_on_leg(leg, from, lookahead) } - from,
+            );
+            let exit_mps = *self.exit_mps.get_or_insert_with(|| {
+                let allowed_mps =
+                    |sharpness, slope| multirotors::allowed_mps(aggregate, sharpness, slope);
+                route.speed_at_mps(
+                    (self.next, goal - leg.0),
+                    multirotors::braking_mps2(aggregate),
+                    allowed_mps,
+                )
+            });
+            let left_m = onward.unwrap_or(goal - from).length();
+            multirotors::desired_velocity(
+                aggregate,
+                velocity,
+                to_aim,
+                (left_m, if stays { 0.0 } else { exit_mps }),
+            )
+        };
+        let along = if stays {
+            desired
+        } else {
+            onward.unwrap_or(goal - center).normalize_or_zero() * desired.length()
+        };
+        let desired =
+            self.traffic.steer(Intent::of(aggregate, goal, along.truncate(), stays), desired, dt);
+        let ease = if aggregate.has_wings() { wings::ease } else { multirotors::ease };
+        let velocity = self.velocity.insert(ease(velocity, desired, aggregate, dt)).as_vec3();
+
+        // A group that gives way lets itself be pushed apart, so nobody is called back.
+        let slack = if self.traffic.is_yielding() { 10.0 } else { 1.0 };
+        Setpoint {
+            east_mps: velocity.x,
+            north_mps: velocity.y,
+            up_mps: velocity.z,
+            center_east_m: center.x as f32,
+            center_north_m: center.y as f32,
+            center_up_m: center.z as f32,
+            radius_m: (slack * (1.1 * aggregate.footprint.radius_m + 3.0)) as f32,
+            half_height_m: (1.3 * aggregate.footprint.half_height_m + 3.0) as f32,
+            wander_gain: 0.5 + 1.1 * (velocity.length() / aggregate.cruise_mps.max(0.01)).min(1.0),
+        }
     }
 
     /// See [`PlannedPath::onward`].
@@ -132,212 +358,12 @@ impl RouteGroup {
         self.planned.as_ref()?.onward(aggregate.center())
     }
 
-    pub fn footprint(&mut self, aggregate: &GroupAggregate, profiles: &Profiles) -> Footprint {
-        self.room.take_if(|&mut (count, profile, _)| {
-            (count, profile) != (aggregate.count, aggregate.profile)
-        });
-        let measure = || {
-            (
-                aggregate.count,
-                aggregate.profile,
-                profiles.footprint(profiles.get(aggregate.profile), aggregate.count),
-            )
-        };
-        self.room.get_or_insert_with(measure).2
-    }
-
-    /// The place where it holds or is about to.
-    pub fn destination(&self) -> Option<Destination> {
-        let place = self
-            .route
-            .get(self.next)
-            .filter(|_| self.following().is_none() && self.stops() && !self.is_cut_off())?;
-        Some(place.to_array().map(f64::to_bits))
-    }
-
-    /// Moves on to the next waypoint if it is time. `hold_point` is another group at its destination.
-    pub fn progress(
-        &mut self,
-        aggregate: &GroupAggregate,
-        footprint: Footprint,
-        hold_point: Option<&HoldPoint>,
-        limits: &Limits,
-        dt: f64,
-    ) -> RouteProgress {
-        if self.route.is_empty() {
-            self.is_unplaced = true;
-            let braking_s = aggregate.velocity().length()
-                / (1.6 * ACCEL_SHARE * f64::from(aggregate.accel_mps2));
-            let stop = aggregate.center()
-                + aggregate.velocity() * (braking_s + 2.0 * f64::from(RESPONSE_S));
-            // Wings are on their orbit already if its center is to their right.
-            let inward = -aggregate.velocity().truncate().normalize_or_zero().perp().extend(0.0);
-            self.route = Arc::new([if aggregate.has_wings() {
-                aggregate.center() + inward * wings::orbit_m(aggregate)
-            } else {
-                stop
-            }]);
-        }
-        if self.is_cut_off() {
-            return RouteProgress::default();
-        }
-        let distance_m = self
-            .goal(aggregate, footprint, limits)
-            .distance(aggregate.center())
-            .max(self.onward(aggregate).map_or(0.0, DVec3::length));
-        // Near enough that the flocks touch, which is as near as they can get without pushing.
-        let hold_point = hold_point.filter(|hold_point| {
-            distance_m < hold_point.radius_m + 0.5 * footprint.radius_m + CAPTURE_M
-        });
-        let joining = hold_point.map(|hold_point| Ending::Join(hold_point.group));
-        if aggregate.is_holding {
-            return RouteProgress { ending: joining, ..RouteProgress::default() };
-        }
-        if joining.is_none() && !self.has_reached(distance_m, aggregate, footprint, dt) {
-            return RouteProgress::default();
-        }
-        (self.nearest_m, self.stalled_s) = (f64::MAX, 0.0);
-        let reached = Some(self.next);
-        if let Some(next) = self.following() {
-            (self.next, self.planned) = (next, None);
-            return RouteProgress { reached, ..RouteProgress::default() };
-        }
-        let ending = match self.at_end {
-            AtEnd::Hold | AtEnd::Loop => joining,
-            AtEnd::Roam => Some(Ending::Roam),
-            AtEnd::Despawn => Some(Ending::Despawn),
-        };
-        RouteProgress { reached, has_arrived: true, ending }
-    }
-
-    /// What it asks of its drones in this tick.
-    pub fn setpoint(
-        &mut self,
-        aggregate: &GroupAggregate,
-        footprint: Footprint,
-        is_holding: bool,
-        limits: &Limits,
-        dt: f64,
-    ) -> Setpoint {
-        let (center, mean_velocity) = (aggregate.center(), aggregate.velocity());
-        let goal = self.goal(aggregate, footprint, limits);
-        let planned_mps2 = ACCEL_SHARE * f64::from(aggregate.accel_mps2);
-        let onward = self.onward(aggregate);
-        let to_goal = onward.unwrap_or(goal - center);
-        let desired = if aggregate.has_wings() {
-            let circles = (is_holding && onward.is_none()) || self.is_cut_off();
-            wings::desired_velocity(to_goal, aggregate, circles)
-        } else {
-            self.desired_velocity(to_goal, mean_velocity, aggregate)
-        };
-        self.intent = Intent {
-            center,
-            goal,
-            velocity: desired.truncate(),
-            footprint,
-            loiter_radius_m: aggregate.loiter_radius_m.into(),
-            gives_way: !aggregate.ignores.drones,
-        };
-        let desired = (desired + self.swerve.extend(0.0)).clamp_length_max(1.05 * desired.length());
-        let eased = self.velocity.get_or_insert(mean_velocity);
-        *eased = if aggregate.has_wings() {
-            wings::ease(*eased, desired, aggregate, dt)
-        } else {
-            *eased + (desired - *eased).clamp_length_max(planned_mps2 * dt)
-        };
-        let (velocity, center) = (eased.as_vec3(), center.as_vec3());
-        Setpoint {
-            east_mps: velocity.x,
-            north_mps: velocity.y,
-            up_mps: velocity.z,
-            center_east_m: center.x,
-            center_north_m: center.y,
-            center_up_m: center.z,
-            radius_m: (1.1 * footprint.radius_m + 3.0) as f32,
-            half_height_m: (1.3 * footprint.half_height_m + 3.0) as f32,
-            wander_gain: 0.5 + 1.1 * (velocity.length() / aggregate.cruise_mps.max(0.01)).min(1.0),
-        }
-    }
-
-    /// The waypoint after the one ahead.
-    fn following(&self) -> Option<usize> {
-        let loops = self.at_end == AtEnd::Loop && self.route.len() > 1;
-        (self.next + 1 < self.route.len() || loops).then(|| (self.next + 1) % self.route.len())
-    }
-
-    /// Whether the group stays at its last waypoint. A loop of one waypoint does.
-    fn stops(&self) -> bool {
-        matches!(self.at_end, AtEnd::Hold | AtEnd::Loop)
-    }
-
-    fn has_reached(
-        &mut self,
-        distance_m: f64,
-        aggregate: &GroupAggregate,
-        footprint: Footprint,
-        dt: f64,
-    ) -> bool {
-        let cruise_mps = f64::from(aggregate.cruise_mps);
-        if distance_m < self.nearest_m - 0.1 * cruise_mps.min(f64::from(aggregate.climb_mps)) {
-            (self.nearest_m, self.stalled_s) = (distance_m, 0.0);
-        }
-        self.stalled_s += dt;
-        if aggregate.has_wings() {
-            // Wings cannot creep up on it: they take a near pass, or what two more circles give.
-            let lap_s = std::f64::consts::TAU * wings::turn_radius_m(aggregate) / cruise_mps;
-            let has_passed = self.nearest_m < 2.0 * CAPTURE_M && distance_m > self.nearest_m;
-            let has_tried =
-                self.stalled_s > 2.0 * lap_s && self.nearest_m < 2.0 * wings::orbit_m(aggregate);
-            return has_passed || has_tried || distance_m < CAPTURE_M;
-        }
-        let turnabout_s = 2.0 * cruise_mps / (ACCEL_SHARE * f64::from(aggregate.accel_mps2));
-        let blocked = self.stalled_s > PATIENCE_S + turnabout_s
-            && distance_m < 2.0 * CAPTURE_M + footprint.radius_m;
-        // At least a tick's flight, or a fast group could step over it.
-        blocked || distance_m < cruise_mps.clamp(1.0, CAPTURE_M).max(cruise_mps * dt)
-    }
-
-    fn desired_velocity(
-        &self,
-        to_goal: DVec3,
-        mean_velocity: DVec3,
-        aggregate: &GroupAggregate,
-    ) -> DVec3 {
-        let (cruise_mps, planned_mps2) =
-            (f64::from(aggregate.cruise_mps), ACCEL_SHARE * f64::from(aggregate.accel_mps2));
-        let (direction, distance_m) = to_goal.normalize_and_length();
-        if distance_m < 1e-6 {
-            return DVec3::ZERO;
-        }
-        // The drones lag their setpoint, so slow down for where they will be.
-        let ahead_m =
-            (distance_m - mean_velocity.dot(direction).max(0.0) * f64::from(RESPONSE_S)).max(0.0);
-        let braking_mps2 = 0.8 * planned_mps2;
-        let allowed_mps = match self.following().filter(|_| !self.is_cut_off()) {
-            Some(following) => {
-                let corner_mps = corner_mps(
-                    direction,
-                    self.route[following] - self.route[self.next],
-                    planned_mps2,
-                );
-                (corner_mps * corner_mps + 2.0 * braking_mps2 * ahead_m).sqrt()
-            }
-            None if self.stops() || self.is_cut_off() => {
-                (2.0 * braking_mps2 * ahead_m).sqrt().min(0.5 * ahead_m)
-            }
-            None => cruise_mps,
-        };
-        // A steep leg is flown slower, so that it stays straight.
-        let climbable_mps = 0.85 * f64::from(aggregate.climb_mps) / direction.z.abs().max(1e-9);
-        direction * cruise_mps.min(allowed_mps).min(climbable_mps)
-    }
-
     /// The nearest place to the waypoint ahead where the group's center fits between the walls.
-    fn goal(&self, aggregate: &GroupAggregate, footprint: Footprint, limits: &Limits) -> DVec3 {
+    fn goal(&self, route: &Route, aggregate: &GroupAggregate, limits: &Limits) -> DVec3 {
         if let Some(planned) = &self.planned {
             return planned.path.end();
         }
-        let waypoint = self.route[self.next];
+        let (waypoint, footprint) = (route.waypoints[self.next], aggregate.footprint);
         if aggregate.ignores.airspace {
             return waypoint;
         }
@@ -355,8 +381,24 @@ impl RouteGroup {
     }
 }
 
-/// The speed at which a turn swings no further than about twice the capture distance off the next leg.
-fn corner_mps(direction: DVec3, next_leg: DVec3, planned_mps2: f64) -> f64 {
-    let sharpness = (1.0 - direction.dot(next_leg.normalize_or(direction))).clamp(1e-6, 1.0);
-    (4.0 * CAPTURE_M * planned_mps2 / sharpness).sqrt()
+/// Drones lag their setpoint, so it is this point ahead of their center that moves as they are told.
+fn lead_point(aggregate: &GroupAggregate) -> DVec3 {
+    aggregate.center() + aggregate.velocity() * f64::from(RESPONSE_S)
+}
+
+/// The point of a leg to steer for. From far off the leg that point is further ahead, so that the group
+/// comes back at an angle from which it can straighten out without crossing the line.
+fn aim_on_leg(
+    (start, end): (DVec3, DVec3),
+    from: DVec3,
+    (lookahead_m, speed_mps, accel_mps2): (f64, f64, f64),
+) -> DVec3 {
+    let (direction, length_m) = (end - start).normalize_and_length();
+    if length_m < 1e-3 {
+        return end;
+    }
+    let along_m = (from - start).dot(direction);
+    let off_m = from.distance(start + direction * along_m);
+    let ahead_m = lookahead_m.max(0.9 * speed_mps * (off_m / accel_mps2).sqrt());
+    start + direction * (along_m + ahead_m).clamp(0.0, length_m)
 }

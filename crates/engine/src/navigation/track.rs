@@ -3,6 +3,7 @@
 use std::f64::consts::FRAC_PI_2;
 
 use glam::DVec3;
+use swarmtrack_airspace::Limits;
 use swarmtrack_model::{AtEnd, FlockSpec, Pattern};
 
 /// Turns and stops are planned at this share of the airframe's limit. The rest corrects errors.
@@ -13,6 +14,20 @@ const CORNER_CUT_M: f64 = 12.0;
 
 /// The speed at a corner too sharp for an arc.
 const CRAWL_MPS: f64 = 0.5;
+
+/// A path that climbs or descends keeps this far inside the floor and the ceiling, and any path keeps
+/// this far inside the edge. The guard would stop a drone short of a waypoint that is any nearer.
+pub(super) const INSIDE_M: f64 = 0.7;
+
+/// Waypoints that follow each other in a path and lie on one spot. On a loop they may wrap around.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Waypoints {
+    pub first: usize,
+    pub count: usize,
+}
+
+/// A corner of a pattern.
+type Corner = (DVec3, Waypoints);
 
 /// A straight leg, or an arc of less than half a turn.
 #[derive(Clone, Copy, Debug)]
@@ -28,8 +43,8 @@ pub(super) struct Segment {
     pub limit_mps: f64,
     /// The greatest speed at its end that leaves time to slow down for what follows.
     pub exit_mps: f64,
-    /// The waypoint that its end passes.
-    pub waypoint: Option<usize>,
+    /// The waypoints that its end passes.
+    pub waypoints: Waypoints,
 }
 
 /// A point of a track.
@@ -50,7 +65,7 @@ impl Segment {
             from_m: 0.0,
             limit_mps: f64::MAX,
             exit_mps: f64::MAX,
-            waypoint: None,
+            waypoints: Waypoints::default(),
         }
     }
 
@@ -89,14 +104,24 @@ pub(crate) struct Track {
     pub is_closed: bool,
     pub length_m: f64,
     pub(super) braking_mps2: f64,
+    /// How many waypoints it has, and how many of them lie on its start.
+    pub(super) waypoint_count: usize,
+    pub(super) at_start: usize,
 }
 
 impl Track {
     /// An open pattern begins at `start`. `gap_m` is the least room that its drones need.
-    pub fn new(pattern: &Pattern, spec: &FlockSpec, start: DVec3, gap_m: f64) -> Self {
+    pub fn new(
+        pattern: &Pattern,
+        spec: &FlockSpec,
+        start: DVec3,
+        gap_m: f64,
+        limits: &Limits,
+    ) -> Self {
+        let (mut waypoint_count, mut at_start) = (0, 0);
         let is_closed = !matches!(pattern, Pattern::Path(_)) || spec.at_end == AtEnd::Loop;
         let turn_radius_m = spec.speed_mps.powi(2) / (ACCEL_SHARE * spec.airframe.max_turn_mps2());
-        let corners = |corners: Vec<(DVec3, Option<usize>)>| {
+        let corners = |corners: Vec<Corner>| {
             rounded(corners, is_closed, turn_radius_m, spec.airframe.wing.is_some())
         };
         let segments = match *pattern {
@@ -112,26 +137,43 @@ impl Track {
                 [DVec3::Y, DVec3::X, -DVec3::Y, -DVec3::X].map(quarter).into()
             }
             Pattern::Box { center, width_m, length_m } => {
-                let corner = |(x, y)| (center + DVec3::new(x * width_m, y * length_m, 0.0), None);
+                let corner = |(x, y)| {
+                    (center + DVec3::new(x * width_m, y * length_m, 0.0), Waypoints::default())
+                };
                 corners([(-0.5, 0.5), (0.5, 0.5), (0.5, -0.5), (-0.5, -0.5)].map(corner).into())
             }
             Pattern::Path(ref points) => {
-                let mut all: Vec<_> = [(start, None)]
-                    .into_iter()
-                    .chain(points.iter().copied().zip((0..).map(Some)))
-                    .collect();
+                let limits = limits.for_drone(spec.ignores);
+                let above_m =
+                    if points.iter().all(|point| point.z == start.z) { 0.0 } else { INSIDE_M };
+                let inside = |point: DVec3| {
+                    let up_m =
+                        point.z.min(limits.ceiling_m - above_m).max(limits.floor_m + above_m);
+                    point
+                        .truncate()
+                        .clamp_length_max((limits.radius_m - INSIDE_M).clamp(0.0, 1e9))
+                        .extend(up_m)
+                };
+                let mut all = vec![(inside(start), Waypoints::default())];
+                for (first, point) in points.iter().copied().map(inside).enumerate() {
+                    match all.last_mut().filter(|last| last.0.distance(point) < 1e-3) {
+                        Some((_, waypoints)) => waypoints.count += 1,
+                        None => all.push((point, Waypoints { first, count: 1 })),
+                    }
+                }
+                (waypoint_count, at_start) = (points.len(), all[0].1.count);
                 // Out and back on one line, a file of drones would meet itself head on.
                 if let (true, &[(from, _), (to, _)]) = (is_closed, all.as_slice())
                     && (spec.size * spec.copies > 1 || spec.airframe.wing.is_some())
                 {
                     let aside = right_of(to - from).normalize_or(DVec3::X)
                         * spec.airframe.wing.map_or(2.0 * gap_m, |_| 2.0 * turn_radius_m);
-                    all.extend([(to + aside, None), (from + aside, None)]);
+                    all.extend([to, from].map(|end| (inside(end + aside), Waypoints::default())));
                 }
                 corners(all)
             }
         };
-        Self::timed(segments, is_closed, spec)
+        Self { waypoint_count, at_start, ..Self::timed(segments, is_closed, spec) }
     }
 
     /// Works out each segment's speeds, which do not depend on the cruise speed: a command may change that.
@@ -140,8 +182,10 @@ impl Track {
         for segment in &mut segments {
             segment.from_m = length_m;
             length_m += segment.length_m;
-            let steepest =
-                segment.along.z.abs().max(segment.at(segment.length_m).direction.z.abs());
+            // An arc may be steeper in its middle than at its ends.
+            let slopes = (0..=4)
+                .map(|part| segment.at(segment.length_m * f64::from(part) / 4.0).direction.z.abs());
+            let steepest = slopes.fold(0.0, f64::max);
             let turning_mps = segment.to_center.map_or(f64::MAX, |to_center| {
                 (0.92 * spec.airframe.max_turn_mps2() * to_center.length()).sqrt()
             });
@@ -158,7 +202,7 @@ impl Track {
                     .min(segment.limit_mps);
             }
         }
-        Self { segments, is_closed, length_m, braking_mps2 }
+        Self { segments, is_closed, length_m, braking_mps2, waypoint_count: 0, at_start: 0 }
     }
 
     /// The segment so far along the track, the spot there, and the greatest speed at it.
@@ -181,16 +225,17 @@ fn right_of(direction: DVec3) -> DVec3 {
 }
 
 /// The legs between these corners, joined by arcs. It starts on the first leg.
+/// No two corners that follow each other are on one spot.
 fn rounded(
-    mut corners: Vec<(DVec3, Option<usize>)>,
+    mut corners: Vec<Corner>,
     is_closed: bool,
     radius_m: f64,
     is_wing: bool,
 ) -> Vec<Segment> {
-    corners.dedup_by(|one, other| one.0.distance(other.0) < 1e-3);
     if is_closed && corners.len() > 2 && corners[0].0.distance(corners[corners.len() - 1].0) < 1e-3
     {
-        corners[0].1 = corners.pop().and_then(|(_, waypoint)| waypoint);
+        let last = corners.pop().unwrap_or_default().1;
+        corners[0].1 = Waypoints { count: last.count + corners[0].1.count, ..last };
     }
     let count = corners.len();
     if count == 1 {
@@ -218,7 +263,7 @@ fn rounded(
     let mut lead_m = if is_closed { bend(count - 1).0 } else { 0.0 };
     for from in 0..count - usize::from(!is_closed) {
         let ((along, length_m), (trail_m, angle)) = (leg(from), bend(from));
-        let (corner, waypoint) = corners[(from + 1) % count];
+        let (corner, waypoints) = corners[(from + 1) % count];
         let mut straight = Segment::new(
             corners[from].0 + along * lead_m,
             along,
@@ -232,7 +277,7 @@ fn rounded(
                 Segment::new(start, along, Some(to_center), radius_m * angle / 2.0)
             };
             // In halves, so that a segment ends where the waypoint is nearest.
-            let first = Segment { waypoint, ..arc(corner - along * trail_m, along, to_center) };
+            let first = Segment { waypoints, ..arc(corner - along * trail_m, along, to_center) };
             let middle = first.at(first.length_m);
             segments.extend([
                 straight,
@@ -243,7 +288,7 @@ fn rounded(
             if angle > 1e-3 && (is_closed || from + 2 < count) {
                 straight.exit_mps = CRAWL_MPS;
             }
-            segments.push(Segment { waypoint, ..straight });
+            segments.push(Segment { waypoints, ..straight });
         }
         lead_m = trail_m;
     }

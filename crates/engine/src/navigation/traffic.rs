@@ -1,42 +1,144 @@
-//! Groups pass around each other as wholes. Flocks that fly through each other scatter.
+//! Right of way between route groups. Where there is room they pass around each other as wholes, since
+//! flocks that fly through each other scatter. Where they block each other, they take turns.
 
 use glam::{DVec2, DVec3};
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
-use swarmtrack_model::Footprint;
+use swarmtrack_model::{FlockId, Footprint};
+
+use super::aggregate::GroupAggregate;
 
 const HORIZON_S: f64 = 22.0;
 
 /// A group gives way to only its nearest few. Drones still avoid everyone.
 const MOST_AVOIDED: usize = 8;
 
-/// Groups that are smaller than this together leave it to their drones.
+/// Groups that are smaller than this together leave it to their drones, unless they are slow to stop.
 const SMALL_M: f64 = 18.0;
+const LONG_BRAKING_M: f64 = 40.0;
 
 const GAP_M: f64 = 14.0;
+
+/// Once nobody is in its way, a group's offset from its line fades with this time constant.
+const RETURN_S: f64 = 5.0;
+
+/// A group that has hardly moved for this long is blocked.
+const BLOCKED_S: f64 = 8.0;
+
+/// A group waits for another for at most this long at a time. It then presses on, in case the other
+/// is held up by something else, and so that it does not wait for good.
+const MOST_YIELDING_S: f64 = 45.0;
 
 /// A group as the others see it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Intent {
-    pub center: DVec3,
-    pub goal: DVec3,
+    center: DVec3,
+    goal: DVec3,
     /// Straight for the goal. Predicting from swerved velocities would make groups dither.
-    pub velocity: DVec2,
+    velocity: DVec2,
+    actual_velocity: DVec2,
     pub footprint: Footprint,
+    extent_m: f64,
+    braking_m: f64,
     /// The radius of its wings' fallback, which lies to their right.
-    pub loiter_radius_m: f64,
-    pub gives_way: bool,
+    loiter_radius_m: f64,
+    flock: FlockId,
+    gives_way: bool,
+    /// Whether it is holding, or waiting for a path.
+    stays: bool,
 }
 
-/// Sets each group's swerve, given its intent.
-pub(super) fn give_way(groups: Vec<(Intent, &mut DVec2)>) {
-    let place = |intent: &Intent| intent.center.truncate().to_array();
-    let places = groups.iter().map(|(intent, _)| GeomWithData::new(place(intent), *intent));
-    let places = RTree::bulk_load(places.collect());
-    for (own, result) in groups {
-        let others = places.nearest_neighbor_iter(place(&own)).take(MOST_AVOIDED + 1);
-        let sum: DVec2 = others.filter_map(|other| swerve(&own, &other.data)).sum();
-        *result = sum.clamp_length_max(0.7 * own.velocity.length());
+impl Intent {
+    pub fn of(aggregate: &GroupAggregate, goal: DVec3, velocity: DVec2, stays: bool) -> Self {
+        Self {
+            center: aggregate.center(),
+            goal,
+            velocity,
+            actual_velocity: aggregate.velocity().truncate(),
+            footprint: aggregate.footprint,
+            extent_m: aggregate.extent_m(),
+            braking_m: velocity.length_squared() / f64::from(2.0 * aggregate.accel_mps2),
+            loiter_radius_m: aggregate.loiter_radius_m.into(),
+            flock: aggregate.flock,
+            gives_way: !aggregate.ignores.drones,
+            stays,
+        }
+    }
+}
+
+/// What other groups make one group do.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct TrafficState {
+    pub intent: Intent,
+    /// The sideways velocity with which it passes them.
+    pub swerve: DVec2,
+    /// How far that has taken it off its line. It follows the line as if that had moved with it.
+    pub offset: DVec2,
+    blocked_s: f64,
+    /// How long it has been waiting for another group to pass, if it is.
+    yielding_s: Option<f64>,
+}
+
+impl TrafficState {
+    pub fn is_yielding(&self) -> bool {
+        self.yielding_s.is_some()
+    }
+
+    /// Takes this tick's intent, and returns the desired velocity as traffic changes it.
+    pub fn steer(&mut self, intent: Intent, desired: DVec3, dt: f64) -> DVec3 {
+        self.intent = intent;
+        let is_held_up = !intent.stays
+            && intent.loiter_radius_m == 0.0
+            && intent.actual_velocity.dot(intent.velocity) < 0.1 * intent.velocity.length_squared();
+        self.blocked_s = if is_held_up {
+            self.blocked_s + dt
+        } else {
+            (self.blocked_s.min(BLOCKED_S) - dt).max(0.0)
+        };
+        self.offset +=
+            if self.swerve == DVec2::ZERO { -self.offset / RETURN_S } else { self.swerve } * dt;
+        // The waypoint itself is not to be missed.
+        self.offset = self.offset.clamp_length_max(0.4 * intent.center.distance(intent.goal));
+        if let Some(yielding_s) = &mut self.yielding_s {
+            *yielding_s += dt;
+            return DVec3::ZERO;
+        }
+        (desired + self.swerve.extend(0.0)).clamp_length_max(1.05 * desired.length())
+    }
+
+    /// Whether it should wait for another group. The flock that comes first in the mission goes first.
+    fn yields_to(&self, other: &Self) -> bool {
+        let (own, their) = (&self.intent, &other.intent);
+        let is_oncoming = own.velocity.dot(their.velocity)
+            < 0.3 * own.velocity.length() * their.velocity.length();
+        let touches =
+            own.center.distance(their.center) < (own.extent_m + their.extent_m) / 2.0 + 1.5 * GAP_M;
+        let is_due = match self.yielding_s {
+            Some(yielding_s) => yielding_s < MOST_YIELDING_S,
+            None => self.blocked_s >= BLOCKED_S && other.blocked_s >= BLOCKED_S / 2.0,
+        };
+        is_due && their.flock < own.flock && !their.stays && !own.stays && is_oncoming && touches
+    }
+}
+
+/// Decides for each group how it swerves, and whether it waits.
+pub(super) fn give_way(groups: Vec<&mut TrafficState>) {
+    let before: Vec<TrafficState> = groups.iter().map(|state| **state).collect();
+    let place = |state: &TrafficState| state.intent.center.truncate().to_array();
+    let places = RTree::bulk_load(
+        before.iter().map(|state| GeomWithData::new(place(state), state)).collect(),
+    );
+    for own in groups {
+        let (mut sum, mut yields) = (DVec2::ZERO, false);
+        for other in places.nearest_neighbor_iter(place(own)).take(MOST_AVOIDED + 1) {
+            sum += swerve(&own.intent, &other.data.intent).unwrap_or_default();
+            yields |= own.yields_to(other.data);
+        }
+        own.swerve = sum.clamp_length_max(0.7 * own.intent.velocity.length());
+        if own.is_yielding() && !yields {
+            own.blocked_s = 0.0;
+        }
+        own.yielding_s = yields.then(|| own.yielding_s.unwrap_or(0.0));
     }
 }
 
@@ -48,7 +150,7 @@ fn swerve(own: &Intent, other: &Intent) -> Option<DVec2> {
     let when_s = gap.dot(ahead) / closing_mps;
     let own_mps = own.velocity.length();
     let loiter_radius_m = own.loiter_radius_m.max(other.loiter_radius_m);
-    let meets = own.gives_way && both_m + loiter_radius_m > SMALL_M
+    let meets = own.gives_way && (both_m + loiter_radius_m > SMALL_M || own.braking_m > LONG_BRAKING_M)
         && closing_mps > 0.3 * own_mps
         && (0.0..HORIZON_S).contains(&when_s)
         && (other.center.z - own.center.z).abs() < own.footprint.half_height_m + other.footprint.half_height_m + GAP_M
@@ -57,7 +159,7 @@ fn swerve(own: &Intent, other: &Intent) -> Option<DVec2> {
     if !meets {
         return None;
     }
-    // Aircraft keep right, so each has the other to its left, unless that is well out of its path.
+    // Aircraft keep right, so each has the other to its left, unless that is well out of its way.
     let (clear_m, to_the_left_m) = (both_m + GAP_M + 0.4 * loiter_radius_m, gap.dot(ahead.perp()));
     // Passing the other way, the wings' circles must clear too.
     let circles_m = 2.0 * (own.loiter_radius_m + other.loiter_radius_m);

@@ -9,7 +9,17 @@ const ACCEL_SHARE: f64 = 0.65;
 
 /// The radius of a group's turns.
 pub(super) fn turn_radius_m(aggregate: &GroupAggregate) -> f64 {
-    f64::from(aggregate.cruise_mps).powi(2) / (ACCEL_SHARE * f64::from(aggregate.turn_mps2))
+    f64::from(aggregate.cruise_mps).powi(2) / accel_mps2(aggregate)
+}
+
+/// How far ahead on its leg a group steers for, and how far before a waypoint it turns. It then passes
+/// a right-angled corner about as far inside as it swings out on the next leg.
+pub(super) fn lookahead_m(aggregate: &GroupAggregate) -> f64 {
+    (0.7 * turn_radius_m(aggregate)).max(2.0 * f64::from(aggregate.cruise_mps))
+}
+
+pub(super) fn accel_mps2(aggregate: &GroupAggregate) -> f64 {
+    ACCEL_SHARE * f64::from(aggregate.turn_mps2)
 }
 
 /// The radius of the circle that a group's center flies around the place where it holds.
@@ -17,7 +27,7 @@ pub(super) fn orbit_m(aggregate: &GroupAggregate) -> f64 {
     1.25 * turn_radius_m(aggregate)
 }
 
-/// Toward a waypoint, or clockwise around it. Clockwise, the guard's own circle lies inside the orbit.
+/// Toward a point, or clockwise around it. Clockwise, the guard's own circle lies inside the orbit.
 pub(super) fn desired_velocity(to_goal: DVec3, aggregate: &GroupAggregate, circles: bool) -> DVec3 {
     let course = aggregate.velocity().truncate().normalize_or(DVec2::Y);
     let (toward, range_m) = (to_goal.truncate().normalize_or(course), to_goal.truncate().length());

@@ -27,7 +27,10 @@ pub(super) fn line_up(
     let (pattern, track) =
         match last_track.take().filter(|(name, ..)| shares_track && *name == spec.name) {
             Some((_, pattern, track)) => (pattern, track),
-            None => (Arc::new(pattern.clone()), Arc::new(Track::new(pattern, spec, start, gap_m))),
+            None => (
+                Arc::new(pattern.clone()),
+                Arc::new(Track::new(pattern, spec, start, gap_m, &taken.params.limits)),
+            ),
         };
     *last_track = Some((spec.name.clone(), Arc::clone(&pattern), Arc::clone(&track)));
 
@@ -52,12 +55,16 @@ pub(super) fn line_up(
         let direction = (course * spot.direction.truncate().length()).extend(spot.direction.z);
         let velocity = match spec.airframe.wing {
             Some(_) => (course * spec.speed_mps).extend(0.0),
-            None => direction * spec.speed_mps.min(allowed_mps),
+            None => {
+                let climbable_mps =
+                    0.98 * spec.airframe.max_climb_mps / direction.z.abs().max(1e-9);
+                direction * spec.speed_mps.min(allowed_mps).min(climbable_mps)
+            }
         };
         // A track that loops has its first corner rounded, which must not move a stated start.
         let position = if rank == front && !is_ring { start } else { spot.position };
         taken.pin(Placed::new(request, position, velocity, course), padding_m)?;
-        slots.push(PatternSlot { segment, short_m: rank * gap_m, has_arrived: false });
+        slots.push(PatternSlot::new(segment, rank * gap_m));
     }
     Ok(PatternGroup { pattern, track, at_end: spec.at_end, slots })
 }

@@ -15,10 +15,10 @@ pub(crate) struct Fallback {
 }
 
 impl Fallback {
-    pub fn new(airframe: &Airframe, turn: LoiterTurn) -> Self {
+    pub fn new(airframe: &Airframe, dt: f32) -> Self {
         Self {
             rate_mps2: airframe.max_accel_mps2 as f32 * HEADROOM,
-            turn: airframe.wing.map(|_| turn),
+            turn: airframe.wing.map(|_| LoiterTurn::of(airframe, dt)),
         }
     }
 

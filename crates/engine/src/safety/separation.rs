@@ -52,9 +52,18 @@ pub(crate) fn fallbacks_are_clear(
         let middle = center.extend(trajectory.position.z) + run / 2.0;
         (middle, arm, run.truncate().length() / 2.0 + circle_slack_m, run.z.abs() / 2.0)
     };
+    let is_in_step = one.fallback.turn == other.fallback.turn;
     let ((middle, arm, across_m, up_m), other) = (envelope(one), envelope(other));
     let gap = other.0 - middle;
-    let across_m = (gap.truncate().length() - arm.distance(other.1)).abs() - across_m - other.2;
+    let centers_m = gap.truncate().length();
+    let circles_m = if is_in_step {
+        (centers_m - arm.distance(other.1)).abs()
+    } else {
+        // In time they come to every pair of points of their circles. A multirotor's has no size.
+        let (radius_m, other_m) = (arm.length(), other.1.length());
+        (centers_m - radius_m - other_m).max((radius_m - other_m).abs() - centers_m)
+    };
+    let across_m = circles_m - across_m - other.2;
     let up_m = gap.z.abs() - up_m - other.3;
     DVec2::new(across_m, up_m).max(DVec2::ZERO).length() >= distance_m + MARGIN_M
 }

@@ -9,7 +9,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Vec3;
-use swarmtrack_model::{DroneId, FlightEventKind, FlockId, FlockSpec, Rng, Roster, Start};
+use swarmtrack_model::{
+    DroneId, FlightEventKind, FlockId, FlockSpec, FlocksWith, Rng, Roster, Start,
+};
 use swarmtrack_spatial::{Body, Slot};
 
 pub use self::error::StartError;
@@ -17,8 +19,8 @@ pub(crate) use self::queue::SpawnQueue;
 use self::queue::{PendingSpawn, SpawnEntry};
 use crate::behaviors::Leaders;
 use crate::events::EventLog;
-use crate::fleet::{DroneState, Fleet, Mode, Profile, Trigger};
-use crate::navigation::{GroupSpec, Navigation};
+use crate::fleet::{DroneState, FLOCK_KEY_BITS, Fleet, Mode, Profile, Trigger};
+use crate::navigation::{GroupSpec, Navigation, Route};
 use crate::params::Params;
 use crate::placement::{NoRoom, Packing, Placement, PlacementRequest, Placer};
 use crate::zones::Zones;
@@ -56,7 +58,7 @@ impl Spawner<'_> {
         let profile = self.fleet.profiles.intern(Profile::of(spec));
         let entry = SpawnEntry {
             spec: Arc::new(spec.clone()),
-            route: spec.route.as_slice().into(),
+            route: Route::new(&spec.route, spec.at_end),
             profile,
         };
         self.queue.add(entry, flocks, self.tick, self.params);
@@ -225,18 +227,22 @@ impl Spawner<'_> {
                 let mode = self.navigation.start_pattern(group);
                 (mode, mode)
             } else {
-                let mode = self.navigation.start_route(&route, spec.at_end);
+                let mode = self.navigation.start_route(route.as_ref());
                 if spec.leader {
                     self.leaders.add_flock(ids.clone());
                 }
                 (mode, if spec.leader { Mode::Follow } else { mode })
             };
 
-            let (kind, rng) = (self.fleet.profiles.kind(profile), request.rng.named("wander"));
+            let (kind, rng) =
+                (self.fleet.profiles.kind(profile, flock), request.rng.named("wander"));
+            let flock_bits =
+                if spec.flocks_with == FlocksWith::OwnFlock { FLOCK_KEY_BITS } else { 0 };
             let modes = std::iter::once(first).chain(std::iter::repeat(others));
             for ((id, mode), drone) in ids.zip(modes).zip(&mut placed) {
                 bodies.push(Body { position: drone.position, velocity: drone.velocity, kind });
-                let key = rng.numbered(id.number.into()).bits();
+                let key =
+                    rng.numbered(id.number.into()).bits() & !flock_bits | rng.bits() & flock_bits;
                 states.push(DroneState {
                     id,
                     key,

@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::DVec3;
 use swarmtrack_model::{FlockId, FlockSpec};
 
+use crate::navigation::Route;
 use crate::params::Params;
 
 /// A roster entry, with what its copies share.
 #[derive(Clone, Debug)]
 pub(super) struct SpawnEntry {
     pub spec: Arc<FlockSpec>,
-    pub route: Arc<[DVec3]>,
+    pub route: Option<Arc<Route>>,
     pub profile: u32,
 }
 

@@ -9,8 +9,11 @@ use swarmtrack_spatial::{
 
 use crate::batch::{BatchContext, Neighbors};
 use crate::fleet::Profiles;
+use crate::navigation::IGNORES_DRONES;
 
-const HORIZON_S: f32 = 4.0;
+/// A drone on a pattern should keep to it, so it dodges only those that it would pass within this share
+/// of its usual leeway.
+const PATTERN_LEEWAY: f32 = 0.4;
 
 /// Added to the time left, so that the push stays finite for a pair that is already close.
 const REACTION_S: f32 = 0.8;
@@ -19,14 +22,18 @@ const GAIN: f32 = 1.4;
 
 /// How drones keep clear of each other. It sees all around, and whatever the rules' weights are.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Avoidance {
+pub(crate) struct Avoidance<'a> {
+    min_separation_m: f32,
+    /// See [`crate::navigation::NavOutput::files`].
+    files: &'a [[u32; LANES]],
     /// No two drones that are further apart can come that close within the horizon.
     pub range_m: f32,
 }
 
-impl Avoidance {
-    pub fn new(profiles: &Profiles) -> Self {
-        Self { range_m: profiles.greatest_miss_m + 2.0 * profiles.greatest_speed_mps * HORIZON_S }
+impl<'a> Avoidance<'a> {
+    pub fn new(profiles: &Profiles, min_separation_m: f32, files: &'a [[u32; LANES]]) -> Self {
+        let closing_m = 2.0 * profiles.greatest_speed_mps * profiles.greatest_horizon_s;
+        Self { min_separation_m, files, range_m: profiles.greatest_miss_m + closing_m }
     }
 
     /// Lists the drones that a batch could come close to.
@@ -41,12 +48,12 @@ impl Avoidance {
         let BatchContext { simd, at, batch, .. } = *ctx;
         let place = neighbors.index.places().bounds(at);
         let motion = neighbors.velocity_bounds[at / LANES].get(at % LANES);
-        let miss_m = ctx.tuning.miss_m.reduce_max();
+        let reach = (ctx.tuning.miss_m.reduce_max(), ctx.tuning.horizon_s.reduce_max());
         nearby.start_with(simd, at, batch);
         for &block in blocks {
             let places = neighbors.index.places().blocks()[block as usize].load(simd);
             let close = Self::may_meet(
-                miss_m,
+                reach,
                 places,
                 neighbors.velocity_bounds[block as usize].load(simd),
                 place,
@@ -59,7 +66,7 @@ impl Avoidance {
                 let (places, motions) =
                     (LaneBounds::points(offsets), LaneBounds::points(other.velocity.load(simd)));
                 let close =
-                    Self::may_meet(miss_m, places, motions, place.seen_from(batch.anchor), motion);
+                    Self::may_meet(reach, places, motions, place.seen_from(batch.anchor), motion);
                 nearby.add(simd, other_at, offsets, close & other.live(simd));
             }
         }
@@ -67,7 +74,7 @@ impl Avoidance {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn may_meet<S: Simd>(
-        miss_m: f32,
+        (miss_m, horizon_s): (f32, f32),
         places: LaneBounds<S>,
         motions: LaneBounds<S>,
         place: Bounds,
@@ -75,8 +82,8 @@ impl Avoidance {
     ) -> Mask<S> {
         let (gaps, closing) = (places.minus(place), motions.minus(motion));
         let zero = Vec3s::zero(gaps.low.x.simd);
-        let low = gaps.low + closing.low.min(zero) * HORIZON_S;
-        let high = gaps.high + closing.high.max(zero) * HORIZON_S;
+        let low = gaps.low + closing.low.min(zero) * horizon_s;
+        let high = gaps.high + closing.high.max(zero) * horizon_s;
         LaneBounds { low, high }.gap_squared().simd_le(miss_m * miss_m)
     }
 
@@ -89,12 +96,20 @@ impl Avoidance {
         nearby: &Nearby,
     ) -> Vec3s<S> {
         let (simd, batches) = (ctx.simd, neighbors.index.batches());
+        let (mut miss_m, files) = (ctx.tuning.miss_m, self.files.get(ctx.at));
+        if files.is_some() {
+            let on_pattern = Mask::from_bitmask(simd, ctx.states.on_pattern()) & !ctx.wings();
+            let narrow_m =
+                (miss_m - self.min_separation_m) * PATTERN_LEEWAY + self.min_separation_m;
+            miss_m = on_pattern.select(narrow_m.min(miss_m), miss_m);
+        }
         let mut pushes = Vec3s::zero(simd);
         for part in Part::covering(simd, ctx.batch.len()) {
             let lanes = AvoidanceLanes {
                 position: part.of_triples(&ctx.batch.offset),
                 velocity: part.of_triples(&ctx.batch.velocity),
-                miss_m: part.of(&ctx.tuning.miss_m),
+                miss_m: part.of(&miss_m),
+                horizon_s: part.of(&ctx.tuning.horizon_s),
             };
             let live = ((1u64 << ctx.batch.len()) - 1) >> part.first;
             let mut push = Vec3Part::zero(simd);
@@ -109,7 +124,20 @@ impl Avoidance {
                 }
                 for neighbor in page.chosen(threats) {
                     let (gap, closing) = lanes.relative(batches, neighbor);
-                    push += lanes.push(gap, closing);
+                    let mut more = lanes.push(gap, closing);
+                    if let Some(own) = files.map(|files| part.of_whole(files)) {
+                        // On a curved track, its own file only seems to be in a drone's way. And one
+                        // that ignores other drones is there to stage a near miss.
+                        let other = self.files[neighbor.slot.batch()][neighbor.slot.lane()];
+                        let is_in_file = !own.simd_eq(0);
+                        let is_ignored = if other == IGNORES_DRONES {
+                            is_in_file
+                        } else {
+                            is_in_file & own.simd_eq(other)
+                        };
+                        more = more.only(!is_ignored);
+                    }
+                    push += more;
                 }
             }
             part.put_vectors(push, &mut pushes);
@@ -123,6 +151,7 @@ struct AvoidanceLanes<S: Simd> {
     position: Vec3Part<S>,
     velocity: Vec3Part<S>,
     miss_m: S::f32s,
+    horizon_s: S::f32s,
 }
 
 impl<S: Simd> AvoidanceLanes<S> {
@@ -145,8 +174,8 @@ impl<S: Simd> AvoidanceLanes<S> {
         // The squared distance, less the square of a miss and its sidestep, is a parabola in time.
         let now =
             gap_m2.mul_add(0.9999, speed_m2.mul_add(-0.17, self.miss_m * self.miss_m * -1.02));
-        let last_slope = speed_m2.mul_add(HORIZON_S, along);
-        let at_horizon = (last_slope + along).mul_add(HORIZON_S, now);
+        let last_slope = speed_m2.mul_add(self.horizon_s, along);
+        let at_horizon = (last_slope + along).mul_add(self.horizon_s, now);
         let dips_between =
             (along * last_slope).simd_lt(0.0) & (along * along).simd_gt(now * speed_m2);
         (now.min(at_horizon).simd_lt(0.0) | dips_between) & (gap_m2 + speed_m2).simd_gt(0.0)
@@ -155,15 +184,15 @@ impl<S: Simd> AvoidanceLanes<S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn push(&self, gap: Vec3Part<S>, closing: Vec3Part<S>) -> Vec3Part<S> {
         let when_s =
-            (-gap.dot(closing) / closing.length_squared().max(1e-6)).max(0.0).min(HORIZON_S);
+            (-gap.dot(closing) / closing.length_squared().max(1e-6)).max(0.0).min(self.horizon_s);
         // The other seems to pass a little further to the left than it would. So both turn
         // right when they meet dead on, as aircraft do.
-        let (mut miss, aside_s) = (gap + closing * when_s, when_s * 0.01);
+        let (mut miss, aside_s) = (gap + closing * when_s, when_s.min(4.0) * 0.01);
         (miss.x, miss.y) = (miss.x + closing.y * aside_s, miss.y - closing.x * aside_s);
         let miss_m = miss.length();
         // A drone's own entry has no length, so it adds nothing.
-        let urgency =
-            (when_s * (-1.0 / HORIZON_S) + 1.25) / (miss_m.max(0.01) * (when_s + REACTION_S));
+        let urgency = (self.horizon_s * 1.25 - when_s)
+            / (self.horizon_s * miss_m.max(0.01) * (when_s + REACTION_S));
         miss * ((miss_m - self.miss_m).min(0.0) * urgency)
     }
 }

@@ -9,21 +9,25 @@ mod containment;
 mod migration;
 mod noise;
 mod separation;
+mod standstill;
 mod wander;
 mod zones;
 
 use fearless_simd::prelude::*;
-use swarmtrack_spatial::{Mask, Nearby, Shortlists, Sight, Sums, Vec3s, neighbor_sums, splat};
+use swarmtrack_spatial::{
+    Mask, Nearby, Shortlists, Sight, Sums, Triples, Vec3s, neighbor_sums, splat,
+};
 
 use self::avoidance::Avoidance;
+use self::standstill::Jam;
 use self::wander::WanderClock;
 use crate::airframe;
 use crate::batch::{BatchContext, Neighbors};
 use crate::behaviors::SteeringInputs;
 use crate::control::{Controller, SearchStats};
 use crate::fleet::{Profiles, StateBatch};
-use crate::navigation::{PathVelocities, Setpoint};
-use crate::params::{Params, RESPONSE_S};
+use crate::navigation::{NavOutput, PATTERN_RESPONSE_S, PathVelocities, Setpoint};
+use crate::params::Params;
 
 /// Everything that the rules read in one tick, apart from the drones.
 pub(crate) struct Steering<'a> {
@@ -31,9 +35,10 @@ pub(crate) struct Steering<'a> {
     setpoints: &'a [Setpoint],
     /// For each batch, or none at all.
     path_velocities: &'a [PathVelocities],
+    pulls: &'a [Option<Box<Triples>>],
     inputs: Option<SteeringInputs<'a>>,
     clock: WanderClock,
-    avoider: Option<Avoidance>,
+    avoider: Option<Avoidance<'a>>,
     watched_m: f32,
 }
 
@@ -41,14 +46,17 @@ impl<'a> Steering<'a> {
     pub fn new(
         (params, tick): (Params, u64),
         profiles: &Profiles,
-        setpoints: &'a [Setpoint],
+        NavOutput { setpoints, files }: &'a NavOutput,
         path_velocities: &'a [PathVelocities],
+        pulls: &'a [Option<Box<Triples>>],
         inputs: Option<SteeringInputs<'a>>,
     ) -> Self {
         let clock = WanderClock::at(params.time_s(tick));
-        let avoider = params.separates().then(|| Avoidance::new(profiles));
+        let avoider = params
+            .separates()
+            .then(|| Avoidance::new(profiles, params.min_separation_m as f32, files));
         let watched_m = params.watched_m() as f32;
-        Self { params, setpoints, path_velocities, inputs, clock, avoider, watched_m }
+        Self { params, setpoints, path_velocities, pulls, inputs, clock, avoider, watched_m }
     }
 }
 
@@ -86,35 +94,79 @@ impl Controller for Steering<'_> {
         let seen = self.sum_neighbors(neighbors, ctx, scratch, search);
         let drift = wander::drift(ctx, &seen, self.clock);
         let goal_velocity = self.goal_velocity(ctx, &seen, drift);
-        let flocking = alignment::alignment(ctx, &seen) + cohesion::cohesion(ctx, &seen);
-        let mut desired = match &self.inputs {
-            Some(inputs) => inputs.blend(ctx, goal_velocity, flocking, drift),
-            None => goal_velocity + flocking,
-        } + separation::separation(ctx, &seen);
-
-        let escaping = zones::escaping(ctx);
-        if let Some((lanes, outward)) = escaping {
-            desired = Vec3s::select(lanes, outward + separation::separation(ctx, &seen), desired);
+        let mut flocking = alignment::alignment(ctx, &seen) + cohesion::cohesion(ctx, &seen);
+        if let Some(Some(pulls)) = self.pulls.get(ctx.at) {
+            flocking += pulls.load(ctx.simd);
         }
+        let separation = separation::separation(ctx, &seen);
+        let (mut goal, mut desired) = (goal_velocity, goal_velocity + flocking + separation);
+        if let Some(inputs) = &self.inputs {
+            let wander_and_flocking;
+            (goal, wander_and_flocking) = inputs.blend(ctx, goal_velocity, flocking, drift);
+            desired = goal + wander_and_flocking + separation;
+        }
+
+        // Navigation has stored the acceleration that keeps a drone on its pattern.
+        let on_pattern = ctx.states.on_pattern();
+        if on_pattern != 0 {
+            let along = ctx.velocity + ctx.states.accel.load(ctx.simd) * PATTERN_RESPONSE_S as f32;
+            goal = Vec3s::select(Mask::from_bitmask(ctx.simd, on_pattern), along, goal);
+            desired = Vec3s::select(Mask::from_bitmask(ctx.simd, on_pattern), along, desired);
+        }
+        let mut disturbed = 0;
+        if let Some((lanes, outward)) = zones::escaping(ctx) {
+            goal = Vec3s::select(lanes, outward, goal);
+            desired = Vec3s::select(lanes, outward + separation, desired);
+            disturbed = lanes.to_bitmask();
+        }
+        let (min_separation_m, mut jammed) = (self.params.min_separation_m as f32, 0);
         if let Some(avoider) = &self.avoider {
             avoider.gather(neighbors, ctx, scratch.blocks.of(ctx.at), &mut scratch.nearby);
-            desired += avoider.avoidance(neighbors, ctx, &scratch.nearby);
+            let dodge = avoider.avoidance(neighbors, ctx, &scratch.nearby);
+            desired += dodge;
+            jammed = standstill::jammed(ctx, &seen, goal, min_separation_m);
+            if on_pattern != 0 {
+                // In a file, waiting for the drone ahead at a corner is no standstill.
+                jammed &= !on_pattern
+                    | ctx.velocity.length_squared().simd_lt(0.1).to_bitmask()
+                    | dodge.length_squared().simd_gt(0.0).to_bitmask();
+                disturbed |= jammed | dodge.length_squared().simd_gt(0.0).to_bitmask();
+            }
         }
-        if let Some(obstacles) = ctx.obstacles {
-            desired = zones::slow_down(ctx, obstacles, desired);
+        let jam = Jam {
+            lanes: jammed,
+            at: ctx.at,
+            batches: neighbors.index.batches(),
+            nearby: &scratch.nearby,
+            min_separation_m,
+        };
+        if jammed != 0 {
+            let mut lanes = Triples::of(desired);
+            jam.step_aside(&Triples::of(goal), ctx.tuning.miss_m.as_slice(), &mut lanes);
+            desired = lanes.load(ctx.simd);
         }
-        let desired = containment::slow_down(ctx, &self.params.limits, desired);
+        // Walls and neighbors each cut the velocity, and one cut can undo the other.
+        for _ in 0..if jammed == 0 { 1 } else { 3 } {
+            if jammed != 0 {
+                let mut lanes = Triples::of(desired);
+                jam.slide(&mut lanes);
+                desired = lanes.load(ctx.simd);
+            }
+            if let Some(obstacles) = ctx.obstacles {
+                desired = zones::slow_down(ctx, obstacles, desired);
+            }
+            desired = containment::slow_down(ctx, &self.params.limits, desired);
+        }
         let accel = airframe::pursue(ctx, desired, self.params.dt);
-        let on_pattern = ctx.states.on_pattern();
         if on_pattern == 0 {
             return accel;
         }
-        // Navigation has already stored the acceleration of each drone on a pattern.
-        let mut along_pattern = ctx.states.accel.load(ctx.simd);
-        if let Some((lanes, _)) = escaping {
-            along_pattern =
-                Vec3s::select(lanes, (desired - ctx.velocity) * (1.0 / RESPONSE_S), along_pattern);
-        }
+        let dodging = (desired - ctx.velocity) * (1.0 / PATTERN_RESPONSE_S as f32);
+        let along_pattern = Vec3s::select(
+            Mask::from_bitmask(ctx.simd, disturbed),
+            dodging,
+            ctx.states.accel.load(ctx.simd),
+        );
         Vec3s::select(Mask::from_bitmask(ctx.simd, on_pattern), along_pattern, accel)
     }
 }
@@ -196,7 +248,9 @@ impl Steering<'_> {
             }
             goal_velocity = ctx.course * ctx.tuning.cruise_mps
                 + drift
-                + wander::shared_wander(ctx, self.clock, &self.params.limits) * wander_scale
+                + (wander::shared_wander(ctx, self.clock, &self.params.limits)
+                    + wander::impulse(ctx, self.clock))
+                    * wander_scale
                 + turn;
         }
         if roams.any_false() {

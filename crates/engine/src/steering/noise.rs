@@ -16,6 +16,13 @@ pub(super) fn smooth<S: Simd>(key: U32s<S>, phase: U32s<S>) -> Vec3s<S> {
     from + (to - from) * (part * part * (3.0 - part * 2.0))
 }
 
+/// 0 at each knot, and 1 halfway between two.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn bump<S: Simd>(phase: U32s<S>) -> F32s<S> {
+    let part = float(phase & 0xFFFF) * (1.0 / STEPS_PER_KNOT as f32);
+    part * (1.0 - part) * 4.0
+}
+
 /// Three independent values in [-1, 1] for each key.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn knot<S: Simd>(key: U32s<S>) -> Vec3s<S> {

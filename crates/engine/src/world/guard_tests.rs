@@ -163,7 +163,11 @@ fn no_controller_breaks_the_guarantee_in_a_mixed_fleet() {
     let mut near_misses = 0;
     for seed in 0..24 {
         let mut scenario = crowded_scenario(seed);
-        let nimble = Wing { min_speed_mps: 9.0, max_bank_deg: 60.0 };
+        let nimble = Wing {
+            min_speed_mps: 9.0,
+            max_bank_deg: 60.0,
+            turn_rate_deg_per_s: (seed % 2 == 1).then_some(30.0),
+        };
         let nimble = Airframe {
             max_speed_mps: 30.0,
             max_accel_mps2: 6.0,

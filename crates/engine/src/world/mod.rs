@@ -175,7 +175,7 @@ impl World {
         (warnings.iter().cloned())
             .chain(waiting_warning(spawn_queue, self.roster()))
             .chain(behaviors.tethers.warning())
-            .chain(navigation.warning(self.roster()))
+            .chain(navigation.warnings(self.roster()))
             .collect()
     }
 

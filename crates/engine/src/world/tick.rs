@@ -2,7 +2,7 @@
 
 use crate::behaviors::{BehaviorContext, Overrides, SteeringInputs};
 use crate::control::{ControlScratch, choose_accelerations};
-use crate::navigation::Setpoint;
+use crate::navigation::{NavContext, NavOutput};
 use crate::state::SavedState;
 use crate::steering::Steering;
 use crate::{guard, obstacle_cache};
@@ -10,7 +10,7 @@ use crate::{guard, obstacle_cache};
 /// Working memory. Each tick writes it before reading it, so it is no part of the saved state.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Scratch {
-    setpoints: Vec<Setpoint>,
+    navigation: NavOutput,
     pub overrides: Overrides,
     pub control: ControlScratch,
     /// What finding neighbors cost in this tick.
@@ -37,19 +37,22 @@ pub(super) fn advance(state: &mut SavedState, scratch: &Scratch) {
 fn navigate(state: &mut SavedState, scratch: &mut Scratch) {
     let is_whole_second = state.is_whole_second();
     let SavedState { fleet, zones, params, navigation, behaviors, groups, events, .. } = state;
-    navigation.update(fleet, (zones, params), is_whole_second, &mut scratch.setpoints, events);
+    let ctx = NavContext { zones, params, is_whole_second, is_windy: !behaviors.drag.is_still() };
+    navigation.update(fleet, ctx, &mut scratch.navigation, events);
     // Commands and navigation may have added or removed drones since the tick began.
     behaviors.leaders.despawn_finished(fleet, events);
     behaviors.tethers.refresh(fleet, events);
     groups.add_newcomers(fleet);
+    navigation.list_files(fleet, &mut scratch.navigation);
 }
 
 /// Lets leaders, Vs, tethers and effectors adjust the velocities that navigation asks for.
-fn apply_behaviors(state: &mut SavedState, Scratch { setpoints, overrides, .. }: &mut Scratch) {
+fn apply_behaviors(state: &mut SavedState, scratch: &mut Scratch) {
     let is_whole_second = state.is_whole_second();
-    let SavedState { fleet, zones, params, behaviors, events, .. } = state;
+    let SavedState { fleet, zones, params, behaviors, navigation, events, .. } = state;
+    let setpoints = &scratch.navigation.setpoints;
     let ctx = BehaviorContext { fleet, zones, params, setpoints, is_whole_second };
-    behaviors.steer(ctx, overrides, events);
+    behaviors.steer(ctx, &mut scratch.overrides, &mut navigation.stalls, events);
 }
 
 /// Adds flocking and avoidance, and limits the result to what each airframe can fly.
@@ -59,8 +62,9 @@ fn steer(state: &mut SavedState, scratch: &mut Scratch) {
     let steering = Steering::new(
         (*params, state.tick),
         &fleet.profiles,
-        &scratch.setpoints,
+        &scratch.navigation,
         state.navigation.path_velocities(),
+        state.behaviors.rejoining.pulls(),
         SteeringInputs::new(state.behaviors.drag, &scratch.overrides),
     );
     let search =

@@ -199,6 +199,7 @@ impl Airframe {
             max_accel_mps2: self.max_accel_mps2.unwrap_or(kind.max_accel_mps2),
             max_climb_mps: self.max_climb_mps.unwrap_or(kind.max_climb_mps),
             wing: kind.wing.map(|wing| Wing {
+                turn_rate_deg_per_s: None,
                 min_speed_mps: self.min_speed_mps.unwrap_or(range.least_mps),
                 max_bank_deg: self.max_bank_deg.unwrap_or(wing.max_bank_deg),
             }),

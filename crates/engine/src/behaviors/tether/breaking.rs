@@ -32,10 +32,8 @@ pub(super) fn cause(
     let Bounds { low, high } =
         Bounds::EMPTY.with(one.position.as_vec3()).with(other.position.as_vec3());
     index.batches_near(Bounds { low, high }, reach_m, near);
-    let lanes = |&at: &u32| {
-        (0..index.batches()[at as usize].len()).map(move |lane| Slot::new(at as usize, lane))
-    };
-    let mut others = near.iter().flat_map(lanes).filter(|slot| !slots.contains(slot));
+    let others = near.iter().flat_map(|&at| fleet.slots_of_batch(at as usize));
+    let mut others = others.filter(|slot| !slots.contains(slot));
     others.any(|slot| has_cut(index.body(slot), one, other, dt.into())).then_some("drone")
 }
 

@@ -57,8 +57,14 @@ impl VFormation {
         let front = self.members[0].slot;
         let position = |at: usize| ctx.fleet.position(self.members[at].slot);
         let (count, tuning) = (self.members.len(), ctx.fleet.tuning(front));
-        // Far enough apart that neither separation nor avoidance pushes.
-        let step_m = tuning.spacing_m.max(1.4 * ctx.params.min_separation_m as f32 + 5.0);
+        // At weight 1, far enough apart that neither separation nor avoidance pushes. More separation
+        // widens the V and more cohesion tightens it, but never so far that avoidance would push.
+        let scale = |weight: f32| (1.0 + 0.25 * (weight - 1.0)).min(2.0);
+        let step_m = (tuning.spacing_m * scale(tuning.separation) / scale(tuning.cohesion))
+            .max(1.4 * ctx.params.min_separation_m as f32 + 5.0);
+        // Alignment steadies the arms: without it they ripple, and with more they are rigid.
+        let wander_gain =
+            WANDER_GAIN * 4.0 / (1.0 + 3.0 * ctx.fleet.profile(front).rules.alignment as f32);
         let cruise_mps = tuning.cruise_mps.max(0.01);
         let nimble_mps = cruise_mps * ctx.agility(front);
 
@@ -131,7 +137,7 @@ impl VFormation {
             });
             overrides.change(ctx, member.slot, |steering| {
                 if at > 0 || self.route.is_some() {
-                    steering.take_over(weight, desired, WANDER_GAIN);
+                    steering.take_over(weight, desired, wander_gain);
                 }
                 steering.flocking_weight *= 1.0 - weight;
                 (steering.drag_relief, steering.is_leader) =

@@ -115,7 +115,7 @@ fn fliers(fleet: &Fleet, leaders: &Leaders, old: &[VFormation]) -> Vec<Flier> {
             (_, Some(leader)) => Affiliation::Leader(leader),
             (Mode::Route(group), None) => Affiliation::Route(group),
             (Mode::Roam | Mode::Follow, None) => Affiliation::Appearance {
-                kind: fleet.profiles.kind(fleet.profile_number(slot)),
+                kind: fleet.index.body(slot).kind,
                 radius: fleet.tuning(slot).radius_m.max(1.0).to_bits(),
             },
         };
