@@ -28,7 +28,7 @@ impl Sample {
     pub fn report(&self, row: usize) -> Report {
         Report {
             drone: self.drones[row],
-            position: DVec3::new(self.east_m[row], self.north_m[row], self.up_m[row]),
+            position: self.position(row),
             provenance: Provenance { seq: self.seq, t_ms: self.t_ms, ..Provenance::default() },
             copies: 1,
             speed_mps: self.speed_mps[row],
@@ -53,6 +53,7 @@ impl Sample {
             course_north: column(reports, |it| it.course[1]),
             details: self.details.as_ref().map(|it| Details::of_reports(reports, &it.appearances)),
             provenance: Some(column(reports, |it| it.provenance)),
+            extents: None,
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 
 use crate::report::column;
-use crate::{DroneId, Provenance, Report, Roster};
+use crate::{DroneId, FlockExtent, Provenance, Report, Roster};
 
 /// The drones in the air at one instant, as columns in the mission's order.
 ///
@@ -40,6 +40,40 @@ pub struct Sample {
     /// Present only after faults. The rows are then the reports that go out with this sample, in
     /// order of delivery: a drone may have none or several, and some are from earlier samples.
     pub provenance: Option<Vec<Provenance>>,
+    /// Present only if each row is the center of a flock. See [`Self::of_flocks`].
+    pub extents: Option<Vec<FlockExtent>>,
+}
+
+impl Sample {
+    /// A sample of the same instant with only these rows.
+    pub fn of_rows(&self, rows: &[usize]) -> Self {
+        Self {
+            seq: self.seq,
+            t_ms: self.t_ms,
+            roster: Arc::clone(&self.roster),
+            drones: pick(&self.drones, rows).into(),
+            east_m: pick(&self.east_m, rows),
+            north_m: pick(&self.north_m, rows),
+            up_m: pick(&self.up_m, rows),
+            speed_mps: pick(&self.speed_mps, rows),
+            climb_mps: pick(&self.climb_mps, rows),
+            course_east: pick(&self.course_east, rows),
+            course_north: pick(&self.course_north, rows),
+            details: self.details.as_ref().map(|details| details.of_rows(rows)),
+            provenance: self.provenance.as_ref().map(|column| pick(column, rows)),
+            extents: self.extents.as_ref().map(|column| pick(column, rows)),
+        }
+    }
+
+    /// East, north and up from the origin, in meters.
+    #[inline]
+    pub fn position(&self, row: usize) -> DVec3 {
+        DVec3::new(self.east_m[row], self.north_m[row], self.up_m[row])
+    }
+}
+
+fn pick<T: Copy>(column: &[T], rows: &[usize]) -> Vec<T> {
+    rows.iter().map(|&row| column[row]).collect()
 }
 
 /// Declares each optional column once: as a list in [`Details`], and as a value in [`DetailRow`].
@@ -74,6 +108,13 @@ macro_rules! details {
         }
 
         impl Details {
+            pub(crate) fn of_rows(&self, rows: &[usize]) -> Self {
+                Self {
+                    $($name: pick(&self.$name, rows),)*
+                    appearances: Arc::clone(&self.appearances),
+                }
+            }
+
             pub(crate) fn of_reports(reports: &[Report], appearances: &Arc<Vec<Appearance>>) -> Self {
                 Self {
                     $($name: column(reports, |report| report.details.$name),)*

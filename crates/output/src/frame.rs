@@ -5,10 +5,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use swarmtrack_geodesy::{GeodeticColumns, LocalColumns, LocalFrame, geoid_height_m};
-use swarmtrack_model::{Appearance, DetailRow, DroneId, FieldValue, Provenance, Roster, Sample};
+use swarmtrack_model::{
+    Appearance, DetailRow, DroneId, FieldValue, FlockExtent, Provenance, Roster, Sample,
+};
 
 use crate::fields::{check_recorded, code_of, value_of, write_value};
-use crate::rounding::{MAX_HEIGHT_M, MAX_SPEED_MPS};
+use crate::rounding::{MAX_HEIGHT_M, MAX_SPEED_MPS, RoundedExtent};
 use crate::{Altitude, Buffer, Error, Field};
 
 const M_PER_FT: f64 = 0.3048;
@@ -35,6 +37,8 @@ pub struct Frame {
     /// Empty unless the rows are reports that have been through faults.
     provenance: Vec<Provenance>,
     is_faulty: bool,
+    /// Empty unless each row is a whole flock.
+    extents: Vec<FlockExtent>,
     /// Only if the sample had details.
     appearances: Option<Arc<Vec<Appearance>>>,
 }
@@ -46,6 +50,17 @@ impl Frame {
         frame.refill(local, sample, 0..sample.drones.len())?;
         frame.load_details(sample);
         Ok(frame)
+    }
+
+    /// Projects the center of each flock of a sample that has not been through faults.
+    pub fn of_flocks(local: &LocalFrame, truth: &Sample) -> Result<Self, Error> {
+        Self::new(local, &truth.of_flocks())
+    }
+
+    /// The size of a row's flock, if the row is a whole flock.
+    #[inline]
+    pub(crate) fn extent(&self, row: usize) -> Option<RoundedExtent> {
+        self.extents.get(row).map(RoundedExtent::of)
     }
 
     /// Who each row is.
@@ -118,6 +133,8 @@ impl Frame {
         let provenance =
             sample.provenance.as_ref().map_or(&[][..], |provenance| &provenance[rows.clone()]);
         provenance.clone_into(&mut self.provenance);
+        let extents = sample.extents.as_ref().map_or(&[][..], |extents| &extents[rows.clone()]);
+        extents.clone_into(&mut self.extents);
         self.is_faulty = sample.provenance.is_some();
         (self.seq, self.t_ms, self.rows) = (sample.seq, sample.t_ms, rows);
         (self.roster, self.drones) = (sample.roster.clone(), sample.drones.clone());
@@ -127,7 +144,7 @@ impl Frame {
             return Ok(());
         }
         let row = (0..count).find(|&row| !self.is_writable(row..row + 1)).unwrap_or_default();
-        let drone = self.roster.drone_name(self.drones()[row]);
+        let drone = self.roster.row_name(self.drones()[row]);
         Err(Error::NotFinite { drone, t_s: self.t_s() })
     }
 

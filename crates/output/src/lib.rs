@@ -32,6 +32,6 @@ pub use error::Error;
 pub use file::{FileWriter, Header, RunSummary, Summary};
 pub use formats::{Encoding, Format, Payload, PayloadContext, SocketContext, template};
 pub use frame::Frame;
-pub use options::{Altitude, Geometry, Options, Times};
+pub use options::{Altitude, Geometry, Options, Per, Times};
 pub use row::Row;
 pub use swarmtrack_model::Field;

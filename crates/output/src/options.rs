@@ -17,6 +17,12 @@ pub struct Options {
     pub window_s: f64,
     /// Thins lines to the waypoints that stay this close to every sample.
     pub tolerance_m: Option<f64>,
+    /// Thins each line to at most this many vertices. It wins over `tolerance_m`.
+    pub max_waypoints: Option<u32>,
+    /// Whether a line or a point is a drone's or a flock's.
+    pub per: Per,
+    /// Only these flocks or entries are written. Empty is all.
+    pub flocks: Vec<String>,
     /// Where the times go.
     pub times: Times,
     /// What heights are measured from.
@@ -38,6 +44,9 @@ impl Default for Options {
             geometry: Geometry::default(),
             window_s: 60.0,
             tolerance_m: None,
+            max_waypoints: None,
+            per: Per::default(),
+            flocks: Vec::new(),
             times: Times::default(),
             altitude: Altitude::default(),
             decimals: 7,
@@ -55,6 +64,8 @@ impl Options {
     pub const WINDOW_S: RangeInclusive<f64> = 0.001..=1e9;
     /// The allowed values of `tolerance_m`.
     pub const TOLERANCE_M: RangeInclusive<f64> = 0.0..=1e6;
+    /// The allowed values of `max_waypoints`. A line's waypoints must fit in memory.
+    pub const MAX_WAYPOINTS: RangeInclusive<u32> = 2..=1_000_000;
 
     /// Replaces each option that the format dictates with the value that it dictates.
     pub fn normalized(self) -> Self {
@@ -99,6 +110,21 @@ impl Geometry {
     pub fn keyword(self) -> &'static str {
         Self::KEYWORDS[self as usize].0
     }
+}
+
+/// What one line or point stands for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Per {
+    /// One drone.
+    #[default]
+    Drone,
+    /// One flock, at the true center of its drones.
+    Flock,
+}
+
+impl Per {
+    /// Each value with the word that users write for it.
+    pub const KEYWORDS: &[(&str, Self)] = &[("drone", Self::Drone), ("flock", Self::Flock)];
 }
 
 /// Where a line's times go. A Point always has the property `time`.

@@ -1,6 +1,7 @@
 //! One drone at one time, rounded to what will be written.
 
 use swarmtrack_geodesy::epsg::Crs;
+use swarmtrack_model::FlockExtent;
 
 use crate::buffer::Appender;
 use crate::{Altitude, Error, Frame, Options};
@@ -70,6 +71,27 @@ impl RoundedState {
     #[inline(always)]
     pub fn write_course(&self, out: &mut Appender<'_>) {
         out.fixed::<1>(self.course.cast_unsigned().into(), 1);
+    }
+}
+
+/// A flock's size, rounded to what will be written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct RoundedExtent {
+    pub drone_count: u32,
+    pub radius_cm: i64,
+}
+
+impl RoundedExtent {
+    pub fn of(extent: &FlockExtent) -> Self {
+        Self { drone_count: extent.drone_count, radius_cm: nearest(extent.radius_m * 100.0) }
+    }
+
+    pub fn write_drone_count(&self, out: &mut Appender<'_>) {
+        out.unsigned(self.drone_count.into());
+    }
+
+    pub fn write_radius(&self, out: &mut Appender<'_>) {
+        out.fixed::<2>(self.radius_cm, 2);
     }
 }
 

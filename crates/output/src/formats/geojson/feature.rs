@@ -65,6 +65,7 @@ pub(super) struct Identity {
     /// Both names are escaped, and without quotes.
     flock_name: String,
     drone_name: Buffer,
+    is_whole_flock: bool,
 }
 
 impl Identity {
@@ -83,6 +84,11 @@ impl Identity {
                 &self.flock.insert((drone.flock, entry)).1
             }
         };
+        self.is_whole_flock = drone.is_whole_flock();
+        if self.is_whole_flock {
+            text.push(br#"{"type":"Feature","id":""#);
+            return text.push(self.flock_name.as_bytes());
+        }
         // This repeats `Roster::write_drone_name`, because calling it would double a Point's cost.
         self.drone_name.clear();
         match entry.ids.get(drone.number as usize - 1) {
@@ -103,9 +109,13 @@ impl Identity {
     /// Closes the geometry, and writes the properties up to the inside of `flock`.
     #[inline]
     pub fn open_properties(&self, text: &mut Buffer) {
-        text.push(br#"},"properties":{"drone":""#);
-        text.push(self.drone_name.as_bytes());
-        text.push(br#"","flock":""#);
+        if self.is_whole_flock {
+            text.push(br#"},"properties":{"flock":""#);
+        } else {
+            text.push(br#"},"properties":{"drone":""#);
+            text.push(self.drone_name.as_bytes());
+            text.push(br#"","flock":""#);
+        }
         text.push(self.flock_name.as_bytes());
     }
 

@@ -1,4 +1,4 @@
-//! One drone at one time, as a Point Feature.
+//! One drone or flock at one time, as a Point Feature.
 
 use swarmtrack_model::{DroneId, Property, Provenance, Roster};
 
@@ -6,7 +6,7 @@ use super::feature::{Coordinates, Identity};
 use super::framing::Framing;
 use crate::encoder::{Batch, Encoder, Output};
 use crate::lines::{TrackFields, Vertex};
-use crate::rounding::{RoundedState, Rounding};
+use crate::rounding::{RoundedExtent, RoundedState, Rounding};
 use crate::{Buffer, Error, Field, Options};
 
 /// Writes Points into a file, or as one message each.
@@ -79,6 +79,9 @@ impl PointWriter {
         }
         let state = self.rounding.in_crs(self.rounding.state(frame, row), false)?;
         self.open(&frame.roster, frame.drones()[row], (frame.seq, frame.t_ms), &state, text)?;
+        if let Some(extent) = frame.extent(row) {
+            write_extent(extent, text);
+        }
         for (field, key) in &self.fields {
             text.push(key.as_bytes());
             frame.write_field(*field, row, text, Buffer::push_quoted)?;
@@ -190,4 +193,13 @@ impl PointWriter {
         });
         Ok(())
     }
+}
+
+fn write_extent(extent: RoundedExtent, text: &mut Buffer) {
+    text.write(|out| {
+        out.put(br#","drone_count":"#);
+        extent.write_drone_count(out);
+        out.put(br#","radius_m":"#);
+        extent.write_radius(out);
+    });
 }
