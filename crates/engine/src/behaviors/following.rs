@@ -93,16 +93,13 @@ fn stalled(group: &mut LeaderGroup, lost: &[DroneRef], ctx: BehaviorContext) -> 
     let (leader, mut stalled) = (ctx.fleet.position(group.leader.slot), Vec::new());
     let mut earlier = std::mem::take(&mut group.lost);
     for follower in lost {
-        let (mut goal, mut timer) =
-            earlier.remove(&follower.id).unwrap_or((leader, ProgressTimer::default()));
         let (position, cruise_mps) =
             (ctx.fleet.position(follower.slot), ctx.fleet.profile(follower.slot).speed_mps);
+        let (goal, mut timer) = (earlier.remove(&follower.id))
+            .filter(|(goal, timer)| !timer.is_progress(goal.distance(position), cruise_mps))
+            .unwrap_or((leader, ProgressTimer::default()));
         if timer.update(goal.distance(position), cruise_mps, 1.0) {
             stalled.push(follower.slot);
-        }
-        if timer.idle_s <= 1.0 {
-            (goal, timer) = (leader, ProgressTimer::default());
-            timer.update(goal.distance(position), cruise_mps, 2.0);
         }
         group.lost.insert(follower.id, (goal, timer));
     }

@@ -10,7 +10,7 @@ use super::context::BehaviorContext;
 use crate::fleet::{Fleet, Mode};
 
 /// The full pull at cohesion 1.
-const PULL_MPS: f32 = 2.5;
+const PULL_MPS: f32 = 3.0;
 
 /// The pull starts at this many times the flock's radius from its center, and grows over this distance.
 const FREE_RADII: f32 = 1.5;

@@ -265,7 +265,10 @@ impl Profiles {
         let leeway_m =
             airframe.wing.map_or((3.5 + 0.2 * apart_m).min(1.0 + apart_m), |_| 0.7 * speed_mps);
         // Wings that differ in velocity have circles that cross, so they fly in closer step.
-        let alignment_boost: f64 = if airframe.wing.is_some() { 1.55 } else { 1.0 };
+        let (alignment_boost, calm) =
+            if airframe.wing.is_some() { (16.0, 0.8_f64) } else { (1.0, 1.0) };
+        // Cohesion is a spring and alignment is its damper, so a stiffer spring needs more of it.
+        let alignment_boost = rules.cohesion.powi(2).max(alignment_boost);
         let avoids_drones = f64::from(!profile.ignores.drones);
         let rule_gain = (speed_mps / 12.0).min(most_turn_mps2 / 5.0).clamp(0.05, 1.25);
         let cosine = libm::cos(rules.view_deg.to_radians() / 2.0);
@@ -296,15 +299,14 @@ impl Profiles {
             separation: (rules.separation * avoids_drones) as f32,
             alignment: (rules.alignment * avoids_drones * alignment_boost) as f32,
             cohesion: (rules.cohesion * avoids_drones) as f32,
-            wander: (rules.wander / alignment_boost) as f32,
+            wander: (rules.wander * calm) as f32,
             radius_m: rules.radius_m as f32,
             spacing_m: rules.spacing_m.max(1e-3) as f32,
             // Past -1, so that rounding cannot hide a drone that is dead astern.
             view: if rules.view_deg >= 360.0 { -2.0 } else { (cosine * cosine.abs()) as f32 },
             rule_gain: rule_gain as f32,
             rejoin_gain: if profile.flock_size > 1 && profile.appearance.flockable {
-                (rules.cohesion.min(2.0) * avoids_drones * rule_gain / alignment_boost.powi(2))
-                    as f32
+                (rules.cohesion.min(2.0) * avoids_drones * rule_gain * calm.powi(4)) as f32
             } else {
                 0.0
             },

@@ -8,6 +8,7 @@ mod checks;
 mod context;
 mod group_table;
 mod guidance;
+mod holding_stack;
 mod multirotors;
 mod parts;
 mod pattern;

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
+use swarmtrack_airspace::Limits;
 use swarmtrack_model::{AtEnd, Pattern};
 use swarmtrack_spatial::Body;
 
@@ -142,13 +143,22 @@ impl PatternGroup {
         } else {
             desired - velocity
         };
-        PatternStep {
-            accel: (turn + correction / PATTERN_RESPONSE_S).as_vec3(),
-            passed,
-            has_stalled,
-            arrives,
-        }
+        let accel = turn + correction / PATTERN_RESPONSE_S;
+        let accel = accel.with_z(leveled_off_mps2(accel.z, body, profile, &limits));
+        PatternStep { accel: accel.as_vec3(), passed, has_stalled, arrives }
     }
+}
+
+/// Cuts a climb or descent near the ceiling or the floor. The guard brakes along a straight line, and
+/// would stop a drone whose line leaves the airspace, however shallow its slope.
+fn leveled_off_mps2(up_mps2: f64, body: Body, profile: &Profile, limits: &Limits) -> f64 {
+    let velocity = body.velocity.as_dvec3();
+    let ahead_s = 1.0 + velocity.length() / profile.airframe.max_accel_mps2;
+    let most_mps = |room_m: f64| (room_m - 0.8 * INSIDE_M).max(0.0) / ahead_s;
+    let to_reach_mps2 = |up_mps: f64| (up_mps - velocity.z) / (0.5 * PATTERN_RESPONSE_S);
+    up_mps2
+        .min(to_reach_mps2(most_mps(limits.ceiling_m - body.position.z)))
+        .max(to_reach_mps2(-most_mps(body.position.z - limits.floor_m)))
 }
 
 /// Back toward the track, no faster than the airframe can straighten out again.

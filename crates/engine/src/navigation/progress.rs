@@ -26,14 +26,19 @@ pub(crate) struct ProgressTimer {
 impl ProgressTimer {
     /// Takes one tick's distance to the goal. Returns true in the one tick where it becomes a stall.
     pub fn update(&mut self, left_m: f64, cruise_mps: f64, dt: f32) -> bool {
-        let least_m = self.least_left_m.get_or_insert(left_m);
-        // Jostling on the spot is no progress, and drones that are told not to move have not stalled.
-        if left_m < *least_m - (0.25 * cruise_mps).min(2.0) || cruise_mps == 0.0 {
-            (*least_m, self.idle_s) = (left_m, 0.0);
+        if self.is_progress(left_m, cruise_mps) {
+            (self.least_left_m, self.idle_s) = (Some(left_m), 0.0);
         }
+        self.least_left_m.get_or_insert(left_m);
         let was_idle_s = self.idle_s;
         self.idle_s += dt;
         was_idle_s < STALL_S && self.idle_s >= STALL_S
+    }
+
+    /// Jostling on the spot is no progress, and drones that are told not to move have not stalled.
+    pub fn is_progress(&self, left_m: f64, cruise_mps: f64) -> bool {
+        let step_m = (0.25 * cruise_mps).min(2.0);
+        cruise_mps == 0.0 || self.least_left_m.is_some_and(|least_m| left_m < least_m - step_m)
     }
 
     /// The distance is measured along another path from now on. That alone is no progress.

@@ -13,11 +13,13 @@ use swarmtrack_model::Footprint;
 use swarmtrack_spatial::Slot;
 
 use super::aggregate::GroupAggregate;
+use super::holding_stack::StackLevel;
 use super::planned_path::PlannedPath;
 use super::progress::ProgressTimer;
 use super::route::Route;
 use super::setpoint::Setpoint;
 use super::traffic::{Intent, TrafficState};
+use super::wings::Approach;
 use super::{multirotors, wings};
 use crate::fleet::{Fleet, NavGroupId, Profiles};
 use crate::params::{Params, RESPONSE_S};
@@ -65,7 +67,7 @@ pub(super) struct RouteProgress {
     pub has_stalled: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct RouteGroup {
     /// None for a group that has been told to hold, until it knows where it can stop.
     pub route: Option<Arc<Route>>,
@@ -81,6 +83,8 @@ pub(super) struct RouteGroup {
     velocity: Option<DVec3>,
     timer: ProgressTimer,
     pub traffic: TrafficState,
+    /// Its level, if other wings hold at the same place.
+    pub stack_level: Option<StackLevel>,
     /// The footprint for this many drones with this profile.
     footprint: Option<(u32, u32, Footprint)>,
     /// None while there is no zone or boundary.
@@ -89,20 +93,7 @@ pub(super) struct RouteGroup {
 
 impl RouteGroup {
     pub fn new(route: Option<Arc<Route>>) -> Self {
-        let (next, leg_start, exit_mps, unpassed, velocity, timer, traffic, footprint, planned) =
-            Default::default();
-        Self {
-            route,
-            next,
-            leg_start,
-            exit_mps,
-            unpassed,
-            velocity,
-            timer,
-            traffic,
-            footprint,
-            planned,
-        }
+        Self { route, ..Self::default() }
     }
 
     /// A group for some of its drones, which heads for the same waypoint from where they are.
@@ -169,7 +160,7 @@ impl RouteGroup {
         if self.planned.is_some() || zones.obstacles.is_empty() {
             return None;
         }
-        let goal = self.goal(route, aggregate, &params.limits);
+        let goal = self.fitted_waypoint(route, aggregate, &params.limits);
         let (planned, why) = PlannedPath::plan(goal, aggregate, zones, &params.limits, planner);
         self.planned = Some(Box::new(planned));
         why.map(|why| (self.next, why))
@@ -299,12 +290,16 @@ impl RouteGroup {
         let from = lead_point(aggregate) - self.traffic.offset.extend(0.0);
 
         let desired = if aggregate.has_wings() {
-            let circles = stays && onward.is_none();
             let lookahead =
                 (wings::lookahead_m(aggregate), velocity.length(), wings::accel_mps2(aggregate));
-            let to_aim =
-                if circles { goal - center } else { aim_on_leg(leg, from, lookahead) - from };
-            wings::desired_velocity(onward.unwrap_or(to_aim), aggregate, circles)
+            let aim = aim_on_leg(leg, from, lookahead);
+            let is_end = route.after(self.next).is_none() && aim.distance(goal) < 1e-3;
+            let (to_aim, approach) = match onward {
+                Some(onward) => (onward, Approach::Over),
+                None if stays => (goal - center, Approach::Circle),
+                None => (aim - from, if is_end { Approach::Over } else { Approach::Near }),
+            };
+            wings::desired_velocity(to_aim, aggregate, approach)
         } else {
             let lookahead_m = multirotors::lookahead_m(aggregate, velocity.length());
             let lookahead = (lookahead_m, velocity.length(), multirotors::accel_mps2(aggregate));
@@ -348,7 +343,10 @@ impl RouteGroup {
             center_north_m: center.y as f32,
             center_up_m: center.z as f32,
             radius_m: (slack * (1.1 * aggregate.footprint.radius_m + 3.0)) as f32,
-            half_height_m: (1.3 * aggregate.footprint.half_height_m + 3.0) as f32,
+            half_height_m: self
+                .stack_level
+                .map_or(1.3 * aggregate.footprint.half_height_m + 3.0, |level| level.half_height_m)
+                as f32,
             wander_gain: 0.5 + 1.1 * (velocity.length() / aggregate.cruise_mps.max(0.01)).min(1.0),
         }
     }
@@ -358,11 +356,18 @@ impl RouteGroup {
         self.planned.as_ref()?.onward(aggregate.center())
     }
 
-    /// The nearest place to the waypoint ahead where the group's center fits between the walls.
+    /// Where its center is to go next.
     fn goal(&self, route: &Route, aggregate: &GroupAggregate, limits: &Limits) -> DVec3 {
-        if let Some(planned) = &self.planned {
-            return planned.path.end();
-        }
+        let goal = match &self.planned {
+            Some(planned) if !planned.is_open => return planned.path.end(),
+            Some(planned) => planned.path.end(),
+            None => self.fitted_waypoint(route, aggregate, limits),
+        };
+        goal.with_z(self.stack_level.map_or(goal.z, |level| level.up_m))
+    }
+
+    /// The nearest place to the waypoint ahead where the group's center fits in the airspace.
+    fn fitted_waypoint(&self, route: &Route, aggregate: &GroupAggregate, limits: &Limits) -> DVec3 {
         let (waypoint, footprint) = (route.waypoints[self.next], aggregate.footprint);
         if aggregate.ignores.airspace {
             return waypoint;

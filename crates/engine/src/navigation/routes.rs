@@ -15,7 +15,7 @@ use super::progress::Stalls;
 use super::route_group::{Destination, HoldPoint, RouteGroup, RouteProgress};
 use super::setpoint::Setpoint;
 use super::stragglers::Stragglers;
-use super::{traffic, wings};
+use super::{holding_stack, traffic, wings};
 use crate::events::EventLog;
 use crate::fleet::{Fleet, Mode, NavGroupId, Trigger};
 
@@ -56,6 +56,7 @@ impl Routes {
             traffic::give_way(
                 groups.routes.iter_mut().flatten().map(|it| &mut it.traffic).collect(),
             );
+            holding_stack::assign_levels(&mut groups.routes, aggregates, &ctx.params.limits);
         }
         let enclosed = self.guidance.update(
             &mut groups.routes,

@@ -43,6 +43,7 @@ pub(super) struct Intent {
     /// The radius of its wings' fallback, which lies to their right.
     loiter_radius_m: f64,
     flock: FlockId,
+    count: u32,
     gives_way: bool,
     /// Whether it is holding, or waiting for a path.
     stays: bool,
@@ -60,9 +61,15 @@ impl Intent {
             braking_m: velocity.length_squared() / f64::from(2.0 * aggregate.accel_mps2),
             loiter_radius_m: aggregate.loiter_radius_m.into(),
             flock: aggregate.flock,
+            count: aggregate.count,
             gives_way: !aggregate.ignores.drones,
             stays,
         }
+    }
+
+    /// A much larger group goes first, and otherwise the flock that comes first in the mission.
+    fn has_right_of_way_over(&self, other: &Self) -> bool {
+        self.count > 3 * other.count || (other.count <= 3 * self.count && self.flock < other.flock)
     }
 }
 
@@ -106,7 +113,7 @@ impl TrafficState {
         (desired + self.swerve.extend(0.0)).clamp_length_max(1.05 * desired.length())
     }
 
-    /// Whether it should wait for another group. The flock that comes first in the mission goes first.
+    /// Whether it should wait for another group.
     fn yields_to(&self, other: &Self) -> bool {
         let (own, their) = (&self.intent, &other.intent);
         let is_oncoming = own.velocity.dot(their.velocity)
@@ -117,7 +124,12 @@ impl TrafficState {
             Some(yielding_s) => yielding_s < MOST_YIELDING_S,
             None => self.blocked_s >= BLOCKED_S && other.blocked_s >= BLOCKED_S / 2.0,
         };
-        is_due && their.flock < own.flock && !their.stays && !own.stays && is_oncoming && touches
+        is_due
+            && their.has_right_of_way_over(own)
+            && !their.stays
+            && !own.stays
+            && is_oncoming
+            && touches
     }
 }
 

@@ -27,12 +27,26 @@ pub(super) fn orbit_m(aggregate: &GroupAggregate) -> f64 {
     1.25 * turn_radius_m(aggregate)
 }
 
-/// Toward a point, or clockwise around it. Clockwise, the guard's own circle lies inside the orbit.
-pub(super) fn desired_velocity(to_goal: DVec3, aggregate: &GroupAggregate, circles: bool) -> DVec3 {
+/// What a group does about the point that it steers for.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Approach {
+    /// It flies clockwise around it. That way the guard's own circle lies inside the orbit.
+    Circle,
+    /// It flies over it, even if that takes a loop.
+    Over,
+    /// It only has to come near enough to turn onto the next leg.
+    Near,
+}
+
+pub(super) fn desired_velocity(
+    to_goal: DVec3,
+    aggregate: &GroupAggregate,
+    approach: Approach,
+) -> DVec3 {
     let course = aggregate.velocity().truncate().normalize_or(DVec2::Y);
     let (toward, range_m) = (to_goal.truncate().normalize_or(course), to_goal.truncate().length());
     let radius_m = turn_radius_m(aggregate);
-    let direction = if circles {
+    let direction = if let Approach::Circle = approach {
         // Along the tangent from outside, and spiraling out from inside.
         let orbit_m = orbit_m(aggregate);
         let inward = (1.5 * (range_m - orbit_m) / orbit_m + 0.2).clamp(-0.8, 8.0);
@@ -40,7 +54,8 @@ pub(super) fn desired_velocity(to_goal: DVec3, aggregate: &GroupAggregate, circl
     } else {
         // No turn leads to a point inside its own circle, so fly on until it is outside.
         let pivot = course.perp() * radius_m.copysign(toward.dot(course.perp()));
-        if to_goal.truncate().distance(pivot) < radius_m - 8.0 { course } else { toward }
+        let miss_m = if let Approach::Near = approach { 0.9 * lookahead_m(aggregate) } else { 8.0 };
+        if to_goal.truncate().distance(pivot) < radius_m - miss_m { course } else { toward }
     };
     let (cruise_mps, climb_mps) =
         (f64::from(aggregate.cruise_mps), 0.85 * f64::from(aggregate.climb_mps));

@@ -113,11 +113,12 @@ impl Controller for Steering<'_> {
             goal = Vec3s::select(Mask::from_bitmask(ctx.simd, on_pattern), along, goal);
             desired = Vec3s::select(Mask::from_bitmask(ctx.simd, on_pattern), along, desired);
         }
-        let mut disturbed = 0;
+        // The guard may have stopped it at a wall, which it then has to slide along.
+        let mut disturbed = ctx.velocity.length_squared().simd_lt(0.1).to_bitmask() & on_pattern;
         if let Some((lanes, outward)) = zones::escaping(ctx) {
             goal = Vec3s::select(lanes, outward, goal);
             desired = Vec3s::select(lanes, outward + separation, desired);
-            disturbed = lanes.to_bitmask();
+            disturbed |= lanes.to_bitmask();
         }
         let (min_separation_m, mut jammed) = (self.params.min_separation_m as f32, 0);
         if let Some(avoider) = &self.avoider {

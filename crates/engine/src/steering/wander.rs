@@ -8,8 +8,8 @@ use super::noise::{self, STEPS_PER_KNOT};
 use crate::batch::BatchContext;
 use swarmtrack_airspace::Limits;
 
-const DRIFT_MPS: f32 = 2.4;
-const DRIFT_KNOT_S: f64 = 4.0;
+const DRIFT_MPS: f32 = 2.0;
+const DRIFT_KNOT_S: f64 = 6.0;
 
 /// Sideways, which at the default speed is a turn of up to 5 degrees a second for each wave.
 const SHARED_TURN_MPS: f32 = 0.9;
@@ -17,9 +17,9 @@ const SHARED_CLIMB_MPS: f32 = 0.9;
 const SHARED_KNOTS_S: [f64; 2] = [8.0, 13.0];
 
 /// The most that an impulse adds sideways, forward or backward, and up or down.
-const IMPULSE_TURN_MPS: f32 = 5.0;
-const IMPULSE_PACE_MPS: f32 = 3.0;
-const IMPULSE_CLIMB_MPS: f32 = 1.5;
+const IMPULSE_TURN_MPS: f32 = 1.5;
+const IMPULSE_PACE_MPS: f32 = 2.4;
+const IMPULSE_CLIMB_MPS: f32 = 1.0;
 
 /// The cells that impulses lie in slide east and north by one cell in these times, so that no place
 /// always has the same impulse.

@@ -62,9 +62,11 @@ impl VFormation {
         let scale = |weight: f32| (1.0 + 0.25 * (weight - 1.0)).min(2.0);
         let step_m = (tuning.spacing_m * scale(tuning.separation) / scale(tuning.cohesion))
             .max(1.4 * ctx.params.min_separation_m as f32 + 5.0);
-        // Alignment steadies the arms: without it they ripple, and with more they are rigid.
-        let wander_gain =
-            WANDER_GAIN * 4.0 / (1.0 + 3.0 * ctx.fleet.profile(front).rules.alignment as f32);
+        // Without alignment the V is blunt and ripples. With more it is sharp and rigid.
+        let alignment = ctx.fleet.profile(front).rules.alignment as f32;
+        let wander_gain = WANDER_GAIN * 4.0 / (1.0 + 3.0 * alignment);
+        let sharpness = (1.0 + 0.3 * (alignment - 1.0)).min(2.0);
+        let steps_m = Vec2::new(sharpness.max(1.0), 1.0 / sharpness.min(1.0)) * step_m;
         let cruise_mps = tuning.cruise_mps.max(0.01);
         let nimble_mps = cruise_mps * ctx.agility(front);
 
@@ -91,7 +93,7 @@ impl VFormation {
             turn_toward(self.axis, heading, MOST_SWING * nimble_mps / reach_m) * under_way;
         self.axis = (self.axis + self.axis.perp() * (turn_per_s * ctx.params.dt)).normalize();
         let laid_out = |offset: Vec2| {
-            self.axis.rotate(offset * Vec2::new(step_m, step_m * self.mirror)).extend(0.0)
+            self.axis.rotate(offset * steps_m * Vec2::new(1.0, self.mirror)).extend(0.0)
         };
 
         let has_walls = !ctx.zones.obstacles.is_empty();
