@@ -14,6 +14,7 @@ mod live;
 mod one_path;
 mod operations;
 mod product;
+mod proxy;
 mod sectors;
 mod settings;
 mod viewer;

@@ -8,13 +8,15 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
+use crate::schema;
+
 /// Makes the enum, its schema, its reader, its writer and [`KINDS`] from one list. Fields are
 /// written in the order of the list. An `optional` one is a word that is left out when absent.
 macro_rules! event_kinds {
     ($(
         $(#[doc = $doc:tt])*
-        $variant:ident = $keyword:tt { $($(#[doc = $field_doc:tt])* $field:ident: $type:ty,)* }
-        $(+ optional { $($(#[doc = $optional_doc:tt])* $optional:ident: $optional_type:ty,)* })?
+        $variant:ident = $keyword:tt { $($(#[$($field_attribute:tt)*])* $field:ident: $type:ty,)* }
+        $(+ optional { $($(#[$($optional_attribute:tt)*])* $optional:ident: $optional_type:ty,)* })?
     )*) => {
         /// The keyword of each kind of event.
         pub const KINDS: &[&str] = &[$($keyword),*];
@@ -27,11 +29,11 @@ macro_rules! event_kinds {
             $(
                 $(#[doc = $doc])*
                 #[serde(rename = $keyword)]
+                #[schema(title = $keyword)]
                 $variant {
-                    $($(#[doc = $field_doc])* $field: $type,)*
+                    $($(#[$($field_attribute)*])* $field: $type,)*
                     $($(
-                        $(#[doc = $optional_doc])*
-                        #[schema(value_type = String, required = false)]
+                        $(#[$($optional_attribute)*])*
                         $optional: Option<$optional_type>,
                     )*)?
                 },
@@ -90,6 +92,7 @@ event_kinds! {
     /// Drones have somewhere to go, and have come no nearer to it for 60 s.
     Stalled = "stalled" {
         /// `traffic`, `zone` or `no_way`.
+        #[schema(schema_with = schema::stall_cause)]
         cause: String,
     }
     /// A drone is now inside a zone.
@@ -98,6 +101,7 @@ event_kinds! {
         zone: String,
     } + optional {
         /// `spawned` or `zone_added`, if it did not fly in.
+        #[schema(schema_with = schema::zone_entry_cause)]
         cause: Cause,
     }
     /// A drone is no longer inside a zone.
@@ -106,11 +110,13 @@ event_kinds! {
         zone: String,
     } + optional {
         /// `despawned` or `zone_removed`, if it did not fly out.
+        #[schema(schema_with = schema::zone_exit_cause)]
         cause: Cause,
     }
     /// A drone is now outside the airspace.
     AirspaceLeft = "airspace_left" {} + optional {
         /// `spawned`, if it did not fly out.
+        #[schema(schema_with = schema::spawned)]
         cause: Cause,
     }
     /// A drone is back inside the airspace.
@@ -121,6 +127,7 @@ event_kinds! {
         name: String,
     } + optional {
         /// `spawned`, if one of them appeared there.
+        #[schema(schema_with = schema::spawned)]
         cause: Cause,
     }
     /// Two drones are no longer too close by a proximity rule.
@@ -137,6 +144,7 @@ event_kinds! {
         vertical_m: f64,
     } + optional {
         /// `despawned`, if one of them disappeared there.
+        #[schema(schema_with = schema::despawned)]
         cause: Cause,
     }
     /// Groups became one.
@@ -156,6 +164,7 @@ event_kinds! {
     /// The event's drone now leads.
     LeaderChanged = "leader_changed" {
         /// The drone that led before, or null.
+        #[schema(required)]
         previous: Option<String>,
     }
     /// A tether between two drones broke.
@@ -163,6 +172,7 @@ event_kinds! {
         /// The tether's name.
         name: String,
         /// `drone`, `zone`, `stretched` or `despawn`.
+        #[schema(schema_with = schema::tether_cause)]
         cause: Cow<'static, str>,
     }
     /// A modifier pad changed the drones' appearance.
@@ -180,15 +190,18 @@ event_kinds! {
     /// A fault affected the drones' reports of one sample.
     Fault = "fault" {
         /// The fault's kind.
+        #[schema(schema_with = schema::fault_kind)]
         fault: Cow<'static, str>,
         /// The fault's name.
         name: String,
         /// The sample's number.
         seq: u64,
         /// `dropped`, `doubled`, `delayed` or `corrupted`.
+        #[schema(schema_with = schema::fault_effect)]
         effect: Cow<'static, str>,
     } + optional {
         /// The field that a `missing_field` fault left out.
+        #[schema(schema_with = schema::fault_field)]
         field: Cow<'static, str>,
     }
 }

@@ -16,6 +16,7 @@ mod pairs;
 mod parabola;
 mod record;
 mod roots;
+mod schema;
 mod visits;
 
 pub use detector::{EventDetector, Tick};

@@ -10,6 +10,7 @@ use swarmtrack_model::Command;
 use swarmtrack_run::{Applied, Run, mission_json};
 use swarmtrack_settings::Limits;
 use utoipa::ToSchema;
+use utoipa::openapi::{ObjectBuilder, Type};
 
 use crate::telemetry;
 
@@ -46,7 +47,7 @@ impl CommandRequest {
 /// A command was applied.
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 pub struct Ack {
-    #[schema(example = "ack")]
+    #[schema(schema_with = ack_tag)]
     r#type: &'static str,
     /// The command's, if it had one.
     #[schema(required)]
@@ -58,6 +59,10 @@ pub struct Ack {
     /// What was accepted, but may not be what was meant.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<String>,
+}
+
+fn ack_tag() -> ObjectBuilder {
+    ObjectBuilder::new().schema_type(Type::String).enum_values(Some(["ack"]))
 }
 
 /// Why a command changed nothing.

@@ -46,6 +46,25 @@ impl SettingValue for Origin {
     }
 }
 
+/// A site that may embed the viewer. It goes into a Content-Security-Policy, whose grammar allows
+/// fewer characters than an origin's, and where a semicolon would start a new rule.
+#[derive(Clone, Debug)]
+pub struct FrameAncestor(pub Origin);
+
+impl SettingValue for FrameAncestor {
+    fn read(field: &Field<'_>) -> Option<Self> {
+        let origin = Origin::read(field)?;
+        if origin.0.chars().all(|it| it.is_ascii_alphanumeric() || ":/.-".contains(it)) {
+            return Some(Self(origin));
+        }
+        field.expected("a site whose host has only letters, digits, dots and hyphens, since browsers match no other")
+    }
+
+    fn show(&self) -> Json {
+        self.0.show()
+    }
+}
+
 /// A host's name or address. It has no port, since a container's port is often published under
 /// another number.
 #[derive(Clone, Debug, PartialEq, Eq)]

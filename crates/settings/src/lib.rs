@@ -6,6 +6,7 @@
 
 mod addresses;
 mod admission;
+mod base_path;
 mod feeds;
 mod hosts;
 mod jobs;
@@ -21,8 +22,9 @@ mod variables;
 use std::net::{Ipv4Addr, SocketAddr};
 
 pub use addresses::{NatsAddress, StoreAddress};
+pub use base_path::BasePath;
 pub use feeds::{FeedSettings, NamedFeeds};
-pub use hosts::{HostName, Origin, is_loopback};
+pub use hosts::{FrameAncestor, HostName, Origin, is_loopback};
 pub use jobs::JobSettings;
 pub use limits::{Limits, raise};
 pub use map_style::MapStyle;
@@ -48,6 +50,10 @@ table! {
         allowed_origins: Vec<Origin> = Vec::new(),
         /// If there are any, the only names besides `localhost` that the server answers to.
         allowed_hosts: Vec<HostName> = Vec::new(),
+        /// The prefix that a proxy strips from each request's path. It leads every link.
+        base_path: BasePath = BasePath::default(),
+        /// The sites whose pages may embed the viewer.
+        frame_ancestors: Vec<FrameAncestor> = Vec::new(),
         /// The street map that the viewer offers, if any.
         map_style: Option<MapStyle> = MapStyle::default_style(),
         /// Sites besides the style's own that its tiles, fonts and sprites come from.

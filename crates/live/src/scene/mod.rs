@@ -25,28 +25,15 @@ pub struct SceneSnapshot {
     roster: Arc<Roster>,
 }
 
-/// What is in force now, as a GeoJSON FeatureCollection.
-#[derive(Debug, Serialize, ToSchema)]
-#[schema(as = Scene)]
+/// What is in force now, as a GeoJSON FeatureCollection. The server describes it as `Scene`.
+#[derive(Debug, Serialize)]
 pub struct SceneJson {
-    #[schema(example = "FeatureCollection")]
     r#type: &'static str,
-    /// The simulation's id.
     simulation: String,
-    /// The time flown.
     t_s: f64,
-    /// The origin's longitude, latitude and ellipsoidal height.
     origin: [f64; 3],
-    /// `from_deg` and `speed_mps`.
-    #[schema(value_type = Object)]
     wind: Value,
-    /// For each entry with drones in the air: `name`, `drone_count`, `speed_mps`, `rules`, `shape`,
-    /// `color` and `flockable`.
-    #[schema(value_type = Vec<Object>)]
     flocks: Vec<Value>,
-    /// The property `role` says what each is: `airspace`, `zone`, `route`, `pattern`, `effector`,
-    /// `modifier_pad` or `tether`.
-    #[schema(value_type = Vec<Object>)]
     features: Vec<Value>,
 }
 

@@ -2,20 +2,25 @@
 //! those, since every page that its user's browser opens can reach it.
 
 mod cors;
+mod origin;
 mod token;
 
 use std::sync::Arc;
 
 use axum::extract::{Request, State};
-use axum::http::header::{HOST, ORIGIN, VARY, WWW_AUTHENTICATE};
+use axum::http::header::{HOST, ORIGIN, UPGRADE, VARY, WWW_AUTHENTICATE};
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
 use swarmtrack_settings::{HostName, Origin, Settings, Token, is_loopback};
 
+use self::origin::OriginMatch;
 use crate::ServeError;
 use crate::problem::Problem;
+
+/// A reason quotes headers, which a client can make as long as it likes.
+const LOGGED_REASON_CHARS: usize = 1000;
 
 #[derive(Clone, Debug)]
 pub struct Access {
@@ -25,6 +30,8 @@ pub struct Access {
     /// rebinding, where another site points its own name at 127.0.0.1 so that its `Origin` matches
     /// the `Host`.
     hosts: Option<Arc<[HostName]>>,
+    /// Whether any site may embed the viewer. The browser checks which, by the page's policy.
+    is_viewer_embeddable: bool,
 }
 
 impl Access {
@@ -39,6 +46,7 @@ impl Access {
             token: settings.token.clone(),
             origins: settings.allowed_origins.as_slice().into(),
             hosts: (!is_exposed_on_purpose || !hosts.is_empty()).then(|| hosts.into()),
+            is_viewer_embeddable: !settings.frame_ancestors.is_empty(),
         })
     }
 
@@ -61,7 +69,7 @@ impl Access {
     }
 
     /// Why the request is refused as coming from another site, if it is.
-    fn refusal(&self, headers: &HeaderMap) -> Option<String> {
+    fn refusal(&self, path: &str, headers: &HeaderMap) -> Option<String> {
         let header =
             |name: &str| headers.get(name).map(|value| String::from_utf8_lossy(value.as_bytes()));
         let host = header(HOST.as_str());
@@ -70,19 +78,23 @@ impl Access {
                 "Host {host:?} is not this server's name: use localhost, or add it to the setting allowed_hosts"
             ));
         }
+        let (fetch_site, destination) = (header("sec-fetch-site"), header("sec-fetch-dest"));
         if let Some(origin) = header(ORIGIN.as_str()) {
-            let site = origin.strip_prefix("http://").or_else(|| origin.strip_prefix("https://"));
-            let is_own =
-                site.zip(host).is_some_and(|(site, host)| site.eq_ignore_ascii_case(&host));
-            return (!is_own && !self.lists(&headers[ORIGIN])).then(|| {
-                format!("Origin {origin:?} is another site: to let its pages in, add it to the setting allowed_origins")
-            });
+            if self.lists(&headers[ORIGIN]) {
+                return None;
+            }
+            let host = host.unwrap_or_default();
+            return OriginMatch::of(&origin, &host, fetch_site.as_deref()).refusal(&origin, &host);
         }
         // An <img> or an <iframe> sends no Origin, yet it would start a run. Following a link is
         // allowed.
-        let is_embedded = header("sec-fetch-site")
-            .is_some_and(|site| site == "cross-site" || site == "same-site")
-            && header("sec-fetch-dest").is_some_and(|destination| destination != "document");
+        let is_embedded = matches!(fetch_site.as_deref(), Some("cross-site" | "same-site"))
+            && destination.as_deref().is_some_and(|destination| destination != "document");
+        if is_embedded && path == "/" && destination.as_deref() == Some("iframe") {
+            return (!self.is_viewer_embeddable).then(|| {
+                "another site's page embeds the viewer: to allow that, add the site to the setting frame_ancestors".into()
+            });
+        }
         is_embedded.then(|| {
             "another site's page made this request: only this server's own pages may call it".into()
         })
@@ -98,7 +110,11 @@ pub async fn guard(State(access): State<Access>, request: Request, next: Next) -
     let headers = request.headers();
     let listed_origin = headers.get(ORIGIN).filter(|origin| access.lists(origin)).cloned();
     let token = access.token.as_ref().filter(|_| is_guarded(request.uri().path()));
-    let mut response = if let Some(reason) = access.refusal(headers) {
+    let mut response = if let Some(reason) = access.refusal(request.uri().path(), headers) {
+        // A browser never shows the answer to a refused WebSocket, so the log has to say why.
+        if headers.contains_key(UPGRADE) {
+            tracing::warn!("a WebSocket was refused: {reason:.LOGGED_REASON_CHARS$}");
+        }
         Problem::new(StatusCode::FORBIDDEN, reason).into_response()
     } else if let Some(answer) = listed_origin.as_ref().and_then(|_| cors::preflight(&request)) {
         answer
@@ -128,7 +144,7 @@ mod tests {
             .collect();
         Access::new(&Settings { allow_anonymous, ..Settings::default() })
             .unwrap()
-            .refusal(&headers)
+            .refusal("/v1/tracks", &headers)
             .is_none()
     }
 

@@ -34,7 +34,7 @@ pub struct JobBody {
     warnings: Option<Vec<String>>,
 }
 
-/// Paths on any server.
+/// Paths on any server, led by this one's `base_path`.
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(as = JobLinks)]
 struct JobLinks {
@@ -50,8 +50,8 @@ pub struct JobList {
     jobs: Vec<JobBody>,
 }
 
-fn describe(status: JobStatus) -> JobBody {
-    let itself = format!("/v1/jobs/{}", status.id);
+fn describe(app: &App, status: JobStatus) -> JobBody {
+    let itself = format!("{}/v1/jobs/{}", app.base_path, status.id);
     let [tracks, events] = ["tracks", "events"].map(|part| format!("{itself}/{part}"));
     JobBody { status, links: JobLinks { itself, tracks, events }, warnings: None }
 }
@@ -80,14 +80,15 @@ pub async fn submit(
     let (spec, warnings, upload) = app.parse_pool.run(read).await?;
     // Spawned, so that a client that disconnects cannot cancel it halfway. Holding the upload keeps
     // the spec's memory counted against `limits.all_bodies_bytes`.
+    let jobs = app.jobs.clone();
     let submit = async move {
         let _upload = upload;
-        app.jobs.submit(spec).await
+        jobs.submit(spec).await
     };
     let status = tokio::spawn(submit.in_current_span()).await.map_err(|_| {
         Problem::new(StatusCode::INTERNAL_SERVER_ERROR, "the server failed: see its log")
     })??;
-    let described = JobBody { warnings: Some(warnings), ..describe(status) };
+    let described = JobBody { warnings: Some(warnings), ..describe(&app, status) };
     Ok((StatusCode::ACCEPTED, [(LOCATION, described.links.itself.clone())], Json(described)))
 }
 
@@ -95,7 +96,9 @@ pub async fn submit(
 #[utoipa::path(get, path = "/v1/jobs", operation_id = "listJobs", tag = "jobs",
     responses((status = 200, description = "Those of all servers.", body = JobList), Outage))]
 pub async fn list(State(app): State<App>, _: NoQuery) -> Result<Json<JobList>, Problem> {
-    Ok(Json(JobList { jobs: app.jobs.list().await?.into_iter().map(describe).collect() }))
+    Ok(Json(JobList {
+        jobs: app.jobs.list().await?.into_iter().map(|it| describe(&app, it)).collect(),
+    }))
 }
 
 /// See how a job stands
@@ -107,7 +110,7 @@ pub async fn status(
     _: NoQuery,
 ) -> Result<Json<JobBody>, Problem> {
     let status = app.jobs.status(&id.0).await.map_err(|error| id.problem(&app, error))?;
-    Ok(Json(describe(status)))
+    Ok(Json(describe(&app, status)))
 }
 
 /// Cancel a job, or remove one that has ended
@@ -117,7 +120,7 @@ pub async fn status(
         (status = 204, description = "It had ended, and is gone with its results."), JobNotFound, Outage))]
 pub async fn delete(State(app): State<App>, id: JobId, _: NoQuery) -> Result<Response, Problem> {
     Ok(match app.jobs.delete(&id.0).await.map_err(|error| id.problem(&app, error))? {
-        Some(status) => Json(describe(status)).into_response(),
+        Some(status) => Json(describe(&app, status)).into_response(),
         None => StatusCode::NO_CONTENT.into_response(),
     })
 }

@@ -48,8 +48,9 @@ impl JobId {
     fn problem(&self, app: &App, error: Error) -> Problem {
         let Error::NoSuchJob = error else { return error.into() };
         let mut detail = format!(
-            "there is no job {}: /v1/jobs lists them, and one that has ended is kept for {} s",
+            "there is no job {}: {}/v1/jobs lists them, and one that has ended is kept for {} s",
             Value::Text(self.0.clone()),
+            app.base_path,
             app.limits.keep_jobs.as_secs()
         );
         if app.jobs.is_local() {

@@ -39,7 +39,7 @@ pub async fn post(
 /// A message on the socket was refused, and changed nothing.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct ErrorMessage {
-    #[schema(example = "error")]
+    #[schema(schema_with = crate::openapi::tags::error)]
     r#type: &'static str,
     /// The command's, if it had one that could be read.
     #[schema(required)]

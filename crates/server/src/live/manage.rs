@@ -10,6 +10,7 @@ use swarmtrack_input as input;
 use swarmtrack_live::parameters::{PACE, read_pace};
 use swarmtrack_live::{Pace, Simulation, SimulationStatus};
 use swarmtrack_run::{Pairs, both};
+use swarmtrack_settings::BasePath;
 use utoipa::ToSchema;
 
 use super::openapi::{PaceBody, PaceParameters, SimulationIdParameter, SimulationNotFound};
@@ -30,7 +31,7 @@ pub struct SimulationBody {
     links: Links,
 }
 
-/// Paths on this server.
+/// Paths on this server, led by its `base_path`.
 #[derive(Debug, Serialize, ToSchema)]
 struct Links {
     #[serde(rename = "self")]
@@ -50,8 +51,8 @@ pub struct SimulationList {
     simulations: Vec<SimulationBody>,
 }
 
-fn describe(simulation: &Simulation) -> SimulationBody {
-    let itself = format!("/v1/simulations/{}", simulation.id());
+fn describe(base_path: &BasePath, simulation: &Simulation) -> SimulationBody {
+    let itself = format!("{base_path}/v1/simulations/{}", simulation.id());
     let [live, positions, groups, scene, mission, commands, events] =
         ["live", "positions", "groups", "scene", "mission", "commands", "events"]
             .map(|part| format!("{itself}/{part}"));
@@ -84,8 +85,9 @@ pub async fn create(
         Ok((feeds.choose(&names, &plan)?, plan, pace))
     };
     let (feeds, plan, pace) = app.parse_pool.run(read).await?;
+    let (pace, base_path) = (pace.over(Pace::default()), app.base_path.clone());
     let described =
-        super::start(&app, plan, pace.over(Pace::default()), feeds, |it| describe(&it)).await?;
+        super::start(&app, plan, pace, feeds, move |it| describe(&base_path, &it)).await?;
     Ok((StatusCode::CREATED, [(LOCATION, described.links.itself.clone())], Json(described)))
 }
 
@@ -93,7 +95,8 @@ pub async fn create(
 #[utoipa::path(get, path = "/v1/simulations", operation_id = "listSimulations", tag = "simulations",
     responses((status = 200, description = "All, with those that have lately ended.", body = SimulationList)))]
 pub async fn list(State(app): State<App>, _: NoQuery) -> Json<SimulationList> {
-    let simulations = app.simulations.list().iter().map(|it| describe(it)).collect();
+    let simulations =
+        app.simulations.list().iter().map(|it| describe(&app.base_path, it)).collect();
     Json(SimulationList { simulations })
 }
 
@@ -101,10 +104,11 @@ pub async fn list(State(app): State<App>, _: NoQuery) -> Json<SimulationList> {
 #[utoipa::path(get, path = "/v1/simulations/{id}", operation_id = "getSimulation", tag = "simulations",
     params(SimulationIdParameter), responses((status = 200, description = "Its status.", body = SimulationBody), SimulationNotFound))]
 pub async fn status(
+    State(app): State<App>,
     PathSimulation(simulation): PathSimulation,
     _: NoQuery,
 ) -> Json<SimulationBody> {
-    Json(describe(&simulation))
+    Json(describe(&app.base_path, &simulation))
 }
 
 /// Pause, resume, or change the time scale
@@ -123,7 +127,7 @@ pub async fn change(
         Ok(input::read(&upload.parse()?, |root| Some(read_pace(&root.object(PACE)?)))?.value)
     };
     simulation.change_pace(app.parse_pool.run(read).await?).await?;
-    Ok(Json(describe(&simulation)))
+    Ok(Json(describe(&app.base_path, &simulation)))
 }
 
 /// Stop and forget a simulation

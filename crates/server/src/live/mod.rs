@@ -88,9 +88,10 @@ impl FromRequestParts<App> for PathSimulation {
         let id = id.map(|Path(id)| id).unwrap_or_default();
         app.simulations.get(&id).map(Self).ok_or_else(|| {
             let detail = format!(
-                "there is no simulation {}: /v1/simulations lists them; one that has finished is \
+                "there is no simulation {}: {}/v1/simulations lists them; one that has finished is \
                  kept for {} s, and one that nobody uses for {} s",
                 Value::Text(id),
+                app.base_path,
                 app.limits.keep_finished.as_secs(),
                 app.limits.idle_simulation.as_secs()
             );

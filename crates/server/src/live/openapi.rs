@@ -1,15 +1,14 @@
 //! The OpenAPI description of simulations, with the socket's messages.
 
-use swarmtrack_live::{Ack, Clock, Encoding, Pace, View, parameters};
+use swarmtrack_live::{Clock, Encoding, Pace, View, parameters};
 use utoipa::openapi::path::{Parameter, ParameterIn};
-use utoipa::openapi::schema::{ObjectBuilder, OneOfBuilder, Type};
+use utoipa::openapi::schema::{ObjectBuilder, Type};
 use utoipa::openapi::{Content, Ref, Required, ResponseBuilder};
 use utoipa::{IntoParams, IntoResponses, OpenApi, ToSchema};
 
-use super::commands::{self, ErrorMessage};
-use super::{manage, read, upgrade};
+use super::{commands, manage, read, upgrade};
 use crate::openapi::{
-    EventMessage, Feature, OutputParameters, Responses, keywords, problems, query, within,
+    ClientMessage, Responses, ServerMessage, keywords, output_option, problems, query, within,
 };
 
 #[derive(OpenApi)]
@@ -19,53 +18,9 @@ use crate::openapi::{
         upgrade::start_and_attach, manage::create, manage::list, manage::status, manage::change, manage::delete,
         upgrade::attach, read::positions, read::groups, read::scene, read::mission, read::events, commands::post
     ),
-    components(schemas(FrameMessage, Ack, ErrorMessage, NamesMessage, EventMessage))
+    components(schemas(ServerMessage, ClientMessage))
 )]
 pub struct LiveApi;
-
-/// One chunk of a frame.
-#[derive(ToSchema)]
-#[expect(dead_code, reason = "it only describes what swarmtrack-live writes")]
-pub struct FrameMessage {
-    #[schema(example = "FeatureCollection")]
-    r#type: String,
-    /// The simulation's id.
-    simulation: String,
-    /// The sample's number, from 0.
-    frame: u64,
-    /// From 0. All chunks of a frame come in order, with no other message between them.
-    chunk: u32,
-    /// At least 1, even for an empty frame.
-    chunks: u32,
-    /// Since the mission's start.
-    t_s: f64,
-    /// `start_time` + `t_s`, or with `clock=wall` the moment that the frame was due.
-    #[schema(format = DateTime)]
-    time: String,
-    /// Frames that this reader lost just before this one.
-    skipped: u64,
-    /// How late swarmtrack itself was.
-    lag_ms: u32,
-    /// A Point for each drone.
-    features: Vec<Feature>,
-}
-
-/// With `encoding=binary`: additions to one of three tables, ahead of the first frame that needs them.
-#[derive(ToSchema)]
-#[expect(dead_code, reason = "it only describes what swarmtrack-live writes")]
-pub struct NamesMessage {
-    #[schema(example = "names")]
-    r#type: String,
-    /// Entries of the mission: `flock` (the number of the first copy), `name`, `copies`, and perhaps `user`.
-    #[schema(value_type = Option<Vec<Object>>, nullable = false)]
-    flocks: (),
-    /// The user's own ids: `flock`, `number` and `id`.
-    #[schema(value_type = Option<Vec<Object>>, nullable = false)]
-    ids: (),
-    /// `index`, `shape`, `color` and `flockable`.
-    #[schema(value_type = Option<Vec<Object>>, nullable = false)]
-    looks: (),
-}
 
 /// What to change. The rest stays as it is.
 #[derive(serde::Deserialize, ToSchema)]
@@ -117,10 +72,6 @@ fn describe(name: &str) -> Parameter {
             plain(Type::String).pattern(Some("^-?[0-9.]+(,-?[0-9.]+){3}$")),
             "Only drones within `west,south,east,north`, in degrees.",
         ),
-        "flock" => (
-            plain(Type::String).min_length(Some(1)),
-            "Only these flocks, with commas between their names.",
-        ),
         "clock" => {
             (keywords(Clock::KEYWORDS), "`wall` stamps reports with the moment that they were due.")
         }
@@ -139,10 +90,7 @@ fn describe(name: &str) -> Parameter {
         "encoding" => {
             (keywords(Encoding::KEYWORDS), "`binary` sends frames as columns of numbers.")
         }
-        _ => {
-            let options = OutputParameters::into_params(|| None);
-            return options.into_iter().find(|it| it.name == name).expect("it is an output option");
-        }
+        _ => return output_option(name),
     };
     query(name, schema.into()).description(Some(description)).build()
 }
@@ -159,20 +107,9 @@ pub struct Messages;
 
 impl IntoResponses for Messages {
     fn responses() -> Responses {
-        let names = [
-            FrameMessage::name(),
-            Ack::name(),
-            ErrorMessage::name(),
-            NamesMessage::name(),
-            EventMessage::name(),
-        ];
-        let any = names
-            .into_iter()
-            .map(Ref::from_schema_name)
-            .fold(OneOfBuilder::new(), |any, it| any.item(it));
         let open = ResponseBuilder::new()
-            .description("The socket is open. Each text message is one of these; ignore other types. Send `Command`s.")
-            .content("application/json", Content::new(Some(any)));
+            .description("The socket is open. Each text message is a `ServerMessage`. Send `ClientMessage`s.")
+            .content("application/json", Content::new(Some(Ref::from_schema_name(ServerMessage::name()))));
         let mut responses = problems(&[
             ("410", "`from_frame` is no longer kept."),
             ("426", "The request does not ask for a WebSocket."),

@@ -9,13 +9,13 @@ use futures_util::stream;
 use serde::Serialize;
 use swarmtrack_input::{self as input, Error, Value};
 use swarmtrack_live::parameters::{VIEW, read_view};
-use swarmtrack_live::{GroupsJson, GroupsSnapshot, SceneJson, SceneSnapshot, Simulation, View};
+use swarmtrack_live::{GroupsJson, GroupsSnapshot, SceneSnapshot, Simulation, View};
 use swarmtrack_output::Format;
 use swarmtrack_run::Kinds;
 
-use super::openapi::{FrameMessage, SimulationIdParameter, SimulationNotFound, ViewParameters};
+use super::openapi::{SimulationIdParameter, SimulationNotFound, ViewParameters};
 use super::{NoQuery, PathSimulation, read_query};
-use crate::openapi::{EventList, KindsParameter, Refusals};
+use crate::openapi::{EventList, FrameMessage, KindsParameter, Refusals, Scene};
 use crate::problem::Problem;
 use crate::request;
 use crate::routes::App;
@@ -65,7 +65,7 @@ pub async fn groups(
 /// The airspace, zones, routes, patterns, effectors, pads and tethers, with the wind and each flock's rules.
 #[utoipa::path(get, path = "/v1/simulations/{id}/scene", operation_id = "getScene", tag = "simulations",
     params(SimulationIdParameter),
-    responses((status = 200, description = "The scene.", body = SceneJson, content_type = "application/geo+json"), SimulationNotFound))]
+    responses((status = 200, description = "The scene.", body = Scene, content_type = "application/geo+json"), SimulationNotFound))]
 pub async fn scene(
     State(app): State<App>,
     PathSimulation(simulation): PathSimulation,

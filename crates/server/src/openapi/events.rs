@@ -6,7 +6,7 @@ use swarmtrack_run::{EventRecord, KINDS};
 use utoipa::openapi::path::{Parameter, ParameterIn};
 use utoipa::{IntoParams, ToSchema};
 
-use super::query;
+use super::{query, tags};
 
 pub struct KindsParameter;
 
@@ -28,8 +28,8 @@ pub struct EventList {
 /// On a socket with `events=true`.
 #[derive(ToSchema)]
 pub struct EventMessage {
-    #[schema(pattern = "^event$", example = "event")]
-    r#type: String,
+    #[schema(schema_with = tags::event)]
+    r#type: (),
     #[serde(flatten)]
     event: EventRecord,
     /// From 0, only if its `drones` are spread over several messages.

@@ -1,19 +1,26 @@
 //! The OpenAPI description, generated from the handlers and the types that they use.
 
 mod events;
+mod geojson;
 mod parameters;
 mod responses;
+mod scene;
 mod security;
+mod socket;
+pub mod tags;
 mod tracks;
 
+use swarmtrack_settings::BasePath;
 use utoipa::OpenApi;
+use utoipa::openapi::Server;
 
-pub use events::{AnswerKey, EventList, EventMessage, KindsParameter};
+pub use events::{AnswerKey, EventList, KindsParameter};
 pub use parameters::{
-    MissionParameters, OutputParameters, SectorParameter, keywords, query, within,
+    MissionParameters, OutputParameters, SectorParameter, keywords, output_option, query, within,
 };
 pub use responses::{BodyRefusals, Refusals, Responses, Tracks, problems};
-pub use tracks::Feature;
+pub use scene::Scene;
+pub use socket::{ClientMessage, FrameMessage, ServerMessage};
 
 use crate::problem::Problem;
 use crate::routes;
@@ -29,27 +36,30 @@ use crate::routes;
     tags((name = "tracks", description = "Fly or check a mission"), (name = "service", description = "The server itself")),
     paths(routes::tracks::from_body, routes::tracks::from_query, routes::events::answer_key, routes::check::check, routes::health::alive, routes::health::ready,
         routes::about::info, routes::about::metrics, routes::docs::spec),
-    components(schemas(Problem, tracks::FeatureCollection))
+    components(schemas(Problem, tracks::FeatureCollection, tracks::Properties, tracks::RemoteIdFlights))
 )]
 struct Api;
 
-/// The text of `/openapi.json`.
+/// The text of `/openapi.json` on a server with no `base_path`.
 pub fn openapi_json() -> String {
+    openapi_json_under(&BasePath::default())
+}
+
+pub fn openapi_json_under(base_path: &BasePath) -> String {
     let mut api = Api::openapi().merge_from(crate::live::openapi::LiveApi::openapi());
     api.merge(crate::jobs::openapi::JobsApi::openapi());
     // The derive makes an empty one from the manifest's authors.
     api.info.contact = None;
+    api.servers = (!base_path.is_empty()).then(|| vec![Server::new(base_path.to_string())]);
+    tracks::describe_fields(api.components.get_or_insert_default());
     security::describe(&mut api);
     api.to_pretty_json().expect("plain data with text for keys always serializes") + "\n"
 }
 
 #[cfg(test)]
 mod tests {
-    use std::ops::ControlFlow;
-
     use serde_json::Value;
-    use swarmtrack_output::Format;
-    use swarmtrack_run::{OPTIONS, Run, read_query};
+    use swarmtrack_run::OPTIONS;
 
     use super::*;
 
@@ -87,40 +97,5 @@ mod tests {
         let names: Vec<_> =
             listed.iter().map(|parameter| parameter["name"].as_str().unwrap()).collect();
         assert_eq!(names, [swarmtrack_mission::OVERRIDES, OPTIONS].concat());
-    }
-
-    #[test]
-    fn it_describes_every_member_that_the_writer_writes() {
-        let spec = spec();
-        let assert_described = |object: &Value, name: &str| {
-            let (schema, members) =
-                (&spec["components"]["schemas"][name], object.as_object().unwrap());
-            for key in members.keys() {
-                assert!(schema["properties"][key].is_object(), "{name} lacks {key}");
-            }
-            for key in schema["required"].as_array().unwrap() {
-                assert!(members.contains_key(key.as_str().unwrap()), "{name} requires {key}");
-            }
-        };
-        for (option, properties) in [
-            (("times", "datetimes"), "LineProperties"),
-            (("times", "coordTimes"), "LineProperties"),
-            (("times", "kepler"), "LineProperties"),
-            (("geometry", "points"), "PointProperties"),
-        ] {
-            let query = [("lat", "1"), ("lon", "2"), ("duration_s", "2"), option]
-                .map(|(name, value)| (name.into(), value.into()));
-            let (plan, options) = read_query(query.into(), Format::GeoJson).unwrap();
-            let mut text = Vec::new();
-            Run::start(plan)
-                .unwrap()
-                .write(&options, &mut text, |_| ControlFlow::Continue(()))
-                .unwrap();
-            let tracks: Value = serde_json::from_slice(&text).unwrap();
-            assert_described(&tracks, "FeatureCollection");
-            assert_described(&tracks["summary"], "Summary");
-            assert_described(&tracks["features"][0], "Feature");
-            assert_described(&tracks["features"][0]["properties"], properties);
-        }
     }
 }

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use swarmtrack_mission::{Mission, OVERRIDES};
 use swarmtrack_model::Sector;
 use swarmtrack_output::{Altitude, Field, Format, Geometry, Options, Times};
+use swarmtrack_run::OPTIONS;
 use utoipa::openapi::path::{Parameter, ParameterBuilder, ParameterIn};
 use utoipa::openapi::schema::{ObjectBuilder, Schema, Type};
 use utoipa::openapi::{RefOr, Required};
@@ -41,70 +42,74 @@ impl IntoParams for MissionParameters {
 pub struct OutputParameters;
 
 impl IntoParams for OutputParameters {
-    // Defaults are in the descriptions and not in the schemas. Swagger UI sends a schema's default,
-    // and an option that has no effect on the chosen format is refused.
     fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
-        let decimals = f64::from(*Options::DECIMALS.start())..=f64::from(*Options::DECIMALS.end());
-        let fields: Vec<&str> = Field::KEYWORDS.iter().map(|(word, _)| *word).collect();
-        let some_fields = list_of(&fields);
-        let fields = format!(
-            "Only for GeoJSON and CSV: more values for each position, between commas: `{}`.",
-            fields.join("`, `")
-        );
-        let options = [
-            (
-                "format",
-                keywords(Format::KEYWORDS),
-                "By default what `Accept` asks for, or else `geojson`.",
-            ),
-            (
-                "geometry",
-                keywords(Geometry::KEYWORDS),
-                "A track for each drone (the default), or a Feature for each position. Only GeoJSON has the choice.",
-            ),
-            (
-                "window_s",
-                within(Type::Number, Options::WINDOW_S),
-                "Only for `geojsonseq` and `ndjson`: lines are cut and sent this often. 60 by default.",
-            ),
-            (
-                "tolerance_m",
-                within(Type::Number, Options::TOLERANCE_M),
-                "Only for lines: thins them to waypoints that stay this close to every sample, in 3D and in time.",
-            ),
-            (
-                "times",
-                keywords(Times::KEYWORDS),
-                "Only for GeoJSON: where a line's times go: OGC's `datetimes` (the default), Leaflet's `coordTimes`, or a fourth coordinate.",
-            ),
-            (
-                "altitude",
-                keywords(Altitude::KEYWORDS),
-                "What heights are measured from. `ellipsoid` by default. CZML, KML and Remote ID each have their own.",
-            ),
-            (
-                "decimals",
-                within(Type::Integer, decimals),
-                "Of longitude and latitude; heights get five fewer. 7 by default.",
-            ),
-            ("fields", some_fields, fields.as_str()),
-            (
-                "crs",
-                ObjectBuilder::new().schema_type(Type::String).pattern(Some("^EPSG:[0-9]+$")),
-                "Only for GeoJSON and CSV: an EPSG code such as `EPSG:3414`. It needs the feature `proj`, which `/v1/info` lists.",
-            ),
-            (
-                "truth",
-                ObjectBuilder::new().schema_type(Type::Boolean),
-                "`true` gives points without the mission's faults.",
-            ),
-        ];
-        options
-            .map(|(name, schema, description)| {
-                query(name, schema.into()).description(Some(description)).build()
-            })
-            .into()
+        OPTIONS.iter().map(|name| output_option(name)).collect()
     }
+}
+
+/// Defaults are in the descriptions and not in the schemas. Swagger UI sends a schema's default,
+/// and an option that has no effect on the chosen format is refused.
+pub fn output_option(name: &str) -> Parameter {
+    let plain = |kind| ObjectBuilder::new().schema_type(kind);
+    let decimals = f64::from(*Options::DECIMALS.start())..=f64::from(*Options::DECIMALS.end());
+    let fields: Vec<&str> = Field::KEYWORDS.iter().map(|(word, _)| *word).collect();
+    let about_fields = format!(
+        "Only for GeoJSON and CSV: more values for each position, between commas: `{}`.",
+        fields.join("`, `")
+    );
+    let (schema, description) = match name {
+        "format" => {
+            (keywords(Format::KEYWORDS), "By default what `Accept` asks for, or else `geojson`.")
+        }
+        "geometry" => (
+            keywords(Geometry::KEYWORDS),
+            "A track for each drone (the default), or a Feature for each position. Only GeoJSON has the choice.",
+        ),
+        "per" => (
+            per(),
+            "`flock` gives one line or point for each flock, at its center. `drone` by default.",
+        ),
+        "flock" => (
+            plain(Type::String).min_length(Some(1)),
+            "Only these flocks, with commas between their names. All of them still fly.",
+        ),
+        "window_s" => (
+            within(Type::Number, Options::WINDOW_S),
+            "Only for `geojsonseq` and `ndjson`: lines are cut and sent this often. 60 by default.",
+        ),
+        "tolerance_m" => (
+            within(Type::Number, Options::TOLERANCE_M),
+            "Only for lines and CSV: thins tracks to waypoints that stay this close to every sample, in 3D and in time.",
+        ),
+        "max_waypoints" => (
+            plain(Type::Integer).minimum(Some(2)),
+            "Only for lines and CSV: thins each line to at most this many waypoints. It wins over `tolerance_m`.",
+        ),
+        "times" => (
+            keywords(Times::KEYWORDS),
+            "Only for GeoJSON: where a line's times go: OGC's `datetimes` (the default), Leaflet's `coordTimes`, or a fourth coordinate.",
+        ),
+        "altitude" => (
+            keywords(Altitude::KEYWORDS),
+            "What heights are measured from. `ellipsoid` by default. CZML, KML and Remote ID each have their own.",
+        ),
+        "decimals" => (
+            within(Type::Integer, decimals),
+            "Of longitude and latitude; heights get five fewer. 7 by default.",
+        ),
+        "fields" => (list_of(&fields), about_fields.as_str()),
+        "crs" => (
+            plain(Type::String).pattern(Some("^EPSG:[0-9]+$")),
+            "Only for GeoJSON and CSV: an EPSG code such as `EPSG:3414`. It needs the feature `proj`, which `/v1/info` lists.",
+        ),
+        "truth" => (plain(Type::Boolean), "`true` gives points without the mission's faults."),
+        _ => unreachable!("the parameter {name} needs a description here"),
+    };
+    query(name, schema.into()).description(Some(description)).build()
+}
+
+pub fn per() -> ObjectBuilder {
+    keywords(&[("drone", ()), ("flock", ())])
 }
 
 pub struct SectorParameter;

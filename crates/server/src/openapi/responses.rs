@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use swarmtrack_output::Format;
-use utoipa::openapi::{Content, ObjectBuilder, Ref, RefOr, Response, ResponseBuilder};
+use utoipa::openapi::{Content, Ref, RefOr, Response, ResponseBuilder};
 use utoipa::{IntoResponses, PartialSchema, ToSchema};
 
-use super::tracks::FeatureCollection;
+use super::tracks::{FeatureCollection, RemoteIdFlights, open_object};
 use crate::problem::{self, Problem};
 
 pub type Responses = BTreeMap<String, RefOr<Response>>;
@@ -21,8 +21,8 @@ impl IntoResponses for Tracks {
             |response, (_, format)| {
                 let schema = match format {
                     Format::GeoJson => Ref::from_schema_name(FeatureCollection::name()).into(),
-                    Format::Czml => ObjectBuilder::new().to_array_builder().into(),
-                    Format::Rid => ObjectBuilder::new().into(),
+                    Format::Czml => open_object().to_array_builder().into(),
+                    Format::Rid => Ref::from_schema_name(RemoteIdFlights::name()).into(),
                     Format::GeoJsonSeq | Format::NdJson | Format::Csv | Format::Kml => {
                         String::schema()
                     }

@@ -1,12 +1,16 @@
 //! The API's description, and a page that shows it. Every file of the page comes from the binary.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, OnceLock};
 
+use axum::body::Bytes;
+use axum::extract::State;
 use axum::http::Uri;
 use axum::http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE};
-use axum::response::{Html, IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Redirect, Response};
 use utoipa_swagger_ui::Config;
 
+use super::App;
+use crate::openapi::openapi_json_under;
 use crate::problem::Problem;
 
 /// Stops the page from contacting any other site.
@@ -27,19 +31,30 @@ const PAGE: &str = r#"<!doctype html>
 </html>
 "#;
 
+/// The text of `/openapi.json`, which is built when it is first asked for.
+#[derive(Clone, Debug, Default)]
+pub struct Description(Arc<OnceLock<Bytes>>);
+
 /// This description
 #[utoipa::path(get, path = "/openapi.json", operation_id = "getOpenApi", tag = "service",
-    responses((status = 200, description = "OpenAPI 3.1.", body = Object)))]
-pub async fn spec() -> impl IntoResponse {
-    static SPEC: LazyLock<String> = LazyLock::new(crate::openapi_json);
-    ([(CONTENT_TYPE, "application/json")], SPEC.as_str())
+    responses((status = 200, description = "OpenAPI 3.1.", body = BTreeMap<String, serde_json::Value>)))]
+pub async fn spec(State(app): State<App>) -> impl IntoResponse {
+    let text = app.description.0.get_or_init(|| openapi_json_under(&app.base_path).into());
+    ([(CONTENT_TYPE, "application/json")], text.clone())
+}
+
+/// The page's relative links only resolve from `/docs`, with no slash at its end.
+pub async fn redirect(State(App { base_path, .. }): State<App>) -> Redirect {
+    // Without a `base_path`, a relative address still survives a proxy's prefix.
+    let prefix = if base_path.is_empty() { "..".into() } else { base_path.to_string() };
+    Redirect::temporary(&format!("{prefix}/docs"))
 }
 
 pub async fn page() -> impl IntoResponse {
     ([(CONTENT_SECURITY_POLICY, POLICY)], Html(PAGE))
 }
 
-pub async fn asset(uri: Uri) -> Result<Response, Problem> {
+pub async fn asset(app: State<App>, uri: Uri) -> Result<Response, Problem> {
     // Highlighting the megabytes of a real answer freezes the browser.
     let config = Config::new(["openapi.json"])
         .use_base_layout()
@@ -49,6 +64,6 @@ pub async fn asset(uri: Uri) -> Result<Response, Problem> {
     let is_linked = PAGE.contains(&format!("\"docs/{name}\""));
     match is_linked.then(|| utoipa_swagger_ui::serve(name, Arc::new(config)).ok()?).flatten() {
         Some(file) => Ok(([(CONTENT_TYPE, file.content_type)], file.bytes).into_response()),
-        None => Err(super::not_found(uri).await),
+        None => Err(super::not_found(app, uri).await),
     }
 }

@@ -12,8 +12,7 @@ use crate::problem::Problem;
 /// The server is alive.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Health {
-    /// Always `ok`.
-    #[schema(example = "ok")]
+    #[schema(schema_with = crate::openapi::tags::ok)]
     status: &'static str,
 }
 

@@ -11,13 +11,13 @@ pub mod viewer;
 use std::sync::Arc;
 
 use axum::Router;
+use axum::extract::State;
 use axum::http::{Method, StatusCode, Uri};
 use axum::middleware;
-use axum::response::Redirect;
 use axum::routing::{get, post};
 use swarmtrack_jobs::Jobs;
 use swarmtrack_live::Simulations;
-use swarmtrack_settings::{FeedSettings, Limits, Settings};
+use swarmtrack_settings::{BasePath, FeedSettings, Limits, Settings};
 use tokio::sync::Semaphore;
 
 use crate::access::{self, Access};
@@ -31,6 +31,9 @@ use crate::temp_disk::TempDisk;
 #[derive(Clone, Debug)]
 pub struct App {
     pub limits: Limits,
+    /// Leads every link. Routes never have it, since the proxy strips it.
+    pub base_path: BasePath,
+    pub description: docs::Description,
     /// Parses and plans missions. It is separate from `run_pool`, so that a bad mission gets its
     /// error even while the server is full.
     pub parse_pool: ThreadPool,
@@ -53,6 +56,8 @@ impl App {
         feeds.names().iter().for_each(|name| swarmtrack_feed::register_meters(name));
         Self {
             limits,
+            base_path: settings.base_path.clone(),
+            description: docs::Description::default(),
             parse_pool: ThreadPool::new("missions being read", limits.runs, limits.queue_timeout),
             run_pool: ThreadPool::new("runs at once", limits.runs, limits.queue_timeout),
             temp_disk: TempDisk::new(limits.temp_bytes),
@@ -78,7 +83,7 @@ pub fn router(access: Access, app: App) -> Router {
         .route("/readyz", get(health::ready))
         .route("/openapi.json", get(docs::spec))
         .route("/docs", get(docs::page))
-        .route("/docs/", get(Redirect::temporary("../docs")))
+        .route("/docs/", get(docs::redirect))
         .route("/docs/{file}", get(docs::asset))
         .route("/", get(viewer::page))
         .route("/viewer/missions.json", get(viewer::gallery))
@@ -92,12 +97,17 @@ pub fn router(access: Access, app: App) -> Router {
         .with_state(app)
 }
 
-async fn not_found(uri: Uri) -> Problem {
+async fn not_found(State(App { base_path, .. }): State<App>, uri: Uri) -> Problem {
     let path = uri.path();
-    let detail = format!(
-        "there is no route {path}: tracks come from /v1/tracks, and /docs lists every route"
-    );
-    Problem::new(StatusCode::NOT_FOUND, detail)
+    let advice = if !base_path.is_empty() && path.starts_with(&format!("{base_path}/")) {
+        format!(
+            "the proxy must strip the base_path {base_path} (in nginx, end proxy_pass with a slash), \
+             and a client that bypasses the proxy must leave it out"
+        )
+    } else {
+        format!("tracks come from {base_path}/v1/tracks, and {base_path}/docs lists every route")
+    };
+    Problem::new(StatusCode::NOT_FOUND, format!("there is no route {path}: {advice}"))
 }
 
 async fn wrong_method(method: Method, uri: Uri) -> Problem {

@@ -18,7 +18,8 @@ use crate::problem::Problem;
 #[derive(Clone, Debug)]
 pub struct Viewer {
     pub map_style: Option<Arc<str>>,
-    /// A Content-Security-Policy that lets the page reach only this server and the map's.
+    /// A Content-Security-Policy that lets the page reach only this server and the map's, and lets
+    /// only the `frame_ancestors` embed it.
     policy: Arc<str>,
 }
 
@@ -27,10 +28,12 @@ impl Viewer {
         let style = settings.map_style.as_ref();
         let origins = style.map(MapStyle::origin).into_iter().chain(&settings.map_origins);
         let maps: String = origins.map(|origin| format!(" {}", origin.as_str())).collect();
+        let ancestors: Vec<_> = settings.frame_ancestors.iter().map(|it| it.0.as_str()).collect();
+        let ancestors = if ancestors.is_empty() { "'none'".into() } else { ancestors.join(" ") };
         let policy = format!(
             "default-src 'none'; script-src 'self'; worker-src 'self'; style-src 'self'; \
              font-src 'self'; img-src 'self' data: blob:{maps}; connect-src 'self'{maps}; \
-             base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+             base-uri 'none'; form-action 'none'; frame-ancestors {ancestors}"
         );
         Self { map_style: style.map(|style| style.url().into()), policy: policy.into() }
     }
@@ -47,9 +50,9 @@ pub async fn page(State(app): State<App>) -> impl IntoResponse {
 }
 
 /// A file's name holds its hash, so a browser may keep it for good.
-pub async fn asset(uri: Uri) -> Result<Response, Problem> {
+pub async fn asset(app: State<App>, uri: Uri) -> Result<Response, Problem> {
     let Some(file) = find(uri.path().trim_start_matches('/')) else {
-        return Err(super::not_found(uri).await);
+        return Err(super::not_found(app, uri).await);
     };
     let kind = match file.path.rsplit('.').next() {
         Some("js" | "mjs") => "text/javascript; charset=utf-8",
