@@ -153,7 +153,7 @@ fn kept_apart_at_start(flock: &FlockSpec) -> u64 {
     if flock.start_s > 0.0 || flock.ignores.drones || flock.ignores.airspace {
         return 0;
     }
-    u64::from(flock.size) * if flock.stagger_s > 0.0 { 1 } else { u64::from(flock.copies) }
+    if flock.stagger_s > 0.0 { flock.size_of(0).into() } else { flock.drone_count() }
 }
 
 /// An upper bound on the area of an airspace that is grown by `margin_m`.

@@ -200,6 +200,5 @@ fn at_densest(flight: &Flight) -> Vec<FlockSpec> {
 }
 
 pub(crate) fn drone_count(flocks: &[FlockSpec]) -> u64 {
-    let drones = flocks.iter().map(|flock| u64::from(flock.size) * u64::from(flock.copies));
-    drones.fold(0, u64::saturating_add)
+    flocks.iter().map(FlockSpec::drone_count).fold(0, u64::saturating_add)
 }

@@ -44,7 +44,7 @@ pub(crate) fn mean_neighbors(
     let mut seen = 0.0;
     for flock in flocks {
         let share = |crowd: Crowd| crowd.share_seen(flock, scenario, everywhere_m2, range_m);
-        let size = f64::from(flock.size);
+        let size = flock.drone_count() as f64 / f64::from(flock.copies);
         let mut most = (size - 1.0) * share(Crowd { drones: size, area_m2: 0.0 })
             + (everyone - size) * share(Crowd { drones: everyone, area_m2: everywhere_m2 });
         for (crowd, bounds) in crowds.into_iter().zip([start_bounds, goal_bounds]) {
@@ -84,7 +84,7 @@ impl Crowd {
         let (mut drones, mut low, mut high) = (0.0, DVec2::MAX, DVec2::MIN);
         for flock in flocks {
             if let Some((south_west, north_east)) = bounds(flock) {
-                drones += f64::from(flock.size) * f64::from(flock.copies);
+                drones += flock.drone_count() as f64;
                 (low, high) = (low.min(south_west), high.max(north_east));
             }
         }

@@ -35,7 +35,7 @@ impl Extent {
         for flock in &flight.all_flocks {
             let gap_m = start_gap_m(flock.rules.spacing_m, scenario.min_separation_m);
             let own_m = Footprint::of(flock.size, gap_m, scenario.airspace.band_m()).radius_m;
-            let circle_m = fixed_wing::circle_m(&flock.airframe, scenario.turn_rate_deg_per_s);
+            let circle_m = fixed_wing::circle_m(&flock.airframe);
             let padded_m = own_m + padding_m.max(circle_m);
             let all_m2 = f64::from(flock.copies) * padded_m * padded_m;
             // Copies that share a Place gather around it, and a wing turns around beyond it.

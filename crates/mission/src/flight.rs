@@ -18,7 +18,6 @@ use crate::{Airspace, Mission, ProximityRule, Scheduled, added_things, fixed_win
 
 /// The result of the first pass: names and speeds are final, and Places are as they were written.
 pub(crate) struct FlightDraft<'a> {
-    turn_rate_deg_per_s: f64,
     limits: AirspaceDraft<'a>,
     flocks: Vec<FlockDraft<'a>>,
     things: Vec<ThingDraft<'a>>,
@@ -38,14 +37,13 @@ pub(crate) struct Flight {
 }
 
 impl<'a> FlightDraft<'a> {
-    /// Also fills in the mission's proximity rules and turn rate.
+    /// Also fills in the mission's proximity rules.
     pub fn read(object: &Object<'a>, mission: &mut Mission) -> Self {
         let limits = AirspaceDraft::read(object);
         let mut flocks = flock::read_list(object);
         let mut things = ThingDraft::read_lists(object);
         let mut commands = CommandDraft::read_list(object, mission.tick_hz);
-        let symbols =
-            SymbolTable::build(object, mission.sectors, &mut flocks, &mut things, &mut commands);
+        let symbols = SymbolTable::build(object, mission, &mut flocks, &mut things, &mut commands);
         mission.proximity =
             proximity::read_list(object, mission.min_separation_m, &symbols.registry);
         let duration_s = mission.duration_s.0;
@@ -56,10 +54,7 @@ impl<'a> FlightDraft<'a> {
         for flock in &all_flocks {
             warn_if_late(&flock.object.at("start_s"), flock.spec.start_s, duration_s);
         }
-        let airframes = all_flocks.iter().map(|flock| &flock.spec.airframe);
-        let default_rate = || fixed_wing::default_turn_rate_deg_per_s(airframes);
-        let turn_rate_deg_per_s = *mission.turn_rate_deg_per_s.get_or_insert_with(default_rate);
-        Self { turn_rate_deg_per_s, limits, flocks, things, commands, symbols }
+        Self { limits, flocks, things, commands, symbols }
     }
 
     /// Fills in the rest of the mission. Whatever is refused is left out.
@@ -120,7 +115,6 @@ impl<'a> FlightDraft<'a> {
             min_separation_m,
             things,
             wind: mission.wind.unwrap_or_default(),
-            turn_rate_deg_per_s: self.turn_rate_deg_per_s,
             ..Scenario::new(airspace, specs)
         };
         let proximity = mission.proximity.iter().filter_map(ProximityRule::to_model).collect();
@@ -149,24 +143,22 @@ fn at_greatest_size(
     let spawns = commands.iter().filter_map(|it| {
         if let Action::Spawn(flock) = &it.command.action { Some(&**flock) } else { None }
     });
-    let grown = |(entry, flock): (usize, &FlockSpec)| FlockSpec {
-        size: symbols.registry.greatest_size(entry),
-        ..flock.clone()
+    let grown = |(entry, flock): (usize, &FlockSpec)| {
+        let mut flock = flock.clone();
+        if symbols.registry.is_resized(entry) {
+            flock.resize(symbols.registry.greatest_size(entry));
+        }
+        flock
     };
     flocks.iter().chain(spawns).enumerate().map(grown).collect()
 }
 
 impl Flight {
     fn check_wings(&self, flock_objects: &[Object]) {
-        let model::Scenario { ref airspace, turn_rate_deg_per_s, .. } = self.scenario;
+        let airspace = &self.scenario.airspace;
         for (entry, flock) in flock_objects.iter().zip(&self.all_flocks) {
             let walls = Some(airspace).filter(|_| !flock.ignores.airspace);
-            fixed_wing::refuse_unfit(
-                &entry.at("airframe"),
-                &flock.airframe,
-                turn_rate_deg_per_s,
-                walls,
-            );
+            fixed_wing::refuse_unfit(&entry.at("airframe"), &flock.airframe, walls);
         }
     }
 

@@ -3,6 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use crate::fields::{Components, annotate, closed_object, number_schema, required};
+use crate::geometry::KEEP;
 use crate::limits::{HEIGHTS_M, LATITUDES_DEG, LONGITUDES_DEG, OFFSETS_M, SIZES_M};
 
 pub(crate) fn geojson(all: &mut Components) -> Json {
@@ -21,16 +22,8 @@ pub(crate) fn place(all: &mut Components) -> Json {
     let height = "Above the origin. Default: the previous Place's height, or for the first Place \
                   midway between floor and ceiling.";
     let up_m = ("up_m", height, number_schema(HEIGHTS_M));
-    let geographic = [
-        ("lat", "In degrees on WGS 84.", required(number_schema(LATITUDES_DEG))),
-        ("lon", "In degrees on WGS 84.", required(number_schema(LONGITUDES_DEG))),
-        up_m.clone(),
-    ];
-    let local = [
-        ("east_m", "Negative to the west.", required(number_schema(OFFSETS_M))),
-        ("north_m", "Negative to the south.", required(number_schema(OFFSETS_M))),
-        up_m,
-    ];
+    let geographic = lat_and_lon().into_iter().chain([up_m.clone()]);
+    let local = east_and_north().into_iter().chain([up_m]);
     let position = json!({
         "type": "array",
         "items": {"type": "number", "format": "double"},
@@ -52,6 +45,51 @@ pub(crate) fn place(all: &mut Components) -> Json {
 pub(crate) fn route(all: &mut Components) -> Json {
     let forms = [json!({"type": "array", "items": place(all)}), geojson(all)];
     all.one_of("Route", "A list of Places, or GeoJSON with one line in it.", &forms)
+}
+
+/// A Place whose height may also be `keep`.
+pub(crate) fn command_place(all: &mut Components) -> Json {
+    let keep = json!({"type": "string", "enum": [KEEP]});
+    let height = "The selection's mean height when the command applies.";
+    let kept = |description, [one, other]: [Property; 2]| {
+        closed_object(description, [one, other, ("up_m", height, required(keep.clone()))])
+    };
+    let position = json!({
+        "type": "array",
+        "items": {"oneOf": [{"type": "number", "format": "double"}, keep]},
+        "description": "Longitude, latitude and `keep`.",
+    });
+    let forms = [
+        place(all),
+        kept("A point by latitude and longitude, at the present height.", lat_and_lon()),
+        kept("A point in meters from the origin, at the present height.", east_and_north()),
+        position,
+    ];
+    // A position without `keep` fits two of these.
+    let description = "A Place, whose height may also be `keep`.";
+    all.define("CommandPlace", json!({"anyOf": forms, "description": description}))
+}
+
+pub(crate) fn command_route(all: &mut Components) -> Json {
+    let forms = [json!({"type": "array", "items": command_place(all)}), geojson(all)];
+    all.one_of("CommandRoute", "A Route, whose heights may also be `keep`.", &forms)
+}
+
+/// A name, a description and a schema.
+type Property = (&'static str, &'static str, Json);
+
+fn lat_and_lon() -> [Property; 2] {
+    [
+        ("lat", "In degrees on WGS 84.", required(number_schema(LATITUDES_DEG))),
+        ("lon", "In degrees on WGS 84.", required(number_schema(LONGITUDES_DEG))),
+    ]
+}
+
+fn east_and_north() -> [Property; 2] {
+    [
+        ("east_m", "Negative to the west.", required(number_schema(OFFSETS_M))),
+        ("north_m", "Negative to the south.", required(number_schema(OFFSETS_M))),
+    ]
 }
 
 pub(crate) fn area(all: &mut Components) -> Json {

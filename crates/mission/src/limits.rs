@@ -13,6 +13,9 @@ pub fn most_drones(sectors: u32) -> u64 {
 /// The most entries in `flocks`. Each is held in full, unlike its copies.
 pub const MAX_FLOCK_ENTRIES: usize = 100_000;
 
+/// The most copies in a mission whose sizes the seed draws. Each is drawn to count the drones.
+pub const MAX_DRAWN_COPIES: u64 = 20_000_000;
+
 /// The most commands in a mission, those of a live flight included.
 pub const MAX_COMMANDS: usize = 100_000;
 
@@ -44,6 +47,7 @@ pub const MAX_FAULTS: usize = 1000;
 pub const MAX_PROXIMITY_RULES: usize = 20;
 
 pub(crate) const SPEEDS_MPS: RangeInclusive<f64> = 0.0..=MAX_SPEED_MPS;
+pub(crate) const TURN_RATES_DEG_PER_S: RangeInclusive<f64> = 0.01..=90.0;
 pub(crate) const LATITUDES_DEG: RangeInclusive<f64> = -90.0..=90.0;
 pub(crate) const LONGITUDES_DEG: RangeInclusive<f64> = -180.0..=180.0;
 /// East or north of the origin.

@@ -9,10 +9,11 @@ use crate::fields::{
     Components, Keyword, Keywords, Member, Reader, Record, annotate, deferred, nested, number,
     number_schema, reader, record, to_schema, whole,
 };
+use crate::fixed_wing::default_turn_rate_deg_per_s;
 use crate::geometry::{AreaDraft, PlaceDraft};
 use crate::limits::{
     HEIGHTS_M, LATITUDES_DEG, LONGITUDES_DEG, MAX_COMMANDS, MAX_DRONES, MAX_FAULTS,
-    MAX_FLOCK_ENTRIES, MAX_PROXIMITY_RULES, MAX_THINGS, TIMES_S,
+    MAX_FLOCK_ENTRIES, MAX_PROXIMITY_RULES, MAX_THINGS, TIMES_S, TURN_RATES_DEG_PER_S,
 };
 use crate::{
     Airspace, Command, Effector, Fault, Flock, ModifierPad, Origin, ProximityRule, Tether, Zone,
@@ -59,10 +60,9 @@ record! {
         /// When the answer key calls two drones too close. Default: one rule, `near_miss`, at
         /// `min_separation_m`, or at 5 m if that is 0.
         proximity: Vec<ProximityRule> = records::<ProximityRule, _>(MAX_PROXIMITY_RULES),
-        /// The rate at which all fixed wings circle when the guard stops them. Each must be able to
-        /// turn this fast. Default: the slowest turn rate among the mission's fixed wings, and at
-        /// most that of the default wing.
-        turn_rate_deg_per_s: Option<f64> = number(0.01..=90.0).optional(),
+        /// The default of each fixed wing's `airframe.turn_rate_deg_per_s`. Without it, this is the
+        /// default wing's rate, and a wing that cannot turn so fast has its own.
+        turn_rate_deg_per_s: f64 = number(TURN_RATES_DEG_PER_S).or_else(default_turn_rate_deg_per_s),
         /// Default: still air.
         wind: Option<Wind> = nested::<Wind>().optional(),
         /// Where drones may be.

@@ -9,7 +9,7 @@ use crate::fields::{
     number_schema, record, required,
 };
 use crate::forms;
-use crate::geometry::{geojson, lat_lon};
+use crate::geometry::{Height, geojson, lat_lon};
 use crate::limits::{HEIGHTS_M, LATITUDES_DEG, LONGITUDES_DEG};
 
 /// The fields that may stand at the top of a mission in place of `origin`.
@@ -101,10 +101,12 @@ impl Origin {
         }
         let object = field.open_object(Self::NAMES)?;
         let (point, rest) = geojson::point(field).zip(Self::read(&object))?;
-        if let Some(alt_m) = point.height_m.and(object.get("alt_m")) {
+        point.height.refuse_keep(&point.field)?;
+        let height_m = if let Height::Ellipsoidal(it) = point.height { Some(it) } else { None };
+        if let Some(alt_m) = height_m.and(object.get("alt_m")) {
             alt_m.refuse("repeats the Point's third coordinate; keep one");
         }
-        let alt_m = point.height_m.unwrap_or(rest.alt_m);
+        let alt_m = height_m.unwrap_or(rest.alt_m);
         Some(Self { lat: point.lat, lon: point.lon, alt_m, ..rest })
     }
 

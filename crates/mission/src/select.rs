@@ -91,11 +91,11 @@ pub(crate) fn refuse_unknown(field: &Field, selection: &Selection, registry: &Fl
 
 /// Refuses the id of a drone that never flies.
 pub(crate) fn refuse_unknown_drone(field: &Field, id: &str, registry: &FlockRegistry) {
-    if registry.with_drone(id).is_some() {
+    if registry.has_drone(id) {
         return;
     }
-    let hint = match registry.parse_drone_id(id) {
-        Some((entry, _)) => format!("its flock has only {}", registry.greatest_size(entry)),
+    let hint = match registry.flock_size(id) {
+        Some(size) => format!("its flock has only {size}"),
         None => format!(
             "an id is <flock>-<number> or one of a flock's ids, and {}",
             flocks_hint("", registry)

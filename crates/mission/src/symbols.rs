@@ -10,10 +10,10 @@ use swarmtrack_input::{Field, Object, quote};
 use swarmtrack_model::{self as model, Action, AtEnd, FlockSpec, Ignores};
 
 use crate::command::{CommandDraft, Verb};
-use crate::flock::{FlockDraft, FlockEntry, FlockRegistry, Palette, SpeedRange};
-use crate::limits::most_drones;
+use crate::flock::{FlockDraft, FlockEntry, FlockRegistry, Palette, RuleDistances, SpeedRange};
+use crate::limits::{MAX_DRAWN_COPIES, most_drones};
 use crate::thing::{ThingDraft, ThingKind, ThingNames};
-use crate::{Command, Plan, select};
+use crate::{Command, Mission, Plan, select};
 
 #[derive(Clone, Debug)]
 pub(crate) struct SymbolTable {
@@ -23,6 +23,10 @@ pub(crate) struct SymbolTable {
     pub speeds: SpeedRange,
     /// What all the mission's own flocks ignore, if it has any.
     pub ignored_by_listed: Option<Ignores>,
+    /// The rules that a `set` gives to drones that it does not select by name.
+    pub set_for_any: RuleDistances,
+    /// How many copies have a size that the seed drew.
+    drawn_copies: u64,
     palette: Palette,
     /// Of the flocks that are always in the air, the one with the highest least speed, and the one
     /// with the lowest top speed.
@@ -37,6 +41,8 @@ impl SymbolTable {
             names,
             speeds: SpeedRange::NONE,
             ignored_by_listed: None,
+            set_for_any: RuleDistances::NONE,
+            drawn_copies: 0,
             palette,
             strictest: None,
         }
@@ -45,27 +51,28 @@ impl SymbolTable {
     /// Gives a mission's flocks and things their default names, colors and speeds, and refuses
     /// those that collide.
     pub fn build<'a>(
-        mission: &Object,
-        sectors: u32,
+        object: &Object,
+        mission: &Mission,
         flocks: &mut [FlockDraft<'a>],
         things: &mut [ThingDraft<'a>],
         commands: &mut [CommandDraft<'a>],
     ) -> Self {
-        let mut symbols = Self::empty(sectors);
+        let mut symbols = Self::empty(mission.sectors);
         let listed_count = flocks.len();
         let mut all_flocks = with_spawns(flocks, commands);
         let stated: HashSet<String> = all_flocks.iter().map(|it| it.spec.name.clone()).collect();
         all_flocks.iter().for_each(|flock| symbols.palette.take(&flock.spec.color));
         for flock in &mut all_flocks {
             symbols.assign_defaults(flock, |name| stated.contains(name));
-            symbols.registry.refuse_collisions(&flock.spec, flock.object.field());
+            symbols.draw(flock, mission.seed);
+            symbols.check_names(flock);
             symbols.declare(&flock.spec, flock.object.field().path());
         }
-        symbols.check_drone_count(&mission.at("flocks"), symbols.registry.drone_count());
+        symbols.check_drone_count(&object.at("flocks"), symbols.registry.drone_count());
 
         let later = symbols.speeds_set_by(commands);
         for (entry, flock) in with_spawns(flocks, commands).into_iter().enumerate() {
-            flock.resolve_speeds(later[entry]);
+            flock.resolve_motion(later[entry], mission);
             symbols.record_limits(entry, &flock.spec, entry < listed_count);
         }
         for command in &*commands {
@@ -125,6 +132,14 @@ impl SymbolTable {
         if let Verb::Resize(resize) = verb {
             let entries = select::entries(&resize.select, &self.registry);
             self.registry.resize(entries.as_deref(), resize.size);
+        } else if let Verb::Set(set) = verb {
+            let distances = RuleDistances::set_by(&set.rules);
+            match select::entries(&set.select, &self.registry) {
+                Some(entries) => {
+                    entries.into_iter().for_each(|at| self.registry.record_distances(at, distances))
+                }
+                None => self.set_for_any = self.set_for_any.join(distances),
+            }
         } else if let Verb::Remove(remove) = verb {
             self.names.record_removal(&remove.name);
         } else if verb.despawns() {
@@ -134,12 +149,14 @@ impl SymbolTable {
 
     fn declare(&mut self, flock: &FlockSpec, path: String) {
         self.palette.take(&flock.color);
+        self.drawn_copies += if flock.has_drawn_sizes() { flock.copies.into() } else { 0 };
         self.registry.declare(flock, path);
     }
 
     fn record_limits(&mut self, entry: usize, flock: &FlockSpec, is_listed: bool) {
         let speeds = SpeedRange::of(&flock.airframe);
         self.registry.set_speeds(entry, speeds);
+        self.registry.record_distances(entry, RuleDistances::of(flock));
         self.speeds = self.speeds.join(speeds);
         if is_listed {
             let ignored = self.ignored_by_listed.get_or_insert(flock.ignores);
@@ -194,9 +211,26 @@ impl SymbolTable {
         }
     }
 
+    /// Has the seed draw the sizes and speeds of a flock's copies, unless there are too many.
+    pub fn draw(&self, flock: &mut FlockDraft, seed: u64) {
+        let drawn_copies = self.drawn_copies + u64::from(flock.spec.copies);
+        if flock.has_size_range() && drawn_copies > MAX_DRAWN_COPIES {
+            return flock.object.at("size").refuse(format_args!(
+                "would make {drawn_copies} copies in the mission with a range of sizes, but the most \
+                 is {MAX_DRAWN_COPIES}; give size as one number"
+            ));
+        }
+        flock.draw(seed);
+    }
+
+    fn check_names(&self, flock: &FlockDraft) {
+        self.registry.refuse_collisions(&flock.spec, flock.object.field());
+        self.registry.warn_of_part_ids(&flock.spec, flock.object.field());
+    }
+
     /// Refuses a flock whose names collide or that is too large. Returns the new number of drones.
     pub fn check_flock(&self, flock: &FlockDraft) -> u64 {
-        self.registry.refuse_collisions(&flock.spec, flock.object.field());
+        self.check_names(flock);
         self.check_drone_count(flock.object.field(), self.registry.count_with(&flock.spec))
     }
 

@@ -48,6 +48,9 @@ pub enum Action {
     Route {
         /// At least one, inside the airspace.
         route: Vec<DVec3>,
+        /// The waypoints, by position in `route`, whose height is replaced by the selection's mean
+        /// height when the command applies.
+        kept_heights: Vec<usize>,
         /// What follows the last.
         at_end: AtEnd,
     },

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::DVec3;
 use serde::Serialize;
 
-use crate::{Pattern, Region};
+use crate::{Pattern, Region, Rng};
 
 /// Standard gravity.
 const GRAVITY_MPS2: f64 = 9.806_65;
@@ -15,9 +15,11 @@ const GRAVITY_MPS2: f64 = 9.806_65;
 pub struct FlockSpec {
     /// The entry's name. See [`crate::Roster`] for the names of its copies and drones.
     pub name: String,
-    /// Drones in each copy.
+    /// Drones in each copy. With `draws`, the most that a copy may have: see [`Self::size_of`].
     pub size: u32,
-    /// The user's own ids, one for each drone.
+    /// Set if the seed draws each copy's size or speed from a range.
+    pub draws: Option<Draws>,
+    /// The user's own ids, one for each drone, copy by copy.
     pub ids: Option<Vec<String>>,
     /// The user's own properties as compact JSON. The engine only carries them to the roster.
     pub properties_json: Option<String>,
@@ -29,7 +31,8 @@ pub struct FlockSpec {
     pub start: Start,
     /// Clockwise from the frame's north. Without it: toward the first waypoint, else by the seed.
     pub heading_deg: Option<f64>,
-    /// Cruise speed, at most the airframe's greatest.
+    /// Cruise speed, at most the airframe's greatest. With `draws`, the most that a copy may have:
+    /// see [`Self::speed_mps_of`].
     pub speed_mps: f64,
     /// The limits on its motion.
     pub airframe: Airframe,
@@ -67,6 +70,7 @@ impl FlockSpec {
         Self {
             name: name.into(),
             size,
+            draws: None,
             ids: None,
             properties_json: None,
             copies: 1,
@@ -91,10 +95,86 @@ impl FlockSpec {
         }
     }
 
+    /// Has the seed draw each copy's size from `least_size` to `size`, and its speed from
+    /// `least_speed_mps`, if there is one, to `speed_mps`. The name and the number of copies must be final. With a
+    /// range of sizes, this takes time in proportion to the copies.
+    pub fn draw(&mut self, seed: u64, least_size: u32, least_speed_mps: Option<f64>) {
+        let rng = Rng::new(seed).named(&self.name).named("draws");
+        let mut draws = Draws { rng, least_size, least_speed_mps, drone_count: None };
+        if least_size < self.size {
+            let sizes = (0..self.copies).map(|copy| u64::from(draws.size(copy, self.size)));
+            draws.drone_count = Some(sizes.sum());
+        }
+        self.draws = Some(draws);
+    }
+
+    /// Gives every copy this size, in place of any that the seed drew.
+    pub fn resize(&mut self, size: u32) {
+        self.size = size;
+        if let Some(draws) = &mut self.draws {
+            (draws.least_size, draws.drone_count) = (size, None);
+        }
+    }
+
+    /// Whether its copies may differ in size.
+    pub fn has_drawn_sizes(&self) -> bool {
+        self.draws.is_some_and(|draws| draws.least_size < self.size)
+    }
+
+    /// The drones of one copy, numbered from 0.
+    pub fn size_of(&self, copy: u32) -> u32 {
+        self.draws.map_or(self.size, |draws| draws.size(copy, self.size))
+    }
+
+    /// The cruise speed of one copy, numbered from 0.
+    pub fn speed_mps_of(&self, copy: u32) -> f64 {
+        self.draws.map_or(self.speed_mps, |draws| draws.speed_mps(copy, self.speed_mps))
+    }
+
+    /// The drones of all copies, in all sectors.
+    pub fn drone_count(&self) -> u64 {
+        let drawn = self.draws.and_then(|draws| draws.drone_count);
+        drawn.unwrap_or(u64::from(self.size) * u64::from(self.copies))
+    }
+
+    /// How many of the user's own ids each copy has.
+    pub fn ids_per_copy(&self) -> usize {
+        self.ids.as_ref().map_or(0, |ids| ids.len() / self.copies as usize)
+    }
+
     /// The numbers, from 0, of the copies that fly: all of them, or a sector's share.
     pub fn flying_copies(&self) -> impl Iterator<Item = u32> {
         let unshared = if self.share.is_some() { 0 } else { self.copies };
         (0..unshared).chain(self.share.iter().flat_map(|share| share.iter().copied()))
+    }
+}
+
+/// The low ends of an entry's ranges, and the random stream that its copies draw from.
+///
+/// A draw depends only on the seed, the entry's name and the copy's number. Other flocks and
+/// sectors therefore do not change it, and nothing is stored for each copy.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Draws {
+    rng: Rng,
+    least_size: u32,
+    least_speed_mps: Option<f64>,
+    /// The sum of the sizes, if they are drawn.
+    drone_count: Option<u64>,
+}
+
+impl Draws {
+    /// The size of a copy. Every whole number up to `most` inclusive is as likely.
+    pub fn size(&self, copy: u32, most: u32) -> u32 {
+        let unit = self.rng.numbered(copy.into()).unit();
+        self.least_size + (unit * f64::from(most - self.least_size + 1)) as u32
+    }
+
+    /// Rounded to 0.1 m/s, so that many copies share one of the engine's profiles.
+    fn speed_mps(&self, copy: u32, most_mps: f64) -> f64 {
+        let Some(least_mps) = self.least_speed_mps else { return most_mps };
+        let unit = self.rng.numbered(copy.into()).named("speed").unit();
+        let speed_mps = least_mps + unit * (most_mps - least_mps);
+        ((10.0 * speed_mps).round() / 10.0).clamp(least_mps, most_mps)
     }
 }
 

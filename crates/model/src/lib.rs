@@ -27,7 +27,7 @@ pub use command::{Action, Changes, Command, Refusal, RuleChanges, Selection};
 pub use event::{FlightEvent, FlightEventKind, StallCause};
 pub use fault::{Backlog, Fault, FaultEffect, FaultEvent, FaultKind};
 pub use field::{Field, FieldSource, FieldValue, Property};
-pub use flock::{Airframe, AtEnd, FlockSpec, FlocksWith, Ignores, Rules, Start, Wing};
+pub use flock::{Airframe, AtEnd, Draws, FlockSpec, FlocksWith, Ignores, Rules, Start, Wing};
 pub use flock_rows::FlockExtent;
 pub use members::{FindGroup, Members};
 pub use pattern::Pattern;

@@ -27,12 +27,34 @@ pub struct RosterEntry {
     pub name: String,
     /// Its copies.
     pub flocks: Range<u32>,
-    /// The user's own ids for its first drones.
+    /// The user's own ids for the first drones of each copy, copy by copy.
     pub ids: Vec<String>,
     /// The user's own properties as compact JSON.
     pub properties_json: Option<String>,
     /// Some formats name the kind of aircraft.
     pub is_fixed_wing: bool,
+}
+
+impl RosterEntry {
+    /// The user's own id for one of its drones, if there is one.
+    #[inline]
+    pub fn id_of(&self, drone: DroneId) -> Option<&str> {
+        if self.ids.is_empty() {
+            return None;
+        }
+        let per_copy = self.ids.len() / self.flocks.len();
+        let own = &self.ids[(drone.flock.0 - self.flocks.start) as usize * per_copy..][..per_copy];
+        own.get(drone.number as usize - 1).map(String::as_str)
+    }
+
+    /// Each of the user's own ids, with the drone that has it.
+    pub fn drones_with_ids(&self) -> impl Iterator<Item = (DroneId, &str)> {
+        let copies = self.ids.chunks((self.ids.len() / self.flocks.len()).max(1));
+        copies.zip(self.flocks.clone()).flat_map(|(ids, flock)| {
+            let drone = move |number| DroneId { flock: FlockId(flock), number };
+            (1..).map(drone).zip(ids.iter().map(String::as_str))
+        })
+    }
 }
 
 /// The names of flocks and drones. It only grows, so a later roster reads every earlier sample.
@@ -49,16 +71,15 @@ impl Roster {
         let first = self.entries.last().map_or(0, |last| last.flocks.end);
         let flocks = first..first + spec.copies;
         self.entry_by_name.insert(spec.name.as_str().into(), self.entries.len());
-        for (id, number) in spec.ids.iter().flatten().zip(1..) {
-            self.drone_by_id.insert(id.as_str().into(), DroneId { flock: FlockId(first), number });
-        }
-        self.entries.push(Arc::new(RosterEntry {
+        let entry = RosterEntry {
             name: spec.name.clone(),
             flocks: flocks.clone(),
             ids: spec.ids.clone().unwrap_or_default(),
             properties_json: spec.properties_json.clone(),
             is_fixed_wing: spec.airframe.wing.is_some(),
-        }));
+        };
+        self.drone_by_id.extend(entry.drones_with_ids().map(|(drone, id)| (id.into(), drone)));
+        self.entries.push(Arc::new(entry));
         flocks
     }
 
@@ -91,7 +112,8 @@ impl Roster {
             let flock = single
                 .map(|entry| FlockId(entry.flocks.start))
                 .or_else(|| self.find_copy(flock))?;
-            (number as usize > self.entry(flock).ids.len()).then_some(DroneId { flock, number })
+            let drone = DroneId { flock, number };
+            self.entry(flock).id_of(drone).is_none().then_some(drone)
         })
     }
 
@@ -118,7 +140,7 @@ impl Roster {
 
     /// Appends the user's id for the drone, or else `<flock>-<number>`.
     pub fn write_drone_name(&self, drone: DroneId, out: &mut String) {
-        match self.entry(drone.flock).ids.get(drone.number as usize - 1) {
+        match self.entry(drone.flock).id_of(drone) {
             Some(id) => out.push_str(id),
             None => {
                 self.write_flock_name(drone.flock, out);

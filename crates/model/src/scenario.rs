@@ -23,9 +23,6 @@ pub struct Scenario {
     pub wind: Wind,
     /// How neighbors are found.
     pub index: IndexKind,
-    /// The one rate at which every fixed wing circles when the guard stops it. Each must be able
-    /// to turn this fast: see [`crate::Airframe::turn_rate_deg_per_s`].
-    pub turn_rate_deg_per_s: f64,
     /// The part of the airspace that drones keep to, if the mission is split.
     pub sector: Option<Sector>,
 }
@@ -42,7 +39,6 @@ impl Scenario {
             things: Vec::new(),
             wind: Wind::default(),
             index: IndexKind::Grid,
-            turn_rate_deg_per_s: crate::Airframe::FIXED_WING.turn_rate_deg_per_s(),
             sector: None,
         }
     }

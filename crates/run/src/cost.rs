@@ -22,7 +22,7 @@ impl CostEstimator {
         self.0.extend(effects.spawned.cloned());
         if let Some(size) = effects.new_size {
             self.change(select, roster, |spec, is_whole| {
-                spec.size = if is_whole { size } else { spec.size.max(size) };
+                spec.resize(if is_whole { size } else { spec.size.max(size) });
             });
         }
         if let Some(changes) = effects.new_rules {

@@ -154,6 +154,12 @@ impl Place {
     pub fn up_m(self, up_m: f64) -> Self {
         Self(with(self.0, "up_m", number(up_m)))
     }
+
+    /// At the mean height that the selected drones have when the command applies. Only
+    /// [`Command::goto`] and [`Command::route`] take such a Place.
+    pub fn keep_height(self) -> Self {
+        Self(with(self.0, "up_m", text("keep")))
+    }
 }
 
 impl Selection {

@@ -79,6 +79,52 @@ fn a_mission_may_end_between_two_ticks() {
     assert_tracks_hold(&mission, &positions);
 }
 
+#[test]
+fn a_kept_height_is_the_selections_mean_and_replays() {
+    let mut simulation = Simulation::new(&mission(
+        "duration_s: 60, flocks: [
+           {name: a, size: 1, start: {east_m: 0, north_m: 0, up_m: 40}, route: [{east_m: 0, north_m: 9}]},
+           {name: b, size: 1, start: {east_m: 0, north_m: 90, up_m: 60}, route: [{east_m: 0, north_m: 99}]}],
+         zones: [{area: {center: {east_m: 300, north_m: 0}, radius_m: 90}, floor_m: 70},
+                 {name: low, area: {center: {east_m: -300, north_m: 0}, radius_m: 90}, ceiling_m: 65}]",
+    ))
+    .unwrap();
+    simulation.run_until(5.0).unwrap();
+    let goto = |east_m| Command::goto(Place::local(east_m, 0.0).keep_height());
+    assert!(simulation.apply(&goto(-300.0)).unwrap_err().to_string().contains("low"));
+    simulation.apply(&goto(300.0)).unwrap();
+    simulation.run_until(60.0).unwrap();
+    let ends = simulation.positions();
+    assert!((ends[0].up_m.midpoint(ends[1].up_m) - 50.0).abs() < 3.0, "{ends:?}");
+    assert!(ends.iter().all(|it| it.east_m > 270.0), "{ends:?}");
+    let mut replay = Simulation::new(&simulation.mission().unwrap()).unwrap();
+    replay.run_until(60.0).unwrap();
+    assert_eq!(replay.positions(), ends);
+}
+
+#[test]
+fn copies_of_drawn_sizes_all_appear_and_number_new_drones_from_their_own_size() {
+    let circle = "pattern: {kind: circle, center: {east_m: 0, north_m: 0}, radius_m: 600}";
+    for flight in ["flocks_with: own_flock", circle] {
+        let fields = format!("flocks: [{{copies: 12, size: [1, 6], speed_mps: [5, 9], {flight}}}]");
+        let mut simulation = Simulation::new(&mission(&fields)).unwrap();
+        let positions = simulation.positions();
+        let flocks: Vec<_> = positions.chunk_by(|one, other| one.flock == other.flock).collect();
+        assert_eq!(flocks.len(), 12);
+        assert!(flocks.iter().any(|it| it.len() != flocks[0].len()));
+        assert!(flocks.iter().any(|it| (it[0].speed_mps - flocks[0][0].speed_mps).abs() > 1.0));
+        if flight != circle {
+            simulation.apply(&Command::resize(7)).unwrap();
+            simulation.run_until(5.0).unwrap();
+            let sevenths = simulation
+                .positions()
+                .into_iter()
+                .filter(|it| it.drone == format!("{}-7", it.flock));
+            assert_eq!((sevenths.count(), simulation.positions().len()), (12, 84));
+        }
+    }
+}
+
 /// Each typed command, and its JSON.
 fn commands() -> Vec<(Command, &'static str)> {
     let changes = Changes::new().speed_mps(9.0).rule("cohesion", 2.0).rule("wander", 0.5);

@@ -14,12 +14,28 @@ pub(super) fn route<'a>(
     state: &SavedState,
     select: &Selection,
     route: &[DVec3],
+    kept_heights: &[usize],
     at_end: AtEnd,
 ) -> Validated<'a> {
-    let parts = flying_together(&state.fleet, &state.select(select)?);
-    check_route(&state.fleet, (&state.zones, &state.params), &parts, route, at_end)?;
-    let route = Route::new(route, at_end);
+    let (slots, mut route) = (state.select(select)?, route.to_vec());
+    if !kept_heights.is_empty() && !slots.is_empty() {
+        let up_m = mean_height_m(state, &slots);
+        kept_heights.iter().for_each(|&waypoint| route[waypoint].z = up_m);
+    }
+    let parts = flying_together(&state.fleet, &slots);
+    check_route(&state.fleet, (&state.zones, &state.params), &parts, &route, at_end)?;
+    let route = Route::new(&route, at_end);
     Ok(send(parts, move |navigation| navigation.start_route(route.as_ref())))
+}
+
+/// Drones that ignore the airspace can pull the mean outside it, where the others cannot follow. It
+/// is then the floor or the ceiling.
+fn mean_height_m(state: &SavedState, slots: &[Slot]) -> f64 {
+    let (fleet, limits) = (&state.fleet, &state.params.limits);
+    let sum_m: f64 = slots.iter().map(|&slot| fleet.index.body(slot).position.z).sum();
+    let mean_m = sum_m / slots.len() as f64;
+    let are_all_free = slots.iter().all(|&slot| fleet.profile(slot).ignores.airspace);
+    if are_all_free { mean_m } else { mean_m.clamp(limits.floor_m, limits.ceiling_m) }
 }
 
 pub(super) fn hold<'a>(state: &SavedState, select: &Selection) -> Validated<'a> {

@@ -32,7 +32,8 @@ pub(super) fn spawn<'a>(state: &SavedState, spec: &'a FlockSpec) -> Validated<'a
             Refusal { field, ..refusal }
         },
     )?;
-    Ok(Commit::new(spec.size as usize * spec.flying_copies().count(), |state| {
+    let drone_count = spec.flying_copies().map(|copy| spec.size_of(copy) as usize).sum();
+    Ok(Commit::new(drone_count, |state| {
         state.spawner().declare(spec);
         state.spawner().spawn_due();
     }))

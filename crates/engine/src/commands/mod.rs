@@ -18,7 +18,9 @@ use crate::state::SavedState;
 pub(crate) fn validate<'a>(state: &SavedState, command: &'a Command) -> Validated<'a> {
     let Command { select, action } = command;
     match action {
-        Action::Route { route, at_end } => flight::route(state, select, route, *at_end),
+        Action::Route { route, kept_heights, at_end } => {
+            flight::route(state, select, route, kept_heights, *at_end)
+        }
         Action::Hold => flight::hold(state, select),
         Action::Roam => flight::roam(state, select),
         Action::Lead(drone) => flight::lead(state, select, drone),

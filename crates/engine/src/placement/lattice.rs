@@ -4,8 +4,9 @@ use std::f64::consts::{PI, SQRT_2};
 
 use glam::{DVec2, DVec3};
 use swarmtrack_airspace::Limits;
-use swarmtrack_model::{FlockSpec, Footprint, Rng, start_gap_m};
+use swarmtrack_model::{Footprint, Rng, start_gap_m};
 
+use super::request::PlacementRequest;
 use crate::params::{Params, WALL_MARGIN_M};
 
 /// How densely flocks start. A denser packing is tried only when a looser one does not fit.
@@ -48,10 +49,15 @@ pub(super) struct Layout {
 
 impl Lattice {
     /// `last`, if it suits this flock, or else a new one.
-    pub fn reuse(last: Option<Self>, spec: &FlockSpec, params: &Params, packing: Packing) -> Self {
+    pub fn reuse(
+        last: Option<Self>,
+        request: &PlacementRequest,
+        params: &Params,
+        packing: Packing,
+    ) -> Self {
         let limits = params.limits;
         let band_m = limits.ceiling_m - limits.floor_m;
-        let easy_m = start_gap_m(spec.rules.spacing_m, params.min_separation_m);
+        let easy_m = start_gap_m(request.spec.rules.spacing_m, params.min_separation_m);
         let safe_m = 1.01 * params.min_separation_m + 0.05;
         let tight_m = if params.separates() {
             safe_m
@@ -59,22 +65,22 @@ impl Lattice {
             // Classic boids may be as dense as the mission makes them.
             let radius_m = (limits.radius_m - WALL_MARGIN_M).max(0.01);
             let volume_m3 = PI * radius_m * radius_m * (band_m - 2.0 * WALL_MARGIN_M);
-            (0.7 * libm::cbrt(volume_m3 / f64::from(spec.size)).min(radius_m)).min(easy_m)
+            (0.7 * libm::cbrt(volume_m3 / f64::from(request.size)).min(radius_m)).min(easy_m)
         };
         let gap_m = match packing {
             Packing::Easy => easy_m,
             Packing::Close => (easy_m + tight_m) / 2.0,
             Packing::Tight => tight_m,
         };
-        if let Some(last) = last.filter(|last| (last.size, last.gap_m) == (spec.size, gap_m)) {
+        if let Some(last) = last.filter(|last| (last.size, last.gap_m) == (request.size, gap_m)) {
             return last;
         }
 
         // Layers are turned, so two neighbors can be moved toward each other along a diagonal.
         let jitter_m = (0.17 * gap_m).min((gap_m - safe_m) / (2.0 * SQRT_2)).max(0.0);
-        let footprint = Footprint::of(spec.size.max(2), gap_m, band_m);
+        let footprint = Footprint::of(request.size.max(2), gap_m, band_m);
         let mut lattice = Self {
-            size: spec.size,
+            size: request.size,
             gap_m,
             jitter_m,
             is_tight: packing == Packing::Tight,
@@ -86,8 +92,8 @@ impl Lattice {
             radius_m: 0.0,
             half_height_m: footprint.half_height_m,
         };
-        while lattice.points.len() < spec.size as usize && lattice.grow(usize::MAX) {}
-        let own = lattice.points.iter().take(spec.size as usize);
+        while lattice.points.len() < request.size as usize && lattice.grow(usize::MAX) {}
+        let own = lattice.points.iter().take(request.size as usize);
         lattice.radius_m = own.map(|point| point.truncate().length()).fold(0.0, f64::max) + gap_m;
         lattice
     }

@@ -12,6 +12,7 @@ mod pattern;
 mod placed;
 mod request;
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use glam::{DVec3, Vec3};
@@ -50,9 +51,10 @@ pub(crate) struct Placer<'a> {
     /// The drones of flocks that fitted only in part. Others may refer to them, so they are removed last.
     abandoned: Vec<Range<usize>>,
     pattern_groups: Vec<PatternGroup>,
-    /// These two are the last flock's, which its copies use again.
+    /// The last flock's, which its copies use again.
     last_track: Option<SharedTrack>,
-    lattice: Option<Lattice>,
+    /// The latest lattice of each size, since copies of one entry may differ in size.
+    lattices: HashMap<u32, Lattice>,
     /// An entry's name, and how far out its copies have spiraled from their stated start.
     spiral: (String, u32),
     /// How many more spots may be tried before the airspace counts as full.
@@ -61,7 +63,7 @@ pub(crate) struct Placer<'a> {
 
 impl<'a> Placer<'a> {
     pub fn new(fleet: &'a Fleet, zones: &'a Zones, params: Params, packing: Packing) -> Self {
-        let (planner, abandoned, pattern_groups, last_track, lattice, spiral) = Default::default();
+        let (planner, abandoned, pattern_groups, last_track, lattices, spiral) = Default::default();
         let taken = Occupancy::new(fleet, zones, params);
         Self {
             taken,
@@ -70,7 +72,7 @@ impl<'a> Placer<'a> {
             abandoned,
             pattern_groups,
             last_track,
-            lattice,
+            lattices,
             spiral,
             tries_left: 0,
         }
@@ -85,18 +87,17 @@ impl<'a> Placer<'a> {
     /// Finds a spot for each drone of a flock.
     pub fn place(&mut self, request: &PlacementRequest) -> Result<(), NoRoom> {
         let mut rng = request.rng.named("start").numbered(request.attempt.into());
-        let mut lattice =
-            Lattice::reuse(self.lattice.take(), &request.spec, &self.taken.params, self.packing);
+        let last = self.lattices.remove(&request.size);
+        let mut lattice = Lattice::reuse(last, request, &self.taken.params, self.packing);
         let cruise =
-            Trajectory::new(DVec3::ZERO, Vec3::X * request.spec.speed_mps as f32, request.fallback);
+            Trajectory::new(DVec3::ZERO, Vec3::X * request.speed_mps as f32, request.fallback);
         let padding_m =
             cruise.reach_m(self.taken.params.dt) + self.taken.params.min_separation_m / 2.0 + 0.1;
         let (center, is_clear) =
             self.choose_center(request, &lattice, lattice.radius_m + padding_m, &mut rng)?;
 
         let course = heading(&request.spec, center, &mut rng);
-        let drone =
-            Placed::new(request, center, (course * request.spec.speed_mps).extend(0.0), course);
+        let drone = Placed::new(request, center, (course * request.speed_mps).extend(0.0), course);
         let first = self.taken.drones.len();
         let outcome = if let Some(pattern) = &request.spec.pattern {
             let start = if let Start::At(place) = request.spec.start { place } else { center };
@@ -111,17 +112,11 @@ impl<'a> Placer<'a> {
         } else if request.is_pinned {
             self.taken.pin(drone, padding_m)
         } else {
-            let filled = self.fill(
-                drone,
-                request.spec.size as usize,
-                &mut lattice,
-                is_clear,
-                padding_m,
-                rng,
-            );
+            let filled =
+                self.fill(drone, request.size as usize, &mut lattice, is_clear, padding_m, rng);
             filled.map(|()| self.taken.claim_room(center.truncate(), first, padding_m))
         };
-        self.lattice = Some(lattice);
+        self.lattices.insert(request.size, lattice);
         outcome.inspect_err(|_| self.abandoned.push(first..self.taken.drones.len()))
     }
 

@@ -34,18 +34,20 @@ pub(super) fn line_up(
         };
     *last_track = Some((spec.name.clone(), Arc::clone(&pattern), Arc::clone(&track)));
 
-    // Copies on one track form one file, with drone 1 of the first in front.
-    let (size, copies) =
-        (f64::from(spec.size), f64::from(if shares_track { spec.copies } else { 1 }));
+    // Copies on one track form one file, with drone 1 of the first in front. Each has room for
+    // the greatest size, so a smaller one leaves a gap behind it.
+    let (size, copies) = if shares_track { (spec.size, spec.copies) } else { (request.size, 1) };
+    let (size, copies) = (f64::from(size), f64::from(copies));
     let ahead = if shares_track { f64::from(request.copy) * size } else { 0.0 };
     let is_ring = !matches!(*pattern, Pattern::Path(_));
     let even_m = track.length_m / (size * copies);
     let gap_m = if is_ring { even_m } else { gap_m.min(even_m) };
     // A copy that comes later starts at the start, since the earlier ones have moved on.
-    let front = if spec.stagger_s > 0.0 && !is_ring { ahead + size } else { size * copies } - 1.0;
+    let own_end = ahead + f64::from(request.size);
+    let front = if spec.stagger_s > 0.0 && !is_ring { own_end } else { size * copies } - 1.0;
 
     let mut slots = Vec::new();
-    for number in 0..spec.size {
+    for number in 0..request.size {
         let rank = ahead + f64::from(number);
         let (segment, spot, allowed_mps) = track.locate((front - rank) * gap_m);
         let course = match spec.heading_deg {
@@ -54,11 +56,11 @@ pub(super) fn line_up(
         };
         let direction = (course * spot.direction.truncate().length()).extend(spot.direction.z);
         let velocity = match spec.airframe.wing {
-            Some(_) => (course * spec.speed_mps).extend(0.0),
+            Some(_) => (course * request.speed_mps).extend(0.0),
             None => {
                 let climbable_mps =
                     0.98 * spec.airframe.max_climb_mps / direction.z.abs().max(1e-9);
-                direction * spec.speed_mps.min(allowed_mps).min(climbable_mps)
+                direction * request.speed_mps.min(allowed_mps).min(climbable_mps)
             }
         };
         // A track that loops has its first corner rounded, which must not move a stated start.

@@ -13,6 +13,10 @@ pub(crate) struct PlacementRequest<'a> {
     pub spec: Cow<'a, FlockSpec>,
     /// From 0.
     pub copy: u32,
+    /// This copy's own. The spec has the greatest of any copy.
+    pub size: u32,
+    /// See `size`.
+    pub speed_mps: f64,
     pub rng: Rng,
     /// How often it has found no room.
     pub attempt: u32,

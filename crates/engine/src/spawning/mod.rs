@@ -5,7 +5,7 @@ mod growth;
 mod queue;
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -70,7 +70,7 @@ impl Spawner<'_> {
         let spawns = self.prepare(&due, &entries);
         let place = |packing| {
             let mut placer = Placer::new(self.fleet, self.zones, *self.params, packing);
-            placer.allow(500_000, spawns.iter().map(|it| it.request.spec.size as usize).sum());
+            placer.allow(500_000, spawns.iter().map(|it| it.request.size as usize).sum());
             for spawn in &spawns {
                 placer.place(&spawn.request).map_err(|why| (spawn, why))?;
             }
@@ -84,7 +84,7 @@ impl Spawner<'_> {
         }
         let placed = placed.map_err(|(spawn, why)| {
             let name = self.fleet.roster.flock_name(spawn.pending.flock);
-            let flock = (spawn.entry, &*name, spawn.request.spec.size);
+            let flock = (spawn.entry, &*name, spawn.request.size);
             error::explain(&why, flock, self.zones.sector, self.params.min_separation_m)
         })?;
         self.add_to_fleet(&spawns, placed);
@@ -108,7 +108,7 @@ impl Spawner<'_> {
         let mut placer = Placer::new(self.fleet, self.zones, *self.params, packing);
         let mut full_entry = None;
         spawns.retain(|spawn| {
-            placer.allow(2000, spawn.request.spec.size as usize);
+            placer.allow(2000, spawn.request.size as usize);
             // After one copy has searched in vain, thousands more need not.
             let fits = full_entry != Some(spawn.entry) && placer.place(&spawn.request).is_ok();
             if !fits {
@@ -141,8 +141,8 @@ impl Spawner<'_> {
     }
 
     /// In the order in which they choose their places: those with the least freedom first.
-    fn prepare<'e>(&self, due: &[PendingSpawn], entries: &'e [SpawnEntry]) -> Vec<Spawn<'e>> {
-        let fleet = &*self.fleet;
+    fn prepare<'e>(&mut self, due: &[PendingSpawn], entries: &'e [SpawnEntry]) -> Vec<Spawn<'e>> {
+        let fleet = &mut *self.fleet;
         let growing = due.iter().filter(|pending| pending.growth.is_some());
         let mut members: BTreeMap<FlockId, Vec<Slot>> =
             growing.map(|it| (it.flock, Vec::new())).collect();
@@ -152,6 +152,8 @@ impl Spawner<'_> {
             }
         }
         let is_only = matches!(entries, [only] if only.spec.copies == 1);
+        // Interning a profile is slow, and many copies draw the same size and speed.
+        let mut drawn_profiles = HashMap::new();
         let spawn = |&pending: &PendingSpawn| {
             let entry = fleet.roster.entry_index(pending.flock);
             let copy = pending.flock.0 - fleet.roster.entries()[entry].flocks.start;
@@ -165,10 +167,23 @@ impl Spawner<'_> {
                 spec = Cow::Owned(growth::behind_flock(fleet, &spec, count, slots, &newest));
                 like = Some(newest);
             }
-            let (profile, is_growth) =
-                (like.map_or(entries[entry].profile, |it| it.profile), like.is_some());
+            let (size, speed_mps) = (spec.size_of(copy), spec.speed_mps_of(copy));
+            let profile = if spec.draws.is_some() {
+                *drawn_profiles.entry((entry, size, speed_mps.to_bits())).or_insert_with(|| {
+                    fleet.profiles.intern(Profile {
+                        flock_size: size,
+                        speed_mps,
+                        ..Profile::of(&spec)
+                    })
+                })
+            } else {
+                like.map_or(entries[entry].profile, |it| it.profile)
+            };
+            let is_growth = like.is_some();
             let request = PlacementRequest {
-                is_pinned: spec.size == 1
+                size,
+                speed_mps,
+                is_pinned: size == 1
                     && copy == 0
                     && !is_growth
                     && matches!(spec.start, Start::At(_)),
@@ -181,7 +196,7 @@ impl Spawner<'_> {
                 group_spec: GroupSpec::of(
                     &fleet.profiles,
                     fleet.profiles.get(profile),
-                    spec.size,
+                    size,
                     self.params,
                 ),
                 spec,
@@ -213,8 +228,9 @@ impl Spawner<'_> {
         } in spawns
         {
             let SpawnEntry { spec, route, .. } = self.queue.entries[entry].clone();
-            let numbers = growth
-                .map_or(1..spec.size + 1, |count| self.queue.new_numbers(flock, spec.size, count));
+            let size = spec.size_of(flock.0 - self.fleet.roster.entries()[entry].flocks.start);
+            let numbers =
+                growth.map_or(1..size + 1, |count| self.queue.new_numbers(flock, size, count));
             let ids = numbers.map(|number| DroneId { flock, number });
             self.events.record(FlightEventKind::Spawned, || ids.clone().collect());
 

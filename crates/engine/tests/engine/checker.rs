@@ -69,7 +69,7 @@ impl<'a> Checker<'a> {
         let (airframe, speed_mps) =
             (self.spec_of(sample, row).airframe, velocity(sample, row).length() + 1.0);
         let reach_m = match airframe.wing {
-            Some(_) => 2.0 * speed_mps / self.scenario.turn_rate_deg_per_s.to_radians(),
+            Some(_) => 2.0 * speed_mps / airframe.loiter_rate_deg_per_s().to_radians(),
             None => speed_mps * speed_mps / (2.0 * airframe.max_accel_mps2),
         };
         let ((low, high), at) = (zone.region.bounds(), position(sample, row).truncate());

@@ -68,6 +68,7 @@ fn any_command(rng: &mut Rng) -> Command {
     let action = match rng.u8(..19) {
         0..3 => Action::Route {
             route: (0..rng.u8(1..3)).map(|_| place(rng)).collect(),
+            kept_heights: Vec::new(),
             at_end: [AtEnd::Hold, AtEnd::Loop, AtEnd::Roam, AtEnd::Despawn][rng.usize(..4)],
         },
         3 | 4 => Action::Hold,

@@ -29,11 +29,9 @@ impl Names {
         max_bytes: usize,
     ) -> Result<Vec<String>, EncodeError> {
         let entries = &published.frame.roster.entries()[self.entries..];
-        let ids = entries.iter().flat_map(|entry| {
-            let flock = entry.flocks.start;
-            let ids = entry.ids.iter().zip(1..);
-            ids.map(move |(id, number)| json!({"flock": flock, "number": number, "id": id}))
-        });
+        let ids = entries.iter().flat_map(|entry| entry.drones_with_ids());
+        let ids = ids
+            .map(|(drone, id)| json!({"flock": drone.flock.0, "number": drone.number, "id": id}));
         let appearance =
             published.frame.appearances().iter().enumerate().skip(self.appearance).map(
                 |(index, appearance)| {

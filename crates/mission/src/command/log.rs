@@ -25,7 +25,6 @@ pub struct CommandLog {
     mission: Mission,
     frame: LocalFrame,
     airspace: Airspace,
-    turn_rate_deg_per_s: f64,
     restrictions: Arc<Restrictions>,
     symbols: SymbolTable,
 }
@@ -50,7 +49,6 @@ impl CommandLog {
             mission: plan.mission.clone(),
             frame: plan.frame.clone(),
             airspace: plan.scenario.airspace.clone(),
-            turn_rate_deg_per_s: plan.scenario.turn_rate_deg_per_s,
             restrictions: Arc::new(Restrictions::new(
                 &plan.scenario.airspace,
                 &plan.scenario.things,
@@ -83,16 +81,12 @@ impl CommandLog {
         let mut drones = symbols.check_resize(&draft);
         if let Verb::Spawn(Spawn { flock }) = &mut draft.verb {
             symbols.assign_defaults(flock, |_| false);
-            flock.resolve_speeds(SpeedRange::NONE);
+            symbols.draw(flock, mission.seed);
+            flock.resolve_motion(SpeedRange::NONE, mission);
             drones = symbols.check_flock(flock);
             let bounds = Some(airspace).filter(|_| !flock.spec.ignores.airspace);
             let field = flock.object.at("airframe");
-            fixed_wing::refuse_unfit(
-                &field,
-                &flock.spec.airframe,
-                self.turn_rate_deg_per_s,
-                bounds,
-            );
+            fixed_wing::refuse_unfit(&field, &flock.spec.airframe, bounds);
         }
         if let Verb::Add(thing) = &mut draft.verb {
             symbols.names.assign(thing, true);

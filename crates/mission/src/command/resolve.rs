@@ -2,15 +2,15 @@
 
 use swarmtrack_input::{Field, quote};
 use swarmtrack_model::{
-    self as model, Action, AppearanceChanges, AtEnd, Changes, Ignores, Selection,
+    self as model, Action, AppearanceChanges, AtEnd, Changes, Ignores, RuleChanges, Selection,
 };
 
 use super::verb::{Goto, Route, Set, Spawn};
 use super::{Command, CommandDraft, Verb};
-use crate::flock::{FlockEntry, FlockRegistry, SpeedRange, refuse_speed};
+use crate::flock::{FlockEntry, FlockRegistry, SpeedRange, refuse_speed, warn_of_unseen_spacing};
 use crate::geometry::{PlaceContext, RouteResolver};
-use crate::select;
 use crate::symbols::{SymbolTable, ignored_by_both};
+use crate::{Place, select};
 
 impl CommandDraft<'_> {
     /// The command for the resolved mission and for the engine.
@@ -27,20 +27,31 @@ impl CommandDraft<'_> {
             select.clone()
         };
         let resolver = |select: &Selection| {
-            RouteResolver::new(PlaceContext { ignores: ignored_by_all(select, symbols), ..context })
+            RouteResolver::for_selection(PlaceContext {
+                ignores: ignored_by_all(select, symbols),
+                ..context
+            })
         };
         let everyone = Selection::Everyone;
         let (select, action, verb) = match verb {
             Verb::Goto(Goto { select, to }) => {
                 let selected = checked(&select);
                 let (to, point) = resolver(&select).resolve(&to)?;
-                let action = Action::Route { route: vec![point], at_end: AtEnd::Hold };
+                let action = Action::Route {
+                    route: vec![point],
+                    kept_heights: kept_heights(&[to]),
+                    at_end: AtEnd::Hold,
+                };
                 (selected, action, Verb::Goto(Goto { select, to }))
             }
             Verb::Route(Route { select, route, at_end }) => {
                 let selected = checked(&select);
                 let (route, points) = resolver(&select).resolve_all(&route);
-                let action = Action::Route { route: points, at_end: at_end.value };
+                let action = Action::Route {
+                    route: points,
+                    kept_heights: kept_heights(&route),
+                    at_end: at_end.value,
+                };
                 (selected, action, Verb::Route(Route { select, route, at_end }))
             }
             Verb::Hold(it) => (checked(&it.select), Action::Hold, Verb::Hold(it)),
@@ -52,6 +63,7 @@ impl CommandDraft<'_> {
                 if let Some(speed_mps) = speed_mps {
                     refuse_unflyable(&object.at("speed_mps"), speed_mps, &select, symbols);
                 }
+                check_spacing(&object.at("rules"), &rules, &select, symbols);
                 let appearance = AppearanceChanges { shape, color, flockable };
                 (selected, Action::Set(Changes { speed_mps, rules, appearance }), Verb::Set(set))
             }
@@ -76,6 +88,39 @@ impl CommandDraft<'_> {
             }
         };
         Some((Command { at_s, id, verb }, model::Command { select, action }))
+    }
+}
+
+fn kept_heights(route: &[Place]) -> Vec<usize> {
+    (0..route.len()).filter(|&waypoint| route[waypoint].up_m.is_none()).collect()
+}
+
+/// Warns of a `set` that leaves a flock's spacing beyond its sight, whatever other commands set.
+fn check_spacing(field: &Field, set: &RuleChanges, selection: &Selection, symbols: &SymbolTable) {
+    /// Bounds the work for each command in a mission of very many entries.
+    const MOST_ENTRIES: usize = 1000;
+    match (set.spacing_m, set.radius_m) {
+        (None, None) => return,
+        (Some(spacing_m), Some(radius_m)) => {
+            return warn_of_unseen_spacing(field, spacing_m, radius_m, "");
+        }
+        (Some(_), None) | (None, Some(_)) => {}
+    }
+    let after = |entry: &FlockEntry| {
+        let own = entry.distances.join(symbols.set_for_any);
+        (set.spacing_m.unwrap_or(own.spacing_m), set.radius_m.unwrap_or(own.radius_m))
+    };
+    let is_unseen = |entry: &&FlockEntry| after(entry).0 > after(entry).1;
+    let entries = named(selection, &symbols.registry)
+        .unwrap_or_else(|| symbols.registry.entries().iter().take(MOST_ENTRIES).collect());
+    // A group may hold drones of any flock, so the slip is certain only if it is one for all.
+    if selection.needs_groups() && !entries.iter().all(is_unseen) {
+        return;
+    }
+    if let Some(entry) = entries.into_iter().find(is_unseen) {
+        let (spacing_m, radius_m) = after(entry);
+        let whose = format!(" of the flock {}", quote(&entry.name));
+        warn_of_unseen_spacing(field, spacing_m, radius_m, &whose);
     }
 }
 

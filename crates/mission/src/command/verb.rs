@@ -8,7 +8,7 @@ use crate::fields::{
     Keyword, Reader, boolean, id, nested, number, reader, record, tagged, whole, word,
 };
 use crate::flock::{self, AT_END, FlockDraft};
-use crate::geometry::{PlaceDraft, place, waypoints};
+use crate::geometry::{PlaceDraft, command_place, command_route};
 use crate::limits::{MAX_DRONES, SPEEDS_MPS};
 use crate::select::selection;
 use crate::thing::{Thing, ThingDraft};
@@ -53,7 +53,7 @@ record! {
         /// Whom it is for. Default: everyone.
         select: Selection = selection(),
         /// Where to fly and hold.
-        to: P = place().required(),
+        to: P = command_place().required(),
     }
 }
 
@@ -62,7 +62,7 @@ record! {
         /// Whom it is for. Default: everyone.
         select: Selection = selection(),
         /// At least one waypoint.
-        route: Vec<P> = waypoints("; to fly without one, do roam").required(),
+        route: Vec<P> = command_route().required(),
         /// What follows the last waypoint.
         at_end: Keyword<AtEnd> = AT_END.or_first(),
     }

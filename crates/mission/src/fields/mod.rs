@@ -5,6 +5,7 @@
 //! and schema, and `tagged!` does the same for an enum of records. Because one declaration feeds
 //! all three, the OpenAPI file cannot disagree with the reader.
 
+mod range;
 mod record;
 mod schema;
 
@@ -15,6 +16,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value as Json, json};
 use swarmtrack_input::{Field, Object};
 
+pub(crate) use range::{ValueRange, value_or_range};
 pub(crate) use record::{
     AlwaysWritten, Omittable, Record, Tagged, member_schema, nested, record, refuse_foreign_fields,
     tagged,

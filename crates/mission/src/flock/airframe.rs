@@ -6,9 +6,9 @@ use swarmtrack_model::{self as model, Wing};
 
 use super::rules::add_defaults;
 use crate::fields::{
-    Components, Keyword, Keywords, Reader, Record, nested, number, reader, record,
+    Components, Keyword, Keywords, Reader, Record, ValueRange, nested, number, reader, record,
 };
-use crate::limits::MAX_SPEED_MPS;
+use crate::limits::{MAX_SPEED_MPS, TURN_RATES_DEG_PER_S};
 
 pub(super) const CRUISE_MPS: f64 = 12.0;
 const WING_CRUISE_MPS: f64 = 18.0;
@@ -42,6 +42,9 @@ record! {
         max_accel_mps2: Option<f64> = number(0.1..=200.0).optional(),
         /// Up and down.
         max_climb_mps: Option<f64> = number(0.1..=MAX_SPEED_MPS).optional(),
+        /// Only for a fixed wing: the rate at which it circles when the guard stops it. Default: the
+        /// mission's if that is stated, else the lesser of its fastest turn and the default wing's.
+        turn_rate_deg_per_s: Option<f64> = number(TURN_RATES_DEG_PER_S).optional(),
     }
     checked by refuse_wing_limits
 }
@@ -51,9 +54,11 @@ fn refuse_wing_limits(stated: Airframe, object: &Object) -> Option<Airframe> {
     let is_multirotor = object.get("kind").is_none_or(|kind| {
         kind.as_text().is_some_and(|text| swarmtrack_input::spells(text, KIND.first().word))
     });
-    for (name, limit) in
-        [("min_speed_mps", stated.min_speed_mps), ("max_bank_deg", stated.max_bank_deg)]
-    {
+    for (name, limit) in [
+        ("min_speed_mps", stated.min_speed_mps),
+        ("max_bank_deg", stated.max_bank_deg),
+        ("turn_rate_deg_per_s", stated.turn_rate_deg_per_s),
+    ] {
         if is_multirotor && limit.is_some() {
             object
                 .at(name)
@@ -85,7 +90,15 @@ impl Default for Airframe {
     fn default() -> Self {
         let [min_speed_mps, max_speed_mps, max_bank_deg, max_accel_mps2, max_climb_mps] = [None; 5];
         let kind = KIND.first();
-        Self { kind, min_speed_mps, max_speed_mps, max_bank_deg, max_accel_mps2, max_climb_mps }
+        Self {
+            kind,
+            min_speed_mps,
+            max_speed_mps,
+            max_bank_deg,
+            max_accel_mps2,
+            max_climb_mps,
+            turn_rate_deg_per_s: None,
+        }
     }
 }
 
@@ -100,6 +113,7 @@ impl From<model::Airframe> for Airframe {
             max_bank_deg: wing.map(|wing| wing.max_bank_deg),
             max_accel_mps2: Some(max_accel_mps2),
             max_climb_mps: Some(max_climb_mps),
+            turn_rate_deg_per_s: wing.and_then(|wing| wing.turn_rate_deg_per_s),
         }
     }
 }
@@ -143,18 +157,19 @@ impl Airframe {
     pub(super) fn resolve(
         &self,
         flock: &Object,
-        speed_mps: Option<f64>,
+        speed_mps: Option<ValueRange<f64>>,
         commanded: SpeedRange,
-    ) -> (f64, model::Airframe) {
-        let airframe =
-            self.widened(speed_mps.map_or(commanded, |it| commanded.join(SpeedRange::only(it))));
+    ) -> (ValueRange<f64>, model::Airframe) {
+        let stated = speed_mps.map(|it| SpeedRange { least_mps: it.low, most_mps: it.high });
+        let airframe = self.widened(stated.map_or(commanded, |it| commanded.join(it)));
         let SpeedRange { least_mps, most_mps } = SpeedRange::of(&airframe);
         let field = flock.at("airframe");
         if least_mps >= most_mps {
             field.refuse(format_args!(
                 "min_speed_mps ({least_mps}) must be below max_speed_mps ({most_mps})"
             ));
-        } else if let Some(speed_mps) = speed_mps {
+        } else if let Some(ValueRange { low, high }) = speed_mps {
+            let speed_mps = if high > most_mps { high } else { low };
             refuse_speed(&flock.at("speed_mps"), speed_mps, SpeedRange::of(&airframe), "");
         }
         let least_mps2 = most_mps / model::Airframe::MAX_BRAKING_S;
@@ -172,7 +187,7 @@ impl Airframe {
             Some(_) if least_mps < WING_CRUISE_MPS && WING_CRUISE_MPS < most_mps => WING_CRUISE_MPS,
             Some(_) => least_mps.midpoint(most_mps),
         };
-        (speed_mps.unwrap_or(default_mps), airframe)
+        (speed_mps.unwrap_or(default_mps.into()), airframe)
     }
 
     fn widened(&self, wanted: SpeedRange) -> model::Airframe {
@@ -199,9 +214,9 @@ impl Airframe {
             max_accel_mps2: self.max_accel_mps2.unwrap_or(kind.max_accel_mps2),
             max_climb_mps: self.max_climb_mps.unwrap_or(kind.max_climb_mps),
             wing: kind.wing.map(|wing| Wing {
-                turn_rate_deg_per_s: None,
                 min_speed_mps: self.min_speed_mps.unwrap_or(range.least_mps),
                 max_bank_deg: self.max_bank_deg.unwrap_or(wing.max_bank_deg),
+                turn_rate_deg_per_s: self.turn_rate_deg_per_s,
             }),
         }
     }

@@ -29,6 +29,6 @@ fn read_shorthand<'a>(mission: &Object<'a>) -> Option<FlockDraft<'a>> {
     let size = mission.whole("drones", 0..=MAX_DRONES).unwrap_or(DEFAULT_SIZE);
     let field = mission.field().child("drones", &ALL_DEFAULTS);
     let mut draft = FlockDraft::read(&field)?;
-    (draft.spec.name, draft.spec.size) = ("swarm".into(), size);
+    (draft.spec.name, draft.spec.size, draft.stated.size) = ("swarm".into(), size, size.into());
     (size > 0).then_some(draft)
 }

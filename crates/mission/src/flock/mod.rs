@@ -16,24 +16,25 @@ mod times;
 
 use serde_json::{Value as Json, json};
 use swarmtrack_input::{Field, Object, Value};
-use swarmtrack_model::{self as model, AtEnd, FlockSpec, Ignores, RuleChanges, Rules};
+use swarmtrack_model::{self as model, AtEnd, FlockSpec, FlocksWith, Ignores, RuleChanges, Rules};
 
 pub(crate) use airframe::{SpeedRange, refuse_speed};
 pub(crate) use colors::Palette;
 pub(crate) use list::read_list;
 pub(crate) use pattern_checks::trace;
 pub(crate) use registry::{FlockEntry, FlockRegistry};
+pub(crate) use rules::{RuleDistances, warn_of_unseen_spacing};
 
 use self::airframe::Airframe;
 use self::pattern::Pattern;
 use self::start::Start;
 use crate::fields::{
-    Components, Keyword, Keywords, Reader, Record, bearing, boolean, deferred, id, list, nested,
-    number, reader, record, whole, word,
+    Components, Keyword, Keywords, Reader, Record, ValueRange, bearing, boolean, deferred, id,
+    list, nested, number, reader, record, value_or_range, whole, word,
 };
 use crate::geometry::{AreaDraft, PlaceContext, PlaceDraft, RouteResolver, read_route};
 use crate::limits::{MAX_DRONES, SPEEDS_MPS, TIMES_S};
-use crate::{Place, forms};
+use crate::{Mission, Place, fixed_wing, forms};
 
 const DEFAULT_SIZE: u32 = 25;
 
@@ -48,15 +49,22 @@ pub(crate) const AT_END: Keywords<AtEnd> = Keywords {
     ],
 };
 
+const FLOCKS_WITH: Keywords<FlocksWith> = Keywords {
+    component: "FlocksWith",
+    description: "Whom a drone flocks with: any drone of its shape and color, or only its own flock.",
+    words: &[("same_look", FlocksWith::SameLook), ("own_flock", FlocksWith::OwnFlock)],
+};
+
 record! {
     /// Drones that are declared together.
     pub struct Flock {
         /// Letters and digits of any script, `-` and `_`. Default: `flock1`, `flock2` and so on.
         /// Its drones are `<name>-1` to `<name>-<size>`.
         name: String = names::flock_name().or_else(String::new),
-        /// Drones in each copy. With `ids`, it is their number.
-        size: u32 = whole(1..=MAX_DRONES).or(DEFAULT_SIZE),
-        /// Your own ids for the drones, one each. Not with `copies`.
+        /// Drones in each copy. From `[low, high]`, the seed draws one size for each copy. With
+        /// `ids`, the default is their number for each copy.
+        size: ValueRange<u32> = value_or_range(whole(1..=MAX_DRONES)).or(DEFAULT_SIZE),
+        /// Your own ids for the drones, one each, copy by copy. Not with a range of sizes.
         ids: Option<Vec<String>> = list(id()).annotated("minItems", 1).optional(),
         /// Your own JSON object, of at most 16 KiB. It appears as `user` on the flock's Features.
         properties: Option<Json> =
@@ -68,9 +76,10 @@ record! {
         start: Option<Start> = deferred(None, forms::place_or_area),
         /// Clockwise from true north. Default: toward the first waypoint, or else by the seed.
         heading_deg: Option<f64> = bearing().optional(),
-        /// Cruise speed. A fixed wing's default is 18.
-        speed_mps: Option<f64> =
-            number(SPEEDS_MPS).annotated("default", airframe::CRUISE_MPS).optional(),
+        /// Cruise speed. A fixed wing's default is 18. From `[low, high]`, the seed draws one speed
+        /// for each copy, to 0.1 m/s.
+        speed_mps: Option<ValueRange<f64>> =
+            value_or_range(number(SPEEDS_MPS)).annotated("default", airframe::CRUISE_MPS).optional(),
         /// The limits on its motion.
         airframe: Airframe = airframe::kind_or_limits().or_else(Airframe::default),
         /// Waypoints for the flock's center. A flock with none roams.
@@ -93,6 +102,8 @@ record! {
         color: String = word().or_else(String::new),
         /// Two drones flock only if both have this.
         flockable: bool = boolean().or(true),
+        /// With `own_flock`, copies pass each other and never merge, and a parted drone rejoins.
+        flocks_with: Keyword<FlocksWith> = FLOCKS_WITH.or_first(),
         /// Whether drone 1 leads: only it follows the route, and the others follow it.
         leader: bool = boolean().or(false),
         /// What its drones do not plan, steer or brake for, so as to stage an alert.
@@ -117,13 +128,14 @@ impl Flock {
             shape: self.shape.clone(),
             color: self.color.clone(),
             flockable: self.flockable,
+            flocks_with: self.flocks_with.value,
             leader: self.leader,
             ignores: Ignores {
                 drones: ignores("drones"),
                 zones: ignores("zones"),
                 airspace: ignores("airspace"),
             },
-            ..FlockSpec::new(&self.name, self.size)
+            ..FlockSpec::new(&self.name, self.size.high)
         }
     }
 }
@@ -186,12 +198,35 @@ impl<'a> FlockDraft<'a> {
         start.into_iter().chain(&self.route).chain(pattern).filter_map(PlaceDraft::stated_up_m)
     }
 
-    /// Chooses the cruise speed and the airframe's limits, given the speeds that commands set
-    /// later.
-    pub fn resolve_speeds(&mut self, commanded: SpeedRange) {
-        let Flock { airframe, speed_mps, .. } = &self.stated;
-        (self.spec.speed_mps, self.spec.airframe) =
-            airframe.resolve(&self.object, *speed_mps, commanded);
+    /// Whether the seed is to draw the sizes of its copies.
+    pub fn has_size_range(&self) -> bool {
+        self.stated.size.low < self.stated.size.high
+    }
+
+    /// Has the seed draw from the ranges that it states. Its name must be final.
+    pub fn draw(&mut self, seed: u64) {
+        let speeds = self.stated.speed_mps;
+        if self.has_size_range() || speeds.is_some_and(|it| it.low < it.high) {
+            self.spec.draw(
+                seed,
+                self.stated.size.low,
+                speeds.filter(|it| it.low < it.high).map(|it| it.low),
+            );
+        }
+    }
+
+    /// Chooses the cruise speed, the airframe's limits and the rules, given the speeds that
+    /// commands set later.
+    pub fn resolve_motion(&mut self, commanded: SpeedRange, mission: &Mission) {
+        let Self { object, spec, stated, .. } = self;
+        let (speeds, airframe) = stated.airframe.resolve(object, stated.speed_mps, commanded);
+        (stated.speed_mps, spec.speed_mps, spec.airframe) = (Some(speeds), speeds.high, airframe);
+        let rate_deg_per_s = mission.turn_rate_deg_per_s;
+        fixed_wing::resolve_turn_rate(&object.at("airframe"), &mut spec.airframe, rate_deg_per_s);
+        spec.rules = rules::with_defaults(self.rules, &spec.airframe, mission.min_separation_m);
+        if let Some(spacing_m) = self.rules.spacing_m {
+            warn_of_unseen_spacing(&object.at("rules"), spacing_m, spec.rules.radius_m, "");
+        }
     }
 
     /// The flock for the resolved mission and for the engine. A Place that is refused is left out.
@@ -210,7 +245,6 @@ impl<'a> FlockDraft<'a> {
         (spec.route, spec.pattern) = (local_route, local_pattern);
         spec.heading_deg =
             stated.heading_deg.map(|deg| context.in_frame_deg(deg, start::center(&spec.start)));
-        spec.rules = rules::with_defaults(self.rules, &spec.airframe, context.min_separation_m);
         // A refused Place would leave a different pattern, whose problems would only confuse.
         if let Some(pattern) = &spec.pattern
             && object.field().problem_count() == problem_count
@@ -219,9 +253,7 @@ impl<'a> FlockDraft<'a> {
         }
         let flock = Flock {
             name,
-            size: spec.size,
             color: spec.color.clone(),
-            speed_mps: Some(spec.speed_mps),
             airframe: spec.airframe.into(),
             rules: spec.rules,
             start,

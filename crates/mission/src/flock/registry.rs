@@ -7,9 +7,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use swarmtrack_model::{FlockSpec, Ignores, Roster, split_number};
+use swarmtrack_model::{Draws, FlockSpec, Ignores, Roster, split_number};
 
-use super::SpeedRange;
+use super::{RuleDistances, SpeedRange};
 use swarmtrack_input::{Field, Value, quote};
 
 /// The flocks of a mission and of its spawns, in the order that they were read.
@@ -20,6 +20,9 @@ pub(crate) struct FlockRegistry {
     /// Stated names and ids that end in `-<number>`, keyed by the entry name that could derive
     /// them.
     numbered_names: HashMap<String, Vec<NumberedName>>,
+    /// Stated ids that end in `#<number>`, keyed by the id before that, and by each entry name that
+    /// could derive it.
+    part_like_ids: HashMap<String, Vec<String>>,
     /// The greatest size that a `resize` may give to any flock, or 0.
     any_resized_to: u32,
     /// The first entry that has a `conflicting_id`.
@@ -34,13 +37,28 @@ pub(crate) struct FlockEntry {
     pub name: String,
     pub speeds: SpeedRange,
     pub ignores: Ignores,
+    pub distances: RuleDistances,
     path: String,
+    /// The greatest that the seed may draw, if it does.
     size: u32,
+    draws: Option<Draws>,
+    /// In all its copies, as declared.
+    drone_count: u64,
     copies: u32,
     /// The greatest size that a `resize` gives it by name, or 0.
     resized_to: u32,
     /// An id that is taken, and that it would derive if it grew.
     conflicting_id: Option<String>,
+}
+
+impl FlockEntry {
+    /// The most drones that it may have if a `resize` gives copies this size. 0 is no `resize`.
+    fn drone_count_at(&self, resized_to: u32) -> u64 {
+        match resized_to {
+            0 => self.drone_count,
+            _ => u64::from(self.size.max(resized_to)) * u64::from(self.copies),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -68,14 +86,33 @@ impl FlockRegistry {
         self.entries[entry].speeds = speeds;
     }
 
+    /// Records rules that an entry has at some time.
+    pub fn record_distances(&mut self, entry: usize, distances: RuleDistances) {
+        self.entries[entry].distances = self.entries[entry].distances.join(distances);
+    }
+
     /// The entry that has a flock of this name.
     pub fn with_flock(&self, name: &str) -> Option<usize> {
         let first = self.roster.find_flocks(name)?.start;
         Some(self.roster.entry_index(swarmtrack_model::FlockId(first)))
     }
 
-    /// The entry that has a drone of this id, or may come to have one by a `resize`.
-    pub fn with_drone(&self, id: &str) -> Option<usize> {
+    /// Whether a drone has this id, or may come to have it by a `resize`.
+    pub fn has_drone(&self, id: &str) -> bool {
+        self.parse_drone_id(id)
+            .is_some_and(|(at, number)| self.is_resized(at) || Some(number) <= self.flock_size(id))
+    }
+
+    /// The declared size of the flock that an id refers to, even if that flock is not so large.
+    pub fn flock_size(&self, id: &str) -> Option<u32> {
+        let flock = self.roster.find_drone(id)?.flock;
+        let entry = &self.entries[self.roster.entry_index(flock)];
+        let copy = flock.0 - self.roster.entry(flock).flocks.start;
+        Some(entry.draws.map_or(entry.size, |draws| draws.size(copy, entry.size)))
+    }
+
+    /// The entry that may have a drone of this id, with any seed or after a `resize`.
+    fn with_drone(&self, id: &str) -> Option<usize> {
         let (at, number) = self.parse_drone_id(id)?;
         (number <= self.entries[at].size || self.is_resized(at)).then_some(at)
     }
@@ -86,7 +123,8 @@ impl FlockRegistry {
         Some((self.roster.entry_index(drone.flock), drone.number))
     }
 
-    fn is_resized(&self, entry: usize) -> bool {
+    /// Whether a `resize` may select this entry.
+    pub fn is_resized(&self, entry: usize) -> bool {
         self.entries[entry].resized_to.max(self.any_resized_to) > 0
     }
 
@@ -126,13 +164,39 @@ impl FlockRegistry {
         }
     }
 
+    /// Warns of an id such as `x#1` beside a drone `x`, whose second line has that Feature id. The
+    /// flock must not have been declared yet.
+    pub fn warn_of_part_ids(&self, flock: &FlockSpec, field: &Field) {
+        let ids = || flock.ids.iter().flatten();
+        let own: HashSet<&str> = ids().map(String::as_str).collect();
+        let is_own = |id: &str| {
+            own.contains(id) || derived_number(flock, id, true).is_some_and(|it| it <= flock.size)
+        };
+        let has_stem = |id: &str| part_stem(id).is_some_and(|it| is_own(it) || self.has_drone(it));
+        let of_others = || {
+            let mut alike =
+                ids().chain([&flock.name]).filter_map(|it| self.part_like_ids.get(it)).flatten();
+            alike.find(|id| part_stem(id).is_some_and(is_own))
+        };
+        let Some(id) = ids().find(|id| has_stem(id)).or_else(of_others) else { return };
+        field.warn(format_args!(
+            "the id {} is also the Feature id of a later part of the line of {}, if that line is \
+             cut; rename one of the two, or tell Features apart by their properties drone and part",
+            quote(id),
+            quote(part_stem(id).unwrap_or(id))
+        ));
+    }
+
     fn numbered_names_of(&self, name: &str) -> impl Iterator<Item = &NumberedName> {
         self.numbered_names.get(name).into_iter().flatten()
     }
 
     /// How many drones there would be with this flock.
     pub fn count_with(&self, flock: &FlockSpec) -> u64 {
-        let own = u64::from(flock.size.max(self.any_resized_to)) * u64::from(flock.copies);
+        let own = match self.any_resized_to {
+            0 => flock.drone_count(),
+            size => u64::from(flock.size.max(size)) * u64::from(flock.copies),
+        };
         self.drones.saturating_add(own)
     }
 
@@ -143,6 +207,10 @@ impl FlockRegistry {
         for id in ids() {
             if let Some((at, _)) = self.parse_drone_id(id) {
                 self.block_growth(at, id);
+            }
+            let stems = std::iter::successors(part_stem(id), |it| Some(split_number(it)?.0));
+            for stem in stems.take(3) {
+                self.part_like_ids.entry(stem.into()).or_default().push(id.clone());
             }
         }
         for (text, is_id) in ids().map(|id| (id, true)).chain([(&flock.name, false)]) {
@@ -165,7 +233,10 @@ impl FlockRegistry {
             speeds: SpeedRange::of(&flock.airframe),
             ignores: flock.ignores,
             path,
+            distances: RuleDistances::NONE,
             size: flock.size,
+            draws: flock.draws,
+            drone_count: flock.drone_count(),
             copies: flock.copies,
             resized_to: 0,
             conflicting_id: None,
@@ -196,8 +267,8 @@ impl FlockRegistry {
     /// size.
     pub fn count_resized(&self, entries: Option<&[usize]>, size: u32) -> u64 {
         let gain = |entry: &FlockEntry| {
-            let most = entry.size.max(entry.resized_to).max(self.any_resized_to);
-            u64::from(size.saturating_sub(most)) * u64::from(entry.copies)
+            let before = entry.resized_to.max(self.any_resized_to);
+            entry.drone_count_at(before.max(size)) - entry.drone_count_at(before)
         };
         match entries {
             _ if size <= self.any_resized_to => self.drones,
@@ -226,6 +297,12 @@ impl FlockRegistry {
     }
 }
 
+/// The `x` of an id such as `x#1`.
+fn part_stem(id: &str) -> Option<&str> {
+    let (stem, digits) = id.rsplit_once('#')?;
+    digits.parse::<u64>().is_ok_and(|part| part.to_string() == digits).then_some(stem)
+}
+
 /// If `flock` could derive `text` as the name of a copy, or as a drone's id at some size, the
 /// number of that copy or drone.
 fn derived_number(flock: &FlockSpec, text: &str, is_id: bool) -> Option<u32> {
@@ -238,5 +315,5 @@ fn derived_number(flock: &FlockSpec, text: &str, is_id: bool) -> Option<u32> {
     }
     let (stem, number) = split_number(text)?;
     let is_own = if flock.copies == 1 { stem == flock.name } else { copy_of(stem).is_some() };
-    (is_own && number as usize > flock.ids.as_ref().map_or(0, Vec::len)).then_some(number)
+    (is_own && number as usize > flock.ids_per_copy()).then_some(number)
 }

@@ -113,6 +113,7 @@ impl<'a> AreaDraft<'a> {
             AreaForm::Circle(center?, radius_m?)
         };
         let draft = Self { field, written };
+        draft.places().iter().try_for_each(|place| place.height.refuse_keep(&place.field))?;
         if let Some(raised) = draft.places().iter().find(|place| place.stated_up_m().is_some()) {
             raised.field.warn("an Area has no height, so up_m has no effect here");
         }

@@ -163,19 +163,35 @@ impl<'s> PlaceContext<'s> {
 #[derive(Debug)]
 pub(crate) struct RouteResolver<'s> {
     context: PlaceContext<'s>,
-    up_m: f64,
+    /// The height of the Place before. `None` is `keep`.
+    up_m: Option<f64>,
+    /// Whether a command sends selected drones to these Places, which gives `keep` its meaning.
+    has_selection: bool,
     has_clamped: bool,
 }
 
 impl<'s> RouteResolver<'s> {
     pub fn new(context: PlaceContext<'s>) -> Self {
-        Self { context, up_m: context.airspace.middle_m(), has_clamped: false }
+        Self {
+            context,
+            up_m: Some(context.airspace.middle_m()),
+            has_selection: false,
+            has_clamped: false,
+        }
+    }
+
+    /// For a command's Places. Where one keeps its height, its point is midway up the airspace.
+    pub fn for_selection(context: PlaceContext<'s>) -> Self {
+        Self { has_selection: true, ..Self::new(context) }
     }
 
     /// The next Place, which must be inside the airspace, and its local point.
     pub fn resolve(&mut self, draft: &PlaceDraft) -> Option<(Place, DVec3)> {
         let (place, point) = self.step(draft, self.context.radius_m())?;
-        self.context.check_point(&draft.field, point)?;
+        // Which zones a kept height meets is known only at the command's tick, where the engine checks.
+        let mut context = self.context;
+        context.ignores.zones |= place.up_m.is_none();
+        context.check_point(&draft.field, point)?;
         Some((place, point))
     }
 
@@ -191,23 +207,31 @@ impl<'s> RouteResolver<'s> {
 
     fn step(&mut self, draft: &PlaceDraft, radius_m: f64) -> Option<(Place, DVec3)> {
         let PlaceDraft { ref field, coordinates, height } = *draft;
-        let up_m = match (height, coordinates) {
-            (Height::Up(up_m), _) => self.stated(field, up_m),
+        if !self.has_selection {
+            height.refuse_keep(field)?;
+        }
+        let mut is_refused = false;
+        self.up_m = match (height, coordinates) {
+            (Height::Up(up_m), _) => {
+                is_refused = self.stated(field, up_m).is_none();
+                if is_refused { self.up_m } else { Some(up_m) }
+            }
             (Height::Ellipsoidal(height_m), Coordinates::Geographic { lat, lon }) => {
                 Some(self.clamped(field, Geodetic { lat_deg: lat, lon_deg: lon, height_m }))
             }
-            _ => Some(self.up_m),
+            (Height::Keep, _) => None,
+            (Height::Unstated | Height::Ellipsoidal(_), _) => self.up_m,
         };
-        self.up_m = up_m.unwrap_or(self.up_m);
+        let up_m = self.up_m.unwrap_or(self.context.airspace.middle_m());
         let point = if radius_m < REACH_M {
-            self.context.within(coordinates, self.up_m, radius_m).or_else(|| {
+            self.context.within(coordinates, up_m, radius_m).or_else(|| {
                 let limit = format!("airspace.radius_m is {radius_m}");
                 self.context.too_far(field, coordinates, radius_m, &limit)
             })
         } else {
-            self.context.locate(field, coordinates, self.up_m)
+            self.context.locate(field, coordinates, up_m)
         };
-        Some((Place { coordinates, up_m: up_m? }, point?.extend(self.up_m)))
+        (!is_refused).then_some((Place { coordinates, up_m: self.up_m }, point?.extend(up_m)))
     }
 
     fn stated(&self, place: &Field, up_m: f64) -> Option<f64> {

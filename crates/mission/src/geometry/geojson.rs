@@ -1,8 +1,7 @@
 //! Finds the points, lines and polygons in any GeoJSON. Members that it does not use are allowed.
 
 use super::crs::Crs;
-use super::place::read_degrees;
-use crate::limits::HEIGHTS_M;
+use super::place::{Height, read_degrees};
 use swarmtrack_input::{Field, Value};
 
 /// A GeoJSON position.
@@ -11,7 +10,7 @@ pub(crate) struct Position<'a> {
     pub field: Field<'a>,
     pub lon: f64,
     pub lat: f64,
-    pub height_m: Option<f64>,
+    pub height: Height,
 }
 
 /// One point, line or polygon of a document, not yet read.
@@ -122,9 +121,9 @@ fn read_position<'a>(field: Field<'a>, most: usize, crs: &Crs) -> Option<Positio
         ));
     }
     let height = numbers.next().filter(|height| *height.value() != Value::Null);
-    let height_m = height.and_then(|height| height.number(HEIGHTS_M));
+    let height = Height::read(height, Height::Ellipsoidal);
     let (lon, lat) = read_pair(&field, &x, &y, crs)?;
-    Some(Position { field, lon, lat, height_m })
+    Some(Position { field, lon, lat, height })
 }
 
 /// Whether a position looks like `[103,82, 1,35]`.

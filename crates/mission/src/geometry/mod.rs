@@ -25,7 +25,7 @@ pub use place::{Coordinates, Place};
 pub(crate) use area::{AreaDraft, AreaForm, NO_AREA};
 pub(crate) use context::{PlaceContext, RouteResolver};
 pub(crate) use feature::{FeatureDraft, Outline, normalize, numbered};
-pub(crate) use place::{PlaceDraft, lat_lon};
+pub(crate) use place::{Height, KEEP, PlaceDraft, lat_lon};
 pub(crate) use project::in_degrees;
 pub(crate) use restrictions::Restrictions;
 pub(crate) use route::read_route;
@@ -37,6 +37,16 @@ use crate::forms;
 
 pub(crate) fn place<'a>() -> impl Reader<'a, PlaceDraft<'a>> {
     reader(|field| PlaceDraft::read(field.clone()), forms::place)
+}
+
+/// The Place of a command, whose height may be `keep`.
+pub(crate) fn command_place<'a>() -> impl Reader<'a, PlaceDraft<'a>> {
+    reader(|field| place().read(field), forms::command_place)
+}
+
+/// The same for a route.
+pub(crate) fn command_route<'a>() -> impl Reader<'a, Vec<PlaceDraft<'a>>> {
+    reader(|field| waypoints("; to fly without one, do roam").read(field), forms::command_route)
 }
 
 pub(crate) fn area<'a>() -> impl Reader<'a, AreaDraft<'a>> {

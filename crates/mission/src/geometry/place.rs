@@ -1,10 +1,10 @@
 //! One point, in any of the ways to write it.
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::geojson::{self, Position};
 use crate::limits::{HEIGHTS_M, LATITUDES_DEG, LONGITUDES_DEG, OFFSETS_M};
-use swarmtrack_input::{Field, Object, Value};
+use swarmtrack_input::{Field, Object, Value, spells};
 
 /// A horizontal position, in the form that the user wrote.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -32,8 +32,19 @@ pub struct Place {
     /// Its horizontal position.
     #[serde(flatten)]
     pub coordinates: Coordinates,
-    /// Above the origin.
-    pub up_m: f64,
+    /// Above the origin. `None` is written as `keep`: the selection's mean height.
+    #[serde(serialize_with = "number_or_keep")]
+    pub up_m: Option<f64>,
+}
+
+/// In place of a height, in a command that sends drones somewhere.
+pub(crate) const KEEP: &str = "keep";
+
+fn number_or_keep<S: Serializer>(up_m: &Option<f64>, serializer: S) -> Result<S::Ok, S::Error> {
+    match up_m {
+        Some(up_m) => up_m.serialize(serializer),
+        None => KEEP.serialize(serializer),
+    }
 }
 
 /// What a Place says about its height.
@@ -45,6 +56,32 @@ pub(crate) enum Height {
     /// A third GeoJSON coordinate. Drawing tools fill these with zeros, so it is clamped to the
     /// band.
     Ellipsoidal(f64),
+    /// The mean height of the selected drones, at the tick where their command applies.
+    Keep,
+}
+
+impl Height {
+    /// Reads `keep`, or a number whose meaning `stated` gives.
+    pub fn read(field: Option<Field>, stated: fn(f64) -> Self) -> Self {
+        match field {
+            Some(field) if field.as_text().is_some_and(|text| spells(text, KEEP)) => Self::Keep,
+            Some(field) => field.number(HEIGHTS_M).map_or(Self::Unstated, stated),
+            None => Self::Unstated,
+        }
+    }
+
+    /// Refuses `keep`, for a Place that no selected drones are sent to.
+    pub fn refuse_keep(self, place: &Field) -> Option<()> {
+        let Self::Keep = self else { return Some(()) };
+        let field = match place.value() {
+            Value::Object(_) => place.child("up_m", place.value()),
+            _ => place.clone(),
+        };
+        field.fail(
+            "\"keep\" is the height of the selected drones, so only the commands goto and route take \
+             it; give a number here, or leave the height out",
+        )
+    }
 }
 
 /// A Place as it was written.
@@ -67,7 +104,7 @@ impl<'a> PlaceDraft<'a> {
             _ => return field.expected(format_args!("a Place: {FORMS}, or [lon, lat]")),
         }
         let object = field.object(&["lat", "lon", "east_m", "north_m", "up_m"])?;
-        let height = object.number("up_m", HEIGHTS_M).map_or(Height::Unstated, Height::Up);
+        let height = Height::read(object.get("up_m"), Height::Up);
         let has_any = |names: [&str; 2]| names.iter().any(|name| object.get(name).is_some());
         let coordinates = match (has_any(["lat", "lon"]), has_any(["east_m", "north_m"])) {
             (true, false) => {
@@ -88,14 +125,13 @@ impl<'a> PlaceDraft<'a> {
     pub fn stated_up_m(&self) -> Option<f64> {
         match self.height {
             Height::Up(up_m) => Some(up_m),
-            Height::Unstated | Height::Ellipsoidal(_) => None,
+            Height::Unstated | Height::Ellipsoidal(_) | Height::Keep => None,
         }
     }
 }
 
 impl<'a> From<Position<'a>> for PlaceDraft<'a> {
-    fn from(Position { field, lon, lat, height_m }: Position<'a>) -> Self {
-        let height = height_m.map_or(Height::Unstated, Height::Ellipsoidal);
+    fn from(Position { field, lon, lat, height }: Position<'a>) -> Self {
         Self { field, coordinates: Coordinates::Geographic { lat, lon }, height }
     }
 }

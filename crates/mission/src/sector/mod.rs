@@ -110,7 +110,14 @@ impl Split {
             let mut used = BTreeSet::new();
             for (sector, copies) in assignment.counts(flock.copies) {
                 used.insert(sector);
-                drones[sector as usize] += u64::from(copies) * u64::from(flock.size);
+                if !flock.has_drawn_sizes() {
+                    drones[sector as usize] += u64::from(copies) * u64::from(flock.size);
+                }
+            }
+            if flock.has_drawn_sizes() {
+                for copy in 0..flock.copies {
+                    drones[assignment.sector_of(copy) as usize] += u64::from(flock.size_of(copy));
+                }
             }
             entry_sectors.push(used.into_iter().collect());
             roster.declare(flock);
@@ -176,6 +183,7 @@ fn busiest_area(all_flocks: &[FlockSpec]) -> Option<&Region> {
             it.route.is_empty() && it.pattern.is_none() && !matches!(it.start, Start::At(_))
         })
     };
+    // Drawn sizes count at their greatest, so that the seed cannot move a border.
     let drones = |flock: &FlockSpec| u64::from(flock.size) * u64::from(flock.copies);
     let over = |area| scattered().filter(|it| start_region(it) == area).map(drones).sum::<u64>();
     let largest = scattered().filter(|it| start_region(it).is_some()).max_by_key(|it| drones(it));
@@ -185,7 +193,7 @@ fn busiest_area(all_flocks: &[FlockSpec]) -> Option<&Region> {
 fn stated_places(plan: &Plan, all_flocks: &[FlockSpec]) -> Vec<StatedPlace> {
     let margin_m = plan.scenario.min_separation_m / 2.0 + PLACE_MARGIN_M;
     let of_flocks = all_flocks.iter().flat_map(|flock| {
-        let circle_m = fixed_wing::circle_m(&flock.airframe, plan.scenario.turn_rate_deg_per_s);
+        let circle_m = fixed_wing::circle_m(&flock.airframe);
         places(flock)
             .into_iter()
             .map(move |at| StatedPlace { at, margin_m: margin_m + 2.0 * circle_m })

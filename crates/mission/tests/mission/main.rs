@@ -2,10 +2,12 @@
 
 mod bounds;
 mod commands;
+mod copies;
 mod cost;
 mod defaults;
 mod examples;
 mod geometry;
+mod kept_height;
 mod leniency;
 mod names;
 mod overrides;
@@ -16,6 +18,7 @@ mod replay;
 mod round_trip;
 mod schema;
 mod sectors;
+mod spacing;
 mod syntax;
 mod things;
 mod wings;

@@ -23,6 +23,20 @@ fn ids_set_the_size_and_must_agree_with_it() {
 }
 
 #[test]
+fn an_id_that_a_cut_line_would_repeat_gets_a_warning() {
+    assert_warned(one_flock(json!({"ids": ["x", "x#1"]})), "flocks[0]", r#""x#1""#);
+    for (id, other) in
+        [("x#2", json!({"ids": ["x"]})), ("a-2-3#1", json!({"name": "a", "copies": 2}))]
+    {
+        let own = json!({"ids": [id]});
+        assert_warned(json!({"flocks": [own, other]}), "flocks[1]", id);
+        assert_warned(json!({"flocks": [other, own]}), "flocks[1]", id);
+    }
+    let harmless = json!({"ids": ["uav#1", "uav#2", "x", "x#01", "x#y"]});
+    assert_eq!(plan(one_flock(harmless)).warnings, [""; 0]);
+}
+
+#[test]
 fn a_collision_among_millions_names_both_sides() {
     let flocks =
         json!([{"ids": ["x", "a-999999-10"]}, {"name": "a", "size": 10, "copies": 1_000_000}]);

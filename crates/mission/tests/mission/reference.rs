@@ -108,7 +108,9 @@ fn the_tables_have_a_fixed_wings_defaults() {
     for (heading, key) in [("Airframe", "airframe"), ("Rules", "rules")] {
         for (name, row) in rows("mission", heading, "Field") {
             let listed = leading_value(row["For a fixed wing"].as_str().unwrap());
-            assert_eq!(listed, comparable(&wing[key][&name]), "{name}");
+            let actual = &wing[key][&name];
+            let rounded = actual.as_f64().map(|it| json!((100.0 * it).round() / 100.0));
+            assert_eq!(&listed, rounded.as_ref().unwrap_or(actual), "{name}");
         }
     }
     let described = schema("Rules")["properties"]["radius_m"]["description"].to_string();

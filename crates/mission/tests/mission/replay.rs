@@ -7,7 +7,7 @@ use swarmtrack_mission::{CommandLog, LiveCommand, Scheduled};
 use super::round_trip::{Any, list, number, object, one_of, seeded};
 use super::*;
 
-fn live(log: &CommandLog, command: &Json) -> Result<LiveCommand, Error> {
+pub fn live(log: &CommandLog, command: &Json) -> Result<LiveCommand, Error> {
     log.read(&input::parse(command.to_string().as_bytes(), None)?)
 }
 
@@ -16,7 +16,8 @@ fn any_place() -> Any {
         vec![("east_m", number(-900.0, 300.0, 900.0)), ("north_m", number(-900.0, 9.0, 900.0))];
     let position = (103.815..103.825, 1.347..1.357, prop::option::of(0.0..200.0))
         .prop_map(|(lon, lat, height)| [lon, lat].into_iter().chain(height).collect::<Json>());
-    prop_oneof![object(offsets, vec![("up_m", number(10.0, 70.0, 200.0))]), position].boxed()
+    let height = prop_oneof![4 => number(10.0, 70.0, 200.0), 1 => Just(json!("keep"))].boxed();
+    prop_oneof![object(offsets, vec![("up_m", height)]), position].boxed()
 }
 
 fn any_flock() -> Any {
@@ -25,12 +26,19 @@ fn any_flock() -> Any {
         ("start", any_place()),
         ("heading_deg", number(0.0, 180.0, 360.0)),
         ("speed_mps", number(0.0, 14.0, 40.0)),
-        ("airframe", one_of(json!(["multirotor", "fixed_wing", {"max_speed_mps": 14}]))),
+        (
+            "airframe",
+            one_of(
+                json!(["multirotor", "fixed_wing", {"max_speed_mps": 14}, {"kind": "fixed_wing", "max_bank_deg": 20}]),
+            ),
+        ),
         ("color", one_of(json!(["blue", "green"]))),
         ("ignores", one_of(json!([["airspace"], ["zones", "drones"]]))),
         ("end_s", number(1.0, 20.0, 99.0)),
     ];
-    let sizes = one_of(json!([{}, {"size": 2}, {"size": 2, "copies": 2}, {"ids": ["a-3"]}]));
+    let sizes = one_of(
+        json!([{}, {"size": 2}, {"size": 2, "copies": 2}, {"ids": ["a-3"]}, {"size": [1, 4], "copies": 2, "speed_mps": [9, 13]}, {"ids": ["a-3", "b"], "copies": 2}]),
+    );
     (object(vec![], fields), sizes).prop_map(|(flock, size)| with(flock, size)).boxed()
 }
 
@@ -125,12 +133,12 @@ fn the_mission_of_a_live_flight_plans_to_the_same_scenario_and_commands() {
 #[test]
 fn a_live_command_keeps_to_the_resolved_limits() {
     let log = CommandLog::new(&plan(json!({})));
-    let lazy_wing = json!({"airframe": {"kind": "fixed_wing", "max_bank_deg": 20}});
+    let lazy_wing = json!({"airframe": {"kind": "fixed_wing", "max_bank_deg": 1}});
     let cases = [
         (json!({"do": "goto", "to": at(1001.0, 0.0, 50.0)}), "to: is 1001 m"),
         (json!({"do": "goto", "to": at(0.0, 0.0, 121.0)}), "to.up_m: 121 is above"),
         (json!({"do": "set", "speed_mps": 16}), "speed_mps: 16 is above"),
-        (json!({"do": "spawn", "flock": lazy_wing}), "flock.airframe: turns only"),
+        (json!({"do": "spawn", "flock": lazy_wing}), "flock.airframe: needs"),
         (json!({"do": "hold", "at_s": 5}), "at_s: is for a mission's commands"),
         (json!([]), "a command is an object"),
     ];

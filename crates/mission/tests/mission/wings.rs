@@ -1,5 +1,7 @@
-use swarmtrack_model::{Airframe, Rules};
+use swarmtrack_mission::CommandLog;
+use swarmtrack_model::{Airframe, Rules, Wing};
 
+use super::replay::live;
 use super::*;
 
 fn wing(limits: Json) -> Json {
@@ -10,12 +12,15 @@ fn wing(limits: Json) -> Json {
 fn a_wing_has_its_own_defaults() {
     let scenario = plan(one_flock(json!({"airframe": "fixed_wing"}))).scenario;
     let flock = &scenario.flocks[0];
+    let own = flock.airframe.wing.unwrap();
+    let limits =
+        Airframe { wing: Some(Wing { turn_rate_deg_per_s: None, ..own }), ..flock.airframe };
     assert_eq!(
-        (flock.speed_mps, flock.airframe, flock.rules),
+        (flock.speed_mps, limits, flock.rules),
         (18.0, Airframe::FIXED_WING, Rules::FIXED_WING)
     );
     // 9.80665 m/s² × tan 35° ÷ 22 m/s.
-    assert!((scenario.turn_rate_deg_per_s - 17.883).abs() < 0.001);
+    assert!((own.turn_rate_deg_per_s.unwrap() - 17.883).abs() < 0.001);
 }
 
 #[test]
@@ -33,14 +38,50 @@ fn the_speeds_of_a_wing_yield_to_those_that_are_stated() {
     }
 }
 
+/// Of each flock, to a hundredth.
+fn turn_rates(plan: &Plan) -> Vec<f64> {
+    let rates = plan.scenario.flocks.iter().map(|it| it.airframe.loiter_rate_deg_per_s());
+    rates.map(|rate| (100.0 * rate).round() / 100.0).collect()
+}
+
 #[test]
-fn the_fleet_turns_as_slowly_as_a_scheduled_wing_and_has_room_to() {
-    let spawn = json!({"do": "spawn", "flock": {"airframe": wing(json!({"max_bank_deg": 5}))}});
-    let scenario = plan(one_command(spawn.clone())).scenario;
-    assert!((scenario.turn_rate_deg_per_s - 2.2345).abs() < 0.001);
-    assert!(scenario.airspace.radius_m > 4.0 * 564.0);
-    let stated = with(one_command(spawn), json!({"turn_rate_deg_per_s": 3}));
-    assert_refused(stated, "commands[0].flock.airframe", "turns only 2.23");
+fn a_wing_turns_at_its_stated_rate_or_the_missions_or_as_fast_as_it_can() {
+    let limits = [
+        json!({}),
+        json!({"max_bank_deg": 5}),
+        json!({"max_bank_deg": 60}),
+        json!({"turn_rate_deg_per_s": 9}),
+    ];
+    let fields = json!({"flocks": limits.map(|it| json!({"airframe": wing(it)}))});
+    let unstated = plan(fields.clone());
+    assert_eq!(turn_rates(&unstated), [17.88, 2.23, 17.88, 9.0]);
+    assert!(unstated.scenario.airspace.radius_m > 4.0 * 564.0);
+    assert_eq!(plan(json!(unstated.mission)).scenario, unstated.scenario);
+    let stated = plan(with(fields.clone(), json!({"turn_rate_deg_per_s": 2})));
+    assert_eq!(turn_rates(&stated), [2.0, 2.0, 2.0, 9.0]);
+    let too_fast = with(fields, json!({"turn_rate_deg_per_s": 3}));
+    assert_refused(too_fast, "flocks[1].airframe", "turns only 2.23");
+    let path = "flocks[0].airframe.turn_rate_deg_per_s";
+    assert_refused(
+        one_flock(json!({"airframe": wing(json!({"turn_rate_deg_per_s": 18}))})),
+        path,
+        "only 17.88",
+    );
+    assert_refused(one_flock(json!({"airframe": {"turn_rate_deg_per_s": 5}})), path, "fixed_wing");
+}
+
+#[test]
+fn a_fast_wing_can_be_spawned_live_unless_the_mission_states_a_rate() {
+    let spawn = json!({"do": "spawn", "flock": {"airframe": "fixed_wing", "speed_mps": 40}});
+    let resolved = json!(plan(json!({})).mission);
+    for fields in [json!({}), resolved] {
+        let command = json!(live(&CommandLog::new(&plan(fields)), &spawn).unwrap().resolved);
+        // 9.80665 m/s² × tan 35° ÷ 50 m/s.
+        let rate = command["flock"]["airframe"]["turn_rate_deg_per_s"].as_f64().unwrap();
+        assert!((rate - 7.869).abs() < 0.001, "{rate}");
+    }
+    let log = CommandLog::new(&plan(json!({"turn_rate_deg_per_s": 10})));
+    assert!(live(&log, &spawn).unwrap_err().to_string().contains("turns only 7.86"));
 }
 
 #[test]

@@ -91,7 +91,7 @@ impl Identity {
         }
         // This repeats `Roster::write_drone_name`, because calling it would double a Point's cost.
         self.drone_name.clear();
-        match entry.ids.get(drone.number as usize - 1) {
+        match entry.id_of(drone) {
             Some(id) if needs_escapes(id) => self.drone_name.push(escaped(id).as_bytes()),
             Some(id) => self.drone_name.push(id.as_bytes()),
             None => {
