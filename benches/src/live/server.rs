@@ -31,9 +31,9 @@ impl Server {
     }
 
     /// Creates a paused simulation, and returns its path.
-    pub fn create(&self, mission: &Value, time_scale: u32) -> Outcome<String> {
+    pub fn create(&self, mission: &str, time_scale: u32) -> Outcome<String> {
         let url = self.url(&format!("/v1/simulations?paused=true&time_scale={time_scale}"));
-        let made = self.agent.post(url).send(mission.to_string())?;
+        let made = self.agent.post(url).send(mission)?;
         Ok(made.headers()["location"].to_str()?.into())
     }
 
@@ -42,8 +42,12 @@ impl Server {
         Ok(())
     }
 
+    pub fn get(&self, path: &str) -> Outcome<String> {
+        Ok(self.agent.get(self.url(path)).call()?.body_mut().read_to_string()?)
+    }
+
     pub fn t_s(&self, simulation: &str) -> Outcome<f64> {
-        let text = self.agent.get(self.url(simulation)).call()?.body_mut().read_to_string()?;
+        let text = self.get(simulation)?;
         let status: Value = text.parse()?;
         Ok(status["t_s"].as_f64().filter(|_| status["state"] == "running").ok_or(text)?)
     }
