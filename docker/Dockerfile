@@ -4,6 +4,7 @@ FROM node:22.16.0-bookworm-slim AS viewer
 WORKDIR /viewer
 COPY viewer/package.json viewer/package-lock.json ./
 RUN npm ci --omit=dev --ignore-scripts --no-audit --no-fund
+COPY client /client
 COPY viewer .
 RUN npm run build
 

@@ -1,8 +1,15 @@
+import { fileURLToPath } from "node:url";
 import { defineConfig } from "vite";
 
 export default defineConfig({
   // Relative, so that the page works below a proxy's prefix.
   base: "./",
+  // The client is built from its sources, so that it needs no install or build of its own.
+  resolve: {
+    alias: {
+      "swarmtrack-client": fileURLToPath(new URL("../client/src/index.ts", import.meta.url)),
+    },
+  },
   worker: { format: "es" },
   build: {
     assetsDir: "viewer",

@@ -1,8 +1,8 @@
 /** Which simulation the page shows. One that the page started is stopped when the page moves on. */
 
+import type { Ending, FlightEvent } from "swarmtrack-client";
 import { type Client, Problem, simulationPath } from "./api/client";
-import type { Ending } from "./api/link";
-import type { FlightEvent, Status } from "./api/types";
+import type { Status } from "./api/types";
 import { Flight } from "./flight/flight";
 import { attempt, clearNotice, notify } from "./panels/notice";
 
@@ -96,6 +96,8 @@ export class Session {
       finished: "The mission is over. Its tracks are under Export.",
       deleted: "This simulation was deleted on the server.",
       failed: `The simulation failed: ${reason || "the server's log says why"}.`,
+      refused: `The server refused to show this simulation: ${reason}.`,
+      lost: `The connection to the server is lost: ${reason}.`,
       gone: "The server no longer has this simulation. Choose another under Missions.",
     }[ending];
     notify(text, { topic: "link", action: source && ["Fly again", () => this.fly(source)] });

@@ -188,6 +188,19 @@ test("events are listed as they happen", async () => {
   await page.locator("#event-list li", { hasText: /despawned.*solo-1/ }).waitFor();
 });
 
+test("a stall is listed with its cause", async () => {
+  const at = (east_m, north_m) => ({ east_m, north_m });
+  const wall = { polygon: [at(-900, 100), at(900, 100), at(900, 130), at(-900, 130)] };
+  const path = await watch({
+    airspace: { radius_m: 800 },
+    flocks: [{ name: "solo", size: 1, start: at(0, 0), route: [at(0, 500)] }],
+    commands: [{ at_s: 1, do: "add", zone: { area: wall } }],
+  });
+  await pace(path, { paused: false, time_scale: 50 });
+  await tab("Events");
+  await page.locator("#event-list li", { hasText: /stalled.*solo-1 · (a zone|no way)/ }).waitFor();
+});
+
 test("a mission's own words stay text", async () => {
   const markup = "<img src=x>";
   await watch({ flocks: [{ ids: [markup], properties: { note: markup } }] });

@@ -1,53 +1,11 @@
 /** The built binary and a real Chromium, which can reach nothing beyond loopback. */
 
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { delimiter, join, resolve } from "node:path";
-import { createInterface } from "node:readline";
-import { setTimeout as sleep } from "node:timers/promises";
+import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
+import { PATIENCE_MS } from "../../client/tests/server.js";
 
-const BINARY =
-  process.env.SWARMTRACK ?? resolve(import.meta.dirname, "../../target/debug/swarmtrack");
-const PATIENCE_MS = 90_000;
-
-export async function until(what, condition) {
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(100)) {
-    const value = await condition();
-    if (value) return value;
-  }
-  throw new Error(`gave up waiting for ${what}`);
-}
-
-export async function startServer(settings = {}) {
-  const child = spawn(BINARY, ["serve"], {
-    env: { SWARMTRACK_LISTEN: "127.0.0.1:0", ...settings },
-    stdio: ["ignore", "ignore", "pipe"],
-  });
-  const kill = () => child.kill("SIGKILL");
-  process.once("exit", kill);
-  const exited = once(child, "exit").finally(() => process.off("exit", kill));
-  let log = "";
-  createInterface(child.stderr).on("line", (line) => (log ||= line));
-  const url = await Promise.race([
-    until("the server's first line", () => log).then(() => /http:\/\/[\d.:]+/.exec(log)?.[0]),
-    exited.then(() => undefined),
-  ]);
-  if (!url) throw new Error(`${BINARY} did not start: ${log}`);
-  const headers = settings.SWARMTRACK_TOKEN && {
-    authorization: `Bearer ${settings.SWARMTRACK_TOKEN}`,
-  };
-  return {
-    url,
-    stop: () => (child.kill(), exited),
-    async ask(path, body, method = body ? "POST" : "GET") {
-      const answer = await fetch(url + path, { method, headers, body: JSON.stringify(body) });
-      if (!answer.ok) throw new Error(`${method} ${path}: ${await answer.text()}`);
-      return answer.status === 204 ? undefined : answer.json();
-    },
-  };
-}
+export { startServer, until } from "../../client/tests/server.js";
 
 export function startBrowser() {
   const names = ["chromium", "chromium-browser", "google-chrome"];

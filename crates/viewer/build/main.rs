@@ -23,7 +23,7 @@ fn main() -> io::Result<()> {
         Some(word) if word == "none" => None,
         Some(folder) => Some(prebuilt(folder.into())?),
         None => linked("web", "../../viewer")
-            .and_then(|sources| npm::build(&sources, &out.join("web")))
+            .and_then(|sources| npm::build(&sources, &linked("client", "../../client")?, &out))
             .inspect_err(|error| println!("cargo::warning=building without the viewer: {error}"))
             .ok(),
     };

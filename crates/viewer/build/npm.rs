@@ -9,29 +9,24 @@ use std::{fs, io, thread};
 use crate::{files_in, watch};
 
 const LOCK: &str = "package-lock.json";
-const BESIDE_SRC: [&str; 5] =
-    ["index.html", "package.json", LOCK, "tsconfig.json", "vite.config.js"];
+const BESIDE_VIEWER_SRC: &[&str] =
+    &["index.html", "package.json", LOCK, "tsconfig.json", "vite.config.js"];
+const BESIDE_CLIENT_SRC: &[&str] = &["tsconfig.json"];
 
 /// The time allowed for each npm command. Without a network, npm would keep trying for much longer.
 const TIMEOUT: Duration = Duration::from_secs(600);
 
 /// Returns the folder of the built page. Each step runs only if its inputs have changed.
-pub fn build(sources: &Path, copy: &Path) -> io::Result<PathBuf> {
-    watch(&sources.join("src"));
-    BESIDE_SRC.iter().for_each(|name| watch(&sources.join(name)));
-    let below = files_in(&sources.join("src"))?.into_iter().map(|path| format!("src/{path}"));
-    let files = (below.chain(BESIDE_SRC.map(String::from)))
-        .map(|path| Ok((fs::read(sources.join(&path))?, path)))
-        .collect::<io::Result<Vec<_>>>()?;
-
-    unless_done(&copy.join("built"), &files, || {
-        if copy.join("src").exists() {
-            fs::remove_dir_all(copy.join("src"))?;
-        }
-        for (bytes, path) in &files {
-            let file = copy.join(path);
-            fs::create_dir_all(file.parent().unwrap_or(copy))?;
-            fs::write(file, bytes)?;
+pub fn build(viewer: &Path, client: &Path, out: &Path) -> io::Result<PathBuf> {
+    // The viewer imports the client from `../client`, so their copies are side by side too.
+    let copy = &out.join("web");
+    let packages = [
+        (copy, read_sources(viewer, BESIDE_VIEWER_SRC)?),
+        (&out.join("client"), read_sources(client, BESIDE_CLIENT_SRC)?),
+    ];
+    unless_done(&copy.join("built"), &packages, || {
+        for (folder, files) in &packages {
+            write_sources(folder, files)?;
         }
         unless_done(&copy.join("installed"), &fs::read(copy.join(LOCK))?, || {
             npm(copy, "ci --omit=dev --ignore-scripts --no-audit --no-fund --fetch-retries=1")
@@ -39,6 +34,28 @@ pub fn build(sources: &Path, copy: &Path) -> io::Result<PathBuf> {
         npm(copy, "run build")
     })?;
     Ok(copy.join("dist"))
+}
+
+/// The path and the bytes of each file in a package's `src`, and of some files beside that.
+fn read_sources(package: &Path, beside_src: &[&str]) -> io::Result<Vec<(String, Vec<u8>)>> {
+    watch(&package.join("src"));
+    beside_src.iter().for_each(|name| watch(&package.join(name)));
+    let below = files_in(&package.join("src"))?.into_iter().map(|path| format!("src/{path}"));
+    (below.chain(beside_src.iter().copied().map(String::from)))
+        .map(|path| fs::read(package.join(&path)).map(|bytes| (path, bytes)))
+        .collect()
+}
+
+fn write_sources(copy: &Path, files: &[(String, Vec<u8>)]) -> io::Result<()> {
+    if copy.join("src").exists() {
+        fs::remove_dir_all(copy.join("src"))?;
+    }
+    for (path, bytes) in files {
+        let file = copy.join(path);
+        fs::create_dir_all(file.parent().unwrap_or(copy))?;
+        fs::write(file, bytes)?;
+    }
+    Ok(())
 }
 
 fn unless_done(

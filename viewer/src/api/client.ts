@@ -60,13 +60,12 @@ export class Client {
     return (await (await this.send(path, call)).json()) as Answer;
   }
 
-  socket(path: string): WebSocket {
-    const url = this.url(path);
-    url.protocol = url.protocol.replace("http", "ws");
-    const offers = this.token ? ["swarmtrack.v1", `bearer.${this.token}`] : [];
-    const socket = new WebSocket(url, offers);
-    socket.binaryType = "arraybuffer";
-    return socket;
+  /** As `send`, but a refusal is an answer, as it is with `fetch`. */
+  async fetch(path: string): Promise<Response> {
+    return this.send(path).catch((error: unknown) => {
+      if (!(error instanceof Problem) || error.status === 0) throw error;
+      return Response.json({ detail: error.message }, { status: error.status });
+    });
   }
 }
 

@@ -54,22 +54,7 @@ export interface Mission {
   flocks: { name: string; airframe: { min_speed_mps?: number; max_speed_mps: number } }[];
 }
 
-export interface FlightEvent {
-  n: number;
-  kind: string;
-  t_s: number;
-  drones: string[];
-  zone?: string;
-  name?: string;
-  detail?: string;
-  /** An event with many drones comes in parts. */
-  chunk?: number;
-  chunks?: number;
-}
-
 export interface FieldError {
   path: string;
   message: string;
 }
-
-export type Command = { do: string } & Record<string, unknown>;

@@ -1,6 +1,6 @@
 /** Okabe and Ito's color-blind-safe hues, lightened for a dark ground, and a ramp of lightness. */
 
-import type { Names } from "../api/names";
+import type { Names } from "swarmtrack-client";
 import type { Frame } from "../flight/frame";
 
 export type Rgb = [number, number, number];

@@ -1,9 +1,14 @@
 /** The simulation on show: its frames, its scene, and what can be asked of it. */
 
+import {
+  type Command,
+  type Ending,
+  type FlightEvent,
+  LiveSocket,
+  type Names,
+} from "swarmtrack-client";
 import { type Client, simulationPath } from "../api/client";
-import { type Listener, Link } from "../api/link";
-import { Names } from "../api/names";
-import type { Command, Mission, Scene, Status } from "../api/types";
+import type { Mission, Scene, Status } from "../api/types";
 import { Frame } from "./frame";
 import { Ground } from "./ground";
 import { Playback } from "./playback";
@@ -11,10 +16,14 @@ import { Playback } from "./playback";
 /** Scheduled commands and other clients change the scene too, and no message says so. */
 const REFRESH_MS = 1000;
 
-export type Watcher = Pick<Listener, "event" | "connected" | "ended">;
+export interface Watcher {
+  event(event: FlightEvent): void;
+  connected(isConnected: boolean): void;
+  ended(ending: Ending, reason: string): void;
+}
 
 export class Flight {
-  readonly names = new Names();
+  readonly names: Names;
   readonly playback = new Playback();
   readonly ground: Ground;
   /** Whether this page has sent it a command. */
@@ -22,7 +31,7 @@ export class Flight {
   isConnected = true;
   private hasEnded = false;
   private asked = 0;
-  private readonly link: Link;
+  private readonly socket: LiveSocket<"binary">;
 
   static async open(client: Client, id: string, watcher: Watcher): Promise<Flight> {
     const path = simulationPath(id);
@@ -43,23 +52,30 @@ export class Flight {
     watcher: Watcher,
   ) {
     this.ground = new Ground(scene.origin);
-    this.link = new Link(client, status.id, {
-      frame: (chunks) => this.playback.add(new Frame(chunks, this.ground)),
-      names: (names) => this.names.learn(names),
-      event: (event) => watcher.event(event),
-      connected: (isConnected) => watcher.connected((this.isConnected = isConnected)),
-      ended: (ending, reason) => {
+    this.socket = new LiveSocket(client.url(`${path}/live`), {
+      encoding: "binary",
+      // Faults would drop, double and reorder rows, so the picture is of the true tracks.
+      parameters: { truth: true, events: true },
+      token: () => client.token,
+      fetch: (url) => client.fetch(url),
+      // The page says that it is trying, and its user decides when to give up.
+      retries: Infinity,
+      onFrame: (frame) => this.playback.add(new Frame(frame, this.ground)),
+      onEvent: (event) => watcher.event(event),
+      onConnection: (isConnected) => watcher.connected((this.isConnected = isConnected)),
+      onEnd: (ending, reason) => {
         this.close();
         this.status = { ...this.status, state: ending === "failed" ? "failed" : "finished" };
         watcher.ended(ending, reason);
       },
     });
+    this.names = this.socket.names;
     this.keepFresh();
   }
 
   close(): void {
     this.hasEnded = true;
-    this.link.close();
+    this.socket.close();
   }
 
   /** The nearest height that a command may name. */
@@ -93,7 +109,7 @@ export class Flight {
     setTimeout(() => {
       if (this.hasEnded) return;
       if (!this.isConnected || document.hidden) return this.keepFresh();
-      // The link reports a server that is away.
+      // The socket reports a server that is away.
       const again = (): void => this.keepFresh();
       this.refresh().then(again, again);
     }, REFRESH_MS);

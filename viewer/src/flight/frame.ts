@@ -1,6 +1,6 @@
 /** One sample of every drone, in the picture's meters. Rows rise by flock, then by number. */
 
-import type { Chunk } from "../api/chunk";
+import type { BinaryFrame, Chunk } from "swarmtrack-client";
 import { type Ground, RADIANS } from "./ground";
 
 export class Frame {
@@ -16,14 +16,13 @@ export class Frame {
   readonly looks: Uint32Array;
   readonly relief: Float32Array;
   readonly leader: Uint8Array;
+  private readonly chunks: Chunk[];
 
-  constructor(
-    private readonly chunks: Chunk[],
-    ground: Ground,
-  ) {
-    const count = (this.count = chunks.reduce((sum, chunk) => sum + chunk.count, 0));
-    this.t_s = chunks[0].t_s;
-    this.unix_ms = chunks[0].unix_ms;
+  constructor({ count, t_s, unix_ms, chunks }: BinaryFrame, ground: Ground) {
+    this.count = count;
+    this.t_s = t_s;
+    this.unix_ms = unix_ms;
+    this.chunks = chunks;
     this.position = new Float32Array(3 * count);
     this.velocity = new Float32Array(3 * count);
     this.heading = new Float32Array(count);
@@ -74,12 +73,12 @@ export class Frame {
   private take(chunk: Chunk, first: number, ground: Ground): void {
     const { position, velocity } = this;
     for (let row = 0, at = 3 * first; row < chunk.count; row++, at += 3) {
-      const lon_deg = chunk.places[3 * row];
-      const meters = ground.toMeters(lon_deg, chunk.places[3 * row + 1]);
+      const lon_deg = chunk.position[3 * row];
+      const meters = ground.toMeters(lon_deg, chunk.position[3 * row + 1]);
       const heading = (chunk.course_deg[row] + ground.convergence_deg(lon_deg)) * RADIANS;
       position[at] = meters[0];
       position[at + 1] = meters[1];
-      position[at + 2] = chunk.places[3 * row + 2] - ground.origin[2];
+      position[at + 2] = chunk.position[3 * row + 2] - ground.origin[2];
       velocity[at] = chunk.speed_mps[row] * Math.sin(heading);
       velocity[at + 1] = chunk.speed_mps[row] * Math.cos(heading);
       velocity[at + 2] = chunk.climb_mps[row];
@@ -88,7 +87,8 @@ export class Frame {
     this.flock.set(chunk.flock, first);
     this.number.set(chunk.number, first);
     if (!chunk.details) return;
-    for (const column of ["group", "looks", "relief", "leader"] as const) {
+    this.relief.set(chunk.details.drag_relief, first);
+    for (const column of ["group", "looks", "leader"] as const) {
       this[column].set(chunk.details[column], first);
     }
   }

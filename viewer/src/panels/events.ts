@@ -1,26 +1,28 @@
 /** The newest events of the answer key. */
 
-import type { FlightEvent } from "../api/types";
+import type { FlightEvent } from "swarmtrack-client";
 import type { Session } from "../session";
 import { byId, clock, counted, element, setText } from "./dom";
 
 const KEPT = 200;
 
+const STALL_CAUSES: Partial<Record<string, string>> = {
+  traffic: "other drones are in the way",
+  zone: "a zone or the airspace's edge is in the way",
+  no_way: "no way leads to the goal",
+};
+
 export class Events {
   private readonly list = byId("event-list");
   private unshown: FlightEvent[] = [];
-  private newest = -1;
   private count = 0;
 
   constructor(session: Session) {
     session.onFlight.push(() => {
-      [this.unshown, this.newest, this.count] = [[], -1, 0];
+      [this.unshown, this.count] = [[], 0];
       this.list.replaceChildren();
     });
     session.onEvent.push((event) => {
-      // A resumed socket may repeat some.
-      if (event.n <= this.newest) return;
-      this.newest = event.n;
       this.count++;
       if (this.unshown.push(event) > KEPT) this.unshown.shift();
     });
@@ -34,13 +36,14 @@ export class Events {
   }
 }
 
-function item({ kind, t_s, drones, zone, name, detail }: FlightEvent): HTMLElement {
+function item({ kind, t_s, drones, zone, name, cause = "", detail }: FlightEvent): HTMLElement {
   const who = drones.length > 2 ? counted(drones.length, "drone") : drones.join(" and ");
+  const why = kind === "stalled" ? (STALL_CAUSES[cause] ?? cause) : detail;
   return element(
     "li",
     {},
     element("time", {}, clock(t_s)),
     element("b", {}, kind.replaceAll("_", " ")),
-    element("span", {}, [who, zone ?? name, detail].filter(Boolean).join(" · ")),
+    element("span", {}, [who, zone ?? name, why].filter(Boolean).join(" · ")),
   );
 }

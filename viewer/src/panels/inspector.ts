@@ -32,7 +32,7 @@ export class Inspector {
     byId("inspector").hidden = row === undefined;
     if (row === undefined || !frame) return;
     const [chunk, at] = frame.source(row);
-    const [lon_deg, lat_deg, height_m] = chunk.places.subarray(3 * at, 3 * at + 3);
+    const [lon_deg, lat_deg, height_m] = chunk.position.subarray(3 * at, 3 * at + 3);
     const looks = names.looks.at(frame.looks[row]);
     const { user } = names.entries[frame.flock[row]];
     const values = [

@@ -1,6 +1,7 @@
 /** The sliders, and the commands that they send. */
 
-import type { Command, Rule } from "../api/types";
+import type { Command } from "swarmtrack-client";
+import type { Rule } from "../api/types";
 import type { Flight } from "../flight/flight";
 import type { Session } from "../session";
 import { byId, element, fill } from "./dom";

@@ -1,6 +1,6 @@
 /** What a click on the picture does: pick a drone, send its group, or place a thing. */
 
-import type { Command } from "../api/types";
+import type { Command } from "swarmtrack-client";
 import { roundDown } from "../draw/backdrop";
 import type { Stage } from "../draw/stage";
 import type { Flight } from "../flight/flight";

@@ -1,5 +1,6 @@
 /** The names behind the numbers in binary frames. */
 
+/** An entry of the mission's `flocks`, or a spawn. */
 export interface Entry {
   /** The number of its first copy. */
   flock: number;
@@ -8,19 +9,21 @@ export interface Entry {
   user?: unknown;
 }
 
-export interface Looks {
+export interface Appearance {
   shape: string;
   color: string;
+  flockable: boolean;
 }
 
 export interface NamesMessage {
   flocks?: Entry[];
   ids?: { flock: number; number: number; id: string }[];
-  looks?: (Looks & { index: number })[];
+  looks?: (Appearance & { index: number })[];
 }
 
 export class Names {
-  readonly looks: Looks[] = [];
+  /** By the numbers in the column `looks`. */
+  readonly looks: Appearance[] = [];
   /** By flock number: copies share their entry. */
   readonly entries: Entry[] = [];
   private readonly ids = new Map<string, string>();
@@ -33,11 +36,13 @@ export class Names {
     for (const item of looks) this.looks[item.index] = item;
   }
 
+  /** A flock's name. */
   flock(flock: number): string {
     const entry = this.entries[flock];
     return entry.copies > 1 ? `${entry.name}-${flock - entry.flock + 1}` : entry.name;
   }
 
+  /** A drone's id, as in GeoJSON. */
   drone(flock: number, number: number): string {
     return this.ids.get(`${flock}/${number}`) ?? `${this.flock(flock)}-${number}`;
   }
