@@ -5,14 +5,17 @@ use std::thread::available_parallelism;
 use std::time::Instant;
 
 use metrics::counter;
-use swarmtrack_output::SocketContext;
+use swarmtrack_geodesy::LocalFrame;
+use swarmtrack_output::{Per, SocketContext};
 use tokio::sync::{OnceCell, Semaphore};
 use tokio::task::spawn_blocking;
 
+use crate::flocks::SharedPoints;
+use crate::view::Selection;
 use crate::wire::{self, EncodeError, Encoded};
 use crate::{PublishedFrame, View, telemetry};
 
-/// A frame up to this size is encoded on the reader's task, which is quicker than using another
+/// A view's frame up to this size is encoded on the reader's task, which is quicker than using another
 /// thread. It is cached until the next one, and needs no memory permit, since each reader holds at
 /// most one.
 const SMALL_BYTES: usize = 128 * 1024;
@@ -21,7 +24,7 @@ const SMALL_BYTES: usize = 128 * 1024;
 #[derive(Debug)]
 pub(crate) struct EncoderPool {
     /// A permit for each large frame that may be being encoded.
-    threads: Semaphore,
+    threads: Arc<Semaphore>,
     /// A permit for each KiB of large frames that readers may hold. Past it, encoding waits, at
     /// worst until a stalled reader is cut off, and the wait shows as lag.
     memory: Arc<Semaphore>,
@@ -32,7 +35,7 @@ impl EncoderPool {
     pub fn new(memory_bytes: usize) -> Self {
         let memory_kib = u32::try_from(memory_bytes / 1024).unwrap_or(u32::MAX);
         Self {
-            threads: Semaphore::new(available_parallelism().map_or(1, usize::from)),
+            threads: Semaphore::new(available_parallelism().map_or(1, usize::from)).into(),
             memory: Semaphore::new(memory_kib as usize).into(),
             memory_kib,
         }
@@ -43,16 +46,23 @@ impl EncoderPool {
 #[derive(Debug)]
 pub(crate) struct Channels {
     simulation: Arc<str>,
+    local: Arc<LocalFrame>,
     start_unix_ms: i64,
     pool: Arc<EncoderPool>,
     open: Vec<Weak<Channel>>,
 }
 
 impl Channels {
-    pub fn new(simulation: Arc<str>, start_unix_ms: i64, pool: Arc<EncoderPool>) -> Self {
-        Self { simulation, start_unix_ms, pool, open: Vec::new() }
+    pub fn new(
+        simulation: Arc<str>,
+        local: LocalFrame,
+        start_unix_ms: i64,
+        pool: Arc<EncoderPool>,
+    ) -> Self {
+        Self { simulation, local: local.into(), start_unix_ms, pool, open: Vec::new() }
     }
 
+    /// A channel lasts as long as it has a reader, so views that were left behind take no memory.
     pub fn of(&mut self, view: View) -> Arc<Channel> {
         self.open.retain(|channel| channel.strong_count() > 0);
         let shared = self.open.iter().filter_map(Weak::upgrade).find(|open| open.view == view);
@@ -60,6 +70,7 @@ impl Channels {
             let channel = Arc::new(Channel {
                 view,
                 simulation: self.simulation.clone(),
+                local: self.local.clone(),
                 start_unix_ms: self.start_unix_ms,
                 pool: self.pool.clone(),
                 slots: Mutex::default(),
@@ -75,6 +86,7 @@ impl Channels {
 pub struct Channel {
     view: View,
     simulation: Arc<str>,
+    local: Arc<LocalFrame>,
     start_unix_ms: i64,
     pool: Arc<EncoderPool>,
     slots: Mutex<Slots>,
@@ -114,23 +126,29 @@ impl Channel {
         self: &Arc<Self>,
         published: &Arc<PublishedFrame>,
     ) -> Result<SharedEncoded, EncodeError> {
-        let bytes = self.view.encoding.estimate_bytes(&published.frame);
-        let slot = self.slot(published.frame.seq, bytes <= SMALL_BYTES);
-        let made = slot.get_or_init(|| self.make(published, bytes)).await;
-        made.as_ref().map_err(EncodeError::clone)?;
+        let frame = published.frame.seq;
+        let slot = self.slot(frame);
+        let make = || async {
+            let made = self.make(published).await;
+            if made.as_ref().is_ok_and(|encoded| !encoded.is_charged()) {
+                let small = &mut self.slots.lock().unwrap_or_else(PoisonError::into_inner).small;
+                if small.as_ref().is_none_or(|(number, _)| *number < frame) {
+                    *small = Some((frame, slot.clone()));
+                }
+            }
+            made
+        };
+        slot.get_or_init(make).await.as_ref().map_err(EncodeError::clone)?;
         Ok(SharedEncoded(slot))
     }
 
-    fn slot(&self, frame: u64, is_small: bool) -> Arc<Slot> {
+    fn slot(&self, frame: u64) -> Arc<Slot> {
         let mut slots = self.slots.lock().unwrap_or_else(PoisonError::into_inner);
         slots.held.retain(|(_, slot)| slot.strong_count() > 0);
         let held = slots.held.iter().find(|(number, _)| *number == frame);
         held.and_then(|(_, slot)| slot.upgrade()).unwrap_or_else(|| {
             let slot = Arc::new(Slot::new());
             slots.held.push((frame, Arc::downgrade(&slot)));
-            if is_small && slots.small.as_ref().is_none_or(|(number, _)| *number < frame) {
-                slots.small = Some((frame, slot.clone()));
-            }
             slot
         })
     }
@@ -138,33 +156,47 @@ impl Channel {
     async fn make(
         self: &Arc<Self>,
         published: &Arc<PublishedFrame>,
-        bytes: usize,
     ) -> Result<Encoded, EncodeError> {
         let asked = Instant::now();
         counter!(telemetry::FRAMES_ENCODED).increment(1);
+        let selection = self.view.select(published, &self.local).await?;
+        let bytes = self.view.encoding.estimate_bytes(selection.frame(), &selection.rows);
         if bytes <= SMALL_BYTES {
-            return self.write(published, asked);
+            return self.write(&selection, None, asked);
         }
+        // Zoomed-out maps overlap, though no two have the same view. This is taken before any wait,
+        // so that those in the queue find each other.
+        let points = match self.view.options.per {
+            Per::Drone => None,
+            Per::Flock => Some(published.flocks().points(&self.view)),
+        };
         let EncoderPool { threads, memory, memory_kib } = &*self.pool;
         let kib = u32::try_from(bytes / 1024).unwrap_or(u32::MAX).min(*memory_kib);
         let share = memory.clone().acquire_many_owned(kib).await.ok();
-        let _thread = threads.acquire().await;
-        let (channel, published) = (self.clone(), published.clone());
-        let written = spawn_blocking(move || channel.write(&published, asked)).await;
-        let encoded = written.map_err(|error| EncodeError::Failed(error.to_string()))??;
-        Ok(encoded.charged_to(share))
+        let thread = threads.clone().acquire_owned().await;
+        let channel = self.clone();
+        let write = move || {
+            // Released here, so that the next frame does not wait for this reader's task to wake.
+            let _thread = thread;
+            channel.write(&selection, points, asked)
+        };
+        Ok(spawn_blocking(write).await??.charged_to(share))
     }
 
-    fn write(&self, published: &PublishedFrame, asked: Instant) -> Result<Encoded, EncodeError> {
+    fn write(
+        &self,
+        selection: &Selection,
+        shared_points: Option<Arc<SharedPoints>>,
+        asked: Instant,
+    ) -> Result<Encoded, EncodeError> {
         let view = &self.view;
-        let published = if view.options.truth { published.truth() } else { published };
         let context = SocketContext {
             options: view.options.clone(),
             simulation: self.simulation.clone(),
             max_bytes: view.max_bytes,
-            lag: published.lag,
+            lag: selection.published().lag,
             asked,
         };
-        wire::encode(view, published, self.start_unix_ms, context)
+        wire::encode(view, selection, shared_points, self.start_unix_ms, context)
     }
 }

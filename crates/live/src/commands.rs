@@ -16,7 +16,7 @@ use crate::telemetry;
 
 /// The same limit as the command reader's. A longer id is refused there, and is neither echoed nor
 /// kept.
-const MAX_ID_CHARS: usize = 128;
+pub(crate) const MAX_ID_CHARS: usize = 128;
 
 /// How many refusals are remembered by id. A forgotten command that is sent again is checked again,
 /// which is safe, since it was never applied.
@@ -36,12 +36,14 @@ pub struct CommandRequest {
 impl CommandRequest {
     /// Only the `id` is read now, so that even a refusal can name it.
     pub fn new(tree: Value) -> Self {
-        let id = match tree.member("id") {
-            Some(Value::Text(id) | Value::Number(id)) => Some(id),
-            _ => None,
-        };
-        Self { id: id.filter(|id| (1..=MAX_ID_CHARS).contains(&id.chars().count())).cloned(), tree }
+        Self { id: message_id(&tree), tree }
     }
+}
+
+/// The `id` of a client's message, if it has one that can be echoed.
+pub fn message_id(message: &Value) -> Option<String> {
+    let (Value::Text(id) | Value::Number(id)) = message.member("id")? else { return None };
+    (1..=MAX_ID_CHARS).contains(&id.chars().count()).then(|| id.clone())
 }
 
 /// A command was applied.

@@ -54,6 +54,8 @@ pub struct Cursor {
     shared: watch::Receiver<SharedState>,
     every: u64,
     next_frame: u64,
+    /// No frame before this one may be delivered, whatever `every` becomes.
+    earliest_frame: u64,
     /// The first frame, held from the start so that it cannot be evicted between accepting
     /// `from_frame` and sending it.
     first: Option<Arc<PublishedFrame>>,
@@ -77,7 +79,23 @@ impl Cursor {
             }
             (next_frame, ring.get(next_frame).cloned())
         };
-        Ok(Self { shared, every, next_frame, first })
+        let earliest_frame = wanted.from_frame.unwrap_or(0);
+        Ok(Self { shared, every, next_frame, earliest_frame, first })
+    }
+
+    /// Selects the multiples of `every` from now on, and returns the number of the frame where that
+    /// begins. Every earlier frame that was selected has been delivered or counted as skipped.
+    ///
+    /// Frames that were published and not selected stay that way. Going back for them could find
+    /// them evicted, and would put them after later events.
+    pub fn set_every(&mut self, every: NonZeroU64) -> u64 {
+        let ring = &self.shared.borrow().ring;
+        let unpublished = ring.newest().frame.seq + 1;
+        let from_frame = self.next_frame.min(unpublished.max(self.earliest_frame));
+        (self.every, self.earliest_frame) = (every.get(), from_frame);
+        self.next_frame = from_frame.div_ceil(self.every).saturating_mul(self.every);
+        self.first.take_if(|first| first.frame.seq != self.next_frame);
+        from_frame
     }
 
     /// Starts reading events, from the time of the frame that it takes next.

@@ -1,8 +1,9 @@
-//! Query parameters and the body of a PATCH, through the one lenient reader.
+//! Query parameters, the body of a PATCH and the `view` message, through the one lenient reader.
 
 use std::num::NonZeroU64;
 
-use swarmtrack_input::{Field, Object};
+use swarmtrack_input::{Field, Object, Value};
+use swarmtrack_output::{Options, Per};
 use swarmtrack_run::read_point_options;
 
 use crate::{Bbox, Clock, Encoding, FrameSelection, Pace, PaceChange, View};
@@ -11,10 +12,14 @@ use crate::{Bbox, Clock, Encoding, FrameSelection, Pace, PaceChange, View};
 pub const PACE: &[&str] = &["paused", "time_scale"];
 
 /// What [`read_view`] reads.
-pub const VIEW: &[&str] = &["bbox", "flock", "altitude", "decimals", "fields", "truth", "clock"];
+pub const VIEW: &[&str] =
+    &["bbox", "flock", "per", "altitude", "decimals", "fields", "truth", "clock"];
 
 /// What [`read_subscription`] reads beside the view.
 pub const SOCKET: &[&str] = &["every", "from_frame", "lossless", "max_bytes", "encoding", "events"];
+
+/// What [`read_view_change`] reads.
+pub const VIEW_CHANGE: &[&str] = &["bbox", "flock", "per", "every"];
 
 /// Past this a number is not exact in every JSON reader.
 const MAX_FRAME: u64 = (1 << 53) - 1;
@@ -45,14 +50,14 @@ pub fn read_pace(given: &Object) -> PaceChange {
 
 /// Reads [`VIEW`], for a frame in one piece of GeoJSON.
 pub fn read_view(given: &Object) -> View {
-    View {
-        bbox: given.get("bbox").and_then(|bbox| read_bbox(&bbox)),
-        flocks: given.get("flock").and_then(|flock| read_flocks(&flock)).unwrap_or_default(),
-        options: read_point_options(given),
-        clock: given.keyword("clock", Clock::KEYWORDS).unwrap_or_default(),
-        encoding: Encoding::GeoJson,
-        max_bytes: usize::MAX,
-    }
+    read_encoded_view(given, Encoding::GeoJson, usize::MAX)
+}
+
+fn read_encoded_view(given: &Object, encoding: Encoding, max_bytes: usize) -> View {
+    let options = read_point_options(given);
+    let clock = given.keyword("clock", Clock::KEYWORDS).unwrap_or_default();
+    let everything = View { bbox: None, flocks: Vec::new(), options, clock, encoding, max_bytes };
+    read_selection(given, everything)
 }
 
 /// Reads [`VIEW`] and [`SOCKET`].
@@ -67,39 +72,86 @@ pub fn read_subscription(given: &Object) -> Subscription {
         }
     }
     let max_bytes = given.whole("max_bytes", View::MAX_BYTES).unwrap_or(View::DEFAULT_MAX_BYTES);
-    let every = given.whole("every", 1..=MAX_FRAME).and_then(NonZeroU64::new);
     Subscription {
         wanted: FrameSelection {
             from_frame: given.whole("from_frame", 0..=MAX_FRAME),
-            every: every.unwrap_or(NonZeroU64::MIN),
+            every: read_every(given),
         },
-        view: View { encoding, max_bytes, ..read_view(given) },
+        view: read_encoded_view(given, encoding, max_bytes),
         lossless: given.boolean("lossless").unwrap_or(false),
         events: given.boolean("events").unwrap_or(false),
     }
 }
 
+/// Reads [`VIEW_CHANGE`] for a socket that was opened with `opened`, whose other parameters stay.
+/// Returns the new view and `every`.
+pub fn read_view_change(given: &Object, opened: &View) -> (View, NonZeroU64) {
+    (read_selection(given, opened.clone()), read_every(given))
+}
+
+/// Replaces the `bbox`, `flock` and `per` of `view`.
+fn read_selection(given: &Object, view: View) -> View {
+    let per = given.keyword("per", Per::KEYWORDS).unwrap_or_default();
+    if (per, view.encoding) == (Per::Flock, Encoding::Binary) {
+        given.at("per").refuse(
+            "cannot be flock with encoding=binary, whose rows are drones and have no drone_count \
+             or radius_m; read flocks on a socket with encoding=geojson",
+        );
+    }
+    View {
+        options: Options { per, ..view.options },
+        bbox: given.get("bbox").and_then(|bbox| read_bbox(&bbox)),
+        flocks: given.get("flock").and_then(|flock| read_flocks(&flock)).unwrap_or_default(),
+        ..view
+    }
+}
+
+fn read_every(given: &Object) -> NonZeroU64 {
+    given.whole("every", 1..=MAX_FRAME).and_then(NonZeroU64::new).unwrap_or(NonZeroU64::MIN)
+}
+
 fn read_bbox(field: &Field) -> Option<Bbox> {
-    let numbers = field.text()?.trim_matches(['[', ']', ' ']).split(',');
-    let numbers: Option<Vec<f64>> = numbers.map(|number| number.trim().parse().ok()).collect();
+    let numbers: Option<Vec<f64>> = if let Value::List(items) = field.value() {
+        if items.len() != 4 {
+            return field.fail(format_args!(
+                "must be the 4 numbers [west, south, east, north], but has {}",
+                items.len()
+            ));
+        }
+        Some(field.each(|number| number.as_number().or_else(|| number.expected("a number")))?)
+    } else {
+        let numbers = field.as_text().unwrap_or_default().trim_matches(['[', ']', ' ']).split(',');
+        numbers.map(|number| number.trim().parse().ok()).collect()
+    };
     let Some(&[west_deg, south_deg, east_deg, north_deg]) = numbers.as_deref() else {
         return field.expected("west,south,east,north in degrees, such as 103.8,1.3,103.9,1.4");
     };
+    let refuse = |rule: &str| {
+        field.fail(format_args!(
+            "must be west,south,east,north, with {rule}, not \
+             {west_deg:?},{south_deg:?},{east_deg:?},{north_deg:?}"
+        ))
+    };
     let within = |limit: f64, pair: [f64; 2]| pair.iter().all(|value| value.abs() <= limit);
     if !(within(180.0, [west_deg, east_deg]) && within(90.0, [south_deg, north_deg])) {
-        return field
-            .expected("west,south,east,north, with longitudes to ±180 and latitudes to ±90");
+        return refuse("longitudes to ±180 and latitudes to ±90");
     }
     if south_deg > north_deg {
-        return field.expected("west,south,east,north, with south no greater than north");
+        return refuse("south no greater than north");
     }
     Some(Bbox { west_deg, south_deg, east_deg, north_deg })
 }
 
 fn read_flocks(field: &Field) -> Option<Vec<String>> {
-    let mut names: Vec<String> = field.text()?.split(',').map(|name| name.trim().into()).collect();
-    if names.len() > MAX_FLOCK_NAMES || names.contains(&String::new()) {
-        return field.expected(format_args!("1 to {MAX_FLOCK_NAMES} names with commas between"));
+    let (mut names, form): (Vec<String>, _) = if let Value::List(_) = field.value() {
+        (field.each(|name| name.text().map(String::from))?, "")
+    } else {
+        (field.text()?.split(',').map(|name| name.trim().into()).collect(), " with commas between")
+    };
+    if !(1..=MAX_FLOCK_NAMES).contains(&names.len()) || names.contains(&String::new()) {
+        return field.fail(format_args!(
+            "must be 1 to {MAX_FLOCK_NAMES} names{form}, none of them empty; leave it out for all flocks"
+        ));
     }
     // The same names in another order are the same view.
     names.sort();

@@ -102,7 +102,8 @@ impl Simulations {
         let mut all = self.lock();
         self.capacity_among(&all)?;
         let id: Arc<str> = id.map_or_else(|| fresh_id(&all), String::from).into();
-        let channels = Channels::new(id.clone(), start_unix_ms, self.encoders.clone()).into();
+        let channels =
+            Channels::new(id.clone(), local.clone(), start_unix_ms, self.encoders.clone()).into();
         let feeds = Arc::new(Feeds::start(feeds, runner.run().plan(), &id)?);
         runner.connect(feeds.clone());
         let shared = runner.shared.clone();

@@ -10,6 +10,7 @@ use swarmtrack_output::{Error, Frame};
 use swarmtrack_run::ReportedSample;
 
 use crate::due_times::DueTimes;
+use crate::flocks::Flocks;
 
 /// A frame counts as at least this many positions, to cover an empty frame's own memory.
 const LEAST_POSITIONS: usize = 20;
@@ -27,6 +28,8 @@ pub struct PublishedFrame {
     pub(crate) row_due_unix_ms: Vec<i64>,
     /// The same sample without faults, if any fault affected it.
     truth: Option<Box<PublishedFrame>>,
+    /// What a view with `per=flock` shows. Only a true frame has it.
+    flocks: Option<Flocks>,
 }
 
 impl PublishedFrame {
@@ -35,7 +38,8 @@ impl PublishedFrame {
         local: &LocalFrame,
         ReportedSample { truth, faulty }: ReportedSample,
     ) -> Result<Self, Error> {
-        let truth = Self::of(local, &truth)?;
+        let drones = Self::of(local, &truth)?;
+        let truth = Self { flocks: Some(Flocks::new(truth)), ..drones };
         let Some(faulty) = faulty else { return Ok(truth) };
         Ok(Self { truth: Some(truth.into()), ..Self::of(local, &faulty)? })
     }
@@ -48,6 +52,7 @@ impl PublishedFrame {
             lag: Duration::ZERO,
             row_due_unix_ms: Vec::new(),
             truth: None,
+            flocks: None,
         })
     }
 
@@ -70,6 +75,11 @@ impl PublishedFrame {
     /// Where the drones really are.
     pub fn truth(&self) -> &Self {
         self.truth.as_deref().unwrap_or(self)
+    }
+
+    /// Where the flocks really are.
+    pub(crate) fn flocks(&self) -> &Flocks {
+        self.truth().flocks.as_ref().expect("a true frame has its flocks")
     }
 
     /// Whether its rows have been through faults.

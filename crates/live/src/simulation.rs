@@ -43,6 +43,8 @@ pub(crate) struct SharedState {
     pub pace: Pace,
     pub t_s: f64,
     pub lag_ms: u64,
+    /// What the flight so far adds to the mission's warnings.
+    pub flight_warnings: Vec<String>,
 }
 
 /// A mission that is running against the clock, or has lately been.
@@ -93,7 +95,8 @@ pub struct SimulationStatus {
     pub frame: u64,
     /// The number of the oldest frame that is kept.
     pub first_frame: u64,
-    /// What was accepted in the mission, but may not be what was meant.
+    /// What was accepted in the mission but may not be what was meant, and then what has gone wrong
+    /// in flight, such as flocks that have stalled.
     pub warnings: Vec<String>,
     /// Its feeds, in the order asked for. They may still be sending after it has finished.
     pub feeds: Vec<swarmtrack_feed::Status>,
@@ -144,7 +147,7 @@ impl Simulation {
             drone_count: newest.drones().len(),
             frame: newest.seq,
             first_frame: shared.ring.first_frame(),
-            warnings: self.warnings.clone(),
+            warnings: [&self.warnings[..], &shared.flight_warnings].concat(),
             feeds,
         }
     }

@@ -8,7 +8,7 @@ use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use metrics::{counter, histogram};
-use swarmtrack_answer_key::Event;
+use swarmtrack_answer_key::{Event, EventKind};
 use swarmtrack_output::Error;
 use swarmtrack_run::{Run, TickOutput};
 use swarmtrack_settings::Limits;
@@ -29,6 +29,8 @@ pub(crate) type Request = Box<dyn FnOnce(&mut SimulationThread) + Send>;
 /// clock.
 const REQUEST_BUDGET: Duration = Duration::from_millis(5);
 
+const WARNINGS_PERIOD_S: f64 = 1.0;
+
 pub(crate) struct SimulationThread {
     run: Run,
     commands: CommandHandler,
@@ -37,6 +39,8 @@ pub(crate) struct SimulationThread {
     /// Events that have been computed, but whose time has not come.
     events_ahead: VecDeque<Event>,
     due_times: DueTimes,
+    /// The time in the mission at which the warnings are next brought up to date.
+    warnings_due_s: f64,
     feeds: Arc<Feeds>,
 }
 
@@ -53,8 +57,15 @@ impl SimulationThread {
         let mut events = EventLog::new(run.plan().start_unix_ms);
         events.take_due(&mut events_ahead, 0.0, run.roster());
         let ring = Ring::new(first, limits.kept_positions);
-        let shared =
-            watch::Sender::new(SharedState { ring, events, end: None, pace, t_s: 0.0, lag_ms: 0 });
+        let shared = watch::Sender::new(SharedState {
+            ring,
+            events,
+            end: None,
+            pace,
+            t_s: 0.0,
+            lag_ms: 0,
+            flight_warnings: run.warnings(),
+        });
         Ok(Self {
             commands: CommandHandler::new(limits, &run),
             run,
@@ -62,6 +73,7 @@ impl SimulationThread {
             shared,
             events_ahead,
             due_times,
+            warnings_due_s: 0.0,
             feeds: Arc::default(),
         })
     }
@@ -147,6 +159,7 @@ impl SimulationThread {
                     // Readers are woken only if there are new events.
                     self.shared.send_if_modified(|shared| advance(shared, t_s));
                     self.pacer.load(compute_tick(&mut self.run, &mut self.events_ahead)?);
+                    self.publish_warnings();
                 }
                 Action::Finish => {
                     self.shared.send_if_modified(|shared| advance(shared, f64::INFINITY));
@@ -155,6 +168,27 @@ impl SimulationThread {
             }
         }
         Ok(())
+    }
+
+    /// Brings the status's warnings up to date. Writing them out can cost more than a small tick,
+    /// so this waits for the next simulated second, unless drones have stalled: whoever sees that
+    /// event must find its warning.
+    fn publish_warnings(&mut self) {
+        let t_s = self.pacer.next_s();
+        let is_stall = |event: &Event| matches!(event.kind, EventKind::Stalled { .. });
+        if t_s < self.warnings_due_s
+            && !self.run.is_over()
+            && !self.events_ahead.iter().any(is_stall)
+        {
+            return;
+        }
+        self.warnings_due_s = t_s + WARNINGS_PERIOD_S;
+        let warnings = self.run.warnings();
+        self.shared.send_if_modified(|shared| {
+            shared.flight_warnings = warnings;
+            // No socket sends them, so no reader is woken.
+            false
+        });
     }
 
     /// Answers requests until the next action is due, and returns when that was. Returns `None` if

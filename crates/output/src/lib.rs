@@ -30,7 +30,9 @@ mod time;
 use buffer::Buffer;
 pub use error::Error;
 pub use file::{FileWriter, Header, RunSummary, Summary};
-pub use formats::{Encoding, Format, Payload, PayloadContext, SocketContext, template};
+pub use formats::{
+    Encoding, Format, Payload, PayloadContext, SocketContext, WrittenPoints, template,
+};
 pub use frame::Frame;
 pub use options::{Altitude, Geometry, Options, Per, Times};
 pub use row::Row;

@@ -7,3 +7,4 @@ mod documented;
 mod frames;
 mod readers;
 mod simulations;
+mod views;

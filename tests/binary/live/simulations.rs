@@ -133,3 +133,24 @@ fn the_scene_shows_the_airspace_the_routes_and_the_rules() {
     assert!((ring[0][1].as_f64().unwrap() - (1.3521 + 2000.0 / 110_575.0)).abs() < 1e-6);
     assert!(ring[1][0].as_f64() < ring[0][0].as_f64() && ring.first() == ring.last());
 }
+
+#[test]
+fn the_status_warns_of_a_flock_that_stalls_in_flight() {
+    let server = Server::start();
+    let plan = mission(
+        r#""duration_s": 10000, "airspace": {"radius_m": 800},
+        "flocks": [{"name": "couriers", "size": 2, "start": {"east_m": 0, "north_m": -200},
+            "route": [{"east_m": 0, "north_m": 500}]}],
+        "commands": [{"at_s": 5, "do": "add", "zone": {"area": {"polygon": [
+            {"east_m": -900, "north_m": 100}, {"east_m": 900, "north_m": 100},
+            {"east_m": 900, "north_m": 130}, {"east_m": -900, "north_m": 130}]}}}]"#,
+    );
+    let simulation = server.simulation(&plan, 100.0);
+    assert!(!server.json(&simulation)["warnings"].to_string().contains("stalled"));
+    let mut socket = server.socket(&format!("{simulation}/live?events=true&every=100000"));
+    server.pause(&simulation, false);
+    while socket.next().unwrap()["kind"] != "stalled" {}
+    let status = server.json(&simulation);
+    assert_eq!(status["state"], "running");
+    assert!(status["warnings"].to_string().contains("couriers had stalled"), "{status}");
+}

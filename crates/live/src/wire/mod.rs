@@ -2,14 +2,19 @@
 
 mod names;
 
+use std::sync::Arc;
+
 use bytes::Bytes;
 use swarmtrack_output::encoder::{Batch, Output};
-use swarmtrack_output::{Error, SocketContext};
+use swarmtrack_output::{Error, SocketContext, WrittenPoints};
 use tokio::sync::OwnedSemaphorePermit;
+use tokio::task::JoinError;
 
 pub use names::Names;
 
-use crate::{Clock, Encoding, PublishedFrame, View};
+use crate::flocks::SharedPoints;
+use crate::view::Selection;
+use crate::{Clock, Encoding, View};
 
 /// Why a frame cannot be sent.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -38,12 +43,18 @@ impl From<Error> for EncodeError {
     }
 }
 
+impl From<JoinError> for EncodeError {
+    fn from(error: JoinError) -> Self {
+        Self::Failed(error.to_string())
+    }
+}
+
 /// A frame's chunks, as a reader that has skipped nothing gets them.
 #[derive(Debug)]
 pub struct Encoded {
     encoding: Encoding,
     chunks: Vec<Bytes>,
-    _memory: Option<OwnedSemaphorePermit>,
+    memory: Option<OwnedSemaphorePermit>,
 }
 
 impl Encoded {
@@ -55,22 +66,28 @@ impl Encoded {
         })
     }
 
+    /// Whether it counts against the memory for large frames.
+    pub(crate) fn is_charged(&self) -> bool {
+        self.memory.is_some()
+    }
+
     /// Keeps the part of a memory reservation that the chunks need, and releases the rest.
     pub(crate) fn charged_to(self, mut share: Option<OwnedSemaphorePermit>) -> Self {
         let kib = self.chunks.iter().map(Bytes::len).sum::<usize>() / 1024;
         let needed = share.as_mut().and_then(|share| share.split(kib));
-        Self { _memory: needed.or(share), ..self }
+        Self { memory: needed.or(share), ..self }
     }
 }
 
 /// Encodes the rows that a view shows. `mission_start_unix_ms` is the mission's `start_time`.
 pub(crate) fn encode(
     view: &View,
-    published: &PublishedFrame,
+    selection: &Selection,
+    shared_points: Option<Arc<SharedPoints>>,
     mission_start_unix_ms: i64,
     context: SocketContext,
 ) -> Result<Encoded, EncodeError> {
-    let frame = &published.frame;
+    let (published, frame) = (selection.published(), selection.frame());
     let (start_unix_ms, taken_unix_ms) = match view.clock {
         Clock::Mission => (mission_start_unix_ms, &[][..]),
         Clock::Wall => (
@@ -78,12 +95,15 @@ pub(crate) fn encode(
             &published.row_due_unix_ms[..],
         ),
     };
-    let batch = Batch { frame, rows: &view.rows(frame), start_unix_ms, taken_unix_ms };
+    let batch = Batch { frame, rows: &selection.rows, start_unix_ms, taken_unix_ms };
     let mut output = Output::default();
-    view.encoding.encoder(context)?.encode(&batch, &mut output)?;
-    Ok(Encoded {
-        encoding: view.encoding,
-        chunks: output.drain_messages().collect(),
-        _memory: None,
-    })
+    // A view that is alone writes only its own rows.
+    match shared_points.filter(|points| Arc::strong_count(points) > 1 || points.get().is_some()) {
+        Some(points) => {
+            let points = points.get_or_init(|| Ok(WrittenPoints::new(&view.options, &batch)?));
+            points.as_ref().map_err(EncodeError::clone)?.encode(&context, &batch, &mut output)?;
+        }
+        None => view.encoding.encoder(context)?.encode(&batch, &mut output)?,
+    }
+    Ok(Encoded { encoding: view.encoding, chunks: output.drain_messages().collect(), memory: None })
 }

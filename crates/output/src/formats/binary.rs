@@ -8,7 +8,7 @@ use crate::encoder::{Batch, Encoder, Output};
 use crate::{Altitude, Error, Frame};
 
 pub(super) const SOCKET: SocketSpec = SocketSpec {
-    estimate_bytes: |frame| row_bytes(frame) * frame.drones().len(),
+    estimate_bytes: |frame, rows| row_bytes(frame) * rows.len(),
     with_skipped,
     encoder: |context| Box::new(ColumnEncoder(context)),
 };

@@ -12,6 +12,7 @@ mod spec;
 pub mod template;
 mod xml;
 
+pub use geojson::WrittenPoints;
 pub(crate) use spec::{
     FileContext, FileEncoders, FileSpec, LateHead, NewTrackEncoder, PayloadSpec, PointsSpec,
     SocketSpec,

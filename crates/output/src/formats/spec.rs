@@ -192,7 +192,7 @@ impl Payload {
 ///
 /// The encoder writes a batch as one frame: one or more messages, none larger than `max_bytes`.
 pub(crate) struct SocketSpec {
-    pub estimate_bytes: fn(&Frame) -> usize,
+    pub estimate_bytes: fn(&Frame, &[usize]) -> usize,
     pub with_skipped: fn(&[u8], u64) -> Bytes,
     pub encoder: fn(SocketContext) -> Box<dyn Encoder>,
 }
@@ -221,9 +221,9 @@ impl SocketContext {
 }
 
 impl Encoding {
-    /// About how large a frame is before any filter.
-    pub fn estimate_bytes(self, frame: &Frame) -> usize {
-        (self.spec().estimate_bytes)(frame)
+    /// About how large these rows of a frame are.
+    pub fn estimate_bytes(self, frame: &Frame, rows: &[usize]) -> usize {
+        (self.spec().estimate_bytes)(frame, rows)
     }
 
     /// A copy of a message, for a reader that has skipped frames.

@@ -3,10 +3,7 @@
 use axum::Json;
 use axum::extract::State;
 use serde::Serialize;
-use swarmtrack_input as input;
 use swarmtrack_live::{Ack, CommandRequest, Simulation};
-use tokio::task::spawn_blocking;
-use tokio_tungstenite::tungstenite::Utf8Bytes;
 use utoipa::ToSchema;
 
 use super::openapi::{SimulationIdParameter, SimulationNotFound};
@@ -60,14 +57,12 @@ pub(super) fn error(id: Option<String>, detail: impl ToString, max_bytes: usize)
     }
 }
 
-/// The reply to one text message.
-pub(super) async fn answer(simulation: &Simulation, text: Utf8Bytes, max_bytes: usize) -> String {
-    let read = move || input::parse(text.as_bytes(), None).map(CommandRequest::new);
-    let command = match spawn_blocking(read).await {
-        Ok(Ok(command)) => command,
-        Ok(Err(refusal)) => return error(None, refusal, max_bytes),
-        Err(_) => return error(None, "the server failed: see its log", max_bytes),
-    };
+/// Applies a command from a socket, and returns its ack or its error.
+pub(super) async fn answer(
+    simulation: &Simulation,
+    command: CommandRequest,
+    max_bytes: usize,
+) -> String {
     let id = command.id.clone();
     match simulation.command(command).await {
         Ok(Ok(ack)) => to_text(&ack),
@@ -76,6 +71,6 @@ pub(super) async fn answer(simulation: &Simulation, text: Utf8Bytes, max_bytes: 
     }
 }
 
-fn to_text(message: &impl Serialize) -> String {
+pub(super) fn to_text(message: &impl Serialize) -> String {
     serde_json::to_string(message).expect("plain data always serializes")
 }

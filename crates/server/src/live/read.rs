@@ -9,7 +9,7 @@ use futures_util::stream;
 use serde::Serialize;
 use swarmtrack_input::{self as input, Error, Value};
 use swarmtrack_live::parameters::{VIEW, read_view};
-use swarmtrack_live::{GroupsJson, GroupsSnapshot, SceneSnapshot, Simulation, View};
+use swarmtrack_live::{GroupsJson, GroupsSnapshot, RequestError, SceneSnapshot, Simulation, View};
 use swarmtrack_output::Format;
 use swarmtrack_run::Kinds;
 
@@ -115,19 +115,28 @@ pub async fn events(
 /// Refuses a view of a flock that does not exist. A misspelled name would otherwise just give empty
 /// frames.
 pub(super) async fn check_flocks(simulation: &Simulation, view: &View) -> Result<(), Problem> {
+    find_unknown_flock(simulation, view, "flock").await?.map_or(Ok(()), |error| Err(error.into()))
+}
+
+/// The refusal, under `path`, of the view's first flock that does not exist.
+pub(super) async fn find_unknown_flock(
+    simulation: &Simulation,
+    view: &View,
+    path: &str,
+) -> Result<Option<Error>, RequestError> {
     let roster = simulation.newest().frame.roster.clone();
     let mut names = view.flocks.clone();
     names.retain(|name| roster.find_flocks(name).is_none());
     if names.is_empty() {
-        return Ok(());
+        return Ok(None);
     }
     let unknown =
         move |run: &swarmtrack_run::Run, _| names.into_iter().find(|name| !run.expects_flock(name));
-    let Some(name) = simulation.inspect(unknown).await? else { return Ok(()) };
+    let Some(name) = simulation.inspect(unknown).await? else { return Ok(None) };
     let known: Vec<&str> = roster.entries().iter().take(10).map(|entry| &*entry.name).collect();
     let message =
         format!("there is no flock {}; name one such as {}", Value::Text(name), known.join(", "));
-    Err(Error::Invalid(vec![input::Problem { path: "flock".into(), message }]).into())
+    Ok(Some(Error::Invalid(vec![input::Problem { path: path.into(), message }])))
 }
 
 /// Encodes JSON on the thread pool, since it can be megabytes long.

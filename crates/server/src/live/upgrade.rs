@@ -34,7 +34,7 @@ const SUBPROTOCOL: &str = "swarmtrack.v1";
 
 /// Read a simulation on a WebSocket
 ///
-/// The client may send commands on it. Close codes: 1000 mission over, 1001 server stopping, 1009 message too
+/// The client may send commands and views on it. Close codes: 1000 mission over, 1001 server stopping, 1009 message too
 /// large, 1011 failure, 4000 deleted, 4008 too slow.
 #[utoipa::path(
     get,

@@ -10,6 +10,7 @@ use self::framing::{Framing, Layout};
 use self::line::LineEncoder;
 use self::point::{PointEncoder, PointWriter};
 pub(super) use self::socket::SOCKET;
+pub use self::socket::WrittenPoints;
 use super::{FileContext, FileEncoders, FileSpec, PayloadSpec, PointsSpec};
 use crate::encoder::Encoder;
 use crate::lines::TrackEncoder;

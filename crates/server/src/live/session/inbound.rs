@@ -1,26 +1,29 @@
-//! The half of a WebSocket that reads: it takes commands and queues their replies.
+//! The half of a WebSocket that reads: it takes commands and views, and queues their replies.
 
 use std::time::Duration;
 
 use futures_util::StreamExt;
 use futures_util::stream::SplitStream;
-use swarmtrack_live::Simulation;
+use swarmtrack_input as input;
+use swarmtrack_live::{CommandRequest, Simulation, View, ViewChange, message_id};
 use tokio::sync::{mpsc, watch};
+use tokio::task::spawn_blocking;
 use tokio::time::timeout;
-use tokio_tungstenite::tungstenite::Message;
+use tokio_tungstenite::tungstenite::{Message, Utf8Bytes};
 
-use super::WebSocket;
+use super::{Reply, WebSocket};
 use crate::live::close_reason::CloseReason;
 use crate::live::commands;
+use crate::live::read::find_unknown_flock;
 
 /// Answers the client's messages in order. Returns why the client ended the session, or `None` if
 /// the server is closing it.
 pub async fn receive(
     source: &mut SplitStream<WebSocket>,
     simulation: &Simulation,
-    replies: mpsc::Sender<String>,
+    replies: mpsc::Sender<Reply>,
     closing: &watch::Sender<bool>,
-    max_bytes: usize,
+    opened: &View,
     idle_timeout: Duration,
 ) -> Option<CloseReason> {
     let mut closing = closing.subscribe();
@@ -31,11 +34,10 @@ pub async fn receive(
             received = timeout(idle_timeout, source.next()) => received,
         };
         let reply = match received {
-            Ok(Some(Ok(Message::Text(text)))) => {
-                commands::answer(simulation, text, max_bytes).await
-            }
+            Ok(Some(Ok(Message::Text(text)))) => answer(simulation, text, opened).await,
             Ok(Some(Ok(Message::Binary(_)))) => {
-                commands::error(None, "send a command as a text message, not binary", max_bytes)
+                let detail = "send a command as a text message, not binary";
+                Reply::Text(commands::error(None, detail, opened.max_bytes))
             }
             Ok(Some(Ok(Message::Close(_)))) => return Some(CloseReason::ClientClosed),
             Ok(Some(Ok(Message::Ping(_) | Message::Pong(_) | Message::Frame(_)))) => continue,
@@ -44,5 +46,32 @@ pub async fn receive(
             Err(_) => return Some(CloseReason::Silent),
         };
         replies.send(reply).await.ok()?;
+    }
+}
+
+/// The reply to one text message, on a socket that was opened with the view `opened`.
+async fn answer(simulation: &Simulation, text: Utf8Bytes, opened: &View) -> Reply {
+    let refuse = |id, detail: String| Reply::Text(commands::error(id, detail, opened.max_bytes));
+    let message = match spawn_blocking(move || input::parse(text.as_bytes(), None)).await {
+        Ok(Ok(message)) => message,
+        Ok(Err(refusal)) => return refuse(None, refusal.to_string()),
+        Err(_) => return refuse(None, "the server failed: see its log".into()),
+    };
+    if !ViewChange::is_meant_by(&message) {
+        let command = CommandRequest::new(message);
+        return Reply::Text(commands::answer(simulation, command, opened.max_bytes).await);
+    }
+    let id = message_id(&message);
+    let change = match ViewChange::read(&message, opened) {
+        Ok(change) => change,
+        Err(refusal) => return refuse(id, refusal.to_string()),
+    };
+    match find_unknown_flock(simulation, &change.view, "view.flock").await {
+        Ok(None) => {
+            let channel = simulation.channel(change.view);
+            Reply::View { id, channel, every: change.every }
+        }
+        Ok(Some(refusal)) => refuse(id, refusal.to_string()),
+        Err(unanswered) => refuse(id, unanswered.to_string()),
     }
 }

@@ -6,6 +6,7 @@
 mod inbound;
 mod outbound;
 
+use std::num::NonZeroU64;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
@@ -20,7 +21,6 @@ use tokio::io::AsyncWriteExt;
 use tokio::sync::{mpsc, watch};
 use tokio::time::timeout;
 use tokio_tungstenite::WebSocketStream;
-use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 
 use self::outbound::Outbound;
@@ -41,6 +41,15 @@ const SHUTDOWN_CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 /// Room for pongs beside the one message that is being written.
 const CONTROL_BYTES: usize = 64 * 1024;
 
+/// What the reading half hands to the writing half, for each message of the client.
+enum Reply {
+    /// An ack or an error.
+    Text(String),
+    /// A valid view. The writing half switches to it between two frames, and only then knows the
+    /// frame to answer with.
+    View { id: Option<String>, channel: Arc<Channel>, every: NonZeroU64 },
+}
+
 pub struct Session {
     pub simulation: Arc<Simulation>,
     pub cursor: Cursor,
@@ -56,11 +65,11 @@ impl Session {
     pub async fn run(self, stream: TokioIo<Upgraded>) {
         let Self { simulation, cursor, events, channel, lossless, owned, limits, mut stopping } =
             self;
-        let (max_bytes, write_timeout) = (channel.view().max_bytes, limits.write_timeout);
+        let (opened, write_timeout) = (channel.view().clone(), limits.write_timeout);
         let config = WebSocketConfig::default()
             .read_buffer_size(4096)
             .write_buffer_size(0)
-            .max_write_buffer_size(max_bytes + CONTROL_BYTES)
+            .max_write_buffer_size(opened.max_bytes + CONTROL_BYTES)
             .max_message_size(Some(limits.message_bytes))
             .max_frame_size(Some(limits.message_bytes));
         let (sink, mut source) =
@@ -83,16 +92,17 @@ impl Session {
                 &simulation,
                 replies,
                 &closing,
-                max_bytes,
+                &opened,
                 idle_timeout
             ));
             let sending = async {
-                let reason = outbound.run(cursor, lossless, &mut unsent, &mut stopping).await;
-                // A command that was read gets its reply before the Close.
+                let mut cursor = cursor;
+                let reason = outbound.run(&mut cursor, lossless, &mut unsent, &mut stopping).await;
+                // A message that was read gets its reply before the Close.
                 closing.send_replace(true);
                 while reason.is_none_or(|it| it.close_frame().is_some())
                     && let Some(reply) = unsent.recv().await
-                    && outbound.send(Message::text(reply)).await.is_ok()
+                    && outbound.reply(reply, &mut cursor).await.is_ok()
                 {}
                 reason
             };

@@ -10,14 +10,14 @@ use futures_util::stream::SplitSink;
 use metrics::{Counter, counter};
 use swarmtrack_live::{
     Channel, Cursor, CursorItem, EncodeError, Encoding, EndReason, EventCursor, Names,
-    PublishedFrame, telemetry,
+    PublishedFrame, ViewAck, telemetry,
 };
 use tokio::sync::mpsc;
 use tokio::task::spawn_blocking;
 use tokio::time::{Instant, sleep_until, timeout};
 use tokio_tungstenite::tungstenite::Message;
 
-use super::WebSocket;
+use super::{Reply, WebSocket};
 use crate::live::close_reason::CloseReason;
 use crate::live::commands;
 use crate::shutdown::ShutdownWatch;
@@ -73,23 +73,36 @@ impl Outbound {
     /// first, and has the reason.
     pub async fn run(
         &mut self,
-        mut cursor: Cursor,
+        cursor: &mut Cursor,
         lossless: bool,
-        replies: &mut mpsc::Receiver<String>,
+        replies: &mut mpsc::Receiver<Reply>,
         stopping: &mut ShutdownWatch,
     ) -> Option<CloseReason> {
         loop {
             // Unbiased, so that neither frames nor replies can starve the other.
             let sent = tokio::select! {
                 () = stopping.requested() => Err(CloseReason::Stopping),
-                reply = replies.recv() => self.send(Message::text(reply?)).await,
+                reply = replies.recv() => self.reply(reply?, cursor).await,
                 () = sleep_until(self.next_ping) => self.ping().await,
-                item = next_item(&mut cursor, &mut self.events) => self.send_item(item, lossless).await,
+                item = next_item(cursor, &mut self.events) => self.send_item(item, lossless).await,
             };
             if let Err(reason) = sent {
                 return Some(reason);
             }
         }
+    }
+
+    /// Sends a reply. A view takes effect here, so every frame before its answer has the old view
+    /// and every frame after it the new one. Names cover all flocks, so a view leaves them alone.
+    pub async fn reply(&mut self, reply: Reply, cursor: &mut Cursor) -> Result<(), CloseReason> {
+        let text = match reply {
+            Reply::Text(text) => text,
+            Reply::View { id, channel, every } => {
+                self.channel = channel;
+                commands::to_text(&ViewAck::new(id, cursor.set_every(every)))
+            }
+        };
+        self.send(Message::text(text)).await
     }
 
     /// Sends the events that come before `item`, and then the item. With `None`, it sends one batch
@@ -202,7 +215,7 @@ impl Outbound {
         self.send(Message::Ping(Default::default())).await
     }
 
-    pub async fn send(&mut self, message: Message) -> Result<(), CloseReason> {
+    async fn send(&mut self, message: Message) -> Result<(), CloseReason> {
         Ok(timeout(self.write_timeout, self.sink.send(message))
             .await
             .map_err(|_| CloseReason::Stalled)??)
