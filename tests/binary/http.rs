@@ -59,7 +59,7 @@ fn every_bad_field_is_listed_by_its_path() {
         ["decimals", "flocks[0].size", "origin.lat"]
     );
     assert_eq!(paths(server.post("/v1/check", mission)), ["flocks[0].size", "origin.lat"]);
-    assert_eq!(paths(server.post("/v1/check?format=ndjson", SMALL)), ["format"]);
+    assert_eq!(paths(server.post("/v1/check?flock=nobody", SMALL)), ["flock"]);
     assert_eq!(paths(server.get("/v1/tracks?lat=1&lon=2&dronez=3&crs=SVY21")), ["crs", "dronez"]);
     assert_eq!(paths(server.get("/v1/tracks?lat=1&lon=2&seed=1&seed=2")), ["seed"]);
 }

@@ -78,6 +78,11 @@ fn check_says_the_same_everywhere() {
     assert_eq!(report["mission"], json(&printed("generate -", MISSION))["mission"]);
     assert_eq!(report["mission"], json(&Mission::parse(MISSION).unwrap().to_json()));
     assert!(report["cost"].is_object() && report["warnings"].is_array());
+
+    let waypoints = json(&printed("check - --format csv --per flock --max-waypoints 3", MISSION));
+    let path = "/v1/check?format=csv&per=flock&max_waypoints=3";
+    assert_eq!(json(&Server::start().post(path, MISSION).text), waypoints);
+    assert!(waypoints["cost"]["bytes"].as_u64() < report["cost"]["bytes"].as_u64());
 }
 
 #[test]

@@ -8,10 +8,9 @@ use std::time::Duration;
 
 use swarmtrack_input::{self as input, Field, Object, Problem, Syntax};
 use swarmtrack_mission::Plan;
-use swarmtrack_model::{Action, Roster};
 use swarmtrack_output::template::Template;
-use swarmtrack_output::{Options, Payload};
-use swarmtrack_run::read_point_options;
+use swarmtrack_output::{Options, Payload, Per};
+use swarmtrack_run::{read_flocks, read_point_options, unknown_flocks, whole_roster};
 use ureq::http::{HeaderMap, Method};
 
 use crate::address::{Address, Transport};
@@ -27,6 +26,7 @@ pub const KEYS: &[&str] = &[
     "template",
     "clock",
     "flock",
+    "per",
     "truth",
     "altitude",
     "decimals",
@@ -87,6 +87,12 @@ impl Settings {
         let method = given.keyword("method", &methods).cloned().unwrap_or(Method::POST);
         let clock = given.keyword("clock", &[("mission", false), ("wall", true)]);
         let flocks = given.get("flock").and_then(|flock| read_flocks(&flock)).unwrap_or_default();
+        if given.keyword("per", Per::KEYWORDS) == Some(Per::Flock) {
+            given.at("per").refuse(
+                "must be drone, since a feed sends what each drone reports; for flocks' centers, \
+                 read a simulation's socket or use `swarmtrack generate`",
+            );
+        }
         let batch_size = given.whole("batch_size", 1..=MAX_BATCH_SIZE);
         let retries = given.whole("retries", 0..=1_000_000).unwrap_or(8);
         let timeout_s = given.number("timeout_s", 0.01..=3600.0).unwrap_or(10.0);
@@ -143,21 +149,8 @@ impl Settings {
 
     /// Refuses names that mean nothing in this mission.
     pub fn check(&self, plan: &Plan) -> Result<(), input::Error> {
-        let spawned =
-            plan.commands.iter().filter_map(|scheduled| match &scheduled.command.action {
-                Action::Spawn(spec) => Some(&**spec),
-                _ => None,
-            });
-        let mut roster = Roster::default();
-        for spec in plan.scenario.flocks.iter().chain(spawned) {
-            roster.declare(spec);
-        }
-        let mut problems = Vec::new();
-        for name in self.flocks.iter().filter(|name| roster.find_flocks(name).is_none()) {
-            let known: Vec<&str> = roster.entries().iter().take(10).map(|it| &*it.name).collect();
-            let message = format!("the mission has no flock {name:?}; it has {}", known.join(", "));
-            problems.push(Problem { path: "flock".into(), message });
-        }
+        let roster = whole_roster(plan);
+        let mut problems = unknown_flocks(&roster, &self.flocks);
         if let Some(template) = &self.template {
             problems.extend(template.unknown_user_values(&roster).into_iter().map(|name| {
                 Problem {
@@ -204,13 +197,6 @@ fn read_payload(
     let (template, envelope) = read.map_err(refuse).ok()?;
     options.fields = template.fields();
     Some((payload, Some(template), envelope))
-}
-
-fn read_flocks(field: &Field) -> Option<Vec<String>> {
-    let Some(text) = field.as_text() else {
-        return field.each(|name| name.text().map(String::from));
-    };
-    Some(text.split(',').map(|name| name.trim().into()).collect())
 }
 
 fn read_file<T>(file: &Field, folder: &Path, read: impl Fn(&[u8]) -> io::Result<T>) -> Option<T> {

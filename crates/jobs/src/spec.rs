@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use swarmtrack_input::{self as input, Error, Problem, Syntax, Value, spells};
 use swarmtrack_mission::{Defaults, Plan};
 use swarmtrack_output::{Format, Options};
-use swarmtrack_run::{Kinds, Pairs, both, check_reach, mission_json, read_options};
+use swarmtrack_run::{Kinds, Pairs, both, check_options, mission_json, read_options};
 use swarmtrack_settings::{Limits, raise};
 
 use crate::stored::JobRecord;
@@ -73,7 +73,7 @@ pub fn admit(limits: &Limits, plan: &Plan, job_options: &JobOptions) -> Result<P
             format!("this server queues at most {most}, not {sectors}; use fewer, or {raise}");
         return Err(Error::Invalid(vec![Problem { path: "sectors".into(), message }]));
     }
-    check_reach(plan, &job_options.options)?;
+    check_options(plan, &job_options.options)?;
     let largest = plan.sector_outlines().into_iter().max_by_key(|it| it.drones);
     let largest = plan.sector(largest.map_or(0, |it| it.sector))?;
     let admit = if job_options.kinds.is_some() { Limits::admit_with_key } else { Limits::admit };

@@ -5,8 +5,8 @@
 
 use swarmtrack_model::{Appearance, DetailRow, FieldSource, FieldValue, Sample};
 
-use crate::rounding::{Packed, RECORD_BYTES, nearest};
-use crate::{Buffer, Error, Field};
+use crate::rounding::{Packed, RECORD_BYTES, RoundedExtent, nearest};
+use crate::{Buffer, Error, Field, Options, Per};
 
 #[inline(always)]
 pub(crate) fn code_of(source: FieldSource, row: &DetailRow) -> i64 {
@@ -70,6 +70,8 @@ pub(crate) fn check_recorded(field: Field, has_details: bool) -> Result<(), Erro
 pub(crate) struct FieldLayout {
     /// In the order of the option `fields`.
     pub slots: Vec<Slot>,
+    /// With `per=flock`, the last record holds the flock's size.
+    pub extent_record: Option<usize>,
     pub record_count: usize,
 }
 
@@ -84,10 +86,10 @@ pub(crate) struct Slot {
 }
 
 impl FieldLayout {
-    pub fn new(fields: &[Field]) -> Self {
+    pub fn new(options: &Options) -> Self {
         let is_appearance = |field: Field| matches!(field.source(), FieldSource::Appearance(_));
         let (mut slots, mut record_count, mut offset) = (Vec::<Slot>::new(), 0, RECORD_BYTES);
-        for &field in fields {
+        for &field in &options.fields {
             if is_appearance(field)
                 && let Some(&first) = slots.iter().find(|slot| is_appearance(slot.field))
             {
@@ -106,11 +108,18 @@ impl FieldLayout {
             slots.push(Slot { field, record: record_count - 1, offset, bytes, is_reused: false });
             offset += bytes;
         }
-        Self { slots, record_count }
+        let extent_record = (options.per == Per::Flock).then_some(record_count);
+        record_count += usize::from(extent_record.is_some());
+        Self { slots, extent_record, record_count }
     }
 
     /// Fills in one of the records of each row of a sample. The records start as zeros.
     pub fn pack(&self, record: usize, sample: &Sample, records: &mut [Packed]) {
+        if Some(record) == self.extent_record {
+            for (packed, extent) in records.iter_mut().zip(sample.extents.iter().flatten()) {
+                *packed = RoundedExtent::of(extent).pack();
+            }
+        }
         for slot in self.slots.iter().filter(|slot| slot.record == record && !slot.is_reused) {
             slot.field.with_source(
                 #[inline(always)]

@@ -8,11 +8,11 @@ use swarmtrack_geodesy::epsg::Crs;
 use swarmtrack_model::{DroneId, Sample};
 
 use crate::document::{Document, Sink};
-use crate::formats::{FileContext, FileEncoders, FileSpec, LateHead};
+use crate::formats::{FileContext, FileEncoder, FileSpec, LateHead};
 use crate::lines::Lines;
 use crate::points::Points;
 use crate::time::TimeFormatter;
-use crate::{Error, Frame, Geometry, Options};
+use crate::{Error, Frame, Options};
 
 /// What is known before the first sample.
 #[derive(Clone, Debug)]
@@ -81,14 +81,9 @@ enum Body {
 
 impl Body {
     fn new(context: FileContext) -> Self {
-        match (context.options.format.spec().encoders, context.options.geometry) {
-            (FileEncoders::Points(points), _)
-            | (FileEncoders::Both(points, _), Geometry::Points) => {
-                Self::Points(Points::new(points, context).into())
-            }
-            (FileEncoders::Lines(lines), _) | (FileEncoders::Both(_, lines), Geometry::Lines) => {
-                Self::Lines(Lines::new(lines, context).into())
-            }
+        match context.options.encoder() {
+            FileEncoder::Points(points) => Self::Points(Points::new(points, context).into()),
+            FileEncoder::Lines(lines) => Self::Lines(Lines::new(lines, context).into()),
         }
     }
 }
@@ -137,7 +132,8 @@ impl<W: Write> FileWriter<W> {
         self.push_reported(sample, sample)
     }
 
-    /// Counts `truth` for the summary, but writes `sample`: the same instant after faults.
+    /// Counts `truth` for the summary, but writes `sample`: the same instant after faults, or
+    /// with the rows that the options `flock` and `per` ask for.
     pub fn push_reported(&mut self, truth: &Sample, sample: &Sample) -> Result<(), Error> {
         self.clock.check(sample.t_ms)?;
         self.counts.count(truth);
@@ -194,8 +190,22 @@ impl<W: Write> FileWriter<W> {
     }
 
     /// Writes the rest.
-    pub fn finish(mut self, run: RunSummary) -> Result<Summary, Error> {
+    pub fn finish(self, run: RunSummary) -> Result<Summary, Error> {
+        self.finish_with(run, |_| Vec::new())
+    }
+
+    /// The same, with the warnings that `judge_thinning` makes of the greatest `error_m` of any
+    /// line. That is known only when the last line has been written.
+    pub fn finish_with(
+        mut self,
+        run: RunSummary,
+        judge_thinning: impl FnOnce(f64) -> Vec<String>,
+    ) -> Result<Summary, Error> {
         self.write_waiting(true)?;
+        if let Body::Lines(lines) = &self.body {
+            let warnings = lines.thinning.warnings().chain(judge_thinning(lines.thinning.error_m));
+            self.counts.summary.warnings.extend(warnings);
+        }
         let RunSummary { closest_m, guard_share } = run;
         let summary = Summary { closest_m, guard_share, ..self.counts.summary };
         Sink::open(&mut self.document, &mut self.out)?.close(&(self.spec.tail)(&summary))?;

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use swarmtrack_geodesy::epsg::Crs;
 
+use crate::formats::FileEncoder;
 use crate::{Error, Field, Format};
 
 /// How tracks are written.
@@ -19,7 +20,7 @@ pub struct Options {
     pub tolerance_m: Option<f64>,
     /// Thins each line to at most this many vertices. It wins over `tolerance_m`.
     pub max_waypoints: Option<u32>,
-    /// Whether a line or a point is a drone's or a flock's.
+    /// Whether a line or a point is a drone's or a flock's. The samples must have such rows.
     pub per: Per,
     /// Only these flocks or entries are written. Empty is all.
     pub flocks: Vec<String>,
@@ -70,19 +71,45 @@ impl Options {
     /// Replaces each option that the format dictates with the value that it dictates.
     pub fn normalized(self) -> Self {
         Self {
-            geometry: self.format.geometry().unwrap_or(self.geometry),
+            geometry: self.written_geometry(),
             altitude: self.format.altitude().unwrap_or(self.altitude),
             crs: self.crs.filter(|_| self.format.has_columns()),
             ..self
         }
     }
 
+    /// Whether lines are thinned to waypoints.
+    pub fn is_thinned(&self) -> bool {
+        self.tolerance_m.is_some() || self.max_waypoints.is_some()
+    }
+
+    /// Whether reports are written as faults have left them. Lines and flocks are always true.
+    pub fn shows_faults(&self) -> bool {
+        !self.truth && self.per == Per::Drone && self.written_geometry() == Geometry::Points
+    }
+
+    /// The geometry that the file has, whatever `geometry` asks for.
+    pub fn written_geometry(&self) -> Geometry {
+        match self.encoder() {
+            FileEncoder::Lines(_) => Geometry::Lines,
+            FileEncoder::Points(_) => Geometry::Points,
+        }
+    }
+
+    /// Only GeoJSON in WGS 84 is cut there. Globes and projected systems draw across it.
+    pub(crate) fn cuts_at_antimeridian(&self) -> bool {
+        self.format.is_geojson() && self.crs.is_none()
+    }
+
     pub(crate) fn check(&self) -> Result<(), Error> {
         let decimals = f64::from(*Self::DECIMALS.start())..=f64::from(*Self::DECIMALS.end());
+        let (fewest, most) = Self::MAX_WAYPOINTS.into_inner();
+        let max_waypoints = self.max_waypoints.unwrap_or(fewest);
         for (name, value, allowed) in [
             ("decimals", self.decimals.into(), decimals),
             ("window_s", self.window_s, Self::WINDOW_S),
             ("tolerance_m", self.tolerance_m.unwrap_or_default(), Self::TOLERANCE_M),
+            ("max_waypoints", max_waypoints.into(), fewest.into()..=most.into()),
         ] {
             if !allowed.contains(&value) {
                 return Err(Error::Option { name, value, allowed });

@@ -86,6 +86,20 @@ impl RoundedExtent {
         Self { drone_count: extent.drone_count, radius_cm: nearest(extent.radius_m * 100.0) }
     }
 
+    pub fn pack(self) -> Packed {
+        let mut packed = [0; RECORD_BYTES];
+        packed[..8].copy_from_slice(&self.radius_cm.to_le_bytes());
+        packed[8..12].copy_from_slice(&self.drone_count.to_le_bytes());
+        packed
+    }
+
+    pub fn unpack(packed: &Packed) -> Self {
+        Self {
+            radius_cm: i64::from_le_bytes(packed.as_chunks().0[0]),
+            drone_count: u32::from_le_bytes(packed.as_chunks().0[2]),
+        }
+    }
+
     pub fn write_drone_count(&self, out: &mut Appender<'_>) {
         out.unsigned(self.drone_count.into());
     }

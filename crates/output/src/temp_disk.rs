@@ -1,24 +1,19 @@
 //! How much temporary disk a file may need, known before the run starts.
 
 use crate::fields::FieldLayout;
-use crate::formats::FileEncoders;
+use crate::formats::FileEncoder;
 use crate::lines::{CHUNK_SAMPLES, SAMPLE_BYTES};
 use crate::rounding::RECORD_BYTES;
-use crate::{FileWriter, Geometry, Options};
+use crate::{FileWriter, Options, Per};
 
 /// A vertex's time, speed and course as text, or its coordinates in KML, with room to spare.
 const USUAL_TEXT_BYTES: u64 = 64;
-const FIELD_TEXT_BYTES: u64 = 24;
+const FIELD_TEXT_BYTES: u64 = 32;
 
 impl Options {
-    /// An upper bound, for `drones` in each of `samples`. It is zero for what fits in memory.
+    /// An upper bound, for `drones` rows in each of `samples`. It is zero for what fits in memory.
     pub fn temp_bytes(&self, drones: u64, samples: u64, sample_hz: f64) -> u64 {
-        let points = match (self.format.spec().encoders, self.geometry) {
-            (FileEncoders::Points(points), _)
-            | (FileEncoders::Both(points, _), Geometry::Points) => Some(points),
-            (FileEncoders::Lines(_), _) | (FileEncoders::Both(..), Geometry::Lines) => None,
-        };
-        if let Some(points) = points {
+        if let FileEncoder::Points(points) = self.encoder() {
             // A fault may double every report, and a spill buffer uses only half of the memory.
             let bytes =
                 drones.saturating_mul(samples).saturating_mul(2 * points.held_bytes_per_report);
@@ -27,8 +22,9 @@ impl Options {
         }
         let in_a_window = ((self.window_s * sample_hz).ceil() as u64).saturating_add(2);
         let samples = if self.format.is_sequence() { samples.min(in_a_window) } else { samples };
-        let fields = self.fields.len() as u64;
-        let records = 1 + FieldLayout::new(&self.fields).record_count;
+        let more_lists = usize::from(self.is_thinned()) + 2 * usize::from(self.per == Per::Flock);
+        let fields = (self.fields.len() + more_lists) as u64;
+        let records = 1 + FieldLayout::new(self).record_count;
         let position_bytes = (records * RECORD_BYTES) as u64;
         let sample_bytes =
             drones.saturating_mul(position_bytes).saturating_add(SAMPLE_BYTES as u64);

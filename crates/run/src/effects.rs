@@ -1,4 +1,4 @@
-//! What each verb means to a run, apart from flying. This is the crate's only match on `Action`.
+//! What each verb means to a run, apart from flying.
 
 use std::sync::Arc;
 

@@ -6,6 +6,7 @@
 
 mod answer_key;
 mod check;
+mod clearance;
 mod commands;
 mod cost;
 mod effects;
@@ -16,14 +17,19 @@ mod request;
 mod run;
 mod schedule;
 mod sectors;
+mod selection;
+mod size;
 mod write;
 
 pub use answer_key::{AnswerKey, KeySummary, KeyWriter, Kinds};
-pub use check::{CheckReport, mission_json};
+pub use check::{CheckReport, Forecast, mission_json, size_warning, thinning_notice};
 pub use commands::Applied;
-pub use options::{OPTIONS, check_reach, read_fields, read_options, read_point_options};
+pub use options::{
+    OPTIONS, check_options, read_fields, read_flocks, read_options, read_point_options,
+};
 pub use request::{Pairs, both, read_mission_bytes, read_plan, read_query};
 pub use run::{Progress, ReportedSample, Run, TickOutput};
 pub use sectors::{SectorChoice, read_sector, refuse_sectors};
+pub use selection::{temp_bytes, unknown_flocks, whole_roster};
 pub use swarmtrack_answer_key::{Event, EventKind, EventRecord, KINDS};
 pub use write::WriteError;

@@ -3,7 +3,9 @@
 use swarmtrack_geodesy::epsg::Crs;
 use swarmtrack_input::{self as input, Error, Object, Problem, Value};
 use swarmtrack_mission::Plan;
-use swarmtrack_output::{Altitude, Field, Format, Geometry, Options, Times};
+use swarmtrack_output::{Altitude, Field, Format, Geometry, Options, Per, Times};
+
+use crate::selection::{unknown_flocks, whole_roster};
 
 /// The names of the output options.
 pub const OPTIONS: &[&str] = &[
@@ -11,6 +13,9 @@ pub const OPTIONS: &[&str] = &[
     "geometry",
     "window_s",
     "tolerance_m",
+    "max_waypoints",
+    "per",
+    "flock",
     "times",
     "altitude",
     "decimals",
@@ -41,6 +46,9 @@ fn read(given: &Object, default_format: Format) -> Options {
         geometry: given.keyword("geometry", Geometry::KEYWORDS).unwrap_or(defaults.geometry),
         window_s: given.number("window_s", Options::WINDOW_S).unwrap_or(defaults.window_s),
         tolerance_m: given.number("tolerance_m", Options::TOLERANCE_M),
+        max_waypoints: given.whole("max_waypoints", Options::MAX_WAYPOINTS),
+        per: given.keyword("per", Per::KEYWORDS).unwrap_or(defaults.per),
+        flocks: given.get("flock").and_then(|names| read_flocks(&names)).unwrap_or_default(),
         times: given.keyword("times", Times::KEYWORDS).unwrap_or(defaults.times),
         crs: given.get("crs").and_then(|name| read_crs(&name)),
         ..read_point_options(given)
@@ -69,7 +77,10 @@ fn refuse_ineffective(given: &Object, asked: &Options) {
     let spells = |name, word| {
         given.get(name).is_some_and(|it| input::spells(it.as_text().unwrap_or_default(), word))
     };
+    // Thinning turns CSV's points into lines.
+    let is_waypoints = asked.is_thinned() && format.has_waypoints();
     if let Some(only) = format.geometry().filter(|&only| only != asked.geometry)
+        && !(is_waypoints && asked.geometry == Geometry::Lines)
         && spells("geometry", asked.geometry.keyword())
     {
         refuse(
@@ -90,10 +101,20 @@ fn refuse_ineffective(given: &Object, asked: &Options) {
             refuse("crs", &format!("{word} is always in WGS 84; {remedy}"));
         }
     }
-    let is_points = format.geometry().unwrap_or(asked.geometry) == Geometry::Points;
-    if is_points {
-        let lines = if format.is_geojson() { "the geometry lines" } else { "the format geojson" };
-        refuse("tolerance_m", &format!("only lines are thinned; remove it, or choose {lines}"));
+    let is_points = asked.written_geometry() == Geometry::Points;
+    let can_be_points = format.geometry() != Some(Geometry::Lines);
+    if is_points || (can_be_points && asked.geometry == Geometry::Points) {
+        let lines =
+            if format.has_waypoints() { "the geometry lines" } else { "the format geojson" };
+        for name in ["tolerance_m", "max_waypoints"] {
+            refuse(name, &format!("only lines are thinned; remove it, or choose {lines}"));
+        }
+    }
+    if (format, asked.per) == (Format::Rid, Per::Flock) {
+        given.at("per").refuse(format_args!(
+            "must be drone, since a Remote ID report is of one aircraft; {}",
+            remedy("geojson or csv")
+        ));
     }
     if !format.is_geojson() {
         refuse("times", &format!("{word} has its own place for times; {}", remedy("geojson")));
@@ -106,15 +127,26 @@ fn read_crs(name: &input::Field) -> Option<Crs> {
     Crs::named(name.text()?).unwrap_or_else(|error| name.fail(error))
 }
 
-/// Refuses a `crs` that has no coordinates for the mission's origin, before any output.
-pub fn check_reach(plan: &Plan, options: &Options) -> Result<(), Error> {
-    let origin = plan.frame.origin();
-    match options.crs.map(|crs| crs.project(origin.lon_deg, origin.lat_deg)) {
-        Some(Err(error)) => {
-            Err(Error::Invalid(vec![Problem { path: "crs".into(), message: error.to_string() }]))
-        }
-        _ => Ok(()),
+/// Reads the value of the option `flock`: a list of names, or text with commas between them.
+pub fn read_flocks(names: &input::Field) -> Option<Vec<String>> {
+    let Some(text) = names.as_text() else {
+        return names.each(|name| name.text().map(String::from));
+    };
+    Some(text.split(',').map(|name| name.trim().into()).collect())
+}
+
+/// Refuses, before any output, a `flock` that the mission lacks and a `crs` that has no
+/// coordinates for its origin.
+pub fn check_options(plan: &Plan, options: &Options) -> Result<(), Error> {
+    let mut problems = Vec::new();
+    if !options.flocks.is_empty() {
+        problems = unknown_flocks(&whole_roster(plan), &options.flocks);
     }
+    let origin = plan.frame.origin();
+    if let Some(Err(error)) = options.crs.map(|crs| crs.project(origin.lon_deg, origin.lat_deg)) {
+        problems.push(Problem { path: "crs".into(), message: error.to_string() });
+    }
+    if problems.is_empty() { Ok(()) } else { Err(Error::Invalid(problems)) }
 }
 
 /// Reads the options that live frames have too: `altitude`, `decimals`, `fields` and `truth`.

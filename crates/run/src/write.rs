@@ -4,12 +4,16 @@ use std::io::{BufWriter, Write};
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use swarmtrack_output::{FileWriter, Geometry, Header, Options, Summary};
+use swarmtrack_answer_key::Event;
+use swarmtrack_model::Sample;
+use swarmtrack_output::{FileWriter, Header, Options, Per, Summary};
 
+use crate::clearance::Clearance;
 use crate::faults::all_faults;
 use crate::run::on_pool;
 use crate::sectors::SectorTotals;
-use crate::{KeyWriter, Kinds, Progress, Run, TickOutput, mission_json};
+use crate::selection::RowSelector;
+use crate::{KeyWriter, Kinds, Progress, ReportedSample, Run, TickOutput, mission_json};
 
 pub(crate) const BUFFER_BYTES: usize = 64 * 1024;
 
@@ -18,7 +22,12 @@ pub(crate) const BUFFER_BYTES: usize = 64 * 1024;
 const BATCH_TIME: Duration = Duration::from_millis(2);
 
 const FAULTS_NOT_IN_LINES: &str = "faults: lines are the truth, so no fault shows in them; \
-                          for the faulty reports, choose the geometry points or the format csv";
+                          for the faulty reports, choose the geometry points or the format csv, unthinned";
+const FAULTS_NOT_IN_FLOCKS: &str = "faults: a flock is written at its true center, so no fault shows; \
+                          for the faulty reports, choose per=drone with the geometry points";
+
+/// A true sample, and the rows to write in its place if those differ.
+type SampleToWrite = (Sample, Option<Sample>);
 
 /// Why the output is incomplete.
 #[derive(Debug, thiserror::Error)]
@@ -69,19 +78,31 @@ impl Run {
         };
         let mut encoder =
             FileWriter::new(options, header, BufWriter::with_capacity(BUFFER_BYTES, out))?;
-        let geometry = options.format.geometry().unwrap_or(options.geometry);
-        let wants_reports = geometry == Geometry::Points && !options.truth;
+        let wants_reports = options.shows_faults();
         if !wants_reports && !options.truth && all_faults(plan).next().is_some() {
-            encoder.warn(vec![FAULTS_NOT_IN_LINES.into()]);
+            let warning = match options.per {
+                Per::Drone => FAULTS_NOT_IN_LINES,
+                Per::Flock => FAULTS_NOT_IN_FLOCKS,
+            };
+            encoder.warn(vec![warning.into()]);
         }
+        let (mut selector, mut clearance) =
+            (RowSelector::new(options), Clearance::new(plan, options));
+        let mut prepare = |run: &Self, ReportedSample { truth, faulty }| -> SampleToWrite {
+            let faulty = faulty.filter(|_| wants_reports);
+            let written = selector.select(faulty.as_ref().unwrap_or(&truth)).or(faulty);
+            if let Some(clearance) = &mut clearance {
+                clearance.observe(written.as_ref().unwrap_or(&truth), run.world.zones());
+            }
+            (truth, written)
+        };
         let mut totals = SectorTotals::default();
         loop {
-            while let Some(TickOutput { samples, events }) =
-                on_pool(|| self.fly_batch(wants_reports))
+            while let Some((samples, events)) =
+                on_pool(|| self.fly_batch(wants_reports, &mut prepare))
             {
-                for sample in &samples {
-                    let written = if wants_reports { sample.reports() } else { &sample.truth };
-                    encoder.push_reported(&sample.truth, written)?;
+                for (truth, written) in &samples {
+                    encoder.push_reported(truth, written.as_ref().unwrap_or(truth))?;
                 }
                 key.iter_mut()
                     .try_for_each(|key| key.push(&self, &events))
@@ -99,7 +120,8 @@ impl Run {
         }
         key.map_or(Ok(()), KeyWriter::close).map_err(WriteError::Key)?;
         encoder.warn(totals.warnings);
-        Ok(encoder.finish(totals.flight)?)
+        let judge = |error_m| clearance.map(|it| it.warnings(error_m)).unwrap_or_default();
+        Ok(encoder.finish_with(totals.flight, judge)?)
     }
 
     /// Flies to the end and writes only the answer key. The run is from [`Self::start_with_key`].
@@ -111,7 +133,7 @@ impl Run {
     ) -> Result<(), WriteError> {
         let mut key = KeyWriter::start(&self, kinds, out).map_err(WriteError::Key)?;
         loop {
-            while let Some(TickOutput { events, .. }) = on_pool(|| self.fly_batch(false)) {
+            while let Some((_, events)) = on_pool(|| self.fly_batch(false, |_, _| ())) {
                 key.push(&self, &events).map_err(WriteError::Key)?;
                 if watch(self.overall_progress()).is_break() {
                     return Err(WriteError::Canceled);
@@ -125,16 +147,23 @@ impl Run {
         }
     }
 
-    /// The clock only decides how samples are batched, never what they hold.
-    fn fly_batch(&mut self, wants_reports: bool) -> Option<TickOutput> {
+    /// Flies some ticks, and passes each sample through `prepare` right after its own tick. The
+    /// clock only decides how samples are batched, never what they hold.
+    fn fly_batch<T>(
+        &mut self,
+        wants_reports: bool,
+        mut prepare: impl FnMut(&Self, ReportedSample) -> T,
+    ) -> Option<(Vec<T>, Vec<Event>)> {
         let began = Instant::now();
-        let mut batch = self.fly(wants_reports)?;
-        while began.elapsed() < BATCH_TIME
-            && let Some(more) = self.fly(wants_reports)
-        {
-            batch.samples.extend(more.samples);
-            batch.events.extend(more.events);
+        let mut batch: Option<(Vec<T>, Vec<Event>)> = None;
+        while let Some(TickOutput { samples, events }) = self.fly(wants_reports) {
+            let (all_samples, all_events) = batch.get_or_insert_default();
+            all_samples.extend(samples.into_iter().map(|sample| prepare(self, sample)));
+            all_events.extend(events);
+            if began.elapsed() >= BATCH_TIME {
+                break;
+            }
         }
-        Some(batch)
+        batch
     }
 }

@@ -1,11 +1,17 @@
 //! The run and the options, without a command line or a server.
 
+mod clearance;
+mod flocks;
 mod mutated;
 mod read_back;
+mod size;
 
 use std::ops::ControlFlow;
 
+use glam::DVec3;
+use swarmtrack_geodesy::Geodetic;
 use swarmtrack_input::{Error, Value, parse};
+use swarmtrack_mission::Plan;
 use swarmtrack_model::Sample;
 use swarmtrack_output::{Format, Options, Times};
 use swarmtrack_run::{Run, WriteError, read_options, read_plan, read_query};
@@ -29,6 +35,31 @@ fn pairs(query: &str) -> Vec<(String, String)> {
 
 fn options(query: &str) -> Result<Options, Error> {
     read_options(&Value::from_pairs(pairs(query)), Format::GeoJson)
+}
+
+fn plan(fields: &str) -> Plan {
+    let mission =
+        format!("{{lat: 1.35, lon: 103.82, start_time: '2027-01-01T00:00:00Z', {fields}}}");
+    read_plan(Some(parse(mission.as_bytes(), None).unwrap()), Vec::new()).unwrap()
+}
+
+/// The tracks, and the summary's warnings on a line each.
+fn written(plan: &Plan, query: &str) -> (String, String) {
+    let (options, mut bytes) = (options(query).unwrap(), Vec::new());
+    let run = Run::start_for(plan.clone(), &options.fields).unwrap();
+    let summary = run.write(&options, &mut bytes, |_| ControlFlow::Continue(())).unwrap();
+    (String::from_utf8(bytes).unwrap(), summary.warnings.join("\n"))
+}
+
+fn features(plan: &Plan, query: &str) -> Vec<serde_json::Value> {
+    let mut collection: serde_json::Value = serde_json::from_str(&written(plan, query).0).unwrap();
+    serde_json::from_value(collection["features"].take()).unwrap()
+}
+
+/// A GeoJSON position in local meters.
+fn local(plan: &Plan, position: &serde_json::Value) -> DVec3 {
+    let [lon_deg, lat_deg, height_m] = serde_json::from_value(position.clone()).unwrap();
+    plan.frame.to_local(Geodetic { lat_deg, lon_deg, height_m })
 }
 
 #[test]
@@ -140,7 +171,11 @@ fn an_option_is_never_accepted_and_ignored() {
         ("format=czml&geometry=points", "geometry", "always holds lines"),
         ("format=czml&fields=group", "fields", "no effect"),
         ("format=csv&geometry=lines", "geometry", "always holds points"),
-        ("format=csv&tolerance_m=1", "tolerance_m", "no effect"),
+        ("format=csv&geometry=points&tolerance_m=1", "tolerance_m", "no effect"),
+        ("geometry=points&max_waypoints=9", "max_waypoints", "no effect"),
+        ("format=rid&max_waypoints=9", "max_waypoints", "no effect"),
+        ("max_waypoints=1", "max_waypoints", "from 2"),
+        ("format=rid&per=flock", "per", "one aircraft"),
         ("format=csv&times=kepler", "times", "no effect"),
         ("format=rid&altitude=msl", "altitude", "always ellipsoid"),
         ("crs=SVY21", "crs", "such as EPSG:3414"),

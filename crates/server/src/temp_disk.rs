@@ -31,10 +31,7 @@ impl TempDisk {
     }
 
     pub fn reserve(&self, plan: &Plan, options: &Options) -> Result<Reservation, Problem> {
-        let cost = plan.greatest_sector_cost();
-        let drones = cost.drones;
-        let samples = cost.positions.unwrap_or(u64::MAX) / drones.max(1);
-        let bytes = options.temp_bytes(drones, samples, plan.mission.sample_hz);
+        let bytes = swarmtrack_run::temp_bytes(plan, options);
         let (limit, raise) = (self.limit_bytes, raise("temp_bytes"));
         if bytes > limit {
             let message = format!(

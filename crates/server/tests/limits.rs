@@ -240,6 +240,22 @@ fn commands_times_drones_may_reach_their_limit_but_not_pass_it() {
 }
 
 #[test]
+fn check_accepts_what_only_a_job_can_fly_and_says_so() {
+    let mission = "{lat: 1, lon: 2, duration_s: 10, sectors: 4, airspace: {radius_m: 4000}, flocks: [{size: 5, copies: 4}]}";
+    let service = Service::start(Limits { drone_ticks: 1000, ..untimed() });
+    assert_eq!(status(&mut service.request("POST /v1/tracks", mission)), 422);
+    assert_eq!(status(&mut service.request("POST /v1/jobs", mission)), 202);
+    let report = rest(service.request("POST /v1/check", mission));
+    assert!(report.starts_with("HTTP/1.1 200") && report.contains("to /v1/jobs,"), "{report}");
+    assert!(report.contains("from sector 2 on"), "{report}");
+
+    let service = Service::start(Limits { drone_ticks: 499, ..untimed() });
+    for line in ["POST /v1/check", "POST /v1/jobs"] {
+        assert_eq!(status(&mut service.request(line, mission)), 422);
+    }
+}
+
+#[test]
 fn runs_share_a_bounded_temporary_disk() {
     const LONG: &str = r#"{"lat": 1, "lon": 2, "drones": 1000, "duration_s": 29999}"#;
     // 30,000 samples, each of 1,000 positions of 20 bytes and 32 bytes of its own.

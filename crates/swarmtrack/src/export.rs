@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::Write;
 use std::sync::Arc;
 
-use swarmtrack_run::{KeyWriter, Run, WriteError, check_reach};
+use swarmtrack_run::{KeyWriter, Run, WriteError, check_options};
 
 use crate::{Error, EventFilter, Mission, Options};
 
@@ -91,7 +91,7 @@ impl<'a> Export<'a> {
     pub fn write(self, mut out: impl Write) -> Result<Summary, Error> {
         let Self { mission, options: Options(options), mut answer_key, mut on_progress } = self;
         mission.cancel_token.check()?;
-        check_reach(&mission.plan, &options).map_err(Error::refused)?;
+        check_options(&mission.plan, &options).map_err(Error::refused)?;
         let start = if answer_key.is_some() { Run::start_with_key } else { Run::start_for };
         let run = start(Arc::clone(&mission.plan), &options.fields).map_err(Error::refused)?;
         let key =

@@ -53,7 +53,7 @@ pub use event::{Event, EventFilter};
 pub use export::{Export, Progress, Summary};
 pub use loader::Loader;
 pub use mission::{CheckReport, Mission};
-pub use options::{Altitude, Field, Format, Geometry, Options, OptionsBuilder, Times};
+pub use options::{Altitude, Field, Format, Geometry, Options, OptionsBuilder, Per, Times};
 pub use position::Position;
 pub use simulation::{Ack, Simulation};
 

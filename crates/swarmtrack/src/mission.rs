@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use swarmtrack_mission::Plan;
-use swarmtrack_run::{Kinds, Run, mission_json};
+use swarmtrack_run::{Forecast, Kinds, Run, mission_json, size_warning};
 
 use crate::{CancelToken, Error, Export, Loader, Options, Summary};
 
@@ -20,12 +20,25 @@ pub struct Mission {
 
 /// What [`Mission::check`] found.
 #[derive(Clone, Debug)]
-pub struct CheckReport(Arc<Plan>);
+pub struct CheckReport {
+    plan: Arc<Plan>,
+    forecast: Forecast,
+}
 
 impl CheckReport {
+    /// About how large the tracks will be.
+    pub fn bytes(&self) -> u64 {
+        self.forecast.bytes
+    }
+
+    /// First [`Mission::warnings`], then those about the output.
+    pub fn warnings(&self) -> &[String] {
+        &self.forecast.warnings
+    }
+
     /// What `swarmtrack check` prints: the resolved `mission`, its `warnings` and its `cost`.
     pub fn to_json(&self) -> String {
-        swarmtrack_run::CheckReport::of(&self.0).to_json()
+        swarmtrack_run::CheckReport::of(&self.plan, &self.forecast).to_json()
     }
 }
 
@@ -108,9 +121,34 @@ impl Mission {
     ///
     /// A flock finds no room to start.
     pub fn check(&self) -> Result<CheckReport, Error> {
+        self.check_with(&Options::default())
+    }
+
+    /// Like [`Self::check`], for tracks that are written with these options.
+    ///
+    /// ```
+    /// use swarmtrack::{Format, Mission, Options};
+    ///
+    /// let mission = Mission::parse("{lat: 1.35, lon: 103.82}")?;
+    /// let csv = Options::builder().format(Format::Csv).build()?;
+    /// assert!((200_000..300_000).contains(&mission.check_with(&csv)?.bytes()));
+    /// # Ok::<(), swarmtrack::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// A flock finds no room to start, or an option does not suit the mission.
+    pub fn check_with(&self, options: &Options) -> Result<CheckReport, Error> {
         self.cancel_token.check()?;
+        let forecast = Forecast::new(&self.plan, &options.0).map_err(Error::refused)?;
         Run::start(Arc::clone(&self.plan)).map_err(Error::refused)?;
-        Ok(CheckReport(Arc::clone(&self.plan)))
+        Ok(CheckReport { plan: Arc::clone(&self.plan), forecast })
+    }
+
+    /// The warning that [`Self::check_with`] gives if the tracks would be one JSON document of over
+    /// 500 MB. It places no flocks, so it is quick.
+    pub fn size_warning(&self, options: &Options) -> Option<String> {
+        size_warning(&self.plan, &options.0)
     }
 
     /// Prepares a flight that writes tracks, and can also write the answer key and report progress.

@@ -27,7 +27,8 @@ impl Options {
     }
 
     /// Reads options by the names and values of the server's query parameters: `format`, `geometry`,
-    /// `window_s`, `tolerance_m`, `times`, `altitude`, `decimals`, `fields`, `crs` and `truth`.
+    /// `window_s`, `tolerance_m`, `max_waypoints`, `per`, `flock`, `times`, `altitude`, `decimals`,
+    /// `fields`, `crs` and `truth`.
     ///
     /// ```
     /// let thinned = swarmtrack::Options::from_pairs([("tolerance_m", "2"), ("altitude", "msl")]);
@@ -82,6 +83,21 @@ impl OptionsBuilder {
     /// Thins each line to waypoints that stay this close to every position.
     pub fn tolerance_m(self, tolerance_m: f64) -> Self {
         self.set("tolerance_m", tolerance_m)
+    }
+
+    /// Thins each line to at most this many vertices, from 2. It wins over `tolerance_m`.
+    pub fn max_waypoints(self, max_waypoints: u32) -> Self {
+        self.set("max_waypoints", max_waypoints)
+    }
+
+    /// Whether there is a line or a point for each drone, or for each flock.
+    pub fn per(self, per: Per) -> Self {
+        self.set("per", per.keyword())
+    }
+
+    /// Writes only these flocks. An entry's name stands for all its copies. All flocks still fly.
+    pub fn flocks(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.set("flock", Vec::from_iter(names.into_iter().map(Into::into)).join(","))
     }
 
     /// Where a line's times go.
@@ -164,7 +180,7 @@ keywords! {
         GeoJsonSeq = "geojsonseq",
         /// A Feature on each line.
         NdJson = "ndjson",
-        /// A report on each line, under a line of headings.
+        /// A report on each line, or a waypoint if the tracks are thinned, under a line of headings.
         Csv = "csv",
         /// Cesium's packets, one for each drone.
         Czml = "czml",
@@ -182,6 +198,16 @@ keywords! {
         Lines = "lines",
         /// One drone at one time.
         Points = "points",
+    }
+}
+
+keywords! {
+    /// What one line or point stands for.
+    Per {
+        /// One drone. The default.
+        Drone = "drone",
+        /// One flock, at its true center, with its `drone_count` and `radius_m`.
+        Flock = "flock",
     }
 }
 
@@ -238,6 +264,7 @@ mod tests {
         for (name, keywords) in [
             ("format", Format::KEYWORDS),
             ("geometry", Geometry::KEYWORDS),
+            ("per", Per::KEYWORDS),
             ("times", Times::KEYWORDS),
             ("altitude", Altitude::KEYWORDS),
             ("fields", Field::KEYWORDS),

@@ -33,6 +33,7 @@ fn a_bad_address_or_setting_is_named_with_its_fix() {
         ("--to - --payload cot --template t.json", "only the payload json"),
         ("--to - --template absent.json", "cannot read absent.json"),
         ("--to - --flock swan", "--flock: the mission has no flock \"swan\"; it has swarm"),
+        ("--to - --per flock", "--per: must be drone, since"),
         ("--to - --events -", "both go to standard output"),
         ("--to - --sector 1", "--sector: is 1, but the mission is not split"),
     ] {

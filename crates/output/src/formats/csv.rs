@@ -1,12 +1,13 @@
-//! Reports as comma-separated values, which a spreadsheet can open without running any of them.
+//! Reports or waypoints as comma-separated values, which a spreadsheet can open without running any of them.
 
-use swarmtrack_model::Property;
+use swarmtrack_model::{DroneId, Missing, Property, Roster};
 
 use super::{FileContext, FileEncoders, FileSpec, PointsSpec};
 use crate::encoder::{Batch, Encoder, Output};
-use crate::rounding::{Digits, Rounding};
+use crate::lines::{LineId, Piece, Restore, TrackEncoder};
+use crate::rounding::{Digits, RoundedExtent, RoundedState, Rounding};
 use crate::time::TimeFormatter;
-use crate::{Buffer, Error, Field, Options};
+use crate::{Buffer, Error, Field, Options, Per};
 
 pub(super) const FILE: FileSpec = FileSpec {
     has_columns: true,
@@ -15,7 +16,10 @@ pub(super) const FILE: FileSpec = FileSpec {
     ..FileSpec::new(
         "text/csv; charset=utf-8",
         &["csv"],
-        FileEncoders::Points(PointsSpec::stateless(|context| Box::new(RowEncoder::new(context)))),
+        FileEncoders::PointsOrWaypoints(
+            PointsSpec::stateless(|context| Box::new(RowEncoder::new(context))),
+            |context| Box::new(WaypointEncoder::new(context)),
+        ),
     )
 };
 
@@ -23,7 +27,12 @@ fn headings(options: &Options) -> String {
     let is_projected = options.crs.is_some_and(|crs| !crs.is_geographic);
     let position = if is_projected { "y,x" } else { "lat,lon" };
     let fields: String = options.fields.iter().flat_map(|field| [",", field.keyword()]).collect();
-    format!("time,seq,drone,flock,{position},alt_m,speed_mps,course_deg{fields}\n")
+    let (names, extent) = match options.per {
+        Per::Drone => ("drone,flock", ""),
+        Per::Flock => ("flock", ",drone_count,radius_m"),
+    };
+    let leg = if options.is_thinned() { ",leg_speed_mps" } else { "" };
+    format!("time,seq,{names},{position},alt_m,speed_mps,course_deg{extent}{fields}{leg}\n")
 }
 
 /// Writes rows with the digits that their Points have. What a fault left out is an empty cell.
@@ -66,34 +75,8 @@ impl RowEncoder {
             out.put(b",");
             out.unsigned(provenance.seq);
         });
-        for property in [Property::Drone, Property::Flock] {
-            self.name.clear();
-            match property {
-                _ if !has(property) => {}
-                Property::Drone => frame.roster.write_drone_name(drone, &mut self.name),
-                _ => frame.roster.write_flock_name(drone.flock, &mut self.name),
-            }
-            text.push(b",");
-            write_text(text, &self.name);
-        }
-        text.write(|out| {
-            for coordinate in [state.lat, state.lon] {
-                out.put(b",");
-                self.digits.horizontal(coordinate, out);
-            }
-            out.put(b",");
-            if has(Property::AltM) {
-                self.digits.height(state.height, out);
-            }
-            out.put(b",");
-            if has(Property::SpeedMps) {
-                state.write_speed(out);
-            }
-            out.put(b",");
-            if has(Property::CourseDeg) {
-                state.write_course(out);
-            }
-        });
+        write_names(&frame.roster, drone, provenance.missing, &mut self.name, text);
+        write_state(&state, frame.extent(row), provenance.missing, self.digits, text);
         for &field in &self.fields {
             text.push(b",");
             if has(field.into()) {
@@ -102,6 +85,123 @@ impl RowEncoder {
         }
         text.push(b"\n");
         Ok(())
+    }
+}
+
+/// Writes a thinned line as a row for each waypoint.
+#[derive(Debug)]
+struct WaypointEncoder {
+    digits: Digits,
+    field_count: usize,
+    clock: TimeFormatter,
+    /// The cells that name the line's drone and flock.
+    names: Buffer,
+}
+
+impl WaypointEncoder {
+    fn new(FileContext { options, start_unix_ms, .. }: &FileContext) -> Self {
+        Self {
+            digits: Digits::new(options),
+            field_count: options.fields.len(),
+            clock: TimeFormatter::new(*start_unix_ms),
+            names: Buffer::default(),
+        }
+    }
+}
+
+impl TrackEncoder for WaypointEncoder {
+    fn open(&mut self, LineId { roster, drone, .. }: LineId<'_>, _: &mut Buffer) {
+        self.names.clear();
+        write_names(roster, drone, Missing::default(), &mut String::new(), &mut self.names);
+    }
+
+    fn extend(&mut self, piece: Piece<'_>, text: &mut Buffer) {
+        for (index, vertex) in piece.vertices.iter().enumerate() {
+            text.write(|out| {
+                self.clock.write(vertex.t_ms, out);
+                out.put(b",");
+                out.unsigned(piece.seq(vertex));
+            });
+            text.push(self.names.as_bytes());
+            let extent = piece.fields.extent_at(vertex);
+            write_state(&vertex.state, extent, Missing::default(), self.digits, text);
+            for field in 0..self.field_count {
+                piece.fields.write_list(field, &[*vertex], true, text, write_text);
+            }
+            text.write(|out| {
+                out.put(b",");
+                if let Some(speed) = piece.leg_speed_to(index) {
+                    out.fixed::<2>(speed, 2);
+                }
+                out.put(b"\n");
+            });
+        }
+    }
+
+    fn close(&mut self, _: Option<i64>, _: &mut Buffer, _: &mut Restore<'_>) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
+/// Appends the cells `drone` and `flock`, or only `flock` for a whole one. `name` is scratch memory.
+#[inline(always)]
+fn write_names(
+    roster: &Roster,
+    drone: DroneId,
+    missing: Missing,
+    name: &mut String,
+    text: &mut Buffer,
+) {
+    if !drone.is_whole_flock() {
+        name.clear();
+        if !missing.contains(Property::Drone) {
+            roster.write_drone_name(drone, name);
+        }
+        text.push(b",");
+        write_text(text, name);
+    }
+    name.clear();
+    if !missing.contains(Property::Flock) {
+        roster.write_flock_name(drone.flock, name);
+    }
+    text.push(b",");
+    write_text(text, name);
+}
+
+/// Appends the cells from the position to the course, and then a whole flock's size.
+#[inline(always)]
+fn write_state(
+    state: &RoundedState,
+    extent: Option<RoundedExtent>,
+    missing: Missing,
+    digits: Digits,
+    text: &mut Buffer,
+) {
+    text.write(|out| {
+        for coordinate in [state.lat, state.lon] {
+            out.put(b",");
+            digits.horizontal(coordinate, out);
+        }
+        out.put(b",");
+        if !missing.contains(Property::AltM) {
+            digits.height(state.height, out);
+        }
+        out.put(b",");
+        if !missing.contains(Property::SpeedMps) {
+            state.write_speed(out);
+        }
+        out.put(b",");
+        if !missing.contains(Property::CourseDeg) {
+            state.write_course(out);
+        }
+    });
+    if let Some(extent) = extent {
+        text.write(|out| {
+            out.put(b",");
+            extent.write_drone_count(out);
+            out.put(b",");
+            extent.write_radius(out);
+        });
     }
 }
 

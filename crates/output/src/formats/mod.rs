@@ -14,8 +14,8 @@ mod xml;
 
 pub use geojson::WrittenPoints;
 pub(crate) use spec::{
-    FileContext, FileEncoders, FileSpec, LateHead, NewTrackEncoder, PayloadSpec, PointsSpec,
-    SocketSpec,
+    FileContext, FileEncoder, FileEncoders, FileSpec, LateHead, NewTrackEncoder, PayloadSpec,
+    PointsSpec, SocketSpec,
 };
 pub use spec::{PayloadContext, SocketContext};
 
@@ -69,7 +69,7 @@ formats! {
     GeoJsonSeq "geojsonseq" file(geojson::SEQUENCE);
     /// A Feature on each line.
     NdJson "ndjson" file(geojson::NDJSON);
-    /// A report on each line, under a line of headings.
+    /// A report or a waypoint on each line, under a line of headings.
     Csv "csv" file(csv::FILE);
     /// Cesium's packets, one for each drone.
     Czml "czml" file(czml::FILE);

@@ -44,6 +44,27 @@ pub(crate) enum FileEncoders {
     Points(PointsSpec),
     Lines(NewTrackEncoder),
     Both(PointsSpec, NewTrackEncoder),
+    /// Points, unless the options thin the tracks.
+    PointsOrWaypoints(PointsSpec, NewTrackEncoder),
+}
+
+/// The encoder of one file.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum FileEncoder {
+    Points(PointsSpec),
+    Lines(NewTrackEncoder),
+}
+
+impl Options {
+    pub(crate) fn encoder(&self) -> FileEncoder {
+        let (points, lines, wants_lines) = match self.format.spec().encoders {
+            FileEncoders::Points(points) => return FileEncoder::Points(points),
+            FileEncoders::Lines(lines) => return FileEncoder::Lines(lines),
+            FileEncoders::Both(points, lines) => (points, lines, self.geometry == Geometry::Lines),
+            FileEncoders::PointsOrWaypoints(points, lines) => (points, lines, self.is_thinned()),
+        };
+        if wants_lines { FileEncoder::Lines(lines) } else { FileEncoder::Points(points) }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -128,13 +149,18 @@ impl Format {
         self.spec().has_columns
     }
 
-    /// The only geometry that it can hold, if there is no choice.
+    /// The only geometry that it can hold unthinned, if there is no choice.
     pub fn geometry(self) -> Option<Geometry> {
         match self.spec().encoders {
-            FileEncoders::Points(_) => Some(Geometry::Points),
+            FileEncoders::Points(_) | FileEncoders::PointsOrWaypoints(..) => Some(Geometry::Points),
             FileEncoders::Lines(_) => Some(Geometry::Lines),
             FileEncoders::Both(..) => None,
         }
+    }
+
+    /// Whether it can hold thinned lines.
+    pub fn has_waypoints(self) -> bool {
+        !matches!(self.spec().encoders, FileEncoders::Points(_))
     }
 
     /// What its readers measure heights from, if they cannot be told otherwise.

@@ -3,8 +3,8 @@
 use glam::DVec3;
 
 use super::Vertex;
-use crate::Error;
 use crate::rounding::{FULL_TURN, PER_DEG, RoundedState, Rounding, nearest};
+use crate::{Error, Options};
 
 const EDGE: i64 = 180 * PER_DEG;
 
@@ -15,11 +15,34 @@ pub(super) enum Cut {
     None,
 }
 
+/// Cuts tracks if the format needs it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Cutter(Option<Rounding>);
+
+impl Cutter {
+    pub fn new(options: &Options) -> Self {
+        Self(options.cuts_at_antimeridian().then(|| Rounding::new(options)))
+    }
+
+    /// See [`split`].
+    pub fn split(
+        &self,
+        track: &mut [Vertex],
+        is_fresh: bool,
+        mut emit: impl FnMut(&[Vertex], Cut) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        match &self.0 {
+            Some(rounding) => split(track, is_fresh, rounding, emit),
+            None => emit(track, Cut::None),
+        }
+    }
+}
+
 /// Gives each part of a track to `emit`. No step in a part spans more than 180 degrees.
 ///
 /// A vertex exactly on the antimeridian belongs to the side that the track came from, or at the
 /// start of a fresh track to the side that it goes to. So a track that only touches is not cut.
-pub(super) fn split(
+fn split(
     track: &mut [Vertex],
     is_fresh: bool,
     rounding: &Rounding,

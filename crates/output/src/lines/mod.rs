@@ -1,6 +1,7 @@
 //! `geometry=lines`: samples wait in a window, and leave it as tracks.
 
 mod antimeridian;
+mod chunks;
 mod list_spill;
 mod spans;
 mod store;
@@ -9,8 +10,8 @@ mod track_encoder;
 mod track_fields;
 mod track_writer;
 
-use std::iter;
 use std::sync::Arc;
+use std::{iter, mem};
 
 use rayon::prelude::*;
 use swarmtrack_geodesy::LocalFrame;
@@ -20,7 +21,8 @@ use self::list_spill::ListSpill;
 use self::spans::{Span, Spans};
 pub(crate) use self::store::SAMPLE_BYTES;
 use self::store::{BatchReader, Store};
-pub(crate) use self::track_encoder::{LineId, Restore, TrackEncoder};
+pub(crate) use self::thin::ThinningReport;
+pub(crate) use self::track_encoder::{LineId, Piece, Restore, TrackEncoder};
 pub(crate) use self::track_fields::TrackFields;
 use self::track_writer::TrackWriter;
 use crate::document::Sink;
@@ -62,11 +64,13 @@ pub(crate) struct Lines {
     field_stores: Vec<Store>,
     appearances: Arc<Vec<Appearance>>,
     workers: OrderedParMap<TrackWriter>,
+    /// Of all lines that have been written, in every sector.
+    pub thinning: ThinningReport,
 }
 
 impl Lines {
     pub fn new(new_encoder: NewTrackEncoder, context: FileContext) -> Self {
-        let layout = FieldLayout::new(&context.options.fields);
+        let layout = FieldLayout::new(&context.options);
         let new_store = || Store::new(context.memory_bytes / (1 + layout.record_count));
         Self {
             new_encoder,
@@ -79,6 +83,7 @@ impl Lines {
             layout,
             appearances: Arc::default(),
             workers: OrderedParMap::new(),
+            thinning: ThinningReport::default(),
             context,
         }
     }
@@ -130,7 +135,8 @@ impl Lines {
     /// Writes all that waits, and starts afresh.
     pub fn end_sector(&mut self, sink: &mut Sink<'_>) -> Result<(), Error> {
         self.write(true, sink)?;
-        *self = Self::new(self.new_encoder, self.context.clone());
+        let thinning = mem::take(&mut self.thinning);
+        *self = Self { thinning, ..Self::new(self.new_encoder, self.context.clone()) };
         Ok(())
     }
 
@@ -147,7 +153,9 @@ impl Lines {
         let is_long = |span: &Span| window.store.samples_of(span).len() > CHUNK_SAMPLES as usize;
         for run in self.spans.all_mut().chunk_by_mut(|a, b| !is_long(a) && !is_long(b)) {
             if is_long(&run[0]) {
-                write_long(&mut new_writer(), window, &mut reader, &mut run[0], sink)?;
+                let mut writer = new_writer();
+                write_long(&mut writer, window, &mut reader, &mut run[0], sink)?;
+                self.thinning.merge(writer.take_report());
                 continue;
             }
             let mut rest = run;
@@ -160,7 +168,10 @@ impl Lines {
                 jobs,
                 new_writer,
                 |writer, (batch, spans)| writer.write_whole(window, batch, spans),
-                |writer| sink.write(writer.text.as_bytes()),
+                |writer| {
+                    self.thinning.merge(writer.take_report());
+                    sink.write(writer.text.as_bytes())
+                },
             )?;
         }
         Ok(())
@@ -186,11 +197,12 @@ fn write_long(
     sink: &mut Sink<'_>,
 ) -> Result<(), Error> {
     let samples = window.store.samples_of(span);
+    let chunk = |first: u32| first..samples.end.min(first.saturating_add(CHUNK_SAMPLES));
+    let firsts = samples.clone().step_by(CHUNK_SAMPLES as usize);
+    let batches: Vec<_> = firsts.map(|first| reader.batch_of(chunk(first))).collect();
     let mut spill = ListSpill::new(sink);
-    for first in samples.clone().step_by(CHUNK_SAMPLES as usize) {
-        let chunk = first..samples.end.min(first.saturating_add(CHUNK_SAMPLES));
-        let is_last = chunk.end == samples.end;
-        writer.write_chunk(window, reader.batch_of(chunk), span, is_last, &mut spill)?;
+    for (index, batch) in batches.iter().enumerate() {
+        writer.write_chunk(window, batch, &batches[index + 1..], span, &mut spill)?;
     }
     Ok(())
 }

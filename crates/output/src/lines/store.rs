@@ -253,9 +253,10 @@ impl LoadedBatch {
         Ok(())
     }
 
-    /// The `seq` of one of the batch's samples.
-    pub fn seq(&self, sample: u32) -> u64 {
-        u64::from_le_bytes(self.stamps[(sample - self.covered.start) as usize][0])
+    /// The `seq` of the batch's last sample at or before a time.
+    pub fn seq_at(&self, t_ms: u64) -> u64 {
+        let count = self.stamps.partition_point(|&[_, at_ms]| u64::from_le_bytes(at_ms) <= t_ms);
+        u64::from_le_bytes(self.stamps[count.saturating_sub(1)][0])
     }
 
     /// Appends the next track, which has these samples. `unpack` is given each one's `t_ms` too.

@@ -1,4 +1,4 @@
-//! The `fields` of the track that is being written.
+//! The `fields` of the track that is being written, and a flock's size along it.
 //!
 //! They are kept beside its vertices and looked up by time. So a line without fields pays nothing,
 //! and the code that cuts and thins lines need not carry them along.
@@ -12,12 +12,13 @@ use swarmtrack_model::{Appearance, FieldSource};
 use super::store::{LoadedBatch, TrackBatch};
 use super::{Vertex, Window};
 use crate::fields::{FieldLayout, Slot, value_of, write_value};
-use crate::rounding::{Packed, nearest};
+use crate::rounding::{Packed, RoundedExtent, nearest};
 use crate::{Buffer, Error};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct TrackFields {
     slots: Vec<Slot>,
+    extent_record: Option<usize>,
     /// One for each record of the layout.
     columns: Vec<RecordColumn>,
     appearances: Arc<Vec<Appearance>>,
@@ -31,9 +32,9 @@ struct RecordColumn {
 }
 
 impl TrackFields {
-    pub(super) fn new(FieldLayout { slots, record_count }: FieldLayout) -> Self {
+    pub(super) fn new(FieldLayout { slots, extent_record, record_count }: FieldLayout) -> Self {
         let columns = vec![RecordColumn::default(); record_count];
-        Self { slots, columns, appearances: Arc::default() }
+        Self { slots, extent_record, columns, appearances: Arc::default() }
     }
 
     /// Fetches the fields of a batch of tracks.
@@ -92,7 +93,21 @@ impl TrackFields {
         );
     }
 
-    /// Whether any state differs from that of the sample before.
+    /// The flock's size at a vertex, if the track is a whole flock's. Between two samples the
+    /// radius is interpolated, and the count is that of the earlier one.
+    pub fn extent_at(&self, vertex: &Vertex) -> Option<RoundedExtent> {
+        let samples =
+            &self.columns[self.extent_record?].samples[self.last_sample_by(vertex.t_ms)..];
+        let mut extent = RoundedExtent::unpack(&samples[0].1);
+        if let [(from_ms, _), (to_ms, to), ..] = samples {
+            let share = (vertex.t_ms - from_ms) as f64 / (to_ms - from_ms) as f64;
+            let growth_cm = RoundedExtent::unpack(to).radius_cm - extent.radius_cm;
+            extent.radius_cm += nearest(growth_cm as f64 * share);
+        }
+        Some(extent)
+    }
+
+    /// Whether any state differs from that of the sample before. A flock's count is a state.
     pub(super) fn changes_at(&self, t_ms: u64) -> bool {
         let index = self.last_sample_by(t_ms);
         let value = |slot: &Slot, index: usize| {
@@ -100,7 +115,13 @@ impl TrackFields {
             value_of(slot.field.source(), code, &self.appearances)
         };
         let mut states = self.slots.iter().filter(|slot| !is_number(slot.field.source()));
-        index > 0 && states.any(|slot| value(slot, index - 1) != value(slot, index))
+        let drone_count = |index: usize| {
+            let record = self.extent_record?;
+            Some(RoundedExtent::unpack(&self.columns[record].samples[index].1).drone_count)
+        };
+        index > 0
+            && (drone_count(index - 1) != drone_count(index)
+                || states.any(|slot| value(slot, index - 1) != value(slot, index)))
     }
 
     fn last_sample_by(&self, t_ms: u64) -> usize {

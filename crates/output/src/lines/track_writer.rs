@@ -1,11 +1,14 @@
 //! One worker's steps from stored records to text: load, cut at the antimeridian, thin, encode.
 
-use super::antimeridian::{self, Cut};
+use std::mem;
+
+use super::antimeridian::{Cut, Cutter};
+use super::chunks::{LaterChunks, TrackReader};
 use super::list_spill::ListSpill;
 use super::spans::Span;
 use super::store::{LoadedBatch, TrackBatch};
-use super::thin::Thinner;
-use super::{LineId, Restore, TrackEncoder, TrackFields, Vertex, Window};
+use super::thin::{Thinner, ThinningReport};
+use super::{LineId, Piece, Restore, TrackEncoder, TrackFields, Vertex, Window};
 use crate::fields::FieldLayout;
 use crate::formats::{FileContext, NewTrackEncoder};
 use crate::rounding::Rounding;
@@ -15,13 +18,11 @@ use crate::{Buffer, Error};
 pub(super) struct TrackWriter {
     /// The lines so far.
     pub text: Buffer,
-    loaded: LoadedBatch,
+    reader: TrackReader,
     track: Vec<Vertex>,
-    fields: TrackFields,
     rounding: Rounding,
     thinner: Option<Thinner>,
-    /// Only GeoJSON in WGS 84 needs it. Globes and projected systems draw across the antimeridian.
-    cuts_at_antimeridian: bool,
+    cutter: Cutter,
     /// The current part, projected into the `crs`.
     in_crs: Vec<Vertex>,
     encoder: Box<dyn TrackEncoder>,
@@ -32,18 +33,23 @@ pub(super) struct TrackWriter {
 impl TrackWriter {
     pub fn new(new_encoder: NewTrackEncoder, context: &FileContext) -> Self {
         let options = &context.options;
+        let fields = TrackFields::new(FieldLayout::new(options));
         Self {
             text: Buffer::default(),
-            loaded: LoadedBatch::default(),
+            reader: TrackReader { loaded: LoadedBatch::default(), fields },
             track: Vec::new(),
-            fields: TrackFields::new(FieldLayout::new(&options.fields)),
             rounding: Rounding::new(options),
-            thinner: options.tolerance_m.map(Thinner::new),
-            cuts_at_antimeridian: options.format.is_geojson() && options.crs.is_none(),
+            thinner: Thinner::new(options),
+            cutter: Cutter::new(options),
             in_crs: Vec::new(),
             encoder: new_encoder(context),
             open_at: None,
         }
+    }
+
+    /// What thinning has done since the last call.
+    pub fn take_report(&mut self) -> ThinningReport {
+        self.thinner.as_mut().map(|thinner| mem::take(&mut thinner.report)).unwrap_or_default()
     }
 
     /// Replaces `text` with the lines of a batch of tracks.
@@ -54,86 +60,96 @@ impl TrackWriter {
         spans: &mut [Span],
     ) -> Result<(), Error> {
         self.text.clear();
-        self.fields.load(window, &batch)?;
-        self.loaded.load(window.store, batch)?;
+        self.reader.load(window, batch)?;
         for span in spans {
-            let samples = window.store.samples_of(span);
-            self.track.clear();
-            self.loaded.next_track(window.store, &samples, &mut self.track, Vertex::unpack);
-            self.fields.next_track(window, &samples, false);
+            self.reader.next_track(window, &window.store.samples_of(span), None, &mut self.track);
             let [Vertex { t_ms, state }] = self.track[..] else {
-                self.write_track(window, span, true, &mut |_, _| Ok(()))?;
+                self.write_track(window, span, &[], &mut |_, _| Ok(()))?;
                 continue;
             };
             // Otherwise this vertex already ended the last window's line, or will start the next.
             if span.part == 0 && (window.is_last || !span.is_open()) {
                 let line = LineId { roster: window.roster, drone: span.drone, part: 0 };
-                let vertex = Vertex { t_ms, state: self.rounding.in_crs(state, false)? };
-                let seq = self.loaded.seq(span.first);
-                self.encoder.write_single(line, seq, vertex, &self.fields, &mut self.text)?;
+                let vertices = &[Vertex { t_ms, state: self.rounding.in_crs(state, false)? }];
+                let piece = Piece::new(vertices, &[], &self.reader);
+                self.encoder.write_single(line, piece, &mut self.text)?;
             }
         }
         Ok(())
     }
 
-    /// Writes the next chunk of one long track.
+    /// Writes one chunk of a long track. `later` has the chunks after it.
     pub fn write_chunk(
         &mut self,
         window: Window<'_>,
-        batch: TrackBatch,
+        batch: &TrackBatch,
+        later: &[TrackBatch],
         span: &mut Span,
-        is_last: bool,
         spill: &mut ListSpill<'_, '_>,
     ) -> Result<(), Error> {
-        let samples = batch.samples();
-        self.fields.load(window, &batch)?;
-        self.fields.next_track(window, &samples, self.open_at.is_some());
-        self.loaded.load(window.store, batch)?;
-        self.track.clear();
-        self.track.extend(self.open_at);
-        self.loaded.next_track(window.store, &samples, &mut self.track, Vertex::unpack);
-        self.write_track(window, span, is_last, &mut |list, text| spill.restore(list, text))?;
+        self.reader.load(window, batch.clone())?;
+        self.reader.next_track(window, &batch.samples(), self.open_at, &mut self.track);
+        self.write_track(window, span, later, &mut |list, text| spill.restore(list, text))?;
         spill.take(&mut self.text, self.encoder.lists())
     }
 
-    /// Writes `track` as one line or several.
+    /// Writes `track` as one line or several. The last stays open if there are `later` chunks.
     fn write_track(
         &mut self,
         window: Window<'_>,
         span: &mut Span,
-        ends_track: bool,
+        later: &[TrackBatch],
         restore: &mut Restore<'_>,
     ) -> Result<(), Error> {
-        let is_fresh = self.open_at.is_none();
-        let mut write = |part: &[Vertex], cut| {
-            let must_stay = |vertex: &Vertex| self.fields.changes_at(vertex.t_ms);
-            let part = self.thinner.as_mut().map_or(part, |thinner| thinner.thin(part, must_stay));
-            let already_written = usize::from(self.open_at.is_some());
-            if self.open_at.take().is_none() {
-                let line = LineId { roster: window.roster, drone: span.drone, part: span.part };
-                self.encoder.open(line, &mut self.text);
-                span.part += 1;
+        let (mut track, cutter) = (mem::take(&mut self.track), self.cutter);
+        cutter.split(&mut track, self.open_at.is_none(), |part, cut| {
+            let later = if cut == Cut::Here { &[] } else { later };
+            self.write_part(window, span, part, later, restore)
+        })?;
+        self.track = track;
+        Ok(())
+    }
+
+    /// Writes as much of one line as the current chunk has.
+    fn write_part(
+        &mut self,
+        window: Window<'_>,
+        span: &mut Span,
+        part: &[Vertex],
+        later: &[TrackBatch],
+        restore: &mut Restore<'_>,
+    ) -> Result<(), Error> {
+        let line = LineId { roster: window.roster, drone: span.drone, part: span.part };
+        let (reader, begins) = (&self.reader, self.open_at.take().is_none());
+        if begins {
+            self.encoder.open(line, &mut self.text);
+        }
+        let (mut vertices, mut leg_speeds) = (&part[usize::from(!begins)..], &[][..]);
+        if let Some(thinner) = &mut self.thinner {
+            if begins && !later.is_empty() {
+                let later = LaterChunks { window, batches: later, reader, cutter: self.cutter };
+                thinner.begin_long_line(part, &reader.fields, later)?;
             }
-            let mut vertices = &part[already_written..];
-            if self.rounding.has_crs() {
-                self.in_crs.clear();
-                for &Vertex { t_ms, state } in vertices {
-                    self.in_crs.push(Vertex { t_ms, state: self.rounding.in_crs(state, false)? });
-                }
-                vertices = &self.in_crs;
+            thinner.thin(part, &reader.fields);
+            (vertices, leg_speeds) = (&thinner.waypoints, &thinner.leg_speeds);
+        }
+        if self.rounding.has_crs() {
+            self.in_crs.clear();
+            for &Vertex { t_ms, state } in vertices {
+                self.in_crs.push(Vertex { t_ms, state: self.rounding.in_crs(state, false)? });
             }
-            self.encoder.extend(vertices, &self.fields, &mut self.text);
-            if cut == Cut::Here || ends_track {
-                self.encoder.close(&mut self.text, restore)?;
-            } else {
-                self.open_at = part.last().copied();
-            }
-            Ok(())
-        };
-        if self.cuts_at_antimeridian {
-            antimeridian::split(&mut self.track, is_fresh, &self.rounding, write)
+            vertices = &self.in_crs;
+        }
+        if !vertices.is_empty() {
+            self.encoder.extend(Piece::new(vertices, leg_speeds, reader), &mut self.text);
+        }
+        if later.is_empty() {
+            span.part += 1;
+            let error_mm = self.thinner.as_mut().map(|thinner| thinner.end_line(line));
+            self.encoder.close(error_mm, &mut self.text, restore)
         } else {
-            write(&self.track, Cut::None)
+            self.open_at = part.last().copied();
+            Ok(())
         }
     }
 }

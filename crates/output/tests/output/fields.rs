@@ -122,6 +122,17 @@ fn a_thinned_line_keeps_each_change_of_a_state_that_was_asked_for() {
 }
 
 #[test]
+fn a_cap_keeps_the_changes_of_a_state_if_they_fit_and_else_warns() {
+    let flight = detailed(Flight::new(SINGAPORE, 1, 36, |_, t_s| DVec3::new(t_s, 0.0, 50.0)));
+    for (cap, count, warns) in [(6, 6, false), (5, 2, true)] {
+        let fields = vec![Field::Group, Field::Color];
+        let options = Options { max_waypoints: Some(cap), fields, ..Options::default() };
+        assert_eq!(vertices(&flight.features(&options)[0]).len(), count);
+        assert_eq!(flight.text(&options).contains("each change of a state"), warns);
+    }
+}
+
+#[test]
 fn a_field_that_was_not_recorded_is_an_error() {
     let flight = Flight::new(SINGAPORE, 1, 1, wander);
     for geometry in [Geometry::Lines, Geometry::Points] {

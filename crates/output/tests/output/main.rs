@@ -7,4 +7,5 @@ mod flight;
 mod formats;
 mod shapes;
 mod thinning;
+mod waypoints;
 mod windows;

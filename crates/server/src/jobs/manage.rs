@@ -7,7 +7,7 @@ use axum::http::{StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use swarmtrack_jobs::{JobOptions, JobSpec, JobStatus};
-use swarmtrack_run::{both, read_plan};
+use swarmtrack_run::{both, read_plan, thinning_notice};
 use tracing::Instrument;
 use utoipa::ToSchema;
 
@@ -75,7 +75,9 @@ pub async fn submit(
         let (plan, job_options) = both(plan, JobOptions::read(request::query(&uri)))?;
         let largest_sector = swarmtrack_jobs::admit(&shared.limits, &plan, &job_options)?;
         shared.temp_disk.reserve(&largest_sector, &job_options.options)?;
-        Ok((JobSpec::new(&plan, job_options), plan.warnings, upload))
+        let notice = thinning_notice(&plan, &job_options.options);
+        let spec = JobSpec::new(&plan, job_options);
+        Ok((spec, plan.warnings.into_iter().chain(notice).collect(), upload))
     };
     let (spec, warnings, upload) = app.parse_pool.run(read).await?;
     // Spawned, so that a client that disconnects cannot cancel it halfway. Holding the upload keeps

@@ -13,7 +13,7 @@ use swarmtrack_input::{Error, Value};
 use swarmtrack_mission::Plan;
 use swarmtrack_output::{Format, Options, Summary};
 use swarmtrack_run::{
-    Pairs, Progress, Run, SectorChoice, WriteError, both, check_reach, read_options, read_plan,
+    Pairs, Progress, Run, SectorChoice, WriteError, both, check_options, read_options, read_plan,
     read_query,
 };
 
@@ -83,7 +83,7 @@ async fn answer(
         let (plan, options) = read(query, format)?;
         let plan = sector.narrow(plan)?;
         limits.admit(&plan)?;
-        check_reach(&plan, &options)?;
+        check_options(&plan, &options)?;
         Ok((plan, options))
     };
     let (plan, options) = app.parse_pool.run(admit).await?;

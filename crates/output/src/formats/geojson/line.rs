@@ -4,13 +4,16 @@ use super::feature::{Coordinates, Identity};
 use super::framing::Framing;
 use super::point::PointWriter;
 use crate::formats::FileContext;
-use crate::lines::{LineId, Restore, TrackEncoder, TrackFields, Vertex};
-use crate::{Buffer, Error, Times};
+use crate::lines::{LineId, Piece, Restore, TrackEncoder, Vertex};
+use crate::{Buffer, Error, Per, Times};
 
 /// The lists that come before those of the fields.
 const TIMES: usize = 0;
 const SPEEDS: usize = 1;
 const COURSES: usize = 2;
+const LEG_SPEEDS: usize = 3;
+const DRONE_COUNTS: usize = 4;
+const RADII: usize = 5;
 
 /// Coordinates are written at once. The properties that have a value for each vertex come after
 /// them in the Feature, so those wait in `lists`.
@@ -26,6 +29,7 @@ pub(super) struct LineEncoder {
     lists: Vec<Buffer>,
     part: u32,
     is_empty: bool,
+    has_legs: bool,
     /// The times of the last call of `extend`, and their text. The next drone's are nearly always
     /// the same, so the text is reused.
     times_ms: Vec<u64>,
@@ -41,7 +45,16 @@ impl LineEncoder {
             Times::Kepler => None,
         };
         let fields = options.fields.iter().map(|field| Some(field.keyword()));
-        let names = [times, Some("speed_mps"), Some("course_deg")].into_iter().chain(fields);
+        let of_flock = |name| (options.per == Per::Flock).then_some(name);
+        let usual = [
+            times,
+            Some("speed_mps"),
+            Some("course_deg"),
+            options.is_thinned().then_some("leg_speed_mps"),
+            of_flock("drone_count"),
+            of_flock("radius_m"),
+        ];
+        let names = usual.into_iter().chain(fields);
         Self {
             framing,
             points: PointWriter::new(options, start_unix_ms),
@@ -51,6 +64,7 @@ impl LineEncoder {
             keys: names.map(|name| Some(format!(r#","{}":["#, name?))).collect(),
             part: 0,
             is_empty: true,
+            has_legs: false,
             times_ms: Vec::new(),
             times_text: Buffer::default(),
         }
@@ -77,7 +91,7 @@ impl LineEncoder {
 impl TrackEncoder for LineEncoder {
     fn open(&mut self, LineId { roster, drone, part }: LineId<'_>, text: &mut Buffer) {
         self.framing.before_feature(text);
-        (self.part, self.is_empty) = (part, true);
+        (self.part, self.is_empty, self.has_legs) = (part, true, false);
         self.identity.open_id(roster, drone, text);
         if part > 0 {
             text.write(|out| {
@@ -88,20 +102,25 @@ impl TrackEncoder for LineEncoder {
         text.push(br#"","geometry":{"type":"LineString","coordinates":["#);
     }
 
-    fn extend(&mut self, vertices: &[Vertex], fields: &TrackFields, text: &mut Buffer) {
-        if vertices.is_empty() {
-            return;
-        }
+    fn extend(&mut self, piece: Piece<'_>, text: &mut Buffer) {
+        let Piece { vertices, leg_speeds, fields, .. } = piece;
         if self.keys[TIMES].is_some() {
             self.extend_times(vertices);
         }
-        let (usual, field_lists) = self.lists.split_at_mut(COURSES + 1);
+        let (usual, field_lists) = self.lists.split_at_mut(RADII + 1);
         let follows = !self.is_empty;
         // A local copy stays in registers. The compiler would reload a field after each store of text.
         let coordinates = self.coordinates.clone();
         text.write_list(vertices, follows, |v, out| coordinates.write(&v.state, v.t_ms, out));
         usual[SPEEDS].write_list(vertices, follows, |vertex, out| vertex.state.write_speed(out));
         usual[COURSES].write_list(vertices, follows, |vertex, out| vertex.state.write_course(out));
+        usual[LEG_SPEEDS]
+            .write_list(leg_speeds, self.has_legs, |&speed, out| out.fixed::<2>(speed, 2));
+        self.has_legs |= !leg_speeds.is_empty();
+        let extents: Vec<_> =
+            vertices.iter().map_while(|vertex| fields.extent_at(vertex)).collect();
+        usual[DRONE_COUNTS].write_list(&extents, follows, |it, out| it.write_drone_count(out));
+        usual[RADII].write_list(&extents, follows, |it, out| it.write_radius(out));
         for (index, list) in field_lists.iter_mut().enumerate() {
             fields.write_list(index, vertices, follows, list, Buffer::push_quoted);
         }
@@ -112,13 +131,22 @@ impl TrackEncoder for LineEncoder {
         &mut self.lists
     }
 
-    fn close(&mut self, text: &mut Buffer, restore: &mut Restore<'_>) -> Result<(), Error> {
+    fn close(
+        &mut self,
+        error_mm: Option<i64>,
+        text: &mut Buffer,
+        restore: &mut Restore<'_>,
+    ) -> Result<(), Error> {
         text.push(b"]");
         self.identity.open_properties(text);
         text.write(|out| {
             out.put(br#"","part":"#);
             out.unsigned(self.part.into());
             out.put(br#","simulated":true"#);
+            if let Some(error_mm) = error_mm {
+                out.put(br#","error_m":"#);
+                out.fixed::<3>(error_mm, 3);
+            }
         });
         for (index, (key, list)) in self.keys.iter().zip(&mut self.lists).enumerate() {
             if let Some(key) = key {
@@ -137,14 +165,14 @@ impl TrackEncoder for LineEncoder {
     fn write_single(
         &mut self,
         line: LineId<'_>,
-        seq: u64,
-        vertex: Vertex,
-        fields: &TrackFields,
+        piece: Piece<'_>,
         text: &mut Buffer,
     ) -> Result<(), Error> {
         self.framing.before_feature(text);
-        self.points.open(line.roster, line.drone, (seq, vertex.t_ms), &vertex.state, text)?;
-        self.points.write_fields(fields, vertex, text);
+        let vertex = piece.vertices[0];
+        let stamp = (piece.seq(&vertex), vertex.t_ms);
+        self.points.open(line.roster, line.drone, stamp, &vertex.state, text)?;
+        self.points.write_fields(piece.fields, vertex, text);
         self.points.close(text);
         self.framing.after_feature(text);
         Ok(())

@@ -169,6 +169,9 @@ impl PointWriter {
 
     /// Writes the fields of a track that has only this vertex.
     pub fn write_fields(&self, fields: &TrackFields, vertex: Vertex, text: &mut Buffer) {
+        if let Some(extent) = fields.extent_at(&vertex) {
+            write_extent(extent, text);
+        }
         for (index, (_, key)) in self.fields.iter().enumerate() {
             text.push(key.as_bytes());
             fields.write_list(index, &[vertex], false, text, Buffer::push_quoted);

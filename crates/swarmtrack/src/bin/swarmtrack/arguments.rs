@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, value_parser};
+use swarmtrack::Options;
 use swarmtrack_output::{Field, Format};
 
 const EXAMPLES: &str = "\
@@ -20,12 +21,14 @@ Examples:
   swarmtrack generate --lat 1.3521 --lon 103.8198 -o tracks.geojson
   swarmtrack generate --lat -33.86 --lon 151.21 --drones 200 --duration-s 600 --tolerance-m 2
   swarmtrack generate mission.yaml --seed 7 -o tracks.ndjson
+  swarmtrack generate mission.yaml --per flock --max-waypoints 20 -o waypoints.csv
   swarmtrack generate mission.yaml -o reports.csv --events key.json
   swarmtrack generate - --format ndjson --geometry points < mission.json";
 
 const CHECK_EXAMPLES: &str = "\
 Examples:
   swarmtrack check mission.yaml
+  swarmtrack check mission.yaml --format csv --max-waypoints 20 | jq .cost.bytes
   swarmtrack check --lat 1.3521 --lon 103.8198 | jq .mission > mission.json";
 
 const SERVE_EXAMPLES: &str = r#"Examples:
@@ -64,7 +67,7 @@ pub enum Command {
     Generate(Box<Generate>),
     /// Print the resolved mission, its warnings and its cost, without flying it
     #[command(after_help = CHECK_EXAMPLES, allow_negative_numbers = true, arg_required_else_help = true)]
-    Check(Source),
+    Check(Box<Check>),
     /// Fly a mission against the clock and push its reports to a platform
     #[command(after_help = crate::feed::EXAMPLES, allow_negative_numbers = true, arg_required_else_help = true)]
     Feed(Box<crate::feed::Arguments>),
@@ -102,6 +105,17 @@ pub struct Generate {
     #[arg(long, value_name = "KIND,…", requires = "events", help_heading = "Answer key")]
     pub kinds: Option<String>,
     /// Fly only this one of the mission's sectors, from 0 [default: all, in order]
+    #[arg(long, value_name = "I", help_heading = "Output")]
+    pub sector: Option<String>,
+}
+
+#[derive(Debug, Args)]
+pub struct Check {
+    #[command(flatten)]
+    pub source: Source,
+    #[command(flatten)]
+    pub options: OutputOptions,
+    /// Check only this one of the mission's sectors, from 0 [default: all]
     #[arg(long, value_name = "I", help_heading = "Output")]
     pub sector: Option<String>,
 }
@@ -152,6 +166,15 @@ pub struct OutputOptions {
     /// Thin each line to waypoints that stay this close to every position
     #[arg(long, value_name = "METERS")]
     tolerance_m: Option<String>,
+    /// Thin each line to at most this many waypoints, from 2; it wins over --tolerance-m
+    #[arg(long, value_name = "N")]
+    max_waypoints: Option<String>,
+    /// drone, or flock for one line or point at each flock's center [default: drone]
+    #[arg(long)]
+    per: Option<String>,
+    /// Write only these flocks; all of them still fly
+    #[arg(long, value_name = "NAME,…")]
+    flock: Vec<String>,
     /// datetimes (OGC), coordTimes (Leaflet) or kepler [default: datetimes]
     #[arg(long)]
     times: Option<String>,
@@ -219,6 +242,12 @@ impl Source {
 }
 
 impl OutputOptions {
+    /// Reads them. Without `--format`, the extension of `file` decides.
+    pub fn read(&self, file: Option<&Path>) -> Result<Options, swarmtrack::Error> {
+        let builder = Options::builder().format_for_path(file.unwrap_or(Path::new("")));
+        self.pairs().iter().fold(builder, |all, (name, value)| all.set(name, value)).build()
+    }
+
     /// The options that were given, by their names in a query.
     pub fn pairs(&self) -> Vec<(String, String)> {
         given([
@@ -226,6 +255,9 @@ impl OutputOptions {
             ("geometry", &self.geometry),
             ("window_s", &self.window_s),
             ("tolerance_m", &self.tolerance_m),
+            ("max_waypoints", &self.max_waypoints),
+            ("per", &self.per),
+            ("flock", &(!self.flock.is_empty()).then(|| self.flock.join(","))),
             ("times", &self.times),
             ("altitude", &self.altitude),
             ("decimals", &self.decimals),

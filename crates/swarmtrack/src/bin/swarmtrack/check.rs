@@ -2,12 +2,17 @@
 
 use std::io::{self, Write};
 
-use crate::arguments::Source;
+use crate::arguments::{Check, given};
 use crate::failure::Failure;
 
-pub fn run(source: &Source) -> Result<(), Failure> {
-    let report = source.load(&[])?.and_then(|mission| mission.check());
-    let report = report.map_err(|error| source.failure([error], &[]))?;
+pub fn run(Check { source, options, sector }: &Check) -> Result<(), Failure> {
+    let sector = given([("sector", sector)]);
+    let flags = [options.pairs(), sector.clone()].concat();
+    let report = match (source.load(&sector)?, options.read(None)) {
+        (Ok(mission), Ok(options)) => mission.check_with(&options).map_err(|error| vec![error]),
+        (mission, options) => Err(mission.err().into_iter().chain(options.err()).collect()),
+    };
+    let report = report.map_err(|errors| source.failure(errors, &flags))?;
     io::stdout()
         .write_all(report.to_json().as_bytes())
         .map_err(|error| Failure::writing("standard output", &error))

@@ -6,7 +6,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::sync::Once;
 
-use swarmtrack::{ErrorKind, EventFilter, Options};
+use swarmtrack::{ErrorKind, EventFilter};
 
 use crate::arguments::{Generate, Source, given, is_standard_stream};
 use crate::destination::Destination;
@@ -19,10 +19,10 @@ pub fn run(arguments: &Generate) -> Result<(), Failure> {
     let events = arguments.events.as_deref();
     let key = events.map(|path| Target::named("--events", Some(path), source)).transpose()?;
 
-    let (options, sector) = (arguments.options.pairs(), given([("sector", &arguments.sector)]));
-    let flags = [options.clone(), given([("kinds", &arguments.kinds)]), sector.clone()].concat();
-    let builder = Options::builder().format_for_path(tracks.file.unwrap_or(Path::new("")));
-    let options = options.iter().fold(builder, |all, (name, value)| all.set(name, value)).build();
+    let sector = given([("sector", &arguments.sector)]);
+    let flags =
+        [arguments.options.pairs(), given([("kinds", &arguments.kinds)]), sector.clone()].concat();
+    let options = arguments.options.read(tracks.file);
     let filter = arguments.kinds.as_deref().map_or(Ok(EventFilter::all()), EventFilter::parse);
     let (mission, options, filter) = match (source.load(&sector)?, options, filter) {
         (Ok(mission), Ok(options), Ok(filter)) => (mission, options, filter),
@@ -47,7 +47,10 @@ pub fn run(arguments: &Generate) -> Result<(), Failure> {
     // The first progress shows that the flocks found room, so a refused mission prints only errors.
     let first_progress = Once::new();
     let mut export = mission.export(&options).on_progress(|progress| {
-        first_progress.call_once(|| warn(mission.warnings()));
+        first_progress.call_once(|| {
+            warn(mission.warnings());
+            warn(mission.size_warning(&options).as_slice());
+        });
         bar.show(progress);
     });
     if let Some((key, key_out)) = key.as_ref().zip(key_out.as_mut()) {

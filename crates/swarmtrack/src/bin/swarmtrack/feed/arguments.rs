@@ -59,6 +59,9 @@ struct Reports {
     /// Send only these flocks
     #[arg(long, value_name = "NAME,…")]
     flock: Vec<String>,
+    /// It exists so that `flock` is refused with the reason
+    #[arg(long, hide = true)]
+    per: Option<String>,
     /// Leave out the mission's faults
     #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
     truth: Option<String>,
@@ -112,6 +115,7 @@ impl Arguments {
             ("template", &reports.template),
             ("clock", &reports.clock),
             ("flock", &joined(&reports.flock, ",")),
+            ("per", &reports.per),
             ("truth", &reports.truth),
             ("altitude", &reports.altitude),
             ("decimals", &reports.decimals),
