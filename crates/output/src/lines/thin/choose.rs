@@ -10,8 +10,8 @@ use super::leg::{Track, split_point};
 
 /// Each round halves the range that the least error may be in, so this finds it to within 1%.
 const SEARCH_ROUNDS: usize = 8;
-/// How often a waypoint is moved afterwards, and how many places are tried for it.
-const SHIFT_ROUNDS: usize = 4;
+/// How often a waypoint is moved afterwards, and how many places are spread out for it to try.
+const SHIFT_ROUNDS: usize = 6;
 const SHIFT_PLACES: usize = 32;
 
 /// Some of a track's samples.
@@ -68,6 +68,18 @@ pub(super) fn at_most(
     }
     let mut best = found.map_or(split, |indices| split_worst(track, &indices, count, enough_m));
     shift_worst_leg(track, required, &mut best);
+    // A waypoint is left over if splitting at the farthest sample made things worse. It may still
+    // help somewhere else on that leg.
+    let has_spare = best.indices.len() < count && best.error_m > enough_m;
+    let is_worst = |&[from, to]: &[usize; 2]| track.farthest(from, to).1 >= best.error_m;
+    if has_spare && let Some(leg) = best.indices.array_windows().position(is_worst) {
+        let mut trial = best.clone();
+        trial.indices.insert(leg + 1, best.indices[leg].midpoint(best.indices[leg + 1]));
+        shift_worst_leg(track, required, &mut trial);
+        if trial.error_m < best.error_m {
+            return trial;
+        }
+    }
     best
 }
 
@@ -87,7 +99,12 @@ fn shift_worst_leg(track: Track<'_>, required: &[usize], waypoints: &mut Waypoin
             .filter(|&end| required.binary_search(&indices[end]).is_err())
         {
             let (before, after) = (indices[end - 1], indices[end + 1]);
-            for place in (before + 1..after).step_by((after - before).div_ceil(SHIFT_PLACES)) {
+            let (now, stride) = (indices[end], (after - before).div_ceil(SHIFT_PLACES));
+            // Places all along, and places nearby that refine the last round's choice.
+            let nearby = (0..=stride.ilog2())
+                .flat_map(|power| [now.saturating_sub(1 << power), now + (1 << power)]);
+            let places = (before + 1..after).step_by(stride).chain(nearby);
+            for place in places.filter(|&place| before < place && place < after) {
                 if track.fits(before, place, limit_m) && track.fits(place, after, limit_m) {
                     let errors_m = [leg_m(before, place), leg_m(place, after)];
                     if errors_m[0].max(errors_m[1]) < limit_m {
