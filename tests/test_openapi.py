@@ -81,10 +81,14 @@ def variants(schema):
         return [variant for choice in schema["oneOf"] for variant in variants(choice)]
     if "allOf" not in schema:
         return [schema]
-    merged = [{"type": "object", "properties": {}, "required": []}]
+    merged = [{"properties": {}, "required": []}]
     for part in schema["allOf"]:
         merged = [
-            one | {"properties": one["properties"] | two["properties"], "required": one["required"] + two["required"]}
+            {
+                "type": "object",
+                "properties": one["properties"] | two.get("properties", {}),
+                "required": one["required"] + two.get("required", []),
+            }
             for one in merged
             for two in variants(part)
         ]
@@ -96,8 +100,8 @@ def closed(schema):
     if "allOf" in schema:
         schema = {"oneOf": variants(schema)}
     schema = dict(schema)
-    if "oneOf" in schema:
-        schema["oneOf"] = [closed(choice) for choice in schema["oneOf"]]
+    for union in {"oneOf", "anyOf"} & schema.keys():
+        schema[union] = [closed(choice) for choice in schema[union]]
     if "items" in schema:
         schema["items"] = closed(schema["items"])
     if "properties" in schema:
@@ -110,10 +114,14 @@ def closed(schema):
 COMPONENTS = {"schemas": {name: closed(schema) for name, schema in SCHEMAS.items()}}
 
 
-def validate(value, schema):
+def validator(schema):
     if isinstance(schema, str):
         schema = {"$ref": f"#/components/schemas/{schema}"}
-    Draft202012Validator(closed(schema) | {"components": COMPONENTS}).validate(value)
+    return Draft202012Validator(closed(schema) | {"components": COMPONENTS})
+
+
+def validate(value, schema):
+    validator(schema).validate(value)
     return value
 
 
@@ -146,6 +154,21 @@ def test_a_member_that_is_not_described_fails():
     for wrong in [{"color": "red"}, {"waypoint": 1}, {"kind": "waypoint_reached"}, {"type": "ack"}]:
         with pytest.raises(ValidationError):
             validate(event | wrong, "ServerMessage")
+
+
+@pytest.mark.parametrize("kind", SCHEMAS["FaultKind"]["enum"])
+def test_the_schema_and_the_reader_agree_on_the_fields_of_a_fault(server, kind):
+    values = {"area": disk(0, 0, 20), "backlog": "none", "field": "time", "name": "f", "select": {"flock": "swarm"}}
+    (valid, *_) = [fault for fault in MISSION["faults"] if fault["kind"] == kind]
+    valid = {name: value for name, value in valid.items() if name not in {"select", "from_s"}}
+    names = {name for variant in variants(SCHEMAS["Fault"]) for name in variant["properties"]} - valid.keys()
+    faults = [valid | {name: values.get(name, 1)} for name in names]
+    # These two need either of two fields, which the schema leaves to the reader.
+    if kind not in {"noise", "delay"}:
+        faults += [{name: value for name, value in valid.items() if name != left_out} for left_out in valid]
+    for fault in faults:
+        is_read = server.call("POST", "/v1/check", {"lat": 1, "lon": 2, "faults": [fault]}).status == 200
+        assert validator("Fault").is_valid(fault) == is_read, fault
 
 
 @pytest.mark.parametrize("file", sorted((ROOT / "config/missions").iterdir()), ids=lambda file: file.name)

@@ -56,7 +56,7 @@ export async function fitsInMemory(): Promise<boolean> {
   const query = { per: "flock", max_waypoints: 20 } as const;
   const { data, error } = await client.POST("/v1/check", { params: { query }, body: traffic });
   if (error) throw new Error(error.errors.map(({ path, message }) => `${path}: ${message}`).join());
-  return (data.cost.bytes ?? Infinity) < 100e6;
+  return data.cost.bytes < 100e6;
 }
 
 export async function waypoints(): Promise<GeoJSON.FeatureCollection | undefined> {

@@ -2,6 +2,8 @@
 
 mod events;
 mod geojson;
+mod geojson_input;
+mod mission;
 mod parameters;
 mod responses;
 mod scene;
@@ -36,7 +38,8 @@ use crate::routes;
     tags((name = "tracks", description = "Fly or check a mission"), (name = "service", description = "The server itself")),
     paths(routes::tracks::from_body, routes::tracks::from_query, routes::events::answer_key, routes::check::check, routes::health::alive, routes::health::ready,
         routes::about::info, routes::about::metrics, routes::docs::spec),
-    components(schemas(Problem, tracks::FeatureCollection, tracks::Properties, tracks::RemoteIdFlights))
+    components(schemas(Problem, tracks::FeatureCollection, tracks::Properties, tracks::RemoteIdFlights,
+        geojson_input::FeatureCollectionInput))
 )]
 struct Api;
 
@@ -51,7 +54,9 @@ pub fn openapi_json_under(base_path: &BasePath) -> String {
     // The derive makes an empty one from the manifest's authors.
     api.info.contact = None;
     api.servers = (!base_path.is_empty()).then(|| vec![Server::new(base_path.to_string())]);
-    tracks::describe_fields(api.components.get_or_insert_default());
+    let components = api.components.get_or_insert_default();
+    tracks::describe_fields(components);
+    mission::narrow(components);
     security::describe(&mut api);
     api.to_pretty_json().expect("plain data with text for keys always serializes") + "\n"
 }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use swarmtrack_mission::{Mission, OVERRIDES};
 use swarmtrack_model::Sector;
-use swarmtrack_output::{Altitude, Field, Format, Geometry, Options, Times};
+use swarmtrack_output::{Altitude, Field, Format, Geometry, Options, Per, Times};
 use swarmtrack_run::OPTIONS;
 use utoipa::openapi::path::{Parameter, ParameterBuilder, ParameterIn};
 use utoipa::openapi::schema::{ObjectBuilder, Schema, Type};
@@ -51,7 +51,6 @@ impl IntoParams for OutputParameters {
 /// and an option that has no effect on the chosen format is refused.
 pub fn output_option(name: &str) -> Parameter {
     let plain = |kind| ObjectBuilder::new().schema_type(kind);
-    let decimals = f64::from(*Options::DECIMALS.start())..=f64::from(*Options::DECIMALS.end());
     let fields: Vec<&str> = Field::KEYWORDS.iter().map(|(word, _)| *word).collect();
     let about_fields = format!(
         "Only for GeoJSON and CSV: more values for each position, between commas: `{}`.",
@@ -82,7 +81,7 @@ pub fn output_option(name: &str) -> Parameter {
             "Only for lines and CSV: thins tracks to waypoints that stay this close to every sample, in 3D and in time.",
         ),
         "max_waypoints" => (
-            plain(Type::Integer).minimum(Some(2)),
+            whole(Options::MAX_WAYPOINTS),
             "Only for lines and CSV: thins each line to at most this many waypoints. It wins over `tolerance_m`.",
         ),
         "times" => (
@@ -94,7 +93,7 @@ pub fn output_option(name: &str) -> Parameter {
             "What heights are measured from. `ellipsoid` by default. CZML, KML and Remote ID each have their own.",
         ),
         "decimals" => (
-            within(Type::Integer, decimals),
+            whole(Options::DECIMALS),
             "Of longitude and latitude; heights get five fewer. 7 by default.",
         ),
         "fields" => (list_of(&fields), about_fields.as_str()),
@@ -109,7 +108,7 @@ pub fn output_option(name: &str) -> Parameter {
 }
 
 pub fn per() -> ObjectBuilder {
-    keywords(&[("drone", ()), ("flock", ())])
+    keywords(Per::KEYWORDS)
 }
 
 pub struct SectorParameter;
@@ -141,6 +140,10 @@ pub fn keywords<T>(choices: &[(&str, T)]) -> ObjectBuilder {
 pub fn list_of(words: &[&str]) -> ObjectBuilder {
     let word = words.join("|");
     ObjectBuilder::new().schema_type(Type::String).pattern(Some(format!("^({word})(,({word}))*$")))
+}
+
+fn whole<T: Copy + Into<f64>>(range: RangeInclusive<T>) -> ObjectBuilder {
+    within(Type::Integer, (*range.start()).into()..=(*range.end()).into())
 }
 
 pub fn within(kind: Type, range: RangeInclusive<f64>) -> ObjectBuilder {
