@@ -100,8 +100,10 @@ fn every_example_mission_flies_without_a_warning() {
         .collect();
     assert!(!examples.is_empty());
     for example in examples {
-        let tracks =
-            json(&succeeded(output_of(swarmtrack("generate --truth true").arg(&example), "")));
+        // Two minutes of its 44,000 drones would be hundreds of megabytes.
+        let shortened = if example.ends_with("singapore.yaml") { " --duration-s 2" } else { "" };
+        let mut generate = swarmtrack(&format!("generate --truth true{shortened}"));
+        let tracks = json(&succeeded(output_of(generate.arg(&example), "")));
         let (mission, summary) = (&tracks["mission"], &tracks["summary"]);
         assert!(
             summary["position_count"].as_u64() > summary["drone_count"].as_u64(),

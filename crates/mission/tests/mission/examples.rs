@@ -19,6 +19,14 @@ fn every_example_mission_is_read_without_a_warning() {
 }
 
 #[test]
+fn singapore_has_ten_thousand_flocks_that_keep_to_themselves() {
+    let plan = read(fs::read(in_repository("config/missions/singapore.yaml")).unwrap()).unwrap();
+    let flocks = &plan.scenario.flocks;
+    assert_eq!(flocks.iter().map(|it| it.copies).sum::<u32>(), 10_000);
+    assert!(flocks.iter().all(|it| it.flocks_with == swarmtrack_model::FlocksWith::OwnFlock));
+}
+
+#[test]
 fn the_missions_that_open_the_manuals_pages_are_read_without_a_warning() {
     for page in ["docs/reference/commands.md", "docs/reference/things.md"] {
         let text = fs::read_to_string(in_repository(page)).unwrap();

@@ -51,6 +51,8 @@ fn examples() -> Vec<Json> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let files = fs::read_dir(root.join("config/missions")).unwrap().map(|it| it.unwrap().path());
     let mut files: Vec<_> = files.collect();
+    // It has too many entries to be made small.
+    files.retain(|file| !file.ends_with("singapore.yaml"));
     files.sort();
     // It has the most to go wrong.
     files.extend(vec![root.join("tests/compatibility/mission.yaml"); 10]);
