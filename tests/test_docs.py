@@ -6,6 +6,7 @@ import math
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import time
@@ -140,6 +141,7 @@ def tutorial(tmp_path_factory):
     environment["PATH"] = os.pathsep.join([str(programs), str(Path(sys.executable).parent), os.environ["PATH"]])
     environment["no_proxy"] = "127.0.0.1"
 
+    shutil.copy(ROOT / "config/missions/singapore.yaml", folder)
     text, address, printed = read(ROOT / "docs/tutorial.md"), None, {}
     with ExitStack() as stack:
         for block in CODE_BLOCK.finditer(text):
@@ -186,6 +188,19 @@ def test_the_tutorials_flock_ends_at_its_last_waypoint(tutorial):
         assert math.dist((*east_and_north_m(row["lon"], row["lat"]), float(row["alt_m"])), (400, 300, 100)) < 40
 
 
+def test_the_tutorials_waypoints_are_at_most_20_for_each_drone(tutorial):
+    rows = list(csv.DictReader(read(tutorial[0] / "waypoints.csv").splitlines()))
+    counts = Counter(row["drone"] for row in rows)
+    assert len(counts) == 10 and all(3 <= count <= 20 for count in counts.values())
+    assert float(rows[1]["leg_speed_mps"]) > 0
+
+
+def test_the_tutorials_singapore_has_10000_flocks(tutorial):
+    lines = saved_json(tutorial, "flocks.geojson")
+    assert len({feature["id"] for feature in lines["features"]}) == 10_000
+    assert round(lines["summary"]["drone_count"], -3) == 44_000
+
+
 def test_only_the_tutorials_stray_enters_the_stadium(tutorial):
     assert json.loads(output_of(tutorial, "swarmtrack check"))["warnings"] == []
     events = [(it["kind"], it["drones"], round(it["t_s"])) for it in saved_json(tutorial, "key.json")["events"]]
@@ -193,7 +208,8 @@ def test_only_the_tutorials_stray_enters_the_stadium(tutorial):
 
 
 def test_the_tutorials_simulation_is_read_and_commanded(tutorial):
-    assert len(json.loads(output_of(tutorial, "/positions"))["features"]) == 10
+    size = len(json.loads(output_of(tutorial, "/positions"))["features"])
+    assert 3 <= size <= 9
     answer = json.loads(output_of(tutorial, "/commands"))
-    assert (answer["type"], answer["drone_count"]) == ("ack", 10)
-    assert output_of(tutorial, "watch.py").count(" stray-1 [103.8") == 3
+    assert (answer["type"], answer["drone_count"]) == ("ack", size)
+    assert output_of(tutorial, "watch.py").count(" survey-1-1 [10") == 3
