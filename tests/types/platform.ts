@@ -59,6 +59,8 @@ export async function fitsInMemory(): Promise<boolean> {
   return data.cost.bytes < 100e6;
 }
 
+export const withSize = (cost: Schemas["Cost"]): Schemas["Report"]["cost"] => ({ ...cost, bytes: 1 });
+
 export async function waypoints(): Promise<GeoJSON.FeatureCollection | undefined> {
   const { data } = await client.POST("/v1/tracks", {
     params: { query: { flock: "couriers", tolerance_m: 5 } },

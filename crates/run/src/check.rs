@@ -88,7 +88,8 @@ pub struct CheckReport<'a> {
     mission: &'a Mission,
     /// What was accepted, but may not be what was meant.
     warnings: &'a [String],
-    /// How much work it is.
+    // A doc comment here would add a bare `object` to the schema, which generators take for one
+    // with no members.
     #[schema(inline)]
     cost: CostWithBytes,
     /// Only for a mission with several: where each lies.
