@@ -7,6 +7,7 @@ use std::time::Instant;
 use metrics::counter;
 use swarmtrack_geodesy::LocalFrame;
 use swarmtrack_output::{Per, SocketContext};
+use tokio::runtime::Handle;
 use tokio::sync::{OnceCell, Semaphore};
 use tokio::task::spawn_blocking;
 
@@ -20,11 +21,17 @@ use crate::{PublishedFrame, View, telemetry};
 /// most one.
 const SMALL_BYTES: usize = 128 * 1024;
 
+/// How many large frames may wait for their turn on threads of their own. The next one then starts
+/// as soon as one is done, however busy the async runtime is with sending those before it.
+const QUEUED_FRAMES: usize = 64;
+
 /// Bounds the threads and the memory that all simulations use to encode large frames.
 #[derive(Debug)]
 pub(crate) struct EncoderPool {
     /// A permit for each large frame that may be being encoded.
-    threads: Arc<Semaphore>,
+    threads: Semaphore,
+    /// A permit for each large frame that is being encoded or waits on a thread.
+    queue: Arc<Semaphore>,
     /// A permit for each KiB of large frames that readers may hold. Past it, encoding waits, at
     /// worst until a stalled reader is cut off, and the wait shows as lag.
     memory: Arc<Semaphore>,
@@ -34,8 +41,10 @@ pub(crate) struct EncoderPool {
 impl EncoderPool {
     pub fn new(memory_bytes: usize) -> Self {
         let memory_kib = u32::try_from(memory_bytes / 1024).unwrap_or(u32::MAX);
+        let threads = available_parallelism().map_or(1, usize::from);
         Self {
-            threads: Semaphore::new(available_parallelism().map_or(1, usize::from)).into(),
+            threads: Semaphore::new(threads),
+            queue: Semaphore::new(threads + QUEUED_FRAMES).into(),
             memory: Semaphore::new(memory_kib as usize).into(),
             memory_kib,
         }
@@ -170,14 +179,14 @@ impl Channel {
             Per::Drone => None,
             Per::Flock => Some(published.flocks().points(&self.view)),
         };
-        let EncoderPool { threads, memory, memory_kib } = &*self.pool;
+        let EncoderPool { queue, memory, memory_kib, .. } = &*self.pool;
         let kib = u32::try_from(bytes / 1024).unwrap_or(u32::MAX).min(*memory_kib);
         let share = memory.clone().acquire_many_owned(kib).await.ok();
-        let thread = threads.clone().acquire_owned().await;
+        let place = queue.clone().acquire_owned().await;
         let channel = self.clone();
         let write = move || {
-            // Released here, so that the next frame does not wait for this reader's task to wake.
-            let _thread = thread;
+            let _place = place;
+            let _turn = Handle::current().block_on(channel.pool.threads.acquire());
             channel.write(&selection, points, asked)
         };
         Ok(spawn_blocking(write).await??.charged_to(share))
