@@ -192,7 +192,10 @@ impl Navigation {
             }
             if step.arrives {
                 arrived.push(id);
-                finished.extend((!group.stops(profile)).then(|| (slot, group.at_end, group.end())));
+                finished.extend(
+                    (!group.stops(profile))
+                        .then(|| (slot, group.at_end, group.hold_place(id.number))),
+                );
             }
             fleet.states[slot.batch()].accel.set(slot.lane(), step.accel);
         }

@@ -19,6 +19,18 @@ pub(crate) const PATTERN_RESPONSE_S: f64 = 0.4;
 /// Meters per second back toward the track, for each meter off it.
 const RETURN_PER_S: f64 = 0.6;
 
+/// A drone that is held up for this long, within this distance of a corner, cuts the corner. At a
+/// hairpin a whole file could otherwise crowd around the one point that each has to pass.
+const HELD_UP_S: f32 = 5.0;
+const CORNER_CUT_M: f64 = 15.0;
+
+/// Wings in one file and at one height hold each other up once the first has to circle. So a wing that
+/// is held up, or holds at the end, takes one of these heights above its track, by its number.
+const WING_LEVELS_M: [f64; 7] = [0.0, 30.0, -30.0, 10.0, -20.0, 20.0, -10.0];
+
+/// It returns to its track once it has made progress for this long.
+const LEVEL_KEPT_S: f32 = 20.0;
+
 /// One flock on its track.
 #[derive(Clone, Debug)]
 pub(crate) struct PatternGroup {
@@ -40,12 +52,14 @@ pub(crate) struct PatternSlot {
     /// The length of the laps that it has flown.
     laps_m: f64,
     timer: ProgressTimer,
+    /// How much longer it stays at its own level.
+    level_kept_s: f32,
 }
 
 impl PatternSlot {
     pub fn new(segment: usize, short_m: f64) -> Self {
-        let (has_started, has_arrived, laps_m, timer) = Default::default();
-        Self { segment, short_m, has_started, has_arrived, laps_m, timer }
+        let (has_started, has_arrived, laps_m, timer, level_kept_s) = Default::default();
+        Self { segment, short_m, has_started, has_arrived, laps_m, timer, level_kept_s }
     }
 }
 
@@ -58,9 +72,9 @@ pub(super) struct PatternStep {
 }
 
 impl PatternGroup {
-    /// The last point of an open track.
-    pub fn end(&self) -> DVec3 {
-        self.track.locate(self.track.length_m).1.position
+    /// Where the wing with this number circles at the end of an open track.
+    pub fn hold_place(&self, number: u32) -> DVec3 {
+        self.track.locate(self.track.length_m).1.position + DVec3::Z * level_m(number)
     }
 
     /// Whether its drones stop on the track at its end. A wing has to leave it, to circle.
@@ -86,8 +100,9 @@ impl PatternGroup {
             pass(Waypoints { first: 0, count: track.at_start });
         }
         let mut along_m = track.segments[slot.segment].progress_m(body.position);
+        let cut_m = if slot.timer.idle_s > HELD_UP_S { CORNER_CUT_M } else { 0.0 };
         for _ in 0..track.segments.len() {
-            if along_m < track.segments[slot.segment].length_m
+            if along_m + cut_m < track.segments[slot.segment].length_m
                 || (!track.is_closed && slot.segment + 1 == track.segments.len())
             {
                 break;
@@ -124,12 +139,15 @@ impl PatternGroup {
 
         if let Some(wing) = profile.airframe.wing {
             desired_mps = desired_mps.max(wing.min_speed_mps);
+            let is_held_up = slot.timer.idle_s > 0.5 * HELD_UP_S;
+            slot.level_kept_s =
+                if is_held_up { LEVEL_KEPT_S } else { slot.level_kept_s - params.dt };
         }
+        let wanted_m =
+            spot.position.z + if slot.level_kept_s > 0.0 { level_m(number) } else { 0.0 };
         // A track may lie on the floor or the ceiling. The guard lets a drone stay there, but not return.
         let (limits, up_m) = (params.limits.for_drone(profile.ignores), body.position.z);
-        let inside_m = spot
-            .position
-            .z
+        let inside_m = wanted_m
             .min(up_m.max(limits.ceiling_m - INSIDE_M))
             .max(up_m.min(limits.floor_m + INSIDE_M));
         let off_track =
@@ -147,6 +165,10 @@ impl PatternGroup {
         let accel = accel.with_z(leveled_off_mps2(accel.z, body, profile, &limits));
         PatternStep { accel: accel.as_vec3(), passed, has_stalled, arrives }
     }
+}
+
+fn level_m(number: u32) -> f64 {
+    WING_LEVELS_M[(number as usize - 1) % WING_LEVELS_M.len()]
 }
 
 /// Cuts a climb or descent near the ceiling or the floor. The guard brakes along a straight line, and

@@ -101,12 +101,19 @@ impl Stalls {
 /// Blames whatever is right next to the drones, and other drones before walls.
 fn cause(slots: &[Slot], fleet: &Fleet, zones: &Zones, params: &Params) -> StallCause {
     let (mut batches, mut is_at_wall) = (Vec::new(), false);
+    let loiter_radii_m = fleet.profiles.tunings().iter().map(|tuning| tuning.loiter_radius_m);
+    let greatest_loiter_m = loiter_radii_m.fold(0.0, f32::max);
     for &slot in slots {
         let (position, tuning) = (fleet.position(slot), fleet.tuning(slot));
         let reach_m = 1.5 * tuning.miss_m + 2.0 * tuning.loiter_radius_m + 3.0;
-        fleet.index.batches_near(Bounds::EMPTY.with(position.as_vec3()), reach_m, &mut batches);
+        // A wing is in the way wherever it may circle.
+        let search_m = reach_m + 2.0 * greatest_loiter_m;
+        fleet.index.batches_near(Bounds::EMPTY.with(position.as_vec3()), search_m, &mut batches);
         let mut others = batches.iter().flat_map(|&at| fleet.slots_of_batch(at as usize));
-        let is_near = |other| fleet.position(other).distance(position) < f64::from(reach_m);
+        let is_near = |other| {
+            let circle_m = 2.0 * fleet.tuning(other).loiter_radius_m;
+            fleet.position(other).distance(position) < f64::from(reach_m + circle_m)
+        };
         if others.any(|other| slots.binary_search(&other).is_err() && is_near(other)) {
             return StallCause::Traffic;
         }

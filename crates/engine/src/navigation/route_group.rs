@@ -28,6 +28,10 @@ use crate::zones::Zones;
 /// A group that is near its waypoint and gets no nearer for this long has come as close as it can.
 const PATIENCE_S: f64 = 6.0;
 
+/// A group of multirotors that gets no nearer for this long stops keeping to its leg. The leg may lead
+/// right through what holds it up, such as an effector.
+const HELD_UP_S: f32 = 4.0;
+
 /// A group turns at no more waypoints than this before it has flown past the first of them.
 const MOST_UNPASSED: usize = 256;
 
@@ -75,6 +79,8 @@ pub(super) struct RouteGroup {
     next: usize,
     /// Where that leg starts. None stands for wherever the group is now.
     leg_start: Option<DVec3>,
+    /// Something has held it up on this leg, so it heads straight for the waypoint from wherever it is.
+    has_left_leg: bool,
     /// The speed to slow down to by the end of the leg, once that has been worked out.
     exit_mps: Option<f64>,
     /// It turns before a waypoint, so these are the ones that it has yet to fly past.
@@ -207,7 +213,11 @@ impl RouteGroup {
             {
                 break;
             }
-            let radius_m = spread_m + hold_point.map_or(0.0, |other| other.radius_m);
+            let radius_m = if aggregate.has_wings() {
+                spread_m.max(left_m(self) + 1.5 * aggregate.footprint.radius_m + 1.0)
+            } else {
+                spread_m + hold_point.map_or(0.0, |other| other.radius_m)
+            };
             let visit = Visit { waypoint: self.next, place, radius_m };
             self.timer = ProgressTimer::default();
             let Some(next) = route.after(self.next) else {
@@ -217,6 +227,7 @@ impl RouteGroup {
             self.unpassed.push_back(visit);
             (self.next, self.leg_start, self.exit_mps, self.planned) =
                 (next, Some(place), None, None);
+            self.has_left_leg = false;
         }
         let is_behind = |visit: &mut Visit| {
             progress.arrival.is_some() || (visit.place - center).dot(aggregate.velocity()) <= 0.0
@@ -246,9 +257,12 @@ impl RouteGroup {
             goal.distance(lead_point(aggregate))
         };
         if aggregate.has_wings() {
-            // Wings cannot creep up on it, so after two more circles they take what they got.
+            // Wings cannot creep up on it, so after one more circle they take what they got. Where
+            // others hold already, circling beside them is as near as they should get.
             let lap_s = std::f64::consts::TAU * wings::turn_radius_m(aggregate) / cruise_mps;
-            let has_tried = idle_s > 2.0 * lap_s && left_m < 0.75 * spread_m;
+            let patience_s = if self.stack_level.is_some() { PATIENCE_S } else { lap_s.min(40.0) };
+            let circling_m = 1.5 * wings::orbit_m(aggregate) + aggregate.footprint.radius_m;
+            let has_tried = idle_s > patience_s && left_m < circling_m;
             let turn_m = if is_last { 12.0 } else { wings::lookahead_m(aggregate) };
             // A wing that has not made the height yet has to circle for it.
             let is_level = (goal.z - center.z).abs() < 12.0 + 0.2 * turn_m;
@@ -283,7 +297,9 @@ impl RouteGroup {
         let velocity = *self.velocity.get_or_insert(aggregate.velocity());
         let (onward, stays) = (self.onward(aggregate), is_holding || self.is_cut_off());
         // Near walls only the planned path is known to be clear, and not the leg.
-        if stays || self.planned.as_ref().is_some_and(|planned| !planned.is_open) {
+        let is_near_walls = self.planned.as_ref().is_some_and(|planned| !planned.is_open);
+        self.has_left_leg |= self.timer.idle_s > HELD_UP_S && !aggregate.has_wings();
+        if stays || is_near_walls || self.has_left_leg {
             self.leg_start = None;
         }
         let leg = (*self.leg_start.get_or_insert(center), goal);
@@ -335,6 +351,9 @@ impl RouteGroup {
 
         // A group that gives way lets itself be pushed apart, so nobody is called back.
         let slack = if self.traffic.is_yielding() { 10.0 } else { 1.0 };
+        // In a flock the drones' drifts cancel out. A few drones' would take them off their line.
+        let company = (0.2 + 0.1 * aggregate.count as f32).min(1.0);
+        let pace = (velocity.length() / aggregate.cruise_mps.max(0.01)).min(1.0);
         Setpoint {
             east_mps: velocity.x,
             north_mps: velocity.y,
@@ -347,7 +366,7 @@ impl RouteGroup {
                 .stack_level
                 .map_or(1.3 * aggregate.footprint.half_height_m + 3.0, |level| level.half_height_m)
                 as f32,
-            wander_gain: 0.5 + 1.1 * (velocity.length() / aggregate.cruise_mps.max(0.01)).min(1.0),
+            wander_gain: company * (0.5 + 1.1 * pace),
         }
     }
 

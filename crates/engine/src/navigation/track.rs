@@ -17,7 +17,7 @@ const CRAWL_MPS: f64 = 0.5;
 
 /// A path that climbs or descends keeps this far inside the floor and the ceiling, and any path keeps
 /// this far inside the edge. The guard would stop a drone short of a waypoint that is any nearer.
-pub(super) const INSIDE_M: f64 = 0.7;
+pub(super) const INSIDE_M: f64 = 1.0;
 
 /// Waypoints that follow each other in a path and lie on one spot. On a loop they may wrap around.
 #[derive(Clone, Copy, Debug, Default)]

@@ -126,14 +126,17 @@ impl<'a> Avoidance<'a> {
                     let (gap, closing) = lanes.relative(batches, neighbor);
                     let mut more = lanes.push(gap, closing);
                     if let Some(own) = files.map(|files| part.of_whole(files)) {
-                        // On a curved track, its own file only seems to be in a drone's way. And one
-                        // that ignores other drones is there to stage a near miss.
+                        // On a curved track, its own file only seems to be in a drone's way, unless
+                        // it comes back out of a hairpin. And a drone that ignores others is there
+                        // to stage a near miss.
                         let other = self.files[neighbor.slot.batch()][neighbor.slot.lane()];
                         let is_in_file = !own.simd_eq(0);
                         let is_ignored = if other == IGNORES_DRONES {
                             is_in_file
                         } else {
-                            is_in_file & own.simd_eq(other)
+                            let own_m2ps2 = lanes.velocity.length_squared();
+                            let is_oncoming = closing.dot(lanes.velocity).simd_lt(own_m2ps2 * -1.6);
+                            is_in_file & own.simd_eq(other) & !is_oncoming
                         };
                         more = more.only(!is_ignored);
                     }

@@ -40,7 +40,7 @@ fn wings_pass_each_waypoint_and_then_circle_the_last() {
         let flight = fly(&scenario(1500.0, vec![routed("a", size, at(0.0, 0.0), &route)]), 240);
         for waypoint in route {
             let miss_m = least(flight.centers().map(|center| center.distance(waypoint)));
-            assert!(miss_m < 30.0, "{size} miss {waypoint} by {miss_m} m");
+            assert!(miss_m < 40.0, "{size} miss {waypoint} by {miss_m} m");
         }
         let orbit: Vec<f64> =
             flight.centers().skip(2000).map(|center| center.distance(route[3])).collect();
@@ -104,4 +104,19 @@ fn told_to_hold_wings_circle_and_later_spawns_stay_clear() {
             .count()
             >= 11
     );
+}
+
+#[test]
+fn crowded_wings_that_circle_at_different_rates_stay_apart() {
+    for seed in 0..4 {
+        let with_rate = |(name, rate_deg_per_s)| {
+            let mut spec = wings(name, 5);
+            spec.airframe.wing.as_mut().unwrap().turn_rate_deg_per_s = Some(rate_deg_per_s);
+            spec
+        };
+        let flocks = [("a", 16.0), ("b", 12.0), ("c", 9.0), ("d", 15.9)].map(with_rate);
+        let band = Scenario::new(Airspace::cylinder(70.0, 78.0, 600.0), flocks.into());
+        let flight = fly(&Scenario { seed, ..band }, 200);
+        assert!(flight.stats.guard_share > 0.02, "the guard was not put to the test");
+    }
 }

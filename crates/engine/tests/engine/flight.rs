@@ -1,8 +1,10 @@
 //! Flies a scenario under the checker, and measures the result.
 
+use std::collections::BTreeMap;
+
 use glam::DVec3;
 use swarmtrack_engine::{Stats, Watch, World};
-use swarmtrack_model::{FlightEvent, Sample, Scenario};
+use swarmtrack_model::{DroneId, FlightEvent, FlightEventKind, Sample, Scenario};
 
 use crate::checker::{Checker, LOOKS, position, velocity};
 
@@ -61,6 +63,21 @@ pub fn mean(vectors: &[DVec3]) -> DVec3 {
 impl Flight {
     pub fn last(&self) -> &Sample {
         self.samples.last().unwrap()
+    }
+
+    /// The tick at which each drone arrived.
+    pub fn arrivals(&self) -> BTreeMap<DroneId, u64> {
+        let events = self.events.iter().filter(|event| event.kind == FlightEventKind::Arrived);
+        events.flat_map(|event| event.drones.iter().map(|&drone| (drone, event.tick))).collect()
+    }
+
+    /// The numbers in the `waypoint_reached` events.
+    pub fn waypoints(&self) -> Vec<usize> {
+        let number = |event: &FlightEvent| match event.kind {
+            FlightEventKind::WaypointReached { waypoint } => Some(waypoint),
+            _ => None,
+        };
+        self.events.iter().filter_map(number).collect()
     }
 
     /// The mean position at each tick with anybody in the air.

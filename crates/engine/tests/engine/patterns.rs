@@ -106,8 +106,8 @@ fn a_path_passes_each_point_in_order_and_obeys_at_end() {
         });
         let passed: Vec<usize> = passed.collect();
         assert_eq!(
-            (&passed[..5], passed.len() > 5, flight.last().drones.len()),
-            (&[0, 1, 3, 4, 5][..], at_end == AtEnd::Loop, left)
+            (&passed[..6], passed.len() > 6, flight.last().drones.len()),
+            (&[0, 1, 2, 3, 4, 5][..], at_end == AtEnd::Loop, left)
         );
     }
 }
@@ -166,4 +166,33 @@ fn a_flock_makes_way_for_an_intruder_that_then_leaves_the_airspace() {
     assert!(flight.samples.iter().all(|sample| sample.north_m[0].abs() < 0.01));
     assert!(positions(flight.last())[0].distance(DVec3::new(700.0, 0.0, 200.0)) < 1.0);
     assert!(flight.stats.closest_m > Some(3.0), "{:?}", flight.stats);
+}
+
+#[test]
+fn a_path_may_touch_the_floor_and_the_ceiling_and_repeat_a_waypoint() {
+    for up_m in [30.0, 120.0] {
+        let edge = |east_m, north_m| DVec3::new(east_m, north_m, up_m);
+        let slanted = vec![edge(300.0, 0.0), edge(300.0, 0.0), edge(300.0, 300.0), at(0.0, 300.0)];
+        let upright = vec![edge(0.0, 0.0), at(0.0, 0.0), edge(0.0, 0.0), edge(100.0, 0.0)];
+        for points in [slanted, upright] {
+            let pattern = Some(Pattern::Path(points));
+            let spec = FlockSpec { pattern, start: Start::At(at(0.0, 0.0)), ..flock("a", 1) };
+            let flight = fly(&scenario(1000.0, vec![spec]), 100);
+            assert_eq!((flight.waypoints(), flight.arrivals().len()), (vec![0, 1, 2, 3], 1));
+        }
+    }
+}
+
+#[test]
+fn a_steep_loop_starts_within_the_climb_limit() {
+    let points = vec![DVec3::new(35.0, -56.0, 41.0), DVec3::new(34.0, -108.0, 113.0)];
+    let spec = FlockSpec {
+        start: Start::At(DVec3::new(0.0, 0.0, 97.0)),
+        pattern: Some(Pattern::Path(points)),
+        at_end: AtEnd::Loop,
+        ..flock("a", 12)
+    };
+    for sample in &fly(&scenario(1000.0, vec![spec]), 2).samples {
+        assert!(velocities(sample).iter().all(|velocity| velocity.z.abs() <= 4.0 + 1e-4));
+    }
 }

@@ -1,7 +1,7 @@
 # A mission whose answer key has every kind of event, and every optional field.
 origin: {lat: 1.3521, lon: 103.8198}
 start_time: 2027-01-01T00:00:00Z
-duration_s: 60
+duration_s: 90
 airspace: {radius_m: 1000}
 proximity: [{name: close, distance_m: 12}]
 flocks:
@@ -11,6 +11,9 @@ flocks:
   - {name: stray, size: 1, ignores: [airspace], start: {east_m: 1050, north_m: 0}, route: [{east_m: 800, north_m: 0}]}
   - {name: left, size: 1, start: {east_m: 0, north_m: -500}, speed_mps: 0, ignores: [drones]}
   - {name: right, size: 1, start: {east_m: 8, north_m: -500}, speed_mps: 0, ignores: [drones]}
+  - {name: caught, size: 1, start: {east_m: -500, north_m: -500}, route: [{east_m: 300, north_m: -800}]}
+effectors:
+  - {kind: attract, at: {east_m: -500, north_m: -500}, strength: 10, select: {flock: caught}}
 zones:
   - {name: yard, kind: watch, area: {center: {east_m: -100, north_m: 0}, radius_m: 40}}
 modifier_pads:
