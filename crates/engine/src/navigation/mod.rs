@@ -174,6 +174,10 @@ impl Navigation {
 
     /// Stores the acceleration of each drone on a pattern in its state.
     fn fly_patterns(&mut self, fleet: &mut Fleet, ctx: NavContext, events: &mut EventLog) {
+        if ctx.is_whole_second {
+            let open = self.groups.patterns.values_mut().filter(|group| !group.track.is_closed);
+            open.for_each(PatternGroup::reorder_file);
+        }
         let slots: Vec<_> =
             fleet.index.slots().filter(|&slot| fleet.mode(slot).is_pattern()).collect();
         let mut passed: BTreeMap<usize, Vec<DroneId>> = BTreeMap::new();

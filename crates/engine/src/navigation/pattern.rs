@@ -42,11 +42,13 @@ pub(crate) struct PatternGroup {
 }
 
 /// One drone's place in the file.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct PatternSlot {
     segment: usize,
     /// How far short of the end it holds, which leaves room for those ahead.
     short_m: f64,
+    /// How far it is from the end of the track.
+    to_end_m: f64,
     has_started: bool,
     has_arrived: bool,
     /// The length of the laps that it has flown.
@@ -58,8 +60,7 @@ pub(crate) struct PatternSlot {
 
 impl PatternSlot {
     pub fn new(segment: usize, short_m: f64) -> Self {
-        let (has_started, has_arrived, laps_m, timer, level_kept_s) = Default::default();
-        Self { segment, short_m, has_started, has_arrived, laps_m, timer, level_kept_s }
+        Self { segment, short_m, ..Self::default() }
     }
 }
 
@@ -80,6 +81,21 @@ impl PatternGroup {
     /// Whether its drones stop on the track at its end. A wing has to leave it, to circle.
     pub fn stops(&self, profile: &Profile) -> bool {
         !self.track.is_closed && self.at_end == AtEnd::Hold && profile.airframe.wing.is_none()
+    }
+
+    /// Gives out the places at the end in the order in which the drones now fly. They can pass each
+    /// other in a jam, and would otherwise have to pass each other again.
+    pub(super) fn reorder_file(&mut self) {
+        let is_under_way = |slot: &&mut PatternSlot| slot.has_started && !slot.has_arrived;
+        let mut slots: Vec<_> = self.slots.iter_mut().filter(is_under_way).collect();
+        let mut places_m: Vec<f64> = slots.iter().map(|slot| slot.short_m).collect();
+        places_m.sort_by(f64::total_cmp);
+        slots.sort_by(|one, other| one.to_end_m.total_cmp(&other.to_end_m));
+        for (slot, short_m) in slots.into_iter().zip(places_m) {
+            if std::mem::replace(&mut slot.short_m, short_m) != short_m {
+                slot.timer.change_path();
+            }
+        }
     }
 
     pub(super) fn steer(
@@ -121,6 +137,7 @@ impl PatternGroup {
         let mut desired_mps =
             profile.speed_mps.min(track.allowed_mps(slot.segment, along_m + lag_m));
         let mut left_m = track.length_m - segment.from_m - along_m;
+        slot.to_end_m = left_m;
         if stops {
             left_m -= slot.short_m;
             desired_mps = desired_mps

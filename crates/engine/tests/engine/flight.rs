@@ -100,3 +100,8 @@ impl Flight {
 pub fn least(values: impl IntoIterator<Item = f64>) -> f64 {
     values.into_iter().fold(f64::MAX, f64::min)
 }
+
+pub fn closest_pair_m(sample: &Sample) -> f64 {
+    let all = &positions(sample);
+    least((0..all.len()).flat_map(|one| (0..one).map(move |other| all[one].distance(all[other]))))
+}

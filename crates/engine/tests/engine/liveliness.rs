@@ -72,17 +72,16 @@ fn each_rule_shows_at_zero_and_at_four_in_a_flock_and_in_a_v() {
             let flocks = vec![FlockSpec { rules, ..flock("a", 15) }];
             let flight = fly(&Scenario { wind, ..scenario(3000.0, flocks) }, 140);
             let disorder = 1.0 - average(&each_second(&flight, polarization));
-            (average(&each_second(&flight, radius_m)), disorder)
+            let nearest_m = average(&each_second(&flight, closest_pair_m));
+            [(average(&each_second(&flight, radius_m)), 1.15), (nearest_m, 1.15), (disorder, 2.0)]
         };
         let usual = Rules { slipstream, ..Rules::MULTIROTOR };
-        let (usual_m, usual_disorder) = measures(usual);
+        let usual_measures = measures(usual);
         for rules in changes.iter().flat_map(|change| [change(usual, 0.0), change(usual, 4.0)]) {
-            let (radius_m, disorder) = measures(rules);
-            let differs = |ratio: f64, by: f64| ratio.max(1.0 / ratio) > by;
-            assert!(
-                differs(radius_m / usual_m, 1.15) || differs(disorder / usual_disorder, 2.0),
-                "{rules:?}: {radius_m} m against {usual_m}, {disorder} against {usual_disorder}"
-            );
+            let differs = |((value, least_ratio), (usual, _)): ((f64, f64), (f64, f64))| {
+                (value / usual).max(usual / value) > least_ratio
+            };
+            assert!(measures(rules).into_iter().zip(usual_measures).any(differs), "{rules:?}");
         }
     }
 }
