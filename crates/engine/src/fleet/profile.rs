@@ -88,6 +88,8 @@ lane_table! {
         hover_mps,
         separation,
         alignment,
+        /// The greatest gain of alignment, in any disorder.
+        most_alignment,
         cohesion,
         wander,
         radius_m,
@@ -266,9 +268,9 @@ impl Profiles {
             airframe.wing.map_or((3.5 + 0.2 * apart_m).min(1.0 + apart_m), |_| 0.7 * speed_mps);
         // Wings that differ in velocity have circles that cross, so they fly in closer step.
         let (alignment_boost, calm) =
-            if airframe.wing.is_some() { (16.0, 0.8_f64) } else { (1.0, 1.0) };
+            if airframe.wing.is_some() { (45.0, 0.8_f64) } else { (1.0, 1.0) };
         // Cohesion is a spring and alignment is its damper, so a stiffer spring needs more of it.
-        let alignment_boost = rules.cohesion.powi(2).max(alignment_boost);
+        let alignment_boost = rules.cohesion.powi(3).max(alignment_boost);
         let avoids_drones = f64::from(!profile.ignores.drones);
         let rule_gain = (speed_mps / 12.0).min(most_turn_mps2 / 5.0).clamp(0.05, 1.25);
         let cosine = libm::cos(rules.view_deg.to_radians() / 2.0);
@@ -298,6 +300,9 @@ impl Profiles {
             hover_mps: (speed_mps / 4.0).clamp(0.01, 0.3) as f32,
             separation: (rules.separation * avoids_drones) as f32,
             alignment: (rules.alignment * avoids_drones * alignment_boost) as f32,
+            // Much more would let flockmates drag a drone off its route, and beyond 3.5 it would shake.
+            most_alignment: (rules.alignment * if airframe.wing.is_some() { 1.8 } else { 1.2 })
+                .min(3.5) as f32,
             cohesion: (rules.cohesion * avoids_drones) as f32,
             wander: (rules.wander * calm) as f32,
             radius_m: rules.radius_m as f32,

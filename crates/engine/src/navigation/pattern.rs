@@ -19,10 +19,10 @@ pub(crate) const PATTERN_RESPONSE_S: f64 = 0.4;
 /// Meters per second back toward the track, for each meter off it.
 const RETURN_PER_S: f64 = 0.6;
 
-/// A drone that is held up for this long, within this distance of a corner, cuts the corner. At a
-/// hairpin a whole file could otherwise crowd around the one point that each has to pass.
-const HELD_UP_S: f32 = 5.0;
-const CORNER_CUT_M: f64 = 15.0;
+/// A drone that is held up for this long may be this far from its track, and cuts a corner that is
+/// this near. At a hairpin a whole file could otherwise crowd around the one point that each has to pass.
+const HELD_UP_S: f32 = 3.0;
+const LEEWAY_M: f64 = 25.0;
 
 /// Wings in one file and at one height hold each other up once the first has to circle. So a wing that
 /// is held up, or holds at the end, takes one of these heights above its track, by its number.
@@ -116,9 +116,9 @@ impl PatternGroup {
             pass(Waypoints { first: 0, count: track.at_start });
         }
         let mut along_m = track.segments[slot.segment].progress_m(body.position);
-        let cut_m = if slot.timer.idle_s > HELD_UP_S { CORNER_CUT_M } else { 0.0 };
+        let leeway_m = if slot.timer.idle_s > HELD_UP_S { LEEWAY_M } else { 0.0 };
         for _ in 0..track.segments.len() {
-            if along_m + cut_m < track.segments[slot.segment].length_m
+            if along_m + leeway_m < track.segments[slot.segment].length_m
                 || (!track.is_closed && slot.segment + 1 == track.segments.len())
             {
                 break;
@@ -156,7 +156,7 @@ impl PatternGroup {
 
         if let Some(wing) = profile.airframe.wing {
             desired_mps = desired_mps.max(wing.min_speed_mps);
-            let is_held_up = slot.timer.idle_s > 0.5 * HELD_UP_S;
+            let is_held_up = slot.timer.idle_s > HELD_UP_S;
             slot.level_kept_s =
                 if is_held_up { LEVEL_KEPT_S } else { slot.level_kept_s - params.dt };
         }
@@ -169,6 +169,8 @@ impl PatternGroup {
             .max(up_m.min(limits.floor_m + INSIDE_M));
         let off_track =
             (spot.position.with_z(inside_m) - body.position).reject_from_normalized(spot.direction);
+        let spare_m = if profile.airframe.wing.is_some() { 0.0 } else { leeway_m };
+        let off_track = off_track - off_track.clamp_length_max(spare_m);
         let desired = spot.direction * desired_mps + cross_track_correction(off_track, profile);
         // The turn that the track takes in the middle of this tick.
         let turn =

@@ -19,7 +19,7 @@ use swarmtrack_spatial::{
 };
 
 use self::avoidance::Avoidance;
-use self::standstill::Jam;
+use self::standstill::{HeightChange, Jam};
 use self::wander::WanderClock;
 use crate::airframe;
 use crate::batch::{BatchContext, Neighbors};
@@ -39,6 +39,8 @@ pub(crate) struct Steering<'a> {
     inputs: Option<SteeringInputs<'a>>,
     clock: WanderClock,
     avoider: Option<Avoidance<'a>>,
+    /// None if there are no wings.
+    height_change: Option<HeightChange>,
     watched_m: f32,
 }
 
@@ -55,8 +57,19 @@ impl<'a> Steering<'a> {
         let avoider = params
             .separates()
             .then(|| Avoidance::new(profiles, params.min_separation_m as f32, files));
+        let height_change = HeightChange::at(tick, params.tick_hz).filter(|_| profiles.has_wings);
         let watched_m = params.watched_m() as f32;
-        Self { params, setpoints, path_velocities, pulls, inputs, clock, avoider, watched_m }
+        Self {
+            params,
+            setpoints,
+            path_velocities,
+            pulls,
+            inputs,
+            clock,
+            avoider,
+            height_change,
+            watched_m,
+        }
     }
 }
 
@@ -145,6 +158,11 @@ impl Controller for Steering<'_> {
             let mut lanes = Triples::of(desired);
             jam.step_aside(&Triples::of(goal), ctx.tuning.miss_m.as_slice(), &mut lanes);
             desired = lanes.load(ctx.simd);
+        }
+        if let Some(height_change) = self.height_change {
+            let (lanes, vertical) = height_change.apply(ctx, goal);
+            desired = Vec3s::select(lanes, vertical, desired);
+            disturbed |= lanes.to_bitmask();
         }
         // Walls and neighbors each cut the velocity, and one cut can undo the other.
         for _ in 0..if jammed == 0 { 1 } else { 3 } {

@@ -1,12 +1,13 @@
 //! The way out of a standstill.
 //!
 //! The guard keeps a drone from moving at all if any part of its move is toward a neighbor that is too
-//! close. Drones that press on each other could so stand for good. Two rules prevent that:
+//! close. Drones that press on each other could so stand for good. Three rules prevent that:
 //!
 //! - A drone that is held up by one ahead steps to its own right, and up or down by its heading. Two
 //!   that face each other therefore go opposite ways.
 //! - A slow drone drops the part of its velocity that would close on a near neighbor. What is left
 //!   slides past the neighbor, and the guard allows that.
+//! - A drone that a wing's fallback circle has stopped moves straight up or down, since the circle is level.
 
 use fearless_simd::prelude::*;
 use glam::Vec3;
@@ -28,6 +29,40 @@ const NEAR_M: f32 = 1.5;
 /// It keeps this much more than the guaranteed distance, and closes the rest at this share a second.
 const STANDOFF_M: f32 = 0.3;
 const CLOSING_PER_S: f32 = 0.5;
+
+/// A stopped drone changes its height for most of each round, and tries its way again in the rest. It
+/// goes up for some rounds and then down, in case one way is barred.
+const ROUND_S: u64 = 2;
+const ROUNDS_EACH_WAY: u64 = 10;
+
+/// Where one tick is in those rounds.
+#[derive(Clone, Copy)]
+pub(super) struct HeightChange {
+    starts: bool,
+    /// 1 for up, -1 for down.
+    direction: f32,
+}
+
+impl HeightChange {
+    /// None in the part of a round where drones try their way.
+    pub fn at(tick: u64, tick_hz: u32) -> Option<Self> {
+        let ticks = ROUND_S * u64::from(tick_hz);
+        let direction = if (tick / ticks / ROUNDS_EACH_WAY).is_multiple_of(2) { 1.0 } else { -1.0 };
+        (tick % ticks < ticks * 4 / 5)
+            .then_some(Self { starts: tick.is_multiple_of(ticks), direction })
+    }
+
+    /// The drones that change their height, and the velocity for it. Only the guard leaves a drone that
+    /// wants to fly on with no level speed at all, and a vertical move keeps it so.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn apply<S: Simd>(self, ctx: &BatchContext<S>, goal: Vec3s<S>) -> (Mask<S>, Vec3s<S>) {
+        let is_stopped =
+            ctx.velocity.level_length().simd_eq(0.0) & goal.level_length().simd_gt(1.0);
+        let lanes =
+            if self.starts { is_stopped } else { is_stopped & !ctx.velocity.z.simd_eq(0.0) };
+        (lanes, Vec3s { z: ctx.tuning.max_climb_mps * self.direction, ..Vec3s::zero(ctx.simd) })
+    }
+}
 
 /// The multirotors that are held up or may have to slide, as bits. Most batches have none.
 #[cfg_attr(not(debug_assertions), inline(always))]

@@ -8,7 +8,7 @@ use super::noise::{self, STEPS_PER_KNOT};
 use crate::batch::BatchContext;
 use swarmtrack_airspace::Limits;
 
-const DRIFT_MPS: f32 = 2.0;
+const DRIFT_MPS: f32 = 2.1;
 const DRIFT_KNOT_S: f64 = 6.0;
 
 /// Sideways, which at the default speed is a turn of up to 5 degrees a second for each wave.

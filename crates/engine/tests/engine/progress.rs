@@ -157,7 +157,7 @@ fn any_mission(rng: &mut Rng) -> Scenario {
         };
         let mut points: Vec<DVec3> = (0..number % 4).map(between).collect();
         points.push(at(-start.x, -start.y));
-        spec.start = Start::At(start);
+        (spec.start, spec.color) = (Start::At(start), name);
         if rng.u8(..4) == 0 {
             spec.pattern = Some(Pattern::Path(points));
         } else {
@@ -200,10 +200,7 @@ fn check_progress(seed: u64) -> Result<bool, String> {
     let mut has_stalled = false;
     while let Some((drone, &due)) = waiting.iter().min_by_key(|(_, due)| **due) {
         if world.tick() > due {
-            return Err(format!(
-                "seed {seed}: {drone:?} of {:?}",
-                mission.flocks[drone.flock.0 as usize]
-            ));
+            return Err(format!("seed {seed}: {drone:?}"));
         }
         world.advance();
         world.decide();

@@ -49,7 +49,7 @@ fn separation_pushes_out_to_the_spacing_even_from_one_spot() {
 
 #[test]
 fn alignment_meets_halfway_in_heading_and_narrows_the_gap_in_speed() {
-    let rules = Rules { alignment: 10.0, ..FAR_SIGHTED };
+    let rules = Rules { alignment: 30.0, ..FAR_SIGHTED };
     let flight =
         fly(&classic(rules, [lone("a", at(0.0, 0.0), 110.0), lone("b", at(0.0, 10.0), 70.0)]), 15);
     assert!(
