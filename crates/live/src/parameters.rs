@@ -4,7 +4,7 @@ use std::num::NonZeroU64;
 
 use swarmtrack_input::{Field, Object, Value};
 use swarmtrack_output::{Options, Per};
-use swarmtrack_run::read_point_options;
+use swarmtrack_run::{read_flocks, read_point_options};
 
 use crate::{Bbox, Clock, Encoding, FrameSelection, Pace, PaceChange, View};
 
@@ -101,7 +101,7 @@ fn read_selection(given: &Object, view: View) -> View {
     View {
         options: Options { per, ..view.options },
         bbox: given.get("bbox").and_then(|bbox| read_bbox(&bbox)),
-        flocks: given.get("flock").and_then(|flock| read_flocks(&flock)).unwrap_or_default(),
+        flocks: given.get("flock").and_then(|flock| read_view_flocks(&flock)).unwrap_or_default(),
         ..view
     }
 }
@@ -142,12 +142,10 @@ fn read_bbox(field: &Field) -> Option<Bbox> {
     Some(Bbox { west_deg, south_deg, east_deg, north_deg })
 }
 
-fn read_flocks(field: &Field) -> Option<Vec<String>> {
-    let (mut names, form): (Vec<String>, _) = if let Value::List(_) = field.value() {
-        (field.each(|name| name.text().map(String::from))?, "")
-    } else {
-        (field.text()?.split(',').map(|name| name.trim().into()).collect(), " with commas between")
-    };
+/// The option `flock`, with a bound on its names, since every frame is compared with each.
+fn read_view_flocks(field: &Field) -> Option<Vec<String>> {
+    let mut names = read_flocks(field)?;
+    let form = if let Value::List(_) = field.value() { "" } else { " with commas between" };
     if !(1..=MAX_FLOCK_NAMES).contains(&names.len()) || names.contains(&String::new()) {
         return field.fail(format_args!(
             "must be 1 to {MAX_FLOCK_NAMES} names{form}, none of them empty; leave it out for all flocks"

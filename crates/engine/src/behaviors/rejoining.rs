@@ -10,11 +10,11 @@ use super::context::BehaviorContext;
 use crate::fleet::{Fleet, Mode};
 
 /// The full pull at cohesion 1.
-const PULL_MPS: f32 = 3.0;
+const PULL_MPS: f32 = 4.5;
 
 /// The pull starts at this many times the flock's radius from its center, and grows over this distance.
-const FREE_RADII: f32 = 1.5;
-const RAMP_M: f32 = 60.0;
+const FREE_RADII: f32 = 1.6;
+const RAMP_M: f32 = 14.0;
 
 /// The roaming drones of one flock.
 #[derive(Clone, Copy, Default)]

@@ -32,6 +32,9 @@ const PATIENCE_S: f64 = 6.0;
 /// right through what holds it up, such as an effector.
 const HELD_UP_S: f32 = 4.0;
 
+/// Among zones, a group of multirotors that gets no nearer plans anew this often.
+const REPLAN_S: u32 = 15;
+
 /// A group turns at no more waypoints than this before it has flown past the first of them.
 const MOST_UNPASSED: usize = 256;
 
@@ -172,6 +175,19 @@ impl RouteGroup {
         why.map(|why| (self.next, why))
     }
 
+    /// Drops a path that is getting it nowhere, as when its drones are in different streets. Returns
+    /// whether it did. Call it once a second.
+    pub fn drop_failed_path(&mut self, aggregate: &GroupAggregate) -> bool {
+        let is_due = self.timer.idle_s as u32 % REPLAN_S == REPLAN_S - 1;
+        let is_waiting = aggregate.is_holding || self.is_cut_off() || self.traffic.is_yielding();
+        let drops = is_due && !is_waiting && !aggregate.has_wings() && self.planned.is_some();
+        if drops {
+            // The timer runs on, or each new path would look like progress and hide a stall.
+            self.planned = None;
+        }
+        drops
+    }
+
     /// Moves on along the route as far as the group has come. `hold_point` is another group at its
     /// destination, and `spread_m` is how far from its center its drones ordinarily are.
     pub fn advance(
@@ -189,9 +205,9 @@ impl RouteGroup {
             group.onward(aggregate).map_or(direct_m, |onward| onward.length().max(direct_m))
         };
         // Near enough that the flocks touch, which is as near as they can get without pushing.
-        let hold_point = hold_point.filter(|other| {
-            left_m(self) < other.radius_m + 0.5 * aggregate.footprint.radius_m + 12.0
-        });
+        let touching_m =
+            |other: &HoldPoint| other.radius_m + 0.5 * aggregate.footprint.radius_m + 12.0;
+        let hold_point = hold_point.filter(|other| left_m(self) < touching_m(other));
         progress.joins = hold_point.map(|other| other.group);
         if aggregate.is_holding {
             return progress;
@@ -216,7 +232,7 @@ impl RouteGroup {
             let radius_m = if aggregate.has_wings() {
                 spread_m.max(left_m(self) + 1.5 * aggregate.footprint.radius_m + 1.0)
             } else {
-                spread_m + hold_point.map_or(0.0, |other| other.radius_m)
+                hold_point.map_or(spread_m, |other| spread_m.max(touching_m(other) + 2.0))
             };
             let visit = Visit { waypoint: self.next, place, radius_m };
             self.timer = ProgressTimer::default();

@@ -149,6 +149,7 @@ impl Routes {
             }
             aggregate.footprint = group.footprint(aggregate, &fleet.profiles);
             let route = group.route(aggregate, zones);
+            let is_stuck = ctx.is_whole_second && group.drop_failed_path(aggregate);
             if let Some((waypoint, why)) =
                 group.plan_path(&route, aggregate, (zones, params), &mut self.planner)
             {
@@ -163,7 +164,7 @@ impl Routes {
 
             let is_scattered = ctx.is_whole_second
                 && !is_holding
-                && aggregate.extent_m() > 2.0 * spread_m + SCATTERED_M;
+                && (is_stuck || aggregate.extent_m() > 2.0 * spread_m + SCATTERED_M);
             let RouteProgress { passed, arrival, joins, has_stalled } = &progress;
             if is_scattered
                 || *has_stalled
@@ -183,7 +184,7 @@ fn spread_m(aggregate: &GroupAggregate, fleet: &Fleet, ctx: NavContext) -> f64 {
     let flock_m = 1.5 * aggregate.footprint.radius_m;
     let flies_v = ctx.is_windy && fleet.profiles.get(aggregate.profile).rules.slipstream > 0.0;
     let v_m = if flies_v { 0.5 * aggregate.extent_m() } else { 0.0 };
-    flock_m.max(v_m) + if aggregate.has_wings() { wings::lookahead_m(aggregate) } else { 16.0 }
+    flock_m.max(v_m) + if aggregate.has_wings() { wings::lookahead_m(aggregate) } else { 13.0 }
 }
 
 /// Moves these drones from their group to a new one that heads for the same waypoint.

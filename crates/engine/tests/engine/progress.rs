@@ -94,6 +94,26 @@ fn flocks_that_meet_head_on_take_turns_at_a_gap() {
 }
 
 #[test]
+fn every_drone_gets_through_a_crowded_city() {
+    let corners =
+        (-5..5).flat_map(|x| (-5..5).map(move |y| (80.0 * f64::from(x), 80.0 * f64::from(y))));
+    let block = |(x, y)| zone(&format!("{x} {y}"), rectangle(x + 8.0, y + 8.0, x + 72.0, y + 72.0));
+    let things: Vec<_> = corners.map(block).collect();
+    let crossing = |number: i32| {
+        let (name, street_m) = (format!("f{number}"), f64::from(number / 2 * 80 - 320));
+        let start =
+            if number % 2 == 0 { at(-480.0, street_m) } else { DVec3::new(480.0, street_m, 90.0) };
+        trip(
+            FlockSpec { color: name.clone(), ..flock(&name, 15) },
+            start,
+            start.with_x(-start.x).with_y(-start.y),
+        )
+    };
+    let city = Scenario { things, ..scenario(1000.0, (0..18).map(crossing).collect()) };
+    assert_eq!(fly(&city, 420).arrivals().len(), 270);
+}
+
+#[test]
 fn wings_that_hold_at_one_place_circle_at_different_heights() {
     let inbound = |(name, north_m)| trip(wings(name, 4), at(-600.0, north_m), at(0.0, 0.0));
     let flocks = [("a", -600.0), ("b", 0.0), ("c", 600.0)].map(inbound);
