@@ -8,6 +8,9 @@
 //! Every answer is the same to the bit on every processor: anything beyond `+ - * /` and square
 //! roots comes from `libm`, and no hash map is iterated.
 
+#[macro_use]
+extern crate serde;
+
 mod exits;
 mod limits;
 mod obstacle;

@@ -4,7 +4,7 @@ use glam::DVec3;
 use swarmtrack_model::{Airspace, Ignores};
 
 /// The upright cylinder that everything stays inside. Any part may be infinite.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Limits {
     /// The least height.
     pub floor_m: f64,

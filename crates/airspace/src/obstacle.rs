@@ -10,21 +10,24 @@ use crate::Wall;
 use crate::outline::{Node, Outline, Visit, walk_circle};
 
 /// Names an obstacle for the whole run. Later obstacles have greater ids.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct ObstacleId(pub(crate) u64);
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 enum Shape {
     Circle { center: DVec2, radius_m: f64 },
     Polygons(Outline),
 }
 
 /// A no-fly zone, or all that lies outside the boundary. It prints as a message would name it.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Obstacle {
     /// See [`ObstacleId`].
     pub id: ObstacleId,
     /// None for the boundary.
+    #[serde(with = "swarmtrack_model::snapshot::shared")]
     pub zone: Option<Arc<Zone>>,
     /// Perhaps minus infinity.
     pub floor_m: f64,

@@ -9,8 +9,8 @@ use swarmtrack_model::{Ignores, Region, Zone, ZoneKind};
 
 use crate::{Obstacle, ObstacleId};
 
-#[derive(Clone, Debug)]
-struct Shared(Arc<Obstacle>);
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Shared(#[serde(with = "swarmtrack_model::snapshot::shared")] Arc<Obstacle>);
 
 impl PartialEq for Shared {
     fn eq(&self, other: &Self) -> bool {
@@ -21,8 +21,9 @@ impl PartialEq for Shared {
 type Entry = GeomWithData<Rectangle<[f64; 2]>, Shared>;
 
 /// The no-fly zones and the boundary. A clone shares their outlines.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Obstacles {
+    #[serde(with = "swarmtrack_model::snapshot::shared")]
     boundary: Option<Arc<Obstacle>>,
     zones: RTree<Entry>,
     /// Rises with every change. An obstacle's id is the revision that brought it.
@@ -30,7 +31,7 @@ pub struct Obstacles {
 }
 
 /// Which obstacles count for a drone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ObstacleFilter {
     /// No-fly zones.
     pub zones: bool,

@@ -24,7 +24,7 @@ pub(crate) enum Visit {
 }
 
 /// A wall as a walk meets it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Node {
     pub wall: Wall,
     /// The next node that is not a part of this one.
@@ -42,7 +42,7 @@ impl Node {
 }
 
 /// The rings of some polygons, with their nodes in depth-first order.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Outline {
     nodes: Vec<Node>,
     rings: Vec<Range<usize>>,

@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 /// A part of an outline that stays within `thickness_m` of the chord between its ends.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Wall {
     /// Seen from here, the obstacle is on the left.
     pub from: DVec2,

@@ -29,10 +29,11 @@ pub struct Tick<'a> {
 
 /// Finds the events of a flight. It remembers only the zone visits and encounters that are open.
 /// It computes on the current rayon pool, and gives the same events on any number of threads.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct EventDetector {
     visits: Visits,
     rules: Vec<Encounters>,
+    #[serde(with = "swarmtrack_model::snapshot::shared")]
     drones: Arc<[DroneId]>,
     count: u64,
 }

@@ -11,7 +11,7 @@ use crate::{Cause, Event, EventKind, OpenEncounter, Tick, to_thousandths};
 const PAIRS_PER_TASK: usize = 1024;
 
 /// The moment of an encounter at which the two were nearest in 3D.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct ClosestApproach {
     /// Since the mission's start.
     t_s: f64,
@@ -29,7 +29,7 @@ impl ClosestApproach {
 
 type OpenPair = ([DroneId; 2], ClosestApproach);
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Encounters {
     pub rule: ProximityRule,
     /// In rising order of pairs.

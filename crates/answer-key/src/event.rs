@@ -7,7 +7,7 @@ use swarmtrack_model::{
 use crate::EventKind;
 
 /// Something that happened. It holds ids, since the names of a large flock take far more memory.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Event {
     /// Its position among all events of the run, from 1.
     pub n: u64,
@@ -16,7 +16,34 @@ pub struct Event {
     /// Whom it happened to, in the mission's order.
     pub drones: Vec<DroneId>,
     /// What it was.
+    #[serde(with = "as_json")]
     pub kind: EventKind,
+}
+
+/// A kind is read by its field `kind`, which a snapshot's binary format cannot do. So there it is
+/// JSON text.
+mod as_json {
+    use serde::ser::SerializeMap;
+    use serde::{Deserialize, Deserializer, Serializer, de, ser};
+
+    use crate::EventKind;
+
+    fn to_json(kind: &EventKind) -> serde_json::Result<Vec<u8>> {
+        let mut json = serde_json::Serializer::new(Vec::new());
+        let mut map = json.serialize_map(None)?;
+        map.serialize_entry("kind", kind.keyword())?;
+        kind.write_fields(&mut map)?;
+        map.end()?;
+        Ok(json.into_inner())
+    }
+
+    pub fn serialize<S: Serializer>(kind: &EventKind, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_bytes(&to_json(kind).map_err(ser::Error::custom)?)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<EventKind, D::Error> {
+        serde_json::from_slice(<&[u8]>::deserialize(input)?).map_err(de::Error::custom)
+    }
 }
 
 impl Event {

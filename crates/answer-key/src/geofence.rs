@@ -11,9 +11,10 @@ use swarmtrack_model::{Airspace, Region, Zone};
 use crate::parabola::Parabola;
 
 /// A part of space whose visits are recorded.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Geofence {
     /// The layers of one zone. With none, it is everything outside the airspace.
+    #[serde(with = "swarmtrack_model::snapshot::shared")]
     pub zones: Vec<Arc<Zone>>,
     prisms: Vec<Prism>,
 }
@@ -66,14 +67,14 @@ pub(crate) fn square(center: DVec2, half_side_m: f64) -> AABB<[f64; 2]> {
     AABB::from_corners((center - half_side_m).into(), (center + half_side_m).into())
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 struct Prism {
     outline: Outline,
     floor_m: f64,
     ceiling_m: f64,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 enum Outline {
     Circle {
         center: DVec2,

@@ -7,6 +7,9 @@
 //! An [`EventDetector`] finds [`Event`]s, which name drones by id. An [`EventRecord`] is an event as
 //! it is written, and can be read back.
 
+#[macro_use]
+extern crate serde;
+
 mod detector;
 mod encounters;
 mod event;

@@ -20,19 +20,22 @@ const ROWS_PER_TASK: usize = 2048;
 /// The outside of the airspace comes first among the geofences.
 const OUTSIDE: usize = 0;
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Visits {
+    #[serde(with = "swarmtrack_model::snapshot::shared")]
     zones: Vec<Arc<Zone>>,
+    #[serde(with = "swarmtrack_model::snapshot::shared")]
     geofences: Vec<Arc<Geofence>>,
     /// Whether each geofence was added in this tick.
     is_new: Vec<bool>,
     /// The bounding box of each zone layer, with the index of its geofence.
     boxes: RTree<GeomWithData<Rectangle<[f64; 2]>, usize>>,
+    #[serde(with = "swarmtrack_model::snapshot::shared")]
     drones: Arc<[DroneId]>,
     states: Vec<VisitState>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 struct VisitState {
     /// No surface is within `clear_m` of `anchor`.
     anchor: DVec3,

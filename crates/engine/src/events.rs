@@ -2,7 +2,7 @@
 
 use swarmtrack_model::{DroneId, FlightEvent, FlightEventKind};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct EventLog {
     pub is_on: bool,
     /// The tick that new events are stamped with.

@@ -4,7 +4,7 @@
 macro_rules! lane_table {
     ($(#[$doc:meta])* $row:ident => $lanes:ident { $($(#[$field_doc:meta])* $field:ident,)* }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default)]
+        #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
         pub(crate) struct $row {
             $($(#[$field_doc])* pub $field: f32,)*
         }

@@ -12,6 +12,9 @@
 //! assertions. In an unoptimized build, such as a dependent's debug build, inlined code shares no
 //! stack slots, and one frame would outgrow a thread's 2 MiB. `tests/install --debug` checks this.
 
+#[macro_use]
+extern crate serde;
+
 // The modules come in layers, from the bottom up. A module uses only those listed above it, which
 // `tests/engine/layers.rs` checks.
 

@@ -30,7 +30,7 @@ const EXIT_M: f64 = 8.0;
 const EXIT_S: f32 = 0.4;
 
 /// A [`Wall`] as the vector code wants it, from the cache's anchor.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct WallSegment {
     pub from: Vec2,
     pub along: Vec2,
@@ -61,8 +61,9 @@ impl WallSegment {
 }
 
 /// An obstacle that a batch could meet.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct NearbyObstacle {
+    #[serde(with = "swarmtrack_model::snapshot::shared")]
     pub obstacle: Arc<Obstacle>,
     /// The lanes that respect it.
     pub lanes: u16,
@@ -70,7 +71,7 @@ pub(crate) struct NearbyObstacle {
 }
 
 /// One batch's surroundings, complete as far as any of its drones' trajectories can reach.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct ObstacleCache {
     pub anchor: Vec3,
     /// The nearest first.
@@ -84,7 +85,7 @@ pub(crate) struct ObstacleCache {
 }
 
 /// What a cache was made for. It is made again when any of this changes.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct CacheKey {
     len: usize,
     newest: ObstacleId,

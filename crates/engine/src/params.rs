@@ -16,7 +16,7 @@ pub(crate) const MOST_TURN_RAD: f64 = 0.3;
 /// The guard stops a drone this far from a wall, unless the drone already is closer.
 pub(crate) const WALL_MARGIN_M: f64 = 0.5;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Params {
     pub tick_hz: u32,
     /// The length of a tick, in seconds.
@@ -70,7 +70,7 @@ impl Params {
 ///
 /// Two wings that turn at one rate keep their relative phase, so their circles may cross. The circles
 /// of two that turn at different rates must lie apart, or one inside the other.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct LoiterTurn {
     /// One tick's rotation, as a cosine and a sine.
     pub step: DVec2,

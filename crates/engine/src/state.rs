@@ -15,7 +15,7 @@ use crate::selection;
 use crate::spawning::{SpawnQueue, Spawner};
 use crate::zones::Zones;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct SavedState {
     pub params: Params,
     rng: Rng,
@@ -35,7 +35,7 @@ pub(crate) struct SavedState {
 }
 
 /// Sums over the flight so far.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Totals {
     pub closest_m2: f32,
     pub drone_ticks: u64,

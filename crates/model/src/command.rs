@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use glam::DVec3;
-use serde::Serialize;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::{AppearanceChanges, AtEnd, Fault, FlockSpec, Rules, Thing, Wind};
 
 /// Some drones, as they are at the tick where the selection is used.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+// `remote` makes the derived reader and writer inherent functions, which the traits' ones call.
+#[serde(remote = "Self", rename_all = "snake_case")]
 pub enum Selection {
     /// A flock, or all copies of an entry.
     Flock(String),
@@ -19,10 +20,26 @@ pub enum Selection {
     GroupOf(String),
     /// These drones.
     Drones(Vec<String>),
-    /// All that are in the air. It serializes as null.
+    /// All that are in the air. In JSON it is null.
     #[default]
-    #[serde(untagged)]
     Everyone,
+}
+
+impl Serialize for Selection {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self {
+            // A snapshot is binary, and needs the tag.
+            Self::Everyone if out.is_human_readable() => out.serialize_unit(),
+            _ => Self::serialize(self, out),
+        }
+    }
+}
+
+/// Only for snapshots. The crate `swarmtrack-mission` reads users' selections.
+impl<'de> Deserialize<'de> for Selection {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        Self::deserialize(input)
+    }
 }
 
 impl Selection {

@@ -3,7 +3,7 @@
 use crate::DroneId;
 
 /// Something that happened at the start of a tick.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FlightEvent {
     /// From 0.
     pub tick: u64,
@@ -14,7 +14,7 @@ pub struct FlightEvent {
 }
 
 /// What happened.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum FlightEventKind {
     /// Drones of one flock appeared.
     Spawned,
@@ -56,7 +56,8 @@ pub enum FlightEventKind {
         /// The tether's.
         name: String,
         /// One word for why.
-        cause: &'static str,
+        #[serde(with = "crate::snapshot::keyword")]
+        cause: crate::snapshot::Keyword,
     },
     /// A pad changed the drones.
     Modified {
@@ -66,7 +67,7 @@ pub enum FlightEventKind {
 }
 
 /// Why drones have stalled.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum StallCause {
     /// Other drones are in the way.
     Traffic,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::{DroneId, Property, Region, Selection};
 
 /// One way in which reports are spoiled. It never changes a track.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fault {
     /// Its random stream is seeded by this name and by the drone's.
     pub name: String,
@@ -20,7 +20,7 @@ pub struct Fault {
 }
 
 /// What a fault does to a report.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum FaultKind {
     /// Gaussian position error.
     Noise {
@@ -77,7 +77,7 @@ impl FaultKind {
 }
 
 /// What a drone does with the reports that it could not send.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Backlog {
     /// They are lost.
     #[default]

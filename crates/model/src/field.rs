@@ -36,7 +36,7 @@ macro_rules! fields {
 
         /// A part of a report that a fault can omit. `seq` is not one, since it ties the report
         /// to the answer key.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
         #[allow(missing_docs, reason = "each is the property that `KEYWORDS` names")]
         pub enum Property {
             Time,

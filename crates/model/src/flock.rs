@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use glam::DVec3;
-use serde::Serialize;
 
 use crate::{Pattern, Region, Rng};
 
@@ -11,7 +10,7 @@ use crate::{Pattern, Region, Rng};
 const GRAVITY_MPS2: f64 = 9.806_65;
 
 /// Drones declared together, and how many copies of them there are.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FlockSpec {
     /// The entry's name. See [`crate::Roster`] for the names of its copies and drones.
     pub name: String,
@@ -26,6 +25,7 @@ pub struct FlockSpec {
     /// How many such flocks there are, at least 1.
     pub copies: u32,
     /// In a sector, the copies that fly there: from 0, in rising order.
+    #[serde(with = "crate::snapshot::shared")]
     pub share: Option<Arc<[u32]>>,
     /// Where the flock appears.
     pub start: Start,
@@ -153,7 +153,7 @@ impl FlockSpec {
 ///
 /// A draw depends only on the seed, the entry's name and the copy's number. Other flocks and
 /// sectors therefore do not change it, and nothing is stored for each copy.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Draws {
     rng: Rng,
     least_size: u32,
@@ -179,7 +179,7 @@ impl Draws {
 }
 
 /// Whom a drone counts as its flockmates, among those of its shape and color.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FlocksWith {
     /// Any that also flock with the same look. Flocks that meet usually merge.
     SameLook,
@@ -188,7 +188,7 @@ pub enum FlocksWith {
 }
 
 /// What a drone is exempt from, so that it can stage an alert.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ignores {
     /// Other drones.
     pub drones: bool,
@@ -199,7 +199,7 @@ pub struct Ignores {
 }
 
 /// Where a flock appears.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Start {
     /// Anywhere in the airspace, by the seed. A mission's only flock starts over the origin.
     Seeded,
@@ -210,7 +210,7 @@ pub enum Start {
 }
 
 /// What a flock does after its last waypoint.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum AtEnd {
     /// Stay there.
     Hold,
@@ -223,7 +223,7 @@ pub enum AtEnd {
 }
 
 /// Limits on motion over the ground.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Airframe {
     /// In 3D.
     pub max_speed_mps: f64,
@@ -236,7 +236,7 @@ pub struct Airframe {
 }
 
 /// The further limits of a fixed wing.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Wing {
     /// Horizontal. Above zero and below the greatest speed.
     pub min_speed_mps: f64,
@@ -283,7 +283,7 @@ impl Airframe {
 }
 
 /// The weights and distances of the flocking rules. A weight of 1 is normal and 0 is off.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rules {
     /// Steer away from anyone inside `spacing_m`.
     pub separation: f64,

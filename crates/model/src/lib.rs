@@ -3,6 +3,9 @@
 //! Positions are (east, north, up) in meters from the origin. Nothing here knows latitude, a clock
 //! or a file format, so the mission reader, the engine and the writers need not know each other.
 
+#[macro_use]
+extern crate serde;
+
 mod command;
 mod event;
 mod fault;
@@ -21,6 +24,7 @@ mod sample;
 mod scenario;
 mod scene;
 mod sector;
+pub mod snapshot;
 mod thing;
 
 pub use command::{Action, Changes, Command, Refusal, RuleChanges, Selection};

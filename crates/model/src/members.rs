@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::{DroneId, Roster, Selection};
 
 /// Some drones, whether or not they are in the air.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Members {
     /// All, present and to come.
     Everyone,

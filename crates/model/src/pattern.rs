@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 /// A figure that drones fly in file, without flocking or wander.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Pattern {
     /// From the flock's start through these points, of which a line has one. It obeys `at_end`.
     Path(Vec<DVec3>),

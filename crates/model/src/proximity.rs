@@ -3,7 +3,7 @@
 use crate::Selection;
 
 /// A volume around each drone that others should stay out of. It has no effect on the flight.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ProximityRule {
     /// Its events carry this.
     pub name: String,
@@ -14,7 +14,7 @@ pub struct ProximityRule {
 }
 
 /// The shape of a proximity rule.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Volume {
     /// Closer than this.
     Sphere {

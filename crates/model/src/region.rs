@@ -4,7 +4,7 @@ use geo::{BoundingRect, InteriorPoint, Intersects, MultiPolygon, Point};
 use glam::DVec2;
 
 /// An area in local meters. Circles stay analytic: a polygon would fall short of a large one.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Region {
     /// A disk.
     Circle {
@@ -14,7 +14,7 @@ pub enum Region {
         radius_m: f64,
     },
     /// At least one polygon, perhaps with holes.
-    Polygons(MultiPolygon<f64>),
+    Polygons(#[serde(with = "crate::snapshot::polygons")] MultiPolygon<f64>),
 }
 
 impl Region {

@@ -7,7 +7,7 @@ use glam::DVec3;
 use crate::{DetailRow, Details, DroneId, Property, Sample};
 
 /// One drone at one time. Faults work on reports, since they drop, repeat and delay single rows.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Report {
     /// Whose it is.
     pub drone: DroneId,
@@ -68,7 +68,7 @@ pub(crate) fn column<T>(reports: &[Report], value: impl Fn(&Report) -> T) -> Vec
 }
 
 /// Which sample a report is from, and what faults did to it. Noise is already in its position.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Provenance {
     /// The number of the sample that it was taken from.
     pub seq: u64,
@@ -85,7 +85,7 @@ pub struct Provenance {
 }
 
 /// The properties that faults have left out of a report.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Missing(u32);
 
 const _: () = assert!(Property::KEYWORDS.len() <= u32::BITS as usize, "each needs a bit");

@@ -14,7 +14,7 @@ fn mix(mut bits: u64) -> u64 {
 }
 
 /// A stream of random numbers, from which others are derived by name or number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rng(u64);
 
 impl Rng {

@@ -8,7 +8,7 @@ pub fn start_gap_m(spacing_m: f64, min_separation_m: f64) -> f64 {
 }
 
 /// The flattened ball that a flock fills at its ease.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Footprint {
     /// Horizontal.
     pub radius_m: f64,

@@ -8,11 +8,15 @@ use std::sync::Arc;
 use crate::FlockSpec;
 
 /// A flock's place in the mission, with each copy counted. Later spawns follow on.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct FlockId(pub u32);
 
 /// A drone for the length of a run. Ids sort in the mission's order.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct DroneId {
     /// The flock that it was declared in.
     pub flock: FlockId,
@@ -21,7 +25,7 @@ pub struct DroneId {
 }
 
 /// One entry of the mission's `flocks`, or one spawn.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RosterEntry {
     /// The entry's name, which is also the flock's if there is one copy.
     pub name: String,
@@ -58,8 +62,9 @@ impl RosterEntry {
 }
 
 /// The names of flocks and drones. It only grows, so a later roster reads every earlier sample.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Roster {
+    #[serde(with = "crate::snapshot::shared")]
     entries: Vec<Arc<RosterEntry>>,
     entry_by_name: HashMap<Arc<str>, usize>,
     drone_by_id: HashMap<Arc<str>, DroneId>,

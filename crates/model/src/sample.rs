@@ -88,7 +88,7 @@ macro_rules! details {
         }
 
         /// The values of one drone that [`Field`](crate::Field)s are read from.
-        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
         pub struct DetailRow {
             /// Positive upward. It is filled even if the sample has no details.
             pub climb_mps: f32,
@@ -137,7 +137,7 @@ details! {
 }
 
 /// What decides who flocks with whom.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Appearance {
     /// Any word.
     pub shape: String,

@@ -1,7 +1,5 @@
 //! Everything that decides the motion. The duration and the sample rate are absent on purpose.
 
-use serde::Serialize;
-
 use crate::{FlockSpec, Region, Sector, Thing};
 
 /// What the engine flies.
@@ -45,7 +43,7 @@ impl Scenario {
 }
 
 /// Wind, which acts as a drag on the desired velocity.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Wind {
     /// Where it comes from, clockwise from the frame's north.
     pub from_deg: f64,

@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 /// The cell of the airspace that a sector's drones stay in.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sector {
     /// From 0.
     pub number: u32,

@@ -32,7 +32,7 @@ impl Thing {
 }
 
 /// An upright prism.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Zone {
     /// See [`Thing::name`].
     pub name: String,
@@ -47,7 +47,7 @@ pub struct Zone {
 }
 
 /// What a zone is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ZoneKind {
     /// Drones stay out.
     NoFly,
@@ -58,7 +58,7 @@ pub enum ZoneKind {
 }
 
 /// A pull or a push.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Effector {
     /// See [`Thing::name`].
     pub name: String,
@@ -75,7 +75,7 @@ pub struct Effector {
 }
 
 /// Which way an effector acts.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Effect {
     /// Toward its point.
     Attract,
@@ -89,7 +89,7 @@ pub enum Effect {
 }
 
 /// Changes each drone that flies over it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ModifierPad {
     /// See [`Thing::name`].
     pub name: String,
@@ -100,7 +100,7 @@ pub struct ModifierPad {
 }
 
 /// New values for some of a drone's [`Appearance`].
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct AppearanceChanges {
     /// Any word.
     pub shape: Option<String>,
@@ -120,7 +120,7 @@ impl AppearanceChanges {
 }
 
 /// Keeps two drones on one heading and at one distance.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tether {
     /// See [`Thing::name`].
     pub name: String,

@@ -9,6 +9,9 @@
 //! files: their samples wait in a window, which turns "all drones at one time" into "all times of
 //! one drone". The bytes never depend on the number of threads.
 
+#[macro_use]
+extern crate serde;
+
 mod buffer;
 mod document;
 pub mod encoder;

@@ -20,13 +20,15 @@ use crate::run::on_pool;
 const MAX_LISTED_REFUSALS: usize = 100;
 
 /// Which scheduled commands are still to come, and what became of the others.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct CommandQueue {
     /// How many of the plan's commands have been applied or refused.
     done: usize,
     refusals: Vec<String>,
     unlisted_refusals: usize,
     /// The accepted live commands. It holds a copy of the mission, so the first one creates it.
+    /// A snapshot leaves it out: see [`Run::record`].
+    #[serde(skip)]
     log: Option<Box<CommandLog>>,
 }
 
@@ -65,6 +67,12 @@ impl Run {
         let at_s = self.next_tick_s();
         self.log().accept(live, at_s);
         Ok(Applied { at_s, drone_count })
+    }
+
+    /// Adds a live command to the mission without applying it: one whose effect a snapshot already
+    /// holds, or one that was acknowledged and no longer applies.
+    pub fn record(&mut self, live: LiveCommand, at_s: f64) {
+        self.log().accept(live, at_s);
     }
 
     /// The field to blame and the cost of a tick after this command, counting the spawns that are

@@ -8,7 +8,7 @@ use crate::effects::Effects;
 
 /// The spec of each roster entry, as commands have changed it. If a command changed only some of
 /// an entry's drones, the entry keeps the costlier of the old and the new values.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct CostEstimator(Vec<FlockSpec>);
 
 impl CostEstimator {

@@ -4,6 +4,9 @@
 //! so the library, the command line, feeds and the server all share it. They differ only in where
 //! their input comes from, who sets the pace and where the bytes go.
 
+#[macro_use]
+extern crate serde;
+
 mod answer_key;
 mod check;
 mod clearance;
@@ -19,6 +22,7 @@ mod schedule;
 mod sectors;
 mod selection;
 mod size;
+mod snapshot;
 mod write;
 
 pub use answer_key::{AnswerKey, KeySummary, KeyWriter, Kinds};
@@ -31,5 +35,6 @@ pub use request::{Pairs, both, read_mission_bytes, read_plan, read_query};
 pub use run::{Progress, ReportedSample, Run, TickOutput};
 pub use sectors::{SectorChoice, read_sector, refuse_sectors};
 pub use selection::{temp_bytes, unknown_flocks, whole_roster};
+pub use snapshot::SnapshotError;
 pub use swarmtrack_answer_key::{Event, EventKind, EventRecord, KINDS};
 pub use write::WriteError;

@@ -16,7 +16,7 @@ pub(crate) enum KeyMode {
     VerifyGuard,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct EventRecorder {
     pub detector: EventDetector,
     /// See [`Tick::guaranteed_separation_m`].

@@ -29,8 +29,8 @@ pub struct Run {
     pub(crate) recorder: Option<EventRecorder>,
     /// Set if the run flies all sectors of a mission in turn. The other fields are the current sector's.
     pub(crate) sequence: Option<Box<SectorSequence>>,
-    schedule: SampleSchedule,
-    ticks_flown: u64,
+    pub(crate) schedule: SampleSchedule,
+    pub(crate) ticks_flown: u64,
 }
 
 /// What one tick produced.

@@ -1,7 +1,7 @@
 //! When samples are due. It is all integers, so that nothing drifts however long the run.
 
 /// Sample k is at round(1000 k / `sample_hz`) ms, halves up, in the tick that holds that instant.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SampleSchedule {
     /// The time between samples is this many milliseconds, divided by `period_divisor`.
     period_dividend: u128,

@@ -5,6 +5,7 @@ mod flocks;
 mod mutated;
 mod read_back;
 mod size;
+mod snapshots;
 
 use std::ops::ControlFlow;
 

@@ -12,7 +12,9 @@ const STILL_MPS: f32 = 1e-6;
 const ANCHOR_LAG_M: f32 = 256.0;
 
 /// Where a drone is kept, until the next regrouping.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct Slot(pub u32);
 
 impl Slot {
@@ -62,7 +64,7 @@ impl Body {
 ///
 /// A lone f32 would drift by meters a minute at 100 km. Pair sums need only the small offsets, and
 /// the residual keeps what rounding takes from each step.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[repr(C)]
 pub struct Batch {
     /// From the anchor.

@@ -54,7 +54,7 @@ impl Bounds {
 }
 
 /// A box for each lane, in memory.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Boxes {
     low: Triples,
     high: Triples,

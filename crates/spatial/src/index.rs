@@ -19,7 +19,7 @@ const BATCHES_PER_TASK: usize = 64;
 const REGROUP_STEPS_PER_DRONE: u64 = 40;
 
 /// How drones are sorted into batches, and how the batches near a place are found. Both find the same.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Partition {
     /// Equal cells, searched through boxes around runs of them.
     Grid,
@@ -28,8 +28,10 @@ pub enum Partition {
 }
 
 /// The drones, stored by where they are.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Index {
+    /// A snapshot may be read on another processor.
+    #[serde(skip, default = "Level::new")]
     level: Level,
     partition: Partition,
     batches: Vec<Batch>,

@@ -39,7 +39,7 @@ pub fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
 }
 
 /// A 3D vector for each lane, in memory.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[repr(C, align(64))]
 pub struct Triples {
     /// East.

@@ -8,6 +8,9 @@
 //! Functions that take a `simd` token, and closures passed to them, must be `#[inline(always)]`:
 //! only code inlined into a `dispatch!` is compiled for the processor's vector instructions.
 
+#[macro_use]
+extern crate serde;
+
 mod batch;
 mod bounds;
 mod cut;

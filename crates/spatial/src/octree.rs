@@ -23,20 +23,20 @@ const LEAST_SIDE_M: f32 = 1.0;
 /// Each octant's position in a Gray code, so that octants which follow each other also touch.
 const RANKS: [u8; 8] = [0, 1, 3, 2, 7, 6, 4, 5];
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 enum Child {
     Node(u32),
     Batch(u32),
 }
 
 /// Up to eight octants, or up to sixteen batches. Their boxes are tested in one vector step.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Node {
     children: Vec<Child>,
     boxes: Boxes,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Octree {
     /// The root is first, and a node comes before its children.
     nodes: Vec<Node>,

@@ -9,7 +9,7 @@ use fearless_simd::prelude::*;
 use crate::{BlockSearch, Bounds, Boxes, LANES, bits, dispatch};
 
 /// A box for each batch, and boxes around runs of those.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct BoxTree {
     /// The first level has a lane per batch, and the last is a single set of boxes.
     levels: Vec<Vec<Boxes>>,

@@ -50,14 +50,14 @@ pub struct PathRequirements {
 }
 
 /// Why there is no path.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Blocked {
     /// The start is inside this.
-    Start(Arc<Obstacle>),
+    Start(#[serde(with = "swarmtrack_model::snapshot::shared")] Arc<Obstacle>),
     /// The goal is inside this.
-    Goal(Arc<Obstacle>),
+    Goal(#[serde(with = "swarmtrack_model::snapshot::shared")] Arc<Obstacle>),
     /// This lies between them, and no path past it was found within the bound on the work.
-    Between(Arc<Obstacle>),
+    Between(#[serde(with = "swarmtrack_model::snapshot::shared")] Arc<Obstacle>),
 }
 
 /// Whom a remembered path may serve: the goal, the needs, and the size and place of the start's cell.
@@ -68,9 +68,11 @@ type Outcome = Result<Arc<Path>, Blocked>;
 /// Plans paths, and shares each among the groups that start near each other.
 ///
 /// So a path depends on the ones that were asked for before it. To ask without that, ask a clone.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Planner {
+    #[serde(skip)]
     corners: Corners,
+    #[serde(with = "swarmtrack_model::snapshot::shared")]
     known: HashMap<Neighborhood, Vec<(DVec3, Outcome)>>,
     /// What the obstacles were when those were planned.
     newest: ObstacleId,

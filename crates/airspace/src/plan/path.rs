@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 /// A line of straight legs. Places on it are named by the distance that is left to its end.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Path {
     points: Vec<DVec3>,
     left_m: Vec<f64>,

@@ -19,7 +19,7 @@ const CORE: f32 = 4.0;
 /// A pull fades within this distance, so that it does not flip as a drone passes the point.
 const ARRIVAL_M: f32 = 20.0;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Source {
     effector: Effector,
     members: Members,
@@ -61,7 +61,7 @@ impl Source {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Effectors {
     sources: Vec<Source>,
     /// How many entries the roster had when the selections were looked up.

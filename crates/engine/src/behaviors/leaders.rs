@@ -12,7 +12,7 @@ use crate::events::EventLog;
 use crate::fleet::{DroneRef, Fleet, Mode, Trigger};
 use crate::navigation::{Navigation, ProgressTimer};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct LeaderGroup {
     pub leader: DroneRef,
     /// By rising id.
@@ -28,7 +28,7 @@ impl LeaderGroup {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Leaders {
     groups: Vec<LeaderGroup>,
     /// The fleet's layout that the members' slots are from.

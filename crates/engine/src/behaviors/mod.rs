@@ -27,7 +27,7 @@ pub(crate) use self::wind::WindDrag;
 use crate::events::EventLog;
 use crate::navigation::Stalls;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Behaviors {
     pub drag: WindDrag,
     pub leaders: Leaders,

@@ -15,7 +15,7 @@ use crate::fleet::Fleet;
 /// The path is traced back a little too far, so that rounding leaves no gap between two ticks.
 const OVERLAP: f32 = 1.001;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct ModifierPads {
     pads: Vec<ModifierPad>,
     /// Each pad's box and position in the list. It is built when it is next needed.

@@ -28,7 +28,7 @@ struct Roamers {
     is_mixed: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Rejoining {
     /// For each batch that has a drone to pull, each drone's pull.
     pulls: Vec<Option<Box<Triples>>>,

@@ -14,7 +14,7 @@ const MOST_STEPS: usize = 128;
 const MARGIN_M: f64 = 3.0;
 
 /// The newest place first.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Trail(VecDeque<DVec3>);
 
 impl Trail {

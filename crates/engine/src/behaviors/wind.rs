@@ -17,7 +17,7 @@ const LEAST_PACE: f32 = 0.25;
 /// A tailwind at most doubles it, so that a slow drone can still stop at its waypoint.
 const MOST_PACE: f32 = 2.0;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct WindDrag {
     pub wind: Wind,
     drag_mps: Vec2,

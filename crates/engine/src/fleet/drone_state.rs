@@ -25,7 +25,7 @@ pub(crate) struct DroneState {
 }
 
 /// A [`Mode`] without its group, which has a column of its own for the vector code.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 enum ModeTag {
     #[default]
     Roam,
@@ -36,7 +36,7 @@ enum ModeTag {
 }
 
 /// The states of one batch, as columns with the same lanes as the batch.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct StateBatch {
     pub accel: Triples,
     course_east: [f32; LANES],

@@ -24,7 +24,7 @@ use crate::params::Params;
 /// Fewer blocks than this are not worth waking another thread for.
 pub(crate) const BLOCKS_PER_TASK: usize = 2;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Fleet {
     /// Positions and velocities, in batches of nearby drones.
     pub index: Index,
@@ -32,9 +32,11 @@ pub(crate) struct Fleet {
     pub states: Vec<StateBatch>,
     pub profiles: Profiles,
     /// The names of all flocks and drones so far.
+    #[serde(with = "swarmtrack_model::snapshot::shared")]
     pub roster: Arc<Roster>,
     /// Rises whenever a drone's slot changes. Whoever keeps slots compares this.
     pub layout: u64,
+    #[serde(skip)]
     rows: RowCache,
 }
 

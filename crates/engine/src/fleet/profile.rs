@@ -27,7 +27,7 @@ pub(crate) const FLOCK_KEY_BITS: u32 = 0xFFF;
 const IMPULSE_SPACINGS: f64 = 7.0;
 
 /// What a mission states about a drone, apart from where it is and where it is going.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Profile {
     pub airframe: Airframe,
     pub speed_mps: f64,
@@ -115,7 +115,7 @@ lane_table! {
 }
 
 /// Every profile in use, by number.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Profiles {
     shared_wander_rng: Rng,
     params: Params,
@@ -125,6 +125,7 @@ pub(crate) struct Profiles {
     kinds: Vec<u32>,
     /// Each profile's position in `appearances`.
     appearance: Vec<u32>,
+    #[serde(with = "swarmtrack_model::snapshot::shared")]
     pub appearances: Arc<Vec<Appearance>>,
     number_by_appearance: HashMap<Appearance, u32>,
     kind_by_shape_and_color: HashMap<(String, String), u32>,

@@ -62,7 +62,7 @@ impl fmt::Debug for RowCache {
 }
 
 /// A drone's id with its slot. The slot is good until the fleet's layout changes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct DroneRef {
     pub id: DroneId,
     pub slot: Slot,

@@ -15,11 +15,12 @@ use swarmtrack_spatial::Slot;
 use crate::events::EventLog;
 use crate::fleet::Fleet;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Groups {
     /// Ids depend on history, so tracking cannot start after the first tick.
     pub is_tracked: bool,
     /// In rising order, like a sample's rows.
+    #[serde(with = "swarmtrack_model::snapshot::shared")]
     drones: Arc<[DroneId]>,
     /// Each drone's group.
     ids: Vec<u64>,

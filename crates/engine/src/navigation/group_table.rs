@@ -6,7 +6,7 @@ use super::pattern::PatternGroup;
 use super::route_group::RouteGroup;
 use crate::fleet::NavGroupId;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct GroupTable {
     /// None for a free number, and for one that a pattern has.
     pub routes: Vec<Option<RouteGroup>>,

@@ -29,13 +29,13 @@ const MOST_BRANCHES: usize = 24;
 const NEW_BRANCHES: usize = 3;
 
 /// The velocities that replace their group's for some lanes of a batch.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct PathVelocities {
     pub lanes: u16,
     pub velocity: Triples,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Guidance {
     /// For each batch, or none at all.
     pub velocities: Vec<PathVelocities>,

@@ -44,7 +44,7 @@ pub(super) fn assign_levels(
 }
 
 /// A group's share of a stack.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct StackLevel {
     pub up_m: f64,
     pub half_height_m: f64,

@@ -60,7 +60,7 @@ pub(crate) struct NavOutput {
     pub files: Vec<[u32; LANES]>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Navigation {
     groups: GroupTable,
     routes: Routes,

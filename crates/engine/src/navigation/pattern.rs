@@ -32,9 +32,11 @@ const WING_LEVELS_M: [f64; 7] = [0.0, 30.0, -30.0, 10.0, -20.0, 20.0, -10.0];
 const LEVEL_KEPT_S: f32 = 20.0;
 
 /// One flock on its track.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct PatternGroup {
+    #[serde(with = "swarmtrack_model::snapshot::shared")]
     pub pattern: Arc<Pattern>,
+    #[serde(with = "swarmtrack_model::snapshot::shared")]
     pub track: Arc<Track>,
     pub at_end: AtEnd,
     /// One for each drone, in order of number.
@@ -42,7 +44,7 @@ pub(crate) struct PatternGroup {
 }
 
 /// One drone's place in the file.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct PatternSlot {
     segment: usize,
     /// How far short of the end it holds, which leaves room for those ahead.

@@ -20,7 +20,7 @@ const LEAST_M: f64 = 1.5;
 const RETRY_S: f64 = 10.0;
 
 /// What the planner has to know of some drones that fly together.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct GroupSpec {
     pub footprint: Footprint,
     pub cruise_mps: f64,
@@ -89,13 +89,15 @@ impl GroupSpec {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct PlannedPath {
     /// The state of the zones that it was planned for.
     newest: ObstacleId,
     pub group_spec: GroupSpec,
+    #[serde(with = "swarmtrack_model::snapshot::shared")]
     pub path: Arc<Path>,
     /// Paths to the same end, for drones that cannot see that one.
+    #[serde(with = "swarmtrack_model::snapshot::shared")]
     pub branches: Vec<Arc<Path>>,
     /// Whether the path is one straight leg with room for the whole group.
     pub is_open: bool,

@@ -17,7 +17,7 @@ const STALL_S: f32 = 60.0;
 const MOST_WARNINGS: usize = 20;
 
 /// How long something has gone without getting nearer to its goal.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct ProgressTimer {
     least_left_m: Option<f64>,
     pub idle_s: f32,
@@ -48,7 +48,7 @@ impl ProgressTimer {
 }
 
 /// The flocks that have stalled, each with the time and the cause of its first stall.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Stalls {
     first: BTreeMap<FlockId, (f64, StallCause)>,
     has_more: bool,

@@ -13,16 +13,17 @@ const CHORD_M: f64 = 8.0;
 const MOST_AHEAD: usize = 200;
 
 /// The shape of a route around one waypoint.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Bend {
     /// Unit vectors, or zero where the route ends within a chord.
     incoming: DVec3,
     outgoing: DVec3,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Route {
     /// At least one.
+    #[serde(with = "swarmtrack_model::snapshot::shared")]
     pub waypoints: Arc<[DVec3]>,
     pub at_end: AtEnd,
     bends: Vec<Bend>,

@@ -49,7 +49,7 @@ pub(super) struct HoldPoint {
 }
 
 /// A waypoint, and the space around it in which a drone counts as having got there.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Visit {
     pub waypoint: usize,
     pub place: DVec3,
@@ -74,9 +74,10 @@ pub(super) struct RouteProgress {
     pub has_stalled: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct RouteGroup {
     /// None for a group that has been told to hold, until it knows where it can stop.
+    #[serde(with = "swarmtrack_model::snapshot::shared")]
     pub route: Option<Arc<Route>>,
     /// The waypoint at the end of its leg.
     next: usize,

@@ -23,7 +23,7 @@ use crate::fleet::{Fleet, Mode, NavGroupId, Trigger};
 const SCATTERED_M: f64 = 150.0;
 
 /// What route groups share.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Routes {
     planner: Planner,
     pub guidance: Guidance,

@@ -16,7 +16,7 @@ const MOST_VISITS: usize = 10_000;
 const MOST_WAIT_S: u64 = 300;
 
 /// The visits that drones have yet to make. It only makes events, and never changes a flight.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Stragglers(VecDeque<(Visit, Vec<DroneId>, u64)>);
 
 impl Stragglers {

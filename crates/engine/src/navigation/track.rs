@@ -20,7 +20,7 @@ const CRAWL_MPS: f64 = 0.5;
 pub(super) const INSIDE_M: f64 = 1.0;
 
 /// Waypoints that follow each other in a path and lie on one spot. On a loop they may wrap around.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Waypoints {
     pub first: usize,
     pub count: usize,
@@ -30,7 +30,7 @@ pub(super) struct Waypoints {
 type Corner = (DVec3, Waypoints);
 
 /// A straight leg, or an arc of less than half a turn.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Segment {
     start: DVec3,
     /// The direction at the start.
@@ -97,7 +97,7 @@ impl Segment {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Track {
     /// At least one.
     pub(super) segments: Vec<Segment>,

@@ -30,7 +30,7 @@ const BLOCKED_S: f64 = 8.0;
 const MOST_YIELDING_S: f64 = 45.0;
 
 /// A group as the others see it.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Intent {
     center: DVec3,
     goal: DVec3,
@@ -74,7 +74,7 @@ impl Intent {
 }
 
 /// What other groups make one group do.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct TrafficState {
     pub intent: Intent,
     /// The sideways velocity with which it passes them.

@@ -6,7 +6,7 @@ use swarmtrack_model::Airframe;
 
 use crate::params::{HEADROOM, LoiterTurn};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Fallback {
     /// How hard a multirotor brakes, or a wing levels off.
     pub rate_mps2: f32,

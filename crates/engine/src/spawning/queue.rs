@@ -10,15 +10,17 @@ use crate::navigation::Route;
 use crate::params::Params;
 
 /// A roster entry, with what its copies share.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct SpawnEntry {
+    #[serde(with = "swarmtrack_model::snapshot::shared")]
     pub spec: Arc<FlockSpec>,
+    #[serde(with = "swarmtrack_model::snapshot::shared")]
     pub route: Option<Arc<Route>>,
     pub profile: u32,
 }
 
 /// Drones of one flock that wait for their time, or for room.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct PendingSpawn {
     pub flock: FlockId,
     /// How many join a flock that is in the air. Without it, the flock itself is to appear.
@@ -27,7 +29,7 @@ pub(super) struct PendingSpawn {
     pub failures: u32,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct SpawnQueue {
     pub(super) entries: Vec<SpawnEntry>,
     /// By the tick of their next try.

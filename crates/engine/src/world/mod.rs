@@ -46,9 +46,10 @@ pub struct Watch {
 ///
 /// Each tick is any number of [`Self::apply`]s, then [`Self::decide`], any number of
 /// [`Self::sample`]s, and [`Self::advance`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct World {
     state: SavedState,
+    #[serde(skip)]
     scratch: Scratch,
     samples_details: bool,
 }

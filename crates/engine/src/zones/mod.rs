@@ -8,11 +8,13 @@ use glam::DVec3;
 use swarmtrack_airspace::{Obstacle, ObstacleFilter, ObstacleId, Obstacles, View};
 use swarmtrack_model::{Ignores, Region, Scenario, Sector, Thing, Zone};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Zones {
     pub obstacles: Obstacles,
+    #[serde(with = "swarmtrack_model::snapshot::shared")]
     pub boundary: Option<Arc<Region>>,
     pub sector: Option<Sector>,
+    #[serde(with = "swarmtrack_model::snapshot::shared")]
     zones: Vec<Arc<Zone>>,
     /// The newest obstacle that was there before any drone.
     original: ObstacleId,

@@ -14,8 +14,9 @@ pub(crate) struct Delivery {
     pub backlog: Option<Backlog>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct ActiveFault {
+    #[serde(with = "swarmtrack_model::snapshot::shared")]
     pub fault: Arc<Fault>,
     rng: Rng,
     members: Members,
@@ -147,7 +148,7 @@ impl ActiveFault {
 }
 
 /// A first-order Gauss-Markov process of unit variance for each drone, the usual model of GNSS error.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 struct Drift {
     t_s: f64,
     /// The correlation between the last sample and this one, unless the noise is white.

@@ -10,7 +10,7 @@ use super::active::{ActiveFault, Delivery};
 use super::queue::LateReports;
 
 /// The faults of one run, and the reports that they are holding back.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct FaultInjector {
     seed: u64,
     faults: Vec<ActiveFault>,
@@ -126,8 +126,9 @@ impl FaultInjector {
 }
 
 /// A hash of each row's name. Unlike an id, it stays the same when the mission gains a flock.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 struct NameKeys {
+    #[serde(with = "swarmtrack_model::snapshot::shared")]
     drones: Arc<[DroneId]>,
     keys: Vec<u64>,
 }

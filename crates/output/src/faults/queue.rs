@@ -11,7 +11,7 @@ pub const MAX_WAITING: usize = 2_000_000;
 /// A report, and the time before which it is not delivered.
 pub(crate) type LateReport = (u64, Report);
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct LateReports {
     /// By the time of delivery, then by sample and drone.
     delayed: BTreeMap<(u64, u64, DroneId), Report>,

@@ -13,7 +13,7 @@ use crate::fleet::{DroneRef, Fleet};
 use crate::zones::Zones;
 
 /// A tether between two drones that are in the air.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct TiedTether {
     tether: Tether,
     ends: [DroneRef; 2],
@@ -31,7 +31,7 @@ impl TiedTether {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Tethers {
     tied: Vec<TiedTether>,
     /// Those whose drones have not yet been in the air together.

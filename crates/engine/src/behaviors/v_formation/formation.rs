@@ -37,7 +37,7 @@ const WANDER_GAIN: f32 = 0.35;
 const FORESIGHT_S: f32 = 4.0;
 const WALL_MARGIN_M: f64 = 3.0;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct VFormation {
     /// From front to back.
     pub members: Vec<DroneRef>,

@@ -16,7 +16,7 @@ use super::overrides::Overrides;
 use super::wind::WindDrag;
 use crate::events::EventLog;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct VFormations {
     formations: Vec<VFormation>,
     /// The fleet's layout that the members' slots are from.

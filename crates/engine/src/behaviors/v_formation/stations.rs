@@ -13,7 +13,7 @@ const UPWASH: Vec2 = Vec2::new(-0.8, 0.6);
 /// From the front of one V to the front of the next, which flies in the open angle behind it.
 const NEXT_V: Vec2 = Vec2::new(-8.0, 0.0);
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Station {
     /// Forward and to the left of the first drone.
     pub offset: Vec2,
