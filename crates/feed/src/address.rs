@@ -66,6 +66,7 @@ impl Address {
         let (host, port) = read_host(authority)?;
         let port =
             port.or(default_port).ok_or(format!("needs a port: {scheme}://{authority}:PORT"))?;
+        secrets.add_parts_in(path);
         let below = path.strip_prefix('/').unwrap_or(path);
         let transport = match scheme.as_str() {
             "http" | "https" => {

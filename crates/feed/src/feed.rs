@@ -164,6 +164,11 @@ impl Feed {
         self.0.finish();
     }
 
+    /// The number of the oldest frame with a report that is neither sent nor dropped.
+    pub fn oldest_unsent_frame(&self) -> Option<u64> {
+        self.0.queue.oldest_frame()
+    }
+
     /// Its present status.
     pub fn status(&self) -> Status {
         self.wait(Duration::ZERO)

@@ -26,7 +26,18 @@ pub struct QueuedRows {
     pub due: Instant,
 }
 
+/// Where a queued report comes from.
+#[derive(Clone, Copy)]
+struct Origin {
+    frame: u64,
+    due: Instant,
+}
+
 impl QueuedRows {
+    fn origin(&self) -> Origin {
+        Origin { frame: (*self.frame).as_ref().seq, due: self.due }
+    }
+
     fn weight(&self) -> usize {
         (*self.frame).as_ref().drones().len().max(LEAST_ROWS)
     }
@@ -45,8 +56,8 @@ struct State {
     /// The reports in `entries`.
     waiting: usize,
     weight: usize,
-    /// When the oldest report that the sender has taken was due.
-    taken_due: Option<Instant>,
+    /// That of the oldest report that the sender has taken.
+    taken: Option<Origin>,
     is_closed: bool,
     deadline: Option<Instant>,
     status: Status,
@@ -68,6 +79,19 @@ impl State {
             }
         }
         taken
+    }
+
+    /// That of the oldest report that is neither sent nor dropped.
+    fn oldest(&self) -> Option<Origin> {
+        self.taken.or(self.entries.front().map(QueuedRows::origin))
+    }
+
+    /// How late the oldest report is, which also counts toward `max_lag_ms`. Call it before reports
+    /// leave the queue, sent or not.
+    fn measure_lag_ms(&mut self) -> Option<u64> {
+        let lag_ms = self.oldest()?.due.elapsed().as_millis() as u64;
+        self.status.max_lag_ms = self.status.max_lag_ms.max(lag_ms);
+        Some(lag_ms)
     }
 
     fn is_overdue(&self) -> bool {
@@ -98,6 +122,7 @@ impl Queue {
         state.weight += entry.weight();
         state.entries.push_back(entry);
 
+        state.measure_lag_ms();
         let before = state.waiting;
         state.take(before.saturating_sub(self.size));
         while state.weight > self.size + SPARE_ROWS && state.entries.len() > 1 {
@@ -117,7 +142,7 @@ impl Queue {
             return None;
         }
         let taken = state.take(most);
-        state.taken_due = taken.first().map(|entry| entry.due);
+        state.taken = taken.first().map(QueuedRows::origin);
         Some(taken)
     }
 
@@ -128,14 +153,14 @@ impl Queue {
         if state.status.finished {
             return;
         }
-        if let Some(lag) = state.taken_due.filter(|_| sent > 0).map(|due| due.elapsed()) {
+        if let Some(lag) = state.taken.filter(|_| sent > 0).map(|oldest| oldest.due.elapsed()) {
             self.metrics.lag.record(lag);
             state.status.lag_ms = lag.as_millis() as u64;
-            state.status.max_lag_ms = state.status.max_lag_ms.max(state.status.lag_ms);
         }
+        state.measure_lag_ms();
         self.count_outcome(&mut state, sent, dropped);
         if state.status.queued == state.waiting as u64 {
-            state.taken_due = None;
+            state.taken = None;
         }
     }
 
@@ -147,6 +172,10 @@ impl Queue {
         self.metrics.sent.increment(sent);
         self.metrics.dropped.increment(dropped);
         self.metrics.queued.decrement((sent + dropped) as f64);
+    }
+
+    pub fn oldest_frame(&self) -> Option<u64> {
+        self.lock().oldest().map(|oldest| oldest.frame)
     }
 
     pub fn count_resent(&self, count: usize) {
@@ -178,10 +207,11 @@ impl Queue {
         if state.status.finished {
             return;
         }
+        state.measure_lag_ms();
         let left = state.status.queued as usize;
         self.count_outcome(&mut state, 0, left);
         state.take(usize::MAX);
-        (state.is_closed, state.status.finished, state.taken_due) = (true, true, None);
+        (state.is_closed, state.status.finished, state.taken) = (true, true, None);
         self.changed.notify_all();
         announce(state.status.clone());
     }
@@ -196,9 +226,8 @@ impl Queue {
 
     /// The status once the feed has ended, or after `timeout`.
     pub fn status_after(&self, timeout: Duration) -> Status {
-        let state = self.wait(timeout, |state| state.status.finished);
-        let oldest = state.taken_due.or(state.entries.front().map(|entry| entry.due));
-        let lag_ms = oldest.map_or(state.status.lag_ms, |due| due.elapsed().as_millis() as u64);
+        let mut state = self.wait(timeout, |state| state.status.finished);
+        let lag_ms = state.measure_lag_ms().unwrap_or(state.status.lag_ms);
         Status { lag_ms, ..state.status.clone() }
     }
 

@@ -26,7 +26,7 @@ pub struct Status {
     pub resent: u64,
     /// How late the oldest queued report is, or else how late the last one was sent.
     pub lag_ms: u64,
-    /// The latest that any report was sent.
+    /// The most that any report has been late, whether it was sent, was dropped or still waits.
     pub max_lag_ms: u64,
     /// The last thing that went wrong, with the platform's address and answer.
     #[schema(required)]

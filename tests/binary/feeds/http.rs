@@ -71,6 +71,30 @@ fn a_denial_ends_an_endless_feed_with_the_address_and_the_answer_but_no_secret()
 }
 
 #[test]
+fn an_address_that_is_all_in_a_variable_keeps_its_path_secret() {
+    let platform = Platform::start(|_| "401 No");
+    for (to, value) in [
+        ("${HOOK}", format!("http://{}/in/path-secret?query-secret", platform.address)),
+        ("http://${HOOK}/more", format!("{}/in/path-secret", platform.address)),
+    ] {
+        let ending = Ending::from(output_of(feed(&format!("--to {to}")).env("HOOK", value), SMALL));
+        ending.says(&format!("http://{}/in/***", platform.address));
+        ending.says("not for us: POST /in/***");
+        assert!(!ending.said.contains("secret"), "{}", ending.said);
+    }
+}
+
+#[test]
+fn the_worst_lag_counts_reports_that_were_never_sent() {
+    let platform =
+        Platform::start(|n| if n == 0 { "503 Busy\r\nretry-after: 1" } else { "401 No" });
+    let ending = fed(&format!("--to http://{}", platform.address), SMALL);
+    assert_eq!(ending.counts().0, 0);
+    let lag_ms = ending.said.split_once("lag at most ").unwrap().1.split(' ').next().unwrap();
+    assert!(lag_ms.parse::<u64>().unwrap() >= 1000, "{}", ending.said);
+}
+
+#[test]
 fn a_login_becomes_basic_authentication() {
     let platform = Platform::start(|_| "403 No");
     let mut command = feed(&format!("--to http://Aladdin:${{PASSWORD}}@{}", platform.address));

@@ -5,6 +5,7 @@
 //! and its `flush` does not wait for the server: it cannot say what arrived.
 
 use std::io::Write;
+use std::time::Duration;
 
 use serde_json::{Value as Json, json};
 
@@ -17,6 +18,9 @@ use crate::link::Trust;
 /// Far above the INFO of a large cluster.
 const MAX_LINE_BYTES: usize = 1 << 20;
 
+/// A server that has not greeted by then may be waiting for TLS.
+const GREETING_TIME: Duration = Duration::from_secs(1);
+
 pub struct Nats {
     stream: Stream,
     max_payload_bytes: usize,
@@ -24,14 +28,14 @@ pub struct Nats {
 
 impl Nats {
     pub fn open(settings: &Settings) -> Result<Self, Failure> {
-        let stream = Stream::open(settings)?;
+        let stream = open_stream(settings)?;
         let mut link = Self { stream, max_payload_bytes: usize::MAX };
         let greeting = link.read_line()?;
         let info = greeting.strip_prefix("INFO ").and_then(|info| serde_json::from_str(info).ok());
         let info: Json = info.ok_or_else(not_nats)?;
         link.max_payload_bytes = info["max_payload"].as_u64().map_or(usize::MAX, |it| it as usize);
         let is_secure = info["tls_required"] == true || matches!(settings.trust, Trust::Only(_));
-        if is_secure {
+        if is_secure && !link.stream.is_secure() {
             link.stream.secure(settings)?;
         }
         let mut hello = json!({"verbose": false, "pedantic": false, "tls_required": is_secure,
@@ -113,6 +117,21 @@ impl Link for Nats {
 
     fn idle(&mut self) -> Result<(), Failure> {
         self.confirm(Vec::new()).map(drop)
+    }
+}
+
+/// A server with `handshake_first` greets only after TLS has begun. One that is merely slow would be
+/// confused by that, so TLS is tried on a second connection.
+fn open_stream(settings: &Settings) -> Result<Stream, Failure> {
+    let plain = Stream::open(settings)?;
+    if !plain.is_silent_for(GREETING_TIME)? {
+        return Ok(plain);
+    }
+    let mut secure = Stream::open(settings)?;
+    match secure.secure(settings) {
+        Ok(()) => Ok(secure),
+        Err(_) if !plain.is_silent_for(GREETING_TIME)? => Ok(plain),
+        Err(failure) => Err(failure),
     }
 }
 

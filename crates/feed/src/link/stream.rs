@@ -54,6 +54,18 @@ impl Stream {
         Ok(())
     }
 
+    /// Whether the broker says nothing for this long.
+    pub fn is_silent_for(&self, time: Duration) -> io::Result<bool> {
+        self.socket.set_read_timeout(Some(time.min(self.timeout)))?;
+        let peeked = self.socket.peek(&mut [0]).map_err(|error| error.kind());
+        self.socket.set_read_timeout(Some(self.timeout))?;
+        Ok(matches!(peeked, Err(io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut)))
+    }
+
+    pub fn is_secure(&self) -> bool {
+        self.tls.is_some()
+    }
+
     pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
         match &mut self.tls {
             Some(tls) => {
