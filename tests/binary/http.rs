@@ -122,6 +122,7 @@ fn a_signal_stops_a_busy_server_and_breaks_its_response_off() {
     server.process.signal("TERM");
     assert!(client.read_to_end(&mut Vec::new()).is_err());
     assert!(server.process.ended().success());
+    assert!(!server.log_with("outlasted limits.drain_s").contains("the client left"));
 }
 
 #[test]

@@ -45,6 +45,7 @@ pub async fn accept(
                     permit,
                     app.clone(),
                     limits,
+                    shutdown.clone(),
                     shutdown.watch(),
                 ));
             }
@@ -65,6 +66,7 @@ async fn serve_connection(
     permit: OwnedSemaphorePermit,
     app: Router,
     limits: Limits,
+    shutdown: Shutdown,
     mut stopping: ShutdownWatch,
 ) {
     let reset = ResetFlag::default();
@@ -92,6 +94,11 @@ async fn serve_connection(
         Ok(Err(error)) if error.is_timeout() || error.is_parse() => {
             tracing::debug!(%error, "no request came")
         }
-        Ok(Err(_)) | Err(_) => reset.set(),
+        Ok(Err(_)) => reset.set(),
+        Err(_) => {
+            shutdown.note_overdue();
+            tracing::warn!("a response was broken off, since it outlasted limits.drain_s");
+            reset.set();
+        }
     }
 }

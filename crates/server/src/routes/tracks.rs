@@ -24,6 +24,7 @@ use crate::openapi::{
 use crate::pool::Reply;
 use crate::problem::Problem;
 use crate::request::{self, Upload};
+use crate::shutdown::Shutdown;
 use crate::telemetry::{GaugeGuard, POSITIONS, RUNS, RUNS_ENDED};
 use crate::{negotiate, stream};
 
@@ -94,9 +95,11 @@ async fn answer(
         (CACHE_CONTROL, "no-store"),
     ];
     let work = move |reply: Reply<_>| match app.temp_disk.reserve(&plan, &options) {
-        Ok(_room) => fly(Run::start_for(plan, &options.fields), reply, |run, out, watch| {
-            run.write(&options, out, watch).map(Some)
-        }),
+        Ok(_room) => {
+            fly(Run::start_for(plan, &options.fields), reply, &app.shutdown, |run, out, watch| {
+                run.write(&options, out, watch).map(Some)
+            })
+        }
         Err(problem) => drop(reply.send(Err(problem))),
     };
     let body = app.run_pool.start(work).await?;
@@ -110,6 +113,7 @@ type Watch<'a> = &'a dyn Fn(Progress) -> ControlFlow<()>;
 pub(super) fn fly(
     started: Result<Run, Error>,
     reply: Reply<stream::Body>,
+    shutdown: &Shutdown,
     write: impl FnOnce(Run, &mut dyn Write, Watch) -> Result<Option<Summary>, WriteError>,
 ) {
     let began = Instant::now();
@@ -137,7 +141,9 @@ pub(super) fn fly(
         }
         Err(_) if sender.is_abandoned() => {
             count("abandoned");
-            tracing::info!(elapsed_ms, "the client left");
+            let cause =
+                if shutdown.is_overdue() { "the server stopped" } else { "the client left" };
+            tracing::info!(elapsed_ms, "{cause}");
         }
         Err(error) => {
             count("failed");
