@@ -31,7 +31,7 @@ FROM debian:12.12-slim
 LABEL org.opencontainers.image.title="swarmtrack" \
     org.opencontainers.image.description="Drone swarm tracks as GeoJSON: test traffic for drone-fleet platforms" \
     org.opencontainers.image.licenses="MIT OR Apache-2.0"
-# A volume for jobs that is mounted on /var/lib/swarmtrack takes that folder's owner.
+# A volume for state or jobs that is mounted on /var/lib/swarmtrack takes that folder's owner.
 # hadolint ignore=DL3008
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends libsqlite3-0 libstdc++6 \

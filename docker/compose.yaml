@@ -19,6 +19,10 @@ services:
       SWARMTRACK_ALLOWED_HOSTS: swarmtrack
       # Within the size of /tmp below.
       SWARMTRACK_LIMITS_TEMP_BYTES: "2000000000"
+      # Simulations and jobs outlive the container, in the volume below.
+      SWARMTRACK_STATE: /var/lib/swarmtrack
+    volumes:
+      - state:/var/lib/swarmtrack
     read_only: true
     tmpfs:
       - /tmp:size=2g,mode=1777
@@ -40,3 +44,6 @@ services:
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
     restart: on-failure
+
+volumes:
+  state:

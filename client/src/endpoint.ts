@@ -9,6 +9,8 @@ export type Query = Record<string, string | number | boolean | (string | number)
 
 /** The frames that a simulation keeps: from `first_frame` to `frame`. */
 export interface KeptFrames {
+  /** Their numbers hold only within this run. */
+  run?: string;
   first_frame: number;
   frame: number;
 }

@@ -59,6 +59,8 @@ export interface Point {
 export interface GeoJsonFrame extends FrameHead {
   type: "FeatureCollection";
   simulation: string;
+  /** A word that changes whenever the simulation starts over. The first release has none. */
+  run?: string;
   time: string;
   features: Point[];
 }

@@ -16,6 +16,8 @@ export interface Appearance {
 }
 
 export interface NamesMessage {
+  /** Only in a connection's first message of names. */
+  run?: string;
   flocks?: Entry[];
   ids?: { flock: number; number: number; id: string }[];
   looks?: (Appearance & { index: number })[];

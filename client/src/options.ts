@@ -45,7 +45,7 @@ export type Ending =
   | "deleted"
   /** The simulation broke down. */
   | "failed"
-  /** The server does not have this simulation, as after a restart. */
+  /** The server does not have this simulation, or it has started over under another run. */
   | "gone"
   /** The server refuses what was asked for, so trying again would not help. */
   | "refused"

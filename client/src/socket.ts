@@ -43,6 +43,8 @@ export class LiveSocket<E extends Encoding = "geojson"> {
   private connection: Connection | undefined;
   /** Oldest first, which is the order of their replies. */
   private readonly unanswered: Pending[] = [];
+  /** The run that the frames so far are from. Their numbers mean nothing in another. */
+  private run: string | undefined;
   /** The number of the last frame that was delivered. */
   private lastFrame: number | undefined;
   /** No frame before this one is wanted. It is unset until it is known where frames start. */
@@ -60,7 +62,7 @@ export class LiveSocket<E extends Encoding = "geojson"> {
     private readonly options: Options<E> = {},
   ) {
     this.endpoint = new Endpoint(url, options);
-    const { from_frame, ...query }: Query = { ...this.endpoint.query, ...options.parameters };
+    const { from_frame, run, ...query }: Query = { ...this.endpoint.query, ...options.parameters };
     this.query = { ...query, encoding: options.encoding };
     this.view = structuredClone(options.view ?? this.endpoint.view);
     if (query.encoding && query.encoding !== (options.encoding ?? "geojson")) {
@@ -69,6 +71,7 @@ export class LiveSocket<E extends Encoding = "geojson"> {
     if (options.encoding === "binary" && this.view.per === "flock") {
       throw new TypeError('per: "flock" needs the encoding "geojson"');
     }
+    this.run = run === undefined ? undefined : String(run);
     this.earliestFrame = from_frame === undefined ? undefined : Number(from_frame);
     this.connect(this.earliestFrame);
   }
@@ -130,15 +133,19 @@ export class LiveSocket<E extends Encoding = "geojson"> {
     let hasOpened = false;
     // Before it closes, the server may send an error that says more than the close can.
     let lastWords: string | undefined;
-    const socket = this.endpoint.socket({ ...this.query, ...this.view, from_frame });
+    const socket = this.endpoint.socket({ ...this.query, ...this.view, from_frame, run: this.run });
     const connection: Connection = new Connection(socket, {
       opened: () => {
         hasOpened = true;
         this.unanswered.forEach(({ message }) => connection.send(message));
         this.options.onConnection?.(true);
       },
-      names: (names) => this.names.learn(names),
+      names: (names) => {
+        this.run ??= names.run;
+        this.names.learn(names);
+      },
       frame: (frame) => {
+        if ("run" in frame) this.run ??= frame.run;
         this.failures = 0;
         this.deliver(frame as Frames[E]);
       },
@@ -215,8 +222,10 @@ export class LiveSocket<E extends Encoding = "geojson"> {
     else this.retryLater(detail, hadOpened);
   }
 
-  private resume({ first_frame, frame: newest }: KeptFrames): void {
-    if (newest < (this.lastFrame ?? 0)) return this.end("gone", "the simulation has started over");
+  private resume({ run, first_frame, frame: newest }: KeptFrames): void {
+    if (run !== (this.run ?? run) || newest < (this.lastFrame ?? 0)) {
+      return this.end("gone", "the simulation has started over");
+    }
     const wanted = this.nextWantedFrame();
     if (wanted === undefined) return this.connect(undefined);
     if (wanted < first_frame) {

@@ -179,6 +179,27 @@ test("frames lost in a long break are counted, or end a lossless socket", async 
   assert.deepEqual(await lossless.ended(), ["lost", "frame 1 is no longer kept"]);
 });
 
+test("a simulation that started over is gone, even if it has flown further", async (t) => {
+  const relay = await startRelay(t);
+  const start = () => server.ask("/v1/simulations?id=again&time_scale=100", { lat: 1, lon: 2 });
+  const { links } = await start();
+  const readers = ["geojson", "binary"].map((encoding) =>
+    read(t, relay.url + links.live, { encoding }),
+  );
+  await Promise.all(readers.map((seen) => seen.frame(0)));
+  relay.isDown = true;
+  relay.cut();
+  const { frame } = await server.ask(links.self, { paused: true }, "PATCH");
+  await server.ask(links.self, undefined, "DELETE");
+  await start();
+  t.after(() => server.ask(links.self, undefined, "DELETE"));
+  await until("later frames", async () => (await server.ask(links.self)).frame > frame);
+  relay.isDown = false;
+  for (const seen of readers) {
+    assert.deepEqual(await seen.ended(), ["gone", "the simulation has started over"]);
+  }
+});
+
 test("a socket that cannot open ends with the reason", async (t) => {
   const { live } = await simulate(t);
   const relay = Object.assign(await startRelay(t), { isDown: true });

@@ -15,6 +15,8 @@ mod one_path;
 mod operations;
 mod product;
 mod proxy;
+mod relay;
 mod sectors;
 mod settings;
+mod state;
 mod viewer;

@@ -1,5 +1,8 @@
 //! Why something could not be done with a job.
 
+use std::fmt::Display;
+use std::path::Path;
+
 /// Why an operation on a job failed. No message holds a secret.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
@@ -42,6 +45,13 @@ pub enum Error {
     /// Something stored is missing, altered, or of a later release.
     #[error("{0}")]
     Unreadable(String),
+}
+
+impl Error {
+    /// A failure of a folder that stands in for the broker or the store.
+    pub(crate) fn of_folder(folder: &Path, reason: impl Display) -> Self {
+        Self::Store { address: folder.display().to_string(), reason: reason.to_string() }
+    }
 }
 
 /// Why a server or a worker cannot use the broker and the store of its settings.

@@ -2,8 +2,9 @@
 //! results that are stored for later.
 //!
 //! A job is a record in the broker, a spec in the object store, and one task in the broker's queue
-//! for each of its sectors. The broker is NATS JetStream, or else this process's memory; the code
-//! above it is the same for both. Records change only by compare-and-swap, so any server or worker
+//! for each of its sectors. The broker is NATS JetStream, or else this process's memory, which
+//! a state folder makes last; the code above it is the same for both.
+//! Records change only by compare-and-swap, so any server or worker
 //! may die at any time.
 //!
 //! Two rules keep a job from being lost or served in part. A result counts only once its sector's
@@ -14,6 +15,7 @@ mod broker;
 mod error;
 mod reconcile;
 mod records;
+mod restart;
 mod results;
 mod service;
 mod spec;

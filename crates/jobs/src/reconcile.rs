@@ -16,6 +16,8 @@ use crate::worker::work;
 use crate::{Error, Jobs};
 
 const PROBE_PERIOD: Duration = Duration::from_secs(2);
+/// Each write to a bucket is billed.
+const BUCKET_WRITE_PERIOD: Duration = Duration::from_secs(30);
 const MAX_RECONCILE_PERIOD: Duration = Duration::from_secs(10);
 const MIN_RECONCILE_PERIOD: Duration = Duration::from_millis(200);
 
@@ -33,37 +35,48 @@ impl Jobs {
         describe_gauge!(JOBS, "Jobs of all servers, by state.");
         describe_gauge!(SECTORS, "Sectors that wait for a worker or are being flown.");
         describe_gauge!(BYTES, "Bytes in the results of all jobs.");
-        describe_gauge!(READY, "1 while the broker and the store answer.");
+        describe_gauge!(READY, "1 while the broker answers and the store can be written.");
         if self.is_local() {
-            gauge!(READY).set(1);
-            let _ = tokio::join!(self.keep_reconciling(), work(&self.backend, pending()));
+            let work = work(&self.backend, pending());
+            let _ = tokio::join!(self.keep_reconciling(), self.keep_probing_writes(), work);
         } else {
-            tokio::join!(self.keep_reconciling(), self.keep_probing());
-        }
-    }
-
-    /// Call it at shutdown. Without NATS, it logs each job that is lost, and deletes the results.
-    pub async fn close(&self) {
-        if self.is_local() {
-            for (_, job) in self.backend.broker.jobs().await.unwrap_or_default() {
-                let state = job.state.keyword();
-                tracing::warn!(job = job.id, state, "without NATS, this job ends with the server");
-            }
-            self.backend.remove_temporary_store();
+            tokio::join!(self.keep_reconciling(), self.keep_probing_writes(), self.keep_probing());
         }
     }
 
     async fn keep_probing(&self) {
         loop {
             let outage = self.backend.probe().await.err();
-            gauge!(READY).set(u8::from(outage.is_none()));
             match (self.outage.send_replace(outage.clone()), outage) {
                 (None, Some(error)) => tracing::error!("{error}"),
                 (Some(_), None) => tracing::info!("NATS and the store answer again"),
                 _ => {}
             }
+            self.show_readiness();
             sleep(PROBE_PERIOD).await;
         }
+    }
+
+    /// A full store is no outage: downloads go on, and so do the deletions that make room.
+    async fn keep_probing_writes(&self) {
+        loop {
+            let failure = self.backend.check_writable().await.err();
+            let is_bucket = self.backend.existing_store().is_some_and(|store| store.is_bucket());
+            let period =
+                if is_bucket && failure.is_none() { BUCKET_WRITE_PERIOD } else { PROBE_PERIOD };
+            match (self.write_failure.send_replace(failure.clone()), failure) {
+                (None, Some(error)) => tracing::error!("cannot write: {error}"),
+                (Some(_), None) => tracing::info!("the store can be written again"),
+                _ => {}
+            }
+            self.show_readiness();
+            sleep(period).await;
+        }
+    }
+
+    fn show_readiness(&self) {
+        gauge!(READY)
+            .set(u8::from(self.check_ready().and_then(|()| self.check_writable()).is_ok()));
     }
 
     async fn keep_reconciling(&self) {
@@ -123,10 +136,13 @@ impl Jobs {
             let is_due = job.is_removed || job.age() >= limits.keep_jobs;
             return if is_due { self.remove(&job.id).await } else { Ok(()) };
         }
+        if self.is_of_another_build(&job) {
+            return self.resume(&job).await;
+        }
         let failure = if stored_bytes > limits.all_jobs_bytes && job.state == JobState::Running {
             Some(format!(
                 "all jobs together pass the limit of {} bytes; delete some, or raise the setting \
-                 limits.all_jobs_bytes (without NATS, limits.temp_bytes too)",
+                 limits.all_jobs_bytes (without NATS or --state, limits.temp_bytes too)",
                 limits.all_jobs_bytes
             ))
         } else {

@@ -109,7 +109,11 @@ impl Broker {
 
     /// The job's own record goes last, so that a removal that is cut short can be finished.
     pub async fn delete_records(&self, id: &str) -> Result<(), Error> {
-        self.remove(&format!("sector.{id}.*")).await?;
+        self.delete_sector_records(id).await?;
         self.remove(&job_key(id)).await
+    }
+
+    pub async fn delete_sector_records(&self, id: &str) -> Result<(), Error> {
+        self.remove(&format!("sector.{id}.*")).await
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use swarmtrack_settings::{Limits, Settings};
+use swarmtrack_state::StateFolder;
 use tokio::sync::{Mutex, Semaphore, watch};
 
 use crate::store::{job_path, spec_path};
@@ -12,6 +13,9 @@ use crate::{Backend, ConnectError, Error, JobSpec, JobStatus};
 const LOST: &str = "NATS has lost this job's records, as it does when its own disk is lost or \
                     was not synced; submit the job again";
 
+const DAMAGED: &str = "this job's record in the state folder is damaged or missing, as the server's \
+                       log says; submit the job again";
+
 /// All jobs, whichever server accepted them.
 #[derive(Debug)]
 pub struct Jobs {
@@ -19,6 +23,8 @@ pub struct Jobs {
     pub(crate) limits: Limits,
     /// The error of the last probe of the broker and the store, if it failed.
     pub(crate) outage: watch::Sender<Option<Error>>,
+    /// The same, for the last probe that wrote to the store.
+    pub(crate) write_failure: watch::Sender<Option<Error>>,
     pub(crate) downloads: Arc<Semaphore>,
     /// Held from counting the jobs until the new one is added, so that this server cannot overshoot
     /// a limit. Other servers do not wait for it.
@@ -28,9 +34,12 @@ pub struct Jobs {
 impl Jobs {
     /// Connects to the broker and the store of the settings, if they name any. Nothing expires or
     /// is repaired until [`Self::run_background`] runs.
-    pub async fn open(settings: &Settings) -> Result<Self, ConnectError> {
-        let (backend, mut limits) = (Backend::open(settings).await?, settings.limits);
-        if backend.is_local() {
+    pub async fn open(
+        settings: &Settings,
+        state: Option<Arc<StateFolder>>,
+    ) -> Result<Self, ConnectError> {
+        let (backend, mut limits) = (Backend::open(settings, state).await?, settings.limits);
+        if backend.is_temporary() {
             // The results are then kept on the temporary disk.
             limits.all_jobs_bytes = limits.all_jobs_bytes.min(limits.temp_bytes);
         }
@@ -38,12 +47,18 @@ impl Jobs {
             backend,
             limits,
             outage: watch::Sender::new(None),
+            write_failure: watch::Sender::new(None),
             downloads: Semaphore::new(limits.downloads).into(),
             admitting: Mutex::new(()),
         })
     }
 
     /// Whether its jobs end with this process.
+    pub fn end_with_server(&self) -> bool {
+        self.backend.is_temporary()
+    }
+
+    /// Whether its jobs run in this process.
     pub fn is_local(&self) -> bool {
         self.backend.is_local()
     }
@@ -51,6 +66,11 @@ impl Jobs {
     /// Whether the broker and the store answered when they were last asked.
     pub fn check_ready(&self) -> Result<(), Error> {
         self.outage.borrow().clone().map_or(Ok(()), Err)
+    }
+
+    /// Whether the store took the last probe that was written to it.
+    pub fn check_writable(&self) -> Result<(), Error> {
+        self.write_failure.borrow().clone().map_or(Ok(()), Err)
     }
 
     /// Stores the job and queues all its sectors. Do not cancel the future: a half-submitted job
@@ -64,6 +84,7 @@ impl Jobs {
         let job = JobRecord {
             id: new_id(),
             version: self.backend.params.version.clone(),
+            build: self.build(),
             max_bytes: self.limits.job_bytes.min(self.limits.all_jobs_bytes),
             created_unix_ms: now,
             changed_unix_ms: now,
@@ -150,9 +171,10 @@ impl Jobs {
         let Some(store) = self.backend.existing_store() else { return Ok(None) };
         let Some(spec) = store.get(&spec_path(id)).await? else { return Ok(None) };
         let mut job = JobRecord { id: id.into(), ..decode::<JobSpec>("job spec", &spec)?.job };
-        job.enter(JobState::Failed, Some(LOST));
+        let reason = if self.is_local() { DAMAGED } else { LOST };
+        job.enter(JobState::Failed, Some(reason));
         if self.backend.broker.swap_job(0, &job).await? {
-            tracing::error!(job = id, "{LOST}");
+            tracing::error!(job = id, "{reason}");
         }
         self.backend.broker.job(id).await
     }
@@ -174,7 +196,11 @@ impl Jobs {
             job.enter(JobState::Canceled, None);
             !std::mem::replace(&mut job.is_removed, true)
         };
-        self.backend.broker.change_job(id, mark).await?;
+        match self.backend.broker.change_job(id, mark).await {
+            // A full state folder has no room for the mark, and deleting is how users make room.
+            Err(Error::Store { .. }) => return self.erase(id).await,
+            marked => marked?,
+        };
         if let Err(error) = self.erase(id).await {
             tracing::warn!(job = id, "{error}; the job's results will be deleted later");
         }

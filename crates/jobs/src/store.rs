@@ -10,11 +10,13 @@ use std::{env, fs, io};
 
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt};
-use object_store::aws::{AmazonS3, AmazonS3Builder, AmazonS3ConfigKey as Key};
+use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey as Key};
 use object_store::local::LocalFileSystem;
 use object_store::path::Path;
 use object_store::prefix::PrefixStore;
-use object_store::{GetOptions, MultipartUpload, ObjectStore, ObjectStoreExt, RetryConfig};
+use object_store::{
+    ClientConfigKey, GetOptions, MultipartUpload, ObjectStore, ObjectStoreExt, RetryConfig,
+};
 use swarmtrack_settings::StoreAddress;
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
@@ -24,6 +26,12 @@ use crate::stored::{is_id, new_id};
 
 const PROBE_TIMEOUT: Duration = Duration::from_secs(5);
 
+/// More than a file system stores beside a file's name, so that a probe needs a free block.
+const PROBE_BYTES: usize = 8192;
+
+/// For one part of a result, unless `AWS_TIMEOUT` is set. Other requests have the client's 30 s.
+const UPLOAD_TIMEOUT: &str = "15m";
+
 /// How much of the store's own error text a message quotes.
 const MAX_REASON_CHARS: usize = 600;
 
@@ -32,6 +40,11 @@ const NO_KEYS: &str = "it has no credentials; set AWS_ACCESS_KEY_ID and AWS_SECR
 
 pub struct Store {
     objects: Arc<dyn ObjectStore>,
+    /// The same objects, with time enough to upload results over a slow link.
+    uploads: Arc<dyn ObjectStore>,
+    /// The first release percent-encoded characters such as `~` in a bucket's prefix. If this prefix
+    /// has any, that release's jobs are read and deleted here.
+    encoded: Option<Arc<dyn ObjectStore>>,
     address: StoreAddress,
     /// Redacted from error messages, since a store may echo what it was sent.
     secrets: Vec<String>,
@@ -54,20 +67,40 @@ impl Store {
     /// Only with `machine_credentials` does it ever ask a metadata service for keys.
     pub fn open(address: &StoreAddress, machine_credentials: bool) -> Result<Self, Error> {
         let failed = |reason: String| Error::Store { address: address.to_string(), reason };
-        let objects: Arc<dyn ObjectStore> = match address {
+        let (objects, uploads, encoded) = match address {
             StoreAddress::Folder(folder) => {
                 is_folder(folder).map_err(failed)?;
                 let files = LocalFileSystem::new_with_prefix(folder);
-                Arc::new(files.map_err(|error| failed(error.to_string()))?.with_fsync(true))
+                let files: Arc<dyn ObjectStore> =
+                    Arc::new(files.map_err(|error| failed(error.to_string()))?.with_fsync(true));
+                (files.clone(), files, None)
             }
             StoreAddress::Bucket { name, prefix } => {
-                let bucket = bucket(name, machine_credentials).map_err(failed)?;
-                Arc::new(PrefixStore::new(bucket, prefix.as_str()))
+                let below =
+                    |builder: AmazonS3Builder, prefix| -> Result<Arc<dyn ObjectStore>, Error> {
+                        let bucket = builder.build().map_err(|error| failed(error.to_string()))?;
+                        Ok(Arc::new(PrefixStore::new(bucket, prefix)))
+                    };
+                let builder =
+                    |defaults: &[_]| bucket(name, defaults, machine_credentials).map_err(failed);
+                let patient = [(Key::Client(ClientConfigKey::Timeout), UPLOAD_TIMEOUT)];
+                let encoded = Path::from(prefix.as_str());
+                // A prefix with `//` or a control character cannot be a key as it is.
+                let exact = Path::parse(prefix).unwrap_or_else(|_| encoded.clone());
+                (
+                    below(builder(&[])?, exact.clone())?,
+                    below(builder(&patient)?, exact.clone())?,
+                    (encoded != exact).then(|| below(builder(&[])?, encoded)).transpose()?,
+                )
             }
         };
         let secrets = ["AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"].map(env::var).into_iter();
         let secrets = secrets.flatten().filter(|secret| !secret.is_empty()).collect();
-        Ok(Self { objects, address: address.clone(), secrets })
+        Ok(Self { objects, uploads, encoded, address: address.clone(), secrets })
+    }
+
+    pub fn is_bucket(&self) -> bool {
+        matches!(self.address, StoreAddress::Bucket { .. })
     }
 
     pub fn failed(&self, reason: impl Display) -> Error {
@@ -97,7 +130,7 @@ impl Store {
     pub async fn check_writable(&self) -> Result<(), Error> {
         self.probe().await?;
         let path = format!("probes/{}", new_id());
-        self.put(&path, b"swarmtrack".into()).await?;
+        self.put(&path, vec![b'.'; PROBE_BYTES]).await?;
         self.objects.delete(&path.into()).await.map_err(|error| self.failed(error))
     }
 
@@ -109,7 +142,13 @@ impl Store {
 
     pub async fn put_in_parts(&self, path: &str) -> Result<Box<dyn MultipartUpload>, Error> {
         self.check_folder().await?;
-        self.objects.put_multipart(&path.into()).await.map_err(|error| self.failed(error))
+        self.uploads.put_multipart(&path.into()).await.map_err(|error| self.failed(error))
+    }
+
+    /// Like [`Self::put`], for a result, on which no client waits.
+    pub async fn upload(&self, path: &str, bytes: Vec<u8>) -> Result<(), Error> {
+        self.check_folder().await?;
+        self.uploads.put(&path.into(), bytes.into()).await.map(drop).map_err(|it| self.failed(it))
     }
 
     pub async fn put(&self, path: &str, bytes: Vec<u8>) -> Result<(), Error> {
@@ -139,13 +178,17 @@ impl Store {
 
     /// The object's size, and the bytes that were asked for.
     async fn fetch(&self, path: &str, options: GetOptions) -> Result<Option<(u64, Bytes)>, Error> {
-        let fetch = async {
-            let object = self.objects.get_opts(&path.into(), options).await?;
+        let fetch = async |objects: &Arc<dyn ObjectStore>| {
+            let object = objects.get_opts(&path.into(), options.clone()).await?;
             Ok((object.meta.size, object.bytes().await?))
         };
-        match fetch.await {
+        match fetch(&self.objects).await {
             Ok(found) => Ok(Some(found)),
-            Err(object_store::Error::NotFound { .. }) => Ok(None),
+            Err(object_store::Error::NotFound { .. }) => match &self.encoded {
+                // A policy may well deny everything outside the prefix.
+                Some(encoded) => Ok(fetch(encoded).await.ok()),
+                None => Ok(None),
+            },
             Err(error) => Err(self.failed(error)),
         }
     }
@@ -168,9 +211,14 @@ impl Store {
                 _ => self.probe().await,
             };
         }
-        let paths = self.objects.list(Some(&path.into())).map_ok(|object| object.location).boxed();
-        let deleted = self.objects.delete_stream(paths).map_ok(drop);
-        deleted.try_collect().await.map_err(|error| self.failed(error))
+        let clear = async |objects: &Arc<dyn ObjectStore>| {
+            let paths = objects.list(Some(&path.into())).map_ok(|object| object.location).boxed();
+            objects.delete_stream(paths).map_ok(drop).try_collect::<()>().await
+        };
+        if let Some(encoded) = &self.encoded {
+            let _ = clear(encoded).await;
+        }
+        clear(&self.objects).await.map_err(|error| self.failed(error))
     }
 }
 
@@ -185,11 +233,19 @@ fn is_folder(folder: &std::path::Path) -> Result<(), String> {
     fs::read_dir(folder).map(drop).map_err(|error| format!("{error}; make or mount the folder"))
 }
 
-fn bucket(name: &str, machine_credentials: bool) -> Result<AmazonS3, String> {
+/// The environment overrides the `defaults`.
+fn bucket(
+    name: &str,
+    defaults: &[(Key, &str)],
+    machine_credentials: bool,
+) -> Result<AmazonS3Builder, String> {
     // An error only means that a provider is installed already.
     #[allow(deprecated, reason = "ring builds with a C compiler alone")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let mut builder = AmazonS3Builder::new();
+    for &(key, value) in defaults {
+        builder = builder.with_config(key, value);
+    }
     // Unlike the library's own reading, this takes an empty variable for unset.
     for (variable, value) in env::vars_os() {
         let variable = variable.to_str().filter(|it| it.starts_with("AWS_"));
@@ -217,5 +273,5 @@ fn bucket(name: &str, machine_credentials: bool) -> Result<AmazonS3, String> {
     // With the default of three minutes, a client would wait that long for its 503.
     let retry_timeout = Duration::from_secs(20);
     let retry = RetryConfig { max_retries: 4, retry_timeout, ..RetryConfig::default() };
-    builder.with_bucket_name(name).with_retry(retry).build().map_err(|error| error.to_string())
+    Ok(builder.with_bucket_name(name).with_retry(retry))
 }

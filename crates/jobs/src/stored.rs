@@ -48,6 +48,9 @@ pub struct JobRecord {
     pub id: String,
     /// Only workers of this version may fly it.
     pub version: String,
+    /// In a state folder, the build that flies it. Another build starts it over.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub build: Option<String>,
     pub state: JobState,
     pub error: Option<String>,
     pub format: String,
@@ -128,7 +131,7 @@ impl JobRecord {
         (self.bytes + more_bytes > self.max_bytes).then(|| {
             format!(
                 "the results pass the limit of {} bytes for one job; lower sample_hz, set tolerance_m, \
-                 or raise the setting limits.job_bytes (without NATS, limits.temp_bytes too)",
+                 or raise the setting limits.job_bytes (without NATS or --state, limits.temp_bytes too)",
                 self.max_bytes
             )
         })

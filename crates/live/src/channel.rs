@@ -55,6 +55,7 @@ impl EncoderPool {
 #[derive(Debug)]
 pub(crate) struct Channels {
     simulation: Arc<str>,
+    run: Arc<str>,
     local: Arc<LocalFrame>,
     start_unix_ms: i64,
     pool: Arc<EncoderPool>,
@@ -64,11 +65,12 @@ pub(crate) struct Channels {
 impl Channels {
     pub fn new(
         simulation: Arc<str>,
+        run: Arc<str>,
         local: LocalFrame,
         start_unix_ms: i64,
         pool: Arc<EncoderPool>,
     ) -> Self {
-        Self { simulation, local: local.into(), start_unix_ms, pool, open: Vec::new() }
+        Self { simulation, run, local: local.into(), start_unix_ms, pool, open: Vec::new() }
     }
 
     /// A channel lasts as long as it has a reader, so views that were left behind take no memory.
@@ -79,6 +81,7 @@ impl Channels {
             let channel = Arc::new(Channel {
                 view,
                 simulation: self.simulation.clone(),
+                run: self.run.clone(),
                 local: self.local.clone(),
                 start_unix_ms: self.start_unix_ms,
                 pool: self.pool.clone(),
@@ -95,6 +98,7 @@ impl Channels {
 pub struct Channel {
     view: View,
     simulation: Arc<str>,
+    run: Arc<str>,
     local: Arc<LocalFrame>,
     start_unix_ms: i64,
     pool: Arc<EncoderPool>,
@@ -128,6 +132,11 @@ impl Channel {
     /// What it shows.
     pub fn view(&self) -> &View {
         &self.view
+    }
+
+    /// The run of its simulation.
+    pub fn run(&self) -> &Arc<str> {
+        &self.run
     }
 
     /// The frame's messages.
@@ -202,6 +211,7 @@ impl Channel {
         let context = SocketContext {
             options: view.options.clone(),
             simulation: self.simulation.clone(),
+            run: self.run.clone(),
             max_bytes: view.max_bytes,
             lag: selection.published().lag,
             asked,

@@ -2,16 +2,19 @@
 //! take is bounded.
 
 use std::collections::{HashMap, VecDeque};
+use std::time::Instant;
 
 use metrics::counter;
 use serde::Serialize;
 use swarmtrack_input::{Error, Problem, Value};
+use swarmtrack_mission::LiveCommand;
 use swarmtrack_model::Command;
 use swarmtrack_run::{Applied, Run, mission_json};
 use swarmtrack_settings::Limits;
 use utoipa::ToSchema;
 use utoipa::openapi::{ObjectBuilder, Type};
 
+use crate::stored::{CommandRecord, Journal};
 use crate::telemetry;
 
 /// The same limit as the command reader's. A longer id is refused there, and is neither echoed nor
@@ -76,6 +79,9 @@ pub enum CommandError {
     /// The simulation has ended, or has reached a limit on commands.
     #[error("{0}")]
     Closed(String),
+    /// It cannot be stored, so it would not outlive the server. It may be sent again.
+    #[error("{0}")]
+    NotStored(String),
 }
 
 /// Checks and applies one simulation's commands, and remembers their answers.
@@ -100,6 +106,7 @@ impl CommandHandler {
         command: CommandRequest,
         run: &mut Run,
         has_ended: bool,
+        journal: Option<&mut Journal>,
     ) -> Result<Ack, CommandError> {
         if let Some(first) = command.id.as_ref().and_then(|id| self.answers.get(id)) {
             counter!(telemetry::COMMANDS, "outcome" => "repeated").increment(1);
@@ -108,11 +115,12 @@ impl CommandHandler {
         let answer = if has_ended || run.is_over() {
             Err(CommandError::Closed("the simulation has ended, and takes no more commands".into()))
         } else {
-            self.apply(&command, run)
+            self.apply(&command, run, journal)
         };
         let outcome = if answer.is_ok() { "applied" } else { "refused" };
         counter!(telemetry::COMMANDS, "outcome" => outcome).increment(1);
-        if let Some(id) = command.id {
+        if let Some(id) = command.id.filter(|_| !matches!(answer, Err(CommandError::NotStored(_))))
+        {
             if answer.is_err() {
                 self.refused.push_back(id.clone());
             }
@@ -124,7 +132,22 @@ impl CommandHandler {
         answer
     }
 
-    fn apply(&mut self, sent: &CommandRequest, run: &mut Run) -> Result<Ack, CommandError> {
+    /// Counts and remembers a command that was acknowledged before a restart.
+    pub fn restore(&mut self, record: CommandRecord, drone_count: usize) {
+        let CommandRecord { id, at_s, warnings, command, .. } = record;
+        self.accepted += 1;
+        self.mission_bytes += command.len() + r#""at_s":0.0,"#.len() + TIME_BYTES;
+        if let Some(key) = id.clone() {
+            self.answers.insert(key, Ok(Ack { r#type: "ack", id, at_s, drone_count, warnings }));
+        }
+    }
+
+    fn apply(
+        &mut self,
+        sent: &CommandRequest,
+        run: &mut Run,
+        journal: Option<&mut Journal>,
+    ) -> Result<Ack, CommandError> {
         let full = |limit: String| {
             CommandError::Closed(format!(
                 "the simulation keeps every command for its replay, and has reached this server's \
@@ -145,7 +168,10 @@ impl CommandHandler {
         }
         self.admit(&command.command, run)?;
         let warnings = command.warnings.clone();
-        let Applied { at_s, drone_count } = run.apply(command)?;
+        let Applied { at_s, drone_count } = match journal {
+            Some(journal) => store_and_apply(sent.id.clone(), command, run, journal)?,
+            None => run.apply(command)?,
+        };
         (self.accepted, self.mission_bytes) = (self.accepted + 1, mission_bytes);
         Ok(Ack { r#type: "ack", id: sent.id.clone(), at_s, drone_count, warnings })
     }
@@ -157,4 +183,24 @@ impl CommandHandler {
             Error::Invalid(vec![Problem { path: path.into(), message }])
         })
     }
+}
+
+/// The command is stored first, since one that has applied cannot be undone if the disk is full.
+fn store_and_apply(
+    id: Option<String>,
+    command: LiveCommand,
+    run: &mut Run,
+    journal: &mut Journal,
+) -> Result<Applied, CommandError> {
+    journal.append(id, &command, run.flown_s()).map_err(|error| {
+        CommandError::NotStored(format!(
+            "the command cannot be stored, and changed nothing: {error}; make room in the server's \
+             state folder, and send it again"
+        ))
+    })?;
+    let began = Instant::now();
+    let applied = run.apply(command).inspect_err(|_| journal.retract())?;
+    journal.snapshots.note_work(run, began.elapsed());
+    journal.confirm(applied.drone_count);
+    Ok(applied)
 }

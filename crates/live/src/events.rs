@@ -21,12 +21,14 @@ const DRONES_PER_EVENT: usize = 16;
 const BATCH_EVENTS: usize = 256;
 
 /// Consecutive events, whose time has come.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct EventLog {
     events: VecDeque<Arc<Event>>,
     weight: usize,
     /// The number of the last event that was evicted to make room.
     evicted: u64,
+    /// A snapshot has it with the run.
+    #[serde(skip)]
     roster: Arc<Roster>,
     start_unix_ms: i64,
 }

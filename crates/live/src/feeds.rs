@@ -1,8 +1,10 @@
 //! A simulation's feeds. The simulation's thread offers them each frame directly, not through the
 //! ring, so that every report is counted as sent or as dropped.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use swarmtrack_feed::{Feed, GiveUp, Notice, Status};
@@ -13,10 +15,28 @@ use swarmtrack_settings::NamedFeeds;
 use crate::PublishedFrame;
 
 #[derive(Debug, Default)]
-pub(crate) struct Feeds(Vec<Feed>);
+pub(crate) struct Feeds {
+    all: Vec<NamedFeed>,
+    /// They were told to end early, as at a stop, and may drop what a restart should send.
+    are_cut_off: AtomicBool,
+}
+
+#[derive(Debug)]
+struct NamedFeed {
+    name: String,
+    feed: Feed,
+    /// Earlier frames were sent before a restart.
+    first_frame: u64,
+}
 
 impl Feeds {
-    pub fn start(wanted: NamedFeeds, plan: &Plan, simulation: &Arc<str>) -> io::Result<Self> {
+    /// A feed that is in `unsent` starts at that frame.
+    pub fn start(
+        wanted: NamedFeeds,
+        plan: &Plan,
+        simulation: &Arc<str>,
+        unsent: &BTreeMap<String, u64>,
+    ) -> io::Result<Self> {
         let mut feeds = Self::default();
         for (name, settings) in wanted {
             let (id, feed) = (simulation.clone(), name.clone());
@@ -30,13 +50,21 @@ impl Feeds {
                     tracing::info!(simulation = &*id, feed, "a feed ended: {status}");
                 }
             };
-            feeds.0.push(Feed::start(&name, settings, plan, GiveUp::Never, log)?);
+            let feed = Feed::start(&name, settings, plan, GiveUp::Never, log)?;
+            let first_frame = unsent.get(&name).copied().unwrap_or(0);
+            feeds.all.push(NamedFeed { name, feed, first_frame });
         }
         Ok(feeds)
     }
 
+    fn each(&self) -> impl Iterator<Item = &Feed> {
+        self.all.iter().map(|named| &named.feed)
+    }
+
     pub fn offer(&self, published: &Arc<PublishedFrame>, due: Instant) {
-        for feed in &self.0 {
+        for NamedFeed { feed, .. } in
+            self.all.iter().filter(|it| published.frame.seq >= it.first_frame)
+        {
             let reports = Arc::new(Reports {
                 published: published.clone(),
                 is_truth: feed.settings().wants_truth(),
@@ -45,21 +73,32 @@ impl Feeds {
         }
     }
 
+    /// Notes each feed's oldest frame that it is not done with. `next_frame` has not been offered.
+    pub fn note_unsent(&self, next_frame: u64, unsent: &mut BTreeMap<String, u64>) {
+        for NamedFeed { name, feed, .. } in &self.all {
+            let oldest = feed.oldest_unsent_frame().unwrap_or(next_frame);
+            if !self.are_cut_off.load(Ordering::SeqCst) {
+                unsent.insert(name.clone(), oldest);
+            }
+        }
+    }
+
     pub fn statuses(&self) -> Vec<Status> {
-        self.0.iter().map(Feed::status).collect()
+        self.each().map(Feed::status).collect()
     }
 
     pub fn close(&self) {
-        self.0.iter().for_each(Feed::close);
+        self.each().for_each(Feed::close);
     }
 
     pub fn close_within(&self, grace: Duration) {
-        self.0.iter().for_each(|feed| feed.close_within(grace));
+        self.are_cut_off.store(true, Ordering::SeqCst);
+        self.each().for_each(|feed| feed.close_within(grace));
     }
 
     /// Blocks until they have ended. At the deadline, what is left counts as dropped.
     pub fn finish_by(&self, deadline: Instant) {
-        for feed in &self.0 {
+        for feed in self.each() {
             feed.wait(deadline.saturating_duration_since(Instant::now()));
             feed.abandon();
         }

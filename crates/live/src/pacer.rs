@@ -130,6 +130,11 @@ impl<F> Pacer<F> {
         self.tick = tick;
     }
 
+    /// Sets the mission's clock to `t_s` at `now`, for a run that has caught up without waiting.
+    pub(crate) fn set_clock(&mut self, t_s: f64, now: Instant) {
+        (self.anchor, self.anchor_s) = (now, t_s);
+    }
+
     /// Changes the pace from `now` on. A run that is behind carries on from its next action, so it
     /// has no backlog to rush through.
     pub fn set_pace(&mut self, pace: Pace, now: Instant) {

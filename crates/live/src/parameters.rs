@@ -11,6 +11,12 @@ use crate::{Bbox, Clock, Encoding, FrameSelection, Pace, PaceChange, View};
 /// What [`read_pace`] reads.
 pub const PACE: &[&str] = &["paused", "time_scale"];
 
+/// What [`read_run`] reads.
+pub const RUN: &[&str] = &["run"];
+
+/// The longest id that a client may choose.
+pub const MAX_SIMULATION_ID_CHARS: usize = 64;
+
 /// What [`read_view`] reads.
 pub const VIEW: &[&str] =
     &["bbox", "flock", "per", "altitude", "decimals", "fields", "truth", "clock"];
@@ -46,6 +52,22 @@ pub fn read_pace(given: &Object) -> PaceChange {
         paused: given.boolean("paused"),
         time_scale: given.number("time_scale", Pace::TIME_SCALE),
     }
+}
+
+/// Reads `id`. Its characters are those that are safe in a path, a file's name and JSON.
+pub fn read_id(given: &Object) -> Option<String> {
+    let field = given.get("id")?;
+    let id = field.as_text().unwrap_or_default();
+    let is_plain = id.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-'));
+    if !is_plain || !(1..=MAX_SIMULATION_ID_CHARS).contains(&id.len()) {
+        return field.expected("1 to 64 of a-z, 0-9, _ and -");
+    }
+    Some(id.into())
+}
+
+/// Reads [`RUN`]: the run that a reader has been following.
+pub fn read_run(given: &Object) -> Option<String> {
+    given.get("run")?.text().map(|run| run.trim().into())
 }
 
 /// Reads [`VIEW`], for a frame in one piece of GeoJSON.

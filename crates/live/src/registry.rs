@@ -1,18 +1,27 @@
 //! All simulations of one server.
 
+mod restore;
+
+use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::{Duration, Instant, SystemTime};
-use std::{io, thread};
+use std::{io, iter, ptr, thread};
 
 use metrics::gauge;
 use swarmtrack_input::{Error, Problem, Value};
 use swarmtrack_mission::{Defaults, Plan, overlay};
-use swarmtrack_run::{Pairs, Run, refuse_sectors};
+use swarmtrack_run::{Pairs, Run, mission_json, refuse_sectors};
 use swarmtrack_settings::{Limits, NamedFeeds};
+use swarmtrack_state::StateFolder;
+use tokio::sync::watch;
+use tokio::task::spawn_blocking;
 
+use self::restore::Restoring;
+pub use self::restore::{MissionFile, RestoringStatus};
 use crate::channel::{Channels, EncoderPool};
 use crate::feeds::Feeds;
+use crate::stored::{Journal, MissionRecord, Progress, SimulationFolder};
 use crate::thread::SimulationThread;
 use crate::{Pace, Simulation, telemetry};
 
@@ -36,6 +45,33 @@ pub fn plan(limits: &Limits, mission: Option<Value>, overrides: Pairs) -> Result
     Ok(plan)
 }
 
+/// How to start a simulation.
+#[derive(Debug)]
+pub struct StartOptions {
+    /// Without one, it gets a random id.
+    pub id: Option<String>,
+    /// The pace to begin with.
+    pub pace: Pace,
+    /// Where it pushes its reports.
+    pub feeds: NamedFeeds,
+    /// What asked for it.
+    pub starter: Starter,
+}
+
+/// What asked for a simulation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Starter {
+    /// `POST /v1/simulations`.
+    Request,
+    /// `/v1/live`. It ends with its socket, so it is never stored.
+    Socket,
+    /// `--mission`. It starts even if stored simulations fill the server.
+    MissionFile {
+        /// See [`crate::mission_checksum`].
+        checksum: u32,
+    },
+}
+
 /// Why a simulation did not start.
 #[derive(Debug, thiserror::Error)]
 pub enum StartError {
@@ -49,6 +85,12 @@ pub enum StartError {
         "the server keeps its limit of {0} simulations: delete some that have finished, or raise the setting limits.simulations"
     )]
     TooManyKept(usize),
+    /// Another simulation has this id.
+    #[error("there is a simulation {0} already: delete it, or choose another id")]
+    Taken(String),
+    /// The state folder is full, or refuses.
+    #[error("the simulation cannot be stored: {0}; make room in the server's state folder")]
+    NotStored(io::Error),
     /// The operating system refused to start a thread.
     #[error("cannot start a thread: {0}")]
     Thread(#[from] io::Error),
@@ -62,71 +104,142 @@ pub enum StartError {
 pub struct Simulations {
     limits: Limits,
     encoders: Arc<EncoderPool>,
+    state: Option<Arc<StateFolder>>,
     all: Arc<Mutex<Vec<Arc<Simulation>>>>,
+    /// The stored simulations that are still catching up.
+    restoring: watch::Sender<Vec<Arc<Restoring>>>,
+    /// Held from checking an id and the limits until the simulation is listed. That may wait for
+    /// the disk, which those who only look at `all` must not.
+    adding: Arc<Mutex<()>>,
+    opened: Instant,
 }
 
 impl Simulations {
-    /// An empty registry.
-    pub fn new(limits: Limits) -> Self {
+    /// An empty registry. With a state folder, call [`Self::restore`] before any request.
+    pub fn new(limits: Limits, state: Option<Arc<StateFolder>>) -> Self {
         telemetry::describe();
         Self {
             limits,
+            state,
             encoders: EncoderPool::new(limits.all_frames_bytes).into(),
             all: Arc::default(),
+            restoring: watch::Sender::default(),
+            adding: Arc::default(),
+            opened: Instant::now(),
         }
     }
 
-    /// Checks that there is room for another simulation. Call it before the costly work of starting
-    /// a run.
-    pub fn check_capacity(&self) -> Result<(), StartError> {
-        self.capacity_among(&self.lock())
+    /// Checks that there is room for another simulation, and that its id is free. Call it before
+    /// the costly work of starting a run.
+    pub fn check_start(&self, id: Option<&str>) -> Result<(), StartError> {
+        if let Some(id) = id.filter(|id| self.is_taken(id)) {
+            return Err(StartError::Taken(id.into()));
+        }
+        let (most, restoring) = (self.limits.simulations, self.restoring.borrow().len());
+        let all = self.lock();
+        if restoring + all.iter().filter(|simulation| simulation.end().is_none()).count() >= most {
+            return Err(StartError::Full(most));
+        }
+        if all.len() / KEPT_PER_RUNNING >= most {
+            return Err(StartError::TooManyKept(all.len()));
+        }
+        Ok(())
     }
 
-    /// Starts a simulation, with a random id unless `id` is given. One with a given id or with a
-    /// feed is never deleted for being idle. This computes the first tick, so keep it off the async
-    /// runtime.
-    pub fn start(
-        &self,
-        run: Run,
-        pace: Pace,
-        id: Option<&str>,
-        feeds: NamedFeeds,
-    ) -> Result<Arc<Simulation>, StartError> {
-        let (local, start_unix_ms) = (run.plan().frame.clone(), run.plan().start_unix_ms);
-        let warnings = run.plan().warnings.clone();
-        let is_endless = run.plan().duration_s.is_none();
-        let last_used = (id.is_none() && feeds.is_empty()).then(|| Mutex::new(Instant::now()));
-        let mut runner = SimulationThread::new(run, pace, self.limits)?;
-        let (requests, queue) = mpsc::sync_channel(QUEUED_REQUESTS);
+    fn is_taken(&self, id: &str) -> bool {
+        // In this order, since one that is back joins the second list before it leaves the first.
+        let is_restoring = self.restoring.borrow().iter().any(|it| it.id == id);
+        is_restoring || self.lock().iter().any(|simulation| simulation.id() == id)
+    }
 
-        let mut all = self.lock();
-        self.capacity_among(&all)?;
-        let id: Arc<str> = id.map_or_else(|| fresh_id(&all), String::from).into();
-        let channels =
-            Channels::new(id.clone(), local.clone(), start_unix_ms, self.encoders.clone()).into();
-        let feeds = Arc::new(Feeds::start(feeds, runner.run().plan(), &id)?);
-        runner.connect(feeds.clone());
-        let shared = runner.shared.clone();
-        let simulation = Arc::new(Simulation {
-            id: id.clone(),
-            local,
-            warnings,
-            shared,
-            requests,
-            channels,
-            feeds,
-            is_endless,
-            last_used,
-        });
-        let registry = self.clone();
-        thread::Builder::new().name("simulation".into()).spawn(move || {
-            let _span = tracing::info_span!("simulation", id = &*id).entered();
-            runner.serve(&queue, registry.limits.keep_finished);
-            registry.remove(&id);
+    /// Starts a simulation, and stores it. This computes the first tick, so keep it off the async
+    /// runtime.
+    pub fn start(&self, run: Run, options: StartOptions) -> Result<Arc<Simulation>, StartError> {
+        let StartOptions { id, pace, feeds, starter } = options;
+        let mut runner = SimulationThread::new(run, pace, self.limits)?;
+        let _adding = self.adding.lock().unwrap_or_else(PoisonError::into_inner);
+        let file_checksum = match starter {
+            Starter::MissionFile { checksum } => Some(checksum),
+            Starter::Request | Starter::Socket => self.check_start(id.as_deref()).map(|()| None)?,
+        };
+        let free_id = || iter::repeat_with(random_word).find(|id| !self.is_taken(id));
+        let (plan, run) = (runner.run().plan(), random_word());
+        let state = self.state.as_ref().filter(|_| starter != Starter::Socket);
+        let record = MissionRecord {
+            id: id.or_else(free_id).unwrap_or_default(),
+            created_unix_us: jiff::Timestamp::now().as_microsecond(),
+            file_checksum,
+            feeds: feeds.iter().map(|(name, _)| name.clone()).collect(),
+            warnings: plan.warnings.clone(),
+            mission: state.map(|_| mission_json(plan)).unwrap_or_default(),
+        };
+        let feeds =
+            Arc::new(Feeds::start(feeds, plan, &record.id.as_str().into(), &BTreeMap::new())?);
+        let Some(state) = state else {
+            runner.connect(feeds.clone());
+            return Ok(self.add(runner, record, run, feeds)?);
+        };
+        let mut progress = Progress::new(&run, state.build(), pace);
+        feeds.note_unsent(0, &mut progress.unsent);
+        let folder = SimulationFolder::create(state, &record, &progress).map_err(|error| {
+            tracing::error!(%error, "cannot write to {}", state.path().display());
+            StartError::NotStored(error)
         })?;
-        all.push(simulation.clone());
+        let add = || {
+            runner.journal =
+                Some(Journal::open(folder.clone(), progress, 0, self.limits.snapshot_work)?);
+            runner.connect(feeds.clone());
+            self.add(runner, record, run, feeds)
+        };
+        Ok(add().inspect_err(|_| drop(folder.remove()))?)
+    }
+
+    /// Lists a simulation, and sets it going on its thread. One that has a feed, or that `--mission`
+    /// started, is never deleted for being idle.
+    fn add(
+        &self,
+        runner: SimulationThread,
+        record: MissionRecord,
+        run: String,
+        feeds: Arc<Feeds>,
+    ) -> io::Result<Arc<Simulation>> {
+        let (plan, id, run) = (runner.run().plan(), Arc::from(record.id), Arc::from(run));
+        let may_idle = record.file_checksum.is_none() && record.feeds.is_empty();
+        let (requests, queue) = mpsc::sync_channel(QUEUED_REQUESTS);
+        let (local, encoders) = (plan.frame.clone(), self.encoders.clone());
+        let channels =
+            Channels::new(Arc::clone(&id), Arc::clone(&run), local, plan.start_unix_ms, encoders);
+        let simulation = Arc::new(Simulation {
+            id,
+            run,
+            created_unix_us: record.created_unix_us,
+            folder: runner.journal.as_ref().map(|journal| journal.folder.clone()),
+            local: plan.frame.clone(),
+            warnings: record.warnings,
+            shared: runner.shared.clone(),
+            requests,
+            channels: channels.into(),
+            feeds,
+            is_endless: plan.duration_s.is_none(),
+            last_used: may_idle.then(|| Mutex::new(Instant::now())),
+        });
+        let (registry, own) = (self.clone(), Arc::downgrade(&simulation));
+        let span = tracing::info_span!(parent: None, "simulation", id = simulation.id());
+        let mut all = self.lock();
+        thread::Builder::new().name("simulation".into()).spawn(move || {
+            let _span = span.entered();
+            runner.serve(&queue, registry.limits.keep_finished);
+            if let Some(expired) = own.upgrade() {
+                // If its files stay, the next start finds that it has expired.
+                let _ = expired.folder.as_ref().map(SimulationFolder::remove);
+                registry.remove(&expired);
+            }
+        })?;
+        // Stored ones come back in any order.
+        let place = all.partition_point(|other| other.created_unix_us <= record.created_unix_us);
+        all.insert(place, simulation.clone());
         gauge!(telemetry::SIMULATIONS).increment(1);
-        tracing::info!(id = simulation.id(), "a simulation started");
+        tracing::info!(id = simulation.id(), run = &*simulation.run, "a simulation started");
         Ok(simulation)
     }
 
@@ -141,12 +254,19 @@ impl Simulations {
         self.lock().clone()
     }
 
-    /// Stops and forgets a simulation, if there is one with this id.
-    pub fn delete(&self, id: &str) {
-        if let Some(simulation) = self.remove(id) {
-            simulation.delete();
-            tracing::info!(id, "a simulation was deleted");
+    /// Stops and forgets a simulation. If it is stored, this waits for the disk, and after an error
+    /// the simulation goes on.
+    pub fn delete(&self, simulation: &Simulation) -> io::Result<()> {
+        if let Some(folder) = &simulation.folder {
+            let log =
+                |error: &_| tracing::error!(%error, "cannot remove {}", folder.path.display());
+            folder.remove().inspect_err(log)?;
         }
+        if self.remove(simulation) {
+            simulation.delete();
+            tracing::info!(id = simulation.id(), "a simulation was deleted");
+        }
+        Ok(())
     }
 
     /// Deletes idle simulations, and never returns. Without it, each client that crashed would
@@ -156,7 +276,8 @@ impl Simulations {
         loop {
             // Only these checks notice that a simulation has readers, so they must be frequent.
             tokio::time::sleep((most / 20).min(Duration::from_secs(60))).await;
-            self.delete_idle(most);
+            let registry = self.clone();
+            let _ = spawn_blocking(move || registry.delete_idle(most)).await;
         }
     }
 
@@ -167,7 +288,7 @@ impl Simulations {
                 id,
                 "nobody has used a simulation for {most:?} (limits.idle_simulation_s)"
             );
-            self.delete(id);
+            let _ = self.delete(simulation);
         }
     }
 
@@ -181,21 +302,18 @@ impl Simulations {
         self.list().iter().for_each(|simulation| simulation.feeds.finish_by(deadline));
     }
 
-    fn remove(&self, id: &str) -> Option<Arc<Simulation>> {
-        let removed = self.lock().extract_if(.., |simulation| simulation.id() == id).next()?;
-        gauge!(telemetry::SIMULATIONS).decrement(1);
-        Some(removed)
+    /// Call it at shutdown. It logs each simulation that ends with the server.
+    pub fn log_lost(&self) {
+        for simulation in self.list().iter().filter(|_| self.state.is_none()) {
+            let (id, t_s) = (simulation.id(), simulation.status().t_s);
+            tracing::warn!(id, t_s, "without --state, this simulation ends with the server");
+        }
     }
 
-    fn capacity_among(&self, all: &[Arc<Simulation>]) -> Result<(), StartError> {
-        let most = self.limits.simulations;
-        if all.iter().filter(|simulation| simulation.end().is_none()).count() >= most {
-            return Err(StartError::Full(most));
-        }
-        if all.len() / KEPT_PER_RUNNING >= most {
-            return Err(StartError::TooManyKept(all.len()));
-        }
-        Ok(())
+    /// Returns whether it was listed. Another simulation may have its id by now.
+    fn remove(&self, simulation: &Simulation) -> bool {
+        let removed = self.lock().extract_if(.., |other| ptr::eq(&**other, simulation)).next();
+        removed.inspect(|_| gauge!(telemetry::SIMULATIONS).decrement(1)).is_some()
     }
 
     fn lock(&self) -> MutexGuard<'_, Vec<Arc<Simulation>>> {
@@ -203,17 +321,12 @@ impl Simulations {
     }
 }
 
-/// The id is random, so that after a restart a client cannot resume in someone else's simulation.
+/// An id or a run. It is random, so that after a restart a client cannot resume in another flight.
 /// It is not a secret.
-fn fresh_id(taken: &[Arc<Simulation>]) -> String {
+fn random_word() -> String {
     // Without vowels it spells nothing, `default` included.
     const LETTERS: &[u8] = b"23456789bcdfghjkmnpqrstvwxz";
-    loop {
-        let state = RandomState::new();
-        let letter = |place| LETTERS[(state.hash_one(place) % LETTERS.len() as u64) as usize];
-        let id: String = (0..8).map(letter).map(char::from).collect();
-        if taken.iter().all(|simulation| simulation.id() != id) {
-            return id;
-        }
-    }
+    let state = RandomState::new();
+    let letter = |place| LETTERS[(state.hash_one(place) % LETTERS.len() as u64) as usize];
+    (0..8).map(letter).map(char::from).collect()
 }

@@ -1,5 +1,6 @@
 //! A simulation as its callers see it. Its run lives on a thread of its own, in `thread.rs`.
 
+use std::io;
 use std::sync::mpsc::{SyncSender, TrySendError};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -15,6 +16,7 @@ use crate::commands::{Ack, CommandError, CommandRequest};
 use crate::events::{EventLog, Events, EventsExpired};
 use crate::feeds::Feeds;
 use crate::ring::Ring;
+use crate::stored::SimulationFolder;
 use crate::thread::{Request, SimulationThread};
 use crate::{
     Channel, Cursor, FrameExpired, FrameSelection, Pace, PaceChange, PublishedFrame, View,
@@ -51,6 +53,10 @@ pub(crate) struct SharedState {
 #[derive(Debug)]
 pub struct Simulation {
     pub(crate) id: Arc<str>,
+    pub(crate) run: Arc<str>,
+    pub(crate) created_unix_us: i64,
+    /// `None` if it ends with the server.
+    pub(crate) folder: Option<SimulationFolder>,
     pub(crate) local: LocalFrame,
     pub(crate) warnings: Vec<String>,
     pub(crate) shared: watch::Sender<SharedState>,
@@ -81,6 +87,9 @@ pub enum RequestError {
 pub struct SimulationStatus {
     /// Its name in paths.
     pub id: String,
+    /// A word that changes whenever it starts over, or is flown again by another build. Within one
+    /// run, a frame's or an event's number always means the same.
+    pub run: String,
     /// What it is doing.
     pub state: SimulationState,
     /// The time flown.
@@ -122,6 +131,11 @@ impl Simulation {
         &self.id
     }
 
+    /// See [`SimulationStatus::run`].
+    pub fn run(&self) -> &Arc<str> {
+        &self.run
+    }
+
     /// Converts its local coordinates to longitude and latitude.
     pub fn local_frame(&self) -> &LocalFrame {
         &self.local
@@ -140,6 +154,7 @@ impl Simulation {
         };
         SimulationStatus {
             id: self.id.to_string(),
+            run: self.run.to_string(),
             state,
             t_s: shared.t_s,
             time_scale: shared.pace.time_scale,
@@ -172,8 +187,9 @@ impl Simulation {
         self.channels.lock().unwrap_or_else(PoisonError::into_inner).of(view)
     }
 
-    /// Once this returns, no frame is made at the old pace.
-    pub async fn change_pace(&self, change: PaceChange) -> Result<(), RequestError> {
+    /// Once this returns, no frame is made at the old pace. The inner error says that the new pace
+    /// cannot be stored, and nothing has changed.
+    pub async fn change_pace(&self, change: PaceChange) -> Result<io::Result<()>, RequestError> {
         self.ask(move |runner| runner.change_pace(change)).await
     }
 

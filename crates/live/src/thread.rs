@@ -1,7 +1,10 @@
 //! The thread that owns one simulation's run. It follows a [`Pacer`], publishes each frame when it
 //! is due, and answers requests while it waits.
 
+mod catch_up;
+
 use std::collections::VecDeque;
+use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
@@ -20,6 +23,7 @@ use crate::events::EventLog;
 use crate::feeds::Feeds;
 use crate::ring::Ring;
 use crate::simulation::SharedState;
+use crate::stored::Journal;
 use crate::{Action, EndReason, Pace, PaceChange, Pacer, PublishedFrame, Tick, telemetry};
 
 /// Work that a caller wants done on the simulation's thread, between two ticks.
@@ -42,27 +46,41 @@ pub(crate) struct SimulationThread {
     /// The time in the mission at which the warnings are next brought up to date.
     warnings_due_s: f64,
     feeds: Arc<Feeds>,
+    /// `None` if the simulation ends with the server.
+    pub journal: Option<Journal>,
 }
 
 impl SimulationThread {
     /// Flies the first tick, so that frame 0 is there even while paused.
-    pub fn new(mut run: Run, pace: Pace, limits: Limits) -> Result<Self, Error> {
-        let (mut events_ahead, mut due_times) = Default::default();
+    pub fn new(run: Run, pace: Pace, limits: Limits) -> Result<Self, Error> {
+        let events = (EventLog::new(run.plan().start_unix_ms), VecDeque::new());
+        Self::at_frame(run, pace, limits, events, |_| unix_ms(SystemTime::now()))
+    }
+
+    /// Flies the run's coming tick, which must have a sample, and publishes that as the first frame.
+    fn at_frame(
+        mut run: Run,
+        pace: Pace,
+        limits: Limits,
+        (mut events, mut events_ahead): (EventLog, VecDeque<Event>),
+        due_unix_ms: impl Fn(f64) -> i64,
+    ) -> Result<Self, Error> {
+        let mut due_times = DueTimes::default();
         let tick = compute_tick(&mut run, &mut events_ahead)?;
         let mut pacer = Pacer::new(pace, Instant::now(), tick);
         let Action::Publish(mut first) = pacer.take() else {
-            unreachable!("sample 0 is in tick 0")
+            unreachable!("sample 0 is in tick 0, and snapshots are taken before a sample")
         };
-        first.stamp(unix_ms(SystemTime::now()), Duration::ZERO, &mut due_times);
-        let mut events = EventLog::new(run.plan().start_unix_ms);
-        events.take_due(&mut events_ahead, 0.0, run.roster());
+        let t_s = first.t_s();
+        first.stamp(due_unix_ms(t_s), Duration::ZERO, &mut due_times);
+        events.take_due(&mut events_ahead, t_s, run.roster());
         let ring = Ring::new(first, limits.kept_positions);
         let shared = watch::Sender::new(SharedState {
             ring,
             events,
             end: None,
             pace,
-            t_s: 0.0,
+            t_s,
             lag_ms: 0,
             flight_warnings: run.warnings(),
         });
@@ -75,10 +93,11 @@ impl SimulationThread {
             due_times,
             warnings_due_s: 0.0,
             feeds: Arc::default(),
+            journal: None,
         })
     }
 
-    /// Attaches the feeds, which get every frame from frame 0 on.
+    /// Attaches the feeds, which get every frame from the first on.
     pub fn connect(&mut self, feeds: Arc<Feeds>) {
         self.feeds = feeds;
         self.offer_newest(Instant::now());
@@ -97,15 +116,19 @@ impl SimulationThread {
         self.shared.borrow().t_s
     }
 
-    pub fn change_pace(&mut self, change: PaceChange) {
+    pub fn change_pace(&mut self, change: PaceChange) -> io::Result<()> {
         let pace = change.over(self.pacer.pace());
+        if let Some(journal) = &mut self.journal {
+            journal.set_pace(pace)?;
+        }
         self.pacer.set_pace(pace, Instant::now());
         self.shared.send_modify(|shared| shared.pace = pace);
+        Ok(())
     }
 
     pub fn apply_command(&mut self, command: CommandRequest) -> Result<Ack, CommandError> {
         let has_ended = self.end().is_some();
-        self.commands.answer(command, &mut self.run, has_ended)
+        self.commands.answer(command, &mut self.run, has_ended, self.journal.as_mut())
     }
 
     /// Flies to the end of the mission, and then keeps answering requests for `keep`. Deleting the
@@ -122,6 +145,8 @@ impl SimulationThread {
         self.shared.send_modify(|shared| shared.end = shared.end.or(Some(end)));
         self.feeds.close();
         let ended = Instant::now();
+        let before_restart = self.journal.as_ref().and_then(|it| it.progress().time_since_finish());
+        let keep = keep.saturating_sub(before_restart.unwrap_or_default());
         while self.end() != Some(EndReason::Deleted)
             && let Some(left) = keep.checked_sub(ended.elapsed())
             && let Ok(request) = requests.recv_timeout(left)
@@ -138,33 +163,60 @@ impl SimulationThread {
 
     fn fly(&mut self, requests: &Receiver<Request>) -> Result<(), Error> {
         while let Some(due) = self.wait(requests) {
-            let (t_s, lag) = (self.pacer.next_s(), due.elapsed());
-            // Advances the published time, releases the events up to `events_s`, and returns
-            // whether there were any.
-            let mut advance = |shared: &mut SharedState, events_s| {
-                (shared.t_s, shared.lag_ms) = (t_s.max(shared.t_s), lag.as_millis() as u64);
-                shared.events.take_due(&mut self.events_ahead, events_s, self.run.roster())
-            };
-            match self.pacer.take() {
-                Action::Publish(mut frame) => {
-                    frame.stamp(unix_ms(SystemTime::now() - lag), lag, &mut self.due_times);
-                    histogram!(telemetry::LAG).record(lag);
-                    self.shared.send_modify(|shared| {
-                        advance(shared, t_s);
-                        shared.ring.push(frame);
-                    });
-                    self.offer_newest(due);
+            let lag = due.elapsed();
+            self.act(due, lag, unix_ms(SystemTime::now() - lag))?;
+        }
+        Ok(())
+    }
+
+    /// Takes the next action. The journal learns of it before any reader does.
+    fn act(&mut self, due: Instant, lag: Duration, due_unix_ms: i64) -> Result<(), Error> {
+        let t_s = self.pacer.next_s();
+        // Advances the published time, releases the events up to `events_s`, and returns
+        // whether there were any.
+        let mut advance = |shared: &mut SharedState, events_s| {
+            (shared.t_s, shared.lag_ms) = (t_s.max(shared.t_s), lag.as_millis() as u64);
+            shared.events.take_due(&mut self.events_ahead, events_s, self.run.roster())
+        };
+        match self.pacer.take() {
+            Action::Publish(mut frame) => {
+                frame.stamp(due_unix_ms, lag, &mut self.due_times);
+                histogram!(telemetry::LAG).record(lag);
+                if let Some(journal) = &mut self.journal {
+                    journal.note_frame(&frame, &self.feeds);
                 }
-                Action::ComputeTick => {
-                    // Readers are woken only if there are new events.
-                    self.shared.send_if_modified(|shared| advance(shared, t_s));
-                    self.pacer.load(compute_tick(&mut self.run, &mut self.events_ahead)?);
-                    self.publish_warnings();
+                self.shared.send_modify(|shared| {
+                    advance(shared, t_s);
+                    shared.ring.push(frame);
+                });
+                self.offer_newest(due);
+            }
+            Action::ComputeTick => {
+                if let Some(journal) = &mut self.journal {
+                    journal.note_tick(self.run.progress().ticks_flown + 1, &self.feeds);
                 }
-                Action::Finish => {
-                    self.shared.send_if_modified(|shared| advance(shared, f64::INFINITY));
-                    break;
+                // Readers are woken only if there are new events.
+                self.shared.send_if_modified(|shared| advance(shared, t_s));
+                if let Some(Journal { snapshots, drone_counts, .. }) = &mut self.journal {
+                    let events =
+                        || (self.shared.borrow().events.clone(), self.events_ahead.clone());
+                    snapshots.take_if_due(&self.run, drone_counts, events);
                 }
+                let began = Instant::now();
+                self.pacer.load(compute_tick(&mut self.run, &mut self.events_ahead)?);
+                if let Some(journal) = &mut self.journal {
+                    journal.snapshots.note_work(&self.run, began.elapsed());
+                }
+                self.publish_warnings();
+            }
+            Action::Finish => {
+                if let Some(journal) = &mut self.journal {
+                    journal.note_finish();
+                }
+                self.shared.send_modify(|shared| {
+                    advance(shared, f64::INFINITY);
+                    shared.end = shared.end.or(Some(EndReason::Finished));
+                });
             }
         }
         Ok(())
@@ -183,7 +235,8 @@ impl SimulationThread {
             return;
         }
         self.warnings_due_s = t_s + WARNINGS_PERIOD_S;
-        let warnings = self.run.warnings();
+        let mut warnings = self.run.warnings();
+        warnings.extend(self.journal.as_ref().and_then(Journal::warning));
         self.shared.send_if_modified(|shared| {
             shared.flight_warnings = warnings;
             // No socket sends them, so no reader is woken.
@@ -192,7 +245,7 @@ impl SimulationThread {
     }
 
     /// Answers requests until the next action is due, and returns when that was. Returns `None` if
-    /// the simulation was deleted.
+    /// the simulation has finished or was deleted.
     fn wait(&mut self, requests: &Receiver<Request>) -> Option<Instant> {
         let budget_ends = Instant::now() + REQUEST_BUDGET;
         while self.end().is_none() {

@@ -16,17 +16,21 @@ mod request;
 mod routes;
 mod shutdown;
 mod socket;
+mod state;
 mod stream;
 mod telemetry;
 mod temp_disk;
 
 use std::io;
 use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Instant;
 
 use swarmtrack_jobs::{ConnectError, Jobs};
-use swarmtrack_live::Simulations;
+use swarmtrack_live::{MissionFile, StartError};
 use swarmtrack_settings::Settings;
+use swarmtrack_state::{StateFolder, TemporaryFolder};
 use tokio::net::TcpListener;
 
 use crate::access::Access;
@@ -47,6 +51,12 @@ pub enum ServeError {
     /// The broker or the store of jobs cannot be used.
     #[error(transparent)]
     Jobs(#[from] ConnectError),
+    /// The state folder cannot be made or locked.
+    #[error("cannot use the state folder {0}: {1}; choose another with --state")]
+    State(PathBuf, #[source] io::Error),
+    /// The stored simulations cannot be listed, or that of `--mission` cannot be stored.
+    #[error("cannot start the simulations: {0}")]
+    Simulations(#[from] StartError),
 }
 
 /// A server that holds its port, but does not answer yet.
@@ -62,16 +72,26 @@ impl Server {
     pub async fn bind(settings: &Settings) -> Result<Self, ServeError> {
         let access = Access::new(settings)?;
         telemetry::install();
-        let jobs = Jobs::open(settings).await?;
+        let open = |path: &PathBuf| {
+            StateFolder::open(path)
+                .map(Arc::new)
+                .map_err(|error| ServeError::State(path.clone(), error))
+        };
+        let state = settings.state.as_ref().map(open).transpose()?;
+        let jobs = Jobs::open(settings, state.clone()).await?;
         let listener = TcpListener::bind(settings.listen)
             .await
             .map_err(|error| ServeError::Listen(settings.listen, error))?;
-        Ok(Self { listener, access, app: routes::App::new(settings, jobs) })
+        Ok(Self { listener, access, app: routes::App::new(settings, jobs, state) })
     }
 
-    /// Its simulations, so that one can be started before the first request.
-    pub fn simulations(&self) -> &Simulations {
-        &self.app.simulations
+    /// Brings back the stored jobs and simulations, and starts `mission`. Call it before
+    /// [`Self::run_until`]. It is apart from [`Self::bind`] because it logs, and the log's first
+    /// line names the address.
+    pub async fn restore(&self, mission: Option<MissionFile>) -> Result<(), ServeError> {
+        TemporaryFolder::remove_abandoned();
+        self.app.jobs.restore().await.map_err(ConnectError::from)?;
+        Ok(self.app.simulations.restore(&self.app.feeds, mission)?)
     }
 
     /// Where it listens.
@@ -83,6 +103,7 @@ impl Server {
     pub async fn run_until(self, stop: impl Future<Output = ()>) {
         let (limits, shutdown) = (self.app.limits, self.app.shutdown.clone());
         let (simulations, jobs) = (self.app.simulations.clone(), self.app.jobs.clone());
+        let state = self.app.state.clone();
         let mut stopped = Instant::now();
         let stop = async {
             stop.await;
@@ -95,7 +116,9 @@ impl Server {
             () = telemetry::run_upkeep() => {}
             () = simulations.keep_deleting_idle() => {}
             () = jobs.run_background() => {}
+            () = state.keep_probing() => {}
         }
+        simulations.log_lost();
         jobs.close().await;
         let finish = move || simulations.finish_feeds(stopped + limits.drain);
         let _ = tokio::task::spawn_blocking(finish).await;

@@ -20,6 +20,7 @@ mod values;
 mod variables;
 
 use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
 
 pub use addresses::{NatsAddress, StoreAddress};
 pub use base_path::BasePath;
@@ -64,6 +65,8 @@ table! {
         log_format: LogFormat = LogFormat::Text,
         /// The least severe level that is logged.
         log_level: Level = Level::INFO,
+        /// The folder in which simulations, and jobs without NATS, outlive the server.
+        state: Option<PathBuf> = None,
         /// The broker that shares out jobs. Without one, they run in the server's process.
         nats: Option<NatsAddress> = None,
         /// Where the jobs of that broker keep their missions and results.

@@ -59,6 +59,9 @@ table! {
         keep_finished: Duration = Duration::from_secs(600),
         /// How long a simulation that would never end may have no reader, feed or request. Then it is deleted.
         idle_simulation: Duration = Duration::from_secs(86_400),
+        /// With a state folder, the computing between two snapshots of a simulation. A restart
+        /// repeats from one to two times as much.
+        snapshot_work: Duration = Duration::from_secs(1),
         /// WebSockets open at once. Each is also one of the `connections`.
         sockets: usize = 800,
         /// The size of one message from a WebSocket's client.
@@ -72,7 +75,7 @@ table! {
         queued_sectors: u64 = 100_000,
         /// The size of one job's tracks and answer key. Past it, the job fails.
         job_bytes: u64 = 256 << 30,
-        /// The size of all jobs' results. Without NATS, `temp_bytes` bounds it too.
+        /// The size of all jobs' results. Without NATS or a state folder, `temp_bytes` bounds it too.
         all_jobs_bytes: u64 = 1 << 40,
         /// Jobs' results that are being sent at once.
         downloads: usize = 32,

@@ -96,7 +96,9 @@ impl Settings {
         self.feeds.folder = path.parent().unwrap_or(path).into();
         match read_file(path).map(|bytes| toml::parse(&bytes)) {
             Ok(Ok(tree)) => {
-                self.apply(&tree).map_err(|all| all.iter().map(Problem::to_string).collect())
+                let applied = self.apply(&tree);
+                self.state = self.state.take().map(|state| self.feeds.folder.join(state));
+                applied.map_err(|all| all.iter().map(Problem::to_string).collect())
             }
             Ok(Err(error)) => Err(vec![error.to_string()]),
             Err(error) => Err(vec![format!("cannot read the config file: {error}")]),

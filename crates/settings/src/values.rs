@@ -1,6 +1,7 @@
-//! How the listening address, the thread count and the log's settings are read.
+//! How the listening address, the state folder, the thread count and the log's settings are read.
 
 use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
 
 use serde_json::{Value as Json, json};
 use swarmtrack_input::{Field, spells};
@@ -22,6 +23,21 @@ impl SettingValue for SocketAddr {
 
     fn show(&self) -> Json {
         json!(self)
+    }
+}
+
+/// A folder, or `""` for none.
+impl SettingValue for Option<PathBuf> {
+    fn read(field: &Field<'_>) -> Option<Self> {
+        match field.as_text().map(str::trim) {
+            Some("") => Some(None),
+            Some(path) if !path.contains("://") => Some(Some(path.into())),
+            _ => field.expected("the path of a folder, such as /var/lib/swarmtrack"),
+        }
+    }
+
+    fn show(&self) -> Json {
+        json!(self.as_ref().map(|path| path.display().to_string()).unwrap_or_default())
     }
 }
 

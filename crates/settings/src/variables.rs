@@ -59,6 +59,10 @@ pub fn role_of(variable: &str, value: &str) -> VariableRole {
     let in_a_table = |name: &str| nearest(&format!("limits_{name}"), &names);
     let without_table_name = in_a_table(&name).filter(|known| known.ends_with(&format!("_{name}")));
     match without_table_name.or_else(|| nearest(&name, &names)) {
+        // Deployments have had variables such as SWARMTRACK_STAGE for longer than this setting.
+        Some("state") if nearest(&name, &["store"]).is_none() => {
+            VariableRole::Unknown("did you mean SWARMTRACK_STATE?")
+        }
         Some(known) => VariableRole::Invalid(format!(
             "is not a setting; did you mean {PREFIX}{}?",
             known.to_uppercase()

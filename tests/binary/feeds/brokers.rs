@@ -201,6 +201,21 @@ fn brokers_take_a_password_from_the_environment_over_tls() {
 }
 
 #[test]
+fn nats_may_want_tls_before_it_greets() {
+    let mut broker = Broker::new(Kind::Nats);
+    certify(broker.folder.path());
+    broker.start("");
+    let subscriber = broker.subscribe();
+    let port = crate::relay::relay(broker.port, Some(broker.folder.path()), |_| ());
+    let to = format!("--to nats://127.0.0.1:{port}/uas.{{flock}}.{{drone}}");
+    fed(&to, SMALL).says("private authority");
+    let mut command = feed(&format!("{to} --ca-file ca.pem"));
+    let ending = Ending::from(output_of(command.current_dir(&broker.folder), SMALL));
+    assert_eq!(ending.counts(), (SMALL_COUNT, 0));
+    assert_eq!(subscriber.at_least(SMALL_COUNT).len(), SMALL_COUNT);
+}
+
+#[test]
 fn what_nats_discards_is_not_counted_as_sent() {
     let mut broker = Broker::new(Kind::Nats);
     broker.start(

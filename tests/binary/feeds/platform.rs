@@ -96,7 +96,7 @@ pub fn certify(folder: &Path) {
 }
 
 #[allow(deprecated, reason = "it takes ring, as the product does")]
-fn tls_config(folder: &Path) -> Arc<ServerConfig> {
+pub fn tls_config(folder: &Path) -> Arc<ServerConfig> {
     let chain = vec![CertificateDer::from_pem_file(folder.join("server.pem")).unwrap()];
     let key = PrivateKeyDer::from_pem_file(folder.join("server.key")).unwrap();
     ServerConfig::builder().with_no_client_auth().with_single_cert(chain, key).unwrap().into()

@@ -4,7 +4,10 @@
 mod api;
 mod cluster;
 mod first_release;
+mod full_disk;
+mod nats;
 mod outages;
+mod restarts;
 mod s3;
 mod workers;
 

@@ -3,11 +3,14 @@
 use std::fs;
 use std::net::TcpListener;
 use std::process::Command;
+use std::thread::sleep;
+use std::time::Duration;
 
 use super::cluster::{Cluster, Logged};
 use super::outages::{failure_to_start, wait_for_readiness};
 use super::{BULKY, Job, QUICK, QUICK_RESULTS, generated};
-use crate::product::{json, wait_until};
+use crate::product::{SMALL, json, wait_until};
+use crate::relay::{from_text, relay};
 
 const IDENTITIES: &str = r#"{"identities": [{"name": "tests", "actions": ["Admin", "Read", "Write", "List"],
     "credentials": [{"accessKey": "tests", "secretKey": "a-secret-of-the-tests"}]}]}"#;
@@ -39,7 +42,7 @@ fn jobs_are_kept_in_seaweedfs() {
     let mut cluster = Cluster::start();
     let (weed, s3_port, filer_port) = seaweedfs(&cluster);
     cluster.set(&[
-        ("SWARMTRACK_STORE", "s3://bucket/a prefix"),
+        ("SWARMTRACK_STORE", "s3://bucket/a ~prefix"),
         ("AWS_ENDPOINT_URL", &format!("http://127.0.0.1:{s3_port}")),
         ("AWS_METADATA_ENDPOINT", &format!("http://127.0.0.1:{s3_port}")),
         ("AWS_ACCESS_KEY_ID", "tests"),
@@ -51,17 +54,42 @@ fn jobs_are_kept_in_seaweedfs() {
     let denied = failure_to_start(&cluster, &[("AWS_SECRET_ACCESS_KEY", "a-wrong-secret")]);
     assert!(denied.contains("403") && !denied.contains("a-wrong-secret"), "{denied}");
 
+    // Longer than the client's own time-out.
+    let delay = |bytes: &mut [u8]| {
+        if from_text(bytes, "/tracks HTTP/1.1").is_some() {
+            sleep(Duration::from_secs(32));
+        }
+    };
+    let slow_link = format!("http://127.0.0.1:{}", relay(s3_port, None, delay));
+    let far = [("SWARMTRACK_JOBS_BUILD", "far"), ("SWARMTRACK_JOBS_ATTEMPTS", "1")];
+    let _far_worker = cluster.worker(&[far[0], far[1], ("AWS_ENDPOINT_URL", &slow_link)]);
+    let slow = Job::submit(&cluster.server(&far), "", SMALL);
+
+    // These are the keys that the first release gave the prefix above.
+    let encoded =
+        [("SWARMTRACK_STORE", "s3://bucket/a %257Eprefix"), ("SWARMTRACK_JOBS_BUILD", "old")];
+    let (old_server, old_worker) = (cluster.server(&encoded), cluster.worker(&encoded));
+    let old = Job::submit(&old_server, "", QUICK);
+    old.ends_as(&old_server, "done");
+    drop((old_server, old_worker));
+
     let (server, _workers) = (cluster.server(&[]), [cluster.worker(&[]), cluster.worker(&[])]);
     let (quick, bulky) =
         (Job::submit(&server, "", QUICK), Job::submit(&server, "geometry=points", BULKY));
     quick.gives(&server, &QUICK_RESULTS);
     bulky.gives(&server, &generated(BULKY, "--format ndjson --geometry points"));
-    let has_order = |job: &Job| {
-        agent.get(format!("{bucket}a%20prefix/jobs/{}/order.json", job.id())).call().is_ok()
+    slow.gives(&server, &generated(SMALL, "--format ndjson"));
+    old.gives(&server, &QUICK_RESULTS);
+    let has_order = |prefix, job: &Job| {
+        agent.get(format!("{bucket}{prefix}/jobs/{}/order.json", job.id())).call().is_ok()
     };
-    assert_eq!(bulky.delete(&server), 204);
-    assert_eq!((has_order(&quick), has_order(&bulky)), (true, false));
-    assert_eq!(json(&server.get("/v1/jobs").text)["jobs"].as_array().unwrap().len(), 1);
+    for (prefix, job) in [("a%20~prefix", &bulky), ("a%20%257Eprefix", &old)] {
+        assert!(has_order(prefix, job));
+        assert_eq!(job.delete(&server), 204);
+        assert!(!has_order(prefix, job));
+    }
+    assert!(has_order("a%20~prefix", &quick));
+    assert_eq!(json(&server.get("/v1/jobs").text)["jobs"].as_array().unwrap().len(), 2);
 
     drop(weed);
     server.get(&format!("{}/tracks", quick.0)).problem(503);

@@ -1,7 +1,7 @@
 //! Simulations, through real WebSockets.
 
 mod binary;
-mod client;
+pub mod client;
 mod commands;
 mod documented;
 mod frames;

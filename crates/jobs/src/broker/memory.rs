@@ -1,20 +1,29 @@
 //! The in-process broker of a server without NATS. Its workers cannot die while it lives, so tasks
 //! need no lease.
+//!
+//! With a state folder, each change of a record reaches its file before anyone can read it. Tasks are
+//! not stored, since they follow from the records.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
+use swarmtrack_state::StateFolder;
 use tokio::sync::Notify;
+use tokio::task::spawn_blocking;
 use tokio::time::{sleep, timeout};
 
+use super::files::RecordFiles;
 use super::{POLL_TIME, Revision, TaskAck};
+use crate::Error;
 use crate::stored::Task;
 
 #[derive(Debug, Default)]
 pub struct Memory {
     contents: Mutex<Contents>,
     arrival: Notify,
+    /// Held throughout each change of a record, so that readers need not wait for the disk.
+    files: Mutex<Option<RecordFiles>>,
 }
 
 #[derive(Debug, Default)]
@@ -25,6 +34,33 @@ struct Contents {
 }
 
 impl Memory {
+    pub fn new(state: Option<Arc<StateFolder>>) -> Self {
+        Self { files: state.map(RecordFiles::new).into(), ..Self::default() }
+    }
+
+    /// Runs a change on a thread that may block. It runs to its end even if the future is dropped,
+    /// so the records in memory and on disk stay the same.
+    async fn change<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&Self, Option<&RecordFiles>) -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, Error> {
+        let memory = self.clone();
+        let change = move || {
+            work(&memory, memory.files.lock().unwrap_or_else(PoisonError::into_inner).as_ref())
+        };
+        spawn_blocking(change).await.unwrap_or(Err(Error::Contended))
+    }
+
+    /// Reads the records that an earlier server left.
+    pub async fn load(self: &Arc<Self>) -> Result<(), Error> {
+        self.change(|memory, files| {
+            let found = files.map_or(Ok(Vec::new()), RecordFiles::read_all)?.into_iter();
+            memory.contents().records.extend(found.map(|(key, value)| (key, (1, value.into()))));
+            Ok(())
+        })
+        .await
+    }
+
     fn contents(&self) -> MutexGuard<'_, Contents> {
         self.contents.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -33,13 +69,22 @@ impl Memory {
         self.contents().records.get(key).cloned()
     }
 
-    pub fn swap(&self, key: &str, expected: Revision, value: Bytes) -> bool {
-        let records = &mut self.contents().records;
-        let is_current = records.get(key).map_or(0, |(revision, _)| *revision) == expected;
-        if is_current {
-            records.insert(key.into(), (expected + 1, value));
-        }
-        is_current
+    pub async fn swap(
+        self: &Arc<Self>,
+        key: &str,
+        expected: Revision,
+        value: Bytes,
+    ) -> Result<bool, Error> {
+        let key = key.to_owned();
+        self.change(move |memory, files| {
+            let is_current = memory.read(&key).map_or(0, |(revision, _)| revision) == expected;
+            if is_current {
+                files.map_or(Ok(()), |files| files.write(&key, &value))?;
+                memory.contents().records.insert(key, (expected + 1, value));
+            }
+            Ok(is_current)
+        })
+        .await
     }
 
     pub fn children(&self, parent: &str) -> Vec<String> {
@@ -48,12 +93,25 @@ impl Memory {
         from_start.map_while(|(key, _)| key.strip_prefix(&start)).map(String::from).collect()
     }
 
-    pub fn remove(&self, pattern: &str) {
-        let records = &mut self.contents().records;
-        match pattern.strip_suffix('*') {
-            Some(start) => records.retain(|key, _| !key.starts_with(start)),
-            None => drop(records.remove(pattern)),
-        }
+    pub async fn remove(self: &Arc<Self>, pattern: &str) -> Result<(), Error> {
+        let keys = match pattern.strip_suffix(".*") {
+            Some(parent) => {
+                self.children(parent).iter().map(|it| format!("{parent}.{it}")).collect()
+            }
+            None => vec![pattern.to_owned()],
+        };
+        self.change(move |memory, files| {
+            files.map_or(Ok(()), |files| files.remove(&keys))?;
+            let records = &mut memory.contents().records;
+            keys.iter().for_each(|key| drop(records.remove(key)));
+            Ok(())
+        })
+        .await
+    }
+
+    /// The tasks that workers have taken, and not acknowledged yet.
+    pub fn taken(&self) -> Vec<Task> {
+        self.contents().taken.clone()
     }
 
     pub fn enqueue(&self, tasks: Vec<Task>) {

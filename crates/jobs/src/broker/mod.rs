@@ -1,9 +1,11 @@
 //! A table of records with compare-and-swap, and a queue of tasks.
 
+mod files;
 mod memory;
 mod nats;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_nats::jetstream::{AckKind, Message};
@@ -24,7 +26,7 @@ pub type Revision = u64;
 /// subject.
 #[derive(Debug)]
 pub enum Broker {
-    Memory(Memory),
+    Memory(Arc<Memory>),
     Nats(Box<Nats>),
 }
 
@@ -49,7 +51,7 @@ impl Broker {
     pub async fn probe(&self) -> Result<(), Error> {
         match self {
             Self::Memory(_) => Ok(()),
-            Self::Nats(nats) => nats.prepare().await,
+            Self::Nats(nats) => nats.probe().await,
         }
     }
 
@@ -64,7 +66,7 @@ impl Broker {
     /// an error, the write may or may not have happened.
     pub async fn swap(&self, key: &str, expected: Revision, value: Bytes) -> Result<bool, Error> {
         match self {
-            Self::Memory(memory) => Ok(memory.swap(key, expected, value)),
+            Self::Memory(memory) => memory.swap(key, expected, value).await,
             Self::Nats(nats) => nats.swap(key, expected, value).await,
         }
     }
@@ -80,10 +82,9 @@ impl Broker {
     /// Removes a key. A pattern whose last word is `*` removes all keys that match.
     pub async fn remove(&self, pattern: &str) -> Result<(), Error> {
         match self {
-            Self::Memory(memory) => memory.remove(pattern),
-            Self::Nats(nats) => nats.remove(pattern).await?,
+            Self::Memory(memory) => memory.remove(pattern).await,
+            Self::Nats(nats) => nats.remove(pattern).await,
         }
-        Ok(())
     }
 
     pub async fn enqueue(&self, version: &str, tasks: Vec<Task>) -> Result<(), Error> {

@@ -3,19 +3,22 @@
 //! The records are a plain stream since this client cannot make a key-value bucket on 2.9.
 
 use std::collections::BTreeMap;
+use std::error::Error as _;
 use std::fmt::Display;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use async_nats::connection::State;
 use async_nats::jetstream::consumer::{AckPolicy, PullConsumer, pull};
-use async_nats::jetstream::context::PublishErrorKind;
+use async_nats::jetstream::context::{PublishError, PublishErrorKind};
 use async_nats::jetstream::message::{PublishMessage, StreamMessage};
 use async_nats::jetstream::stream::{
-    Config, RawMessageError, RawMessageErrorKind, RetentionPolicy, Stream,
+    Config, ConsumerError, ConsumerErrorKind, RawMessageError, RawMessageErrorKind,
+    RetentionPolicy, Stream,
 };
-use async_nats::jetstream::{self, AckKind, Context, Message};
-use async_nats::{Client, ConnectOptions};
+use async_nats::jetstream::{self, AckKind, Context, ErrorCode, Message};
+use async_nats::{Client, ConnectError, ConnectErrorKind, ConnectOptions};
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use swarmtrack_settings::NatsAddress;
@@ -39,6 +42,9 @@ const CONCURRENT_PUBLISHES: usize = 64;
 /// The most slots that all workers of one version may have together.
 const MAX_SLOTS: i64 = 100_000;
 
+/// A server, an account and a stream may each have a lower limit on that.
+const LIMITS_ON_SLOTS: usize = 3;
+
 /// The most tasks of one job that one reconcile pass deletes. The next pass deletes the rest.
 const MAX_DELETED_TASKS: usize = 10_000;
 
@@ -52,6 +58,7 @@ pub struct Nats {
     /// The handle holds only the consumer's name, so it stays valid if the consumer is created
     /// again.
     consumer: OnceLock<PullConsumer>,
+    has_warned_of_replicas: AtomicBool,
 }
 
 impl Nats {
@@ -61,22 +68,15 @@ impl Nats {
             address: address.to_string(),
             reason: reason.to_string(),
         };
-        let options = match address.login.clone() {
-            Some((user, Some(password))) => ConnectOptions::with_user_and_password(user, password),
-            Some((token, None)) => ConnectOptions::with_token(token),
-            None => ConnectOptions::new(),
-        };
-        let options = options
-            .name("swarmtrack")
-            .ping_interval(REQUEST_TIMEOUT)
-            .connection_timeout(REQUEST_TIMEOUT);
-        let client = options.connect(&address.servers).await.map_err(|error| failed(&error))?;
+        let client = connect(address).await.map_err(|error| failed(&error))?;
         let mut context = jetstream::new(client.clone());
         context.set_timeout(REQUEST_TIMEOUT);
         let stream = async |name| context.get_stream_no_info(name).await.map_err(|it| failed(&it));
         let (records, tasks) = (stream(RECORDS_STREAM).await?, stream(TASKS_STREAM).await?);
         let (address, consumer) = (address.to_string(), OnceLock::new());
-        let nats = Self { address, client, context, records, tasks, consumer };
+        let has_warned_of_replicas = AtomicBool::new(false);
+        let nats =
+            Self { address, client, context, records, tasks, consumer, has_warned_of_replicas };
         nats.prepare().await?;
         Ok(nats)
     }
@@ -93,23 +93,45 @@ impl Nats {
         }
     }
 
-    /// Makes the streams if they are missing. Those that exist stay as the operator has set them.
-    pub async fn prepare(&self) -> Result<(), Error> {
+    /// Checks that NATS answers, and warns once if its compare-and-swap cannot be trusted.
+    pub async fn probe(&self) -> Result<(), Error> {
+        if self.prepare().await? > 1
+            && !self.client.is_server_compatible(2, 9, 21)
+            && !self.has_warned_of_replicas.swap(true, Ordering::Relaxed)
+        {
+            tracing::warn!(
+                "NATS {} can lose changes to a stream with replicas, so a canceled job may run on and \
+                 a sector may be flown twice; upgrade to 2.9.21 or later, or give {RECORDS_STREAM} one \
+                 replica",
+                self.client.server_info().version
+            );
+        }
+        Ok(())
+    }
+
+    /// Makes the streams if they are missing, and returns how many replicas the records have. Those
+    /// that exist stay as the operator has set them.
+    async fn prepare(&self) -> Result<usize, Error> {
         self.check_connection()?;
         let config = |name: &str, subject| Config {
             name: name.into(),
             subjects: vec![format!("{subject}.>")],
             ..Config::default()
         };
-        for config in [
-            Config { max_messages_per_subject: 1, ..config(RECORDS_STREAM, RECORD_SUBJECT) },
-            Config { retention: RetentionPolicy::WorkQueue, ..config(TASKS_STREAM, TASK_SUBJECT) },
-        ] {
+        let make = async |config| {
             self.context.get_or_create_stream(config).await.map_err(|error| {
                 self.failed(format_args!("{error}; it needs JetStream, as with `nats-server -js`"))
-            })?;
-        }
-        Ok(())
+            })
+        };
+        let records =
+            make(Config { max_messages_per_subject: 1, ..config(RECORDS_STREAM, RECORD_SUBJECT) })
+                .await?;
+        make(Config {
+            retention: RetentionPolicy::WorkQueue,
+            ..config(TASKS_STREAM, TASK_SUBJECT)
+        })
+        .await?;
+        Ok(records.cached_info().config.num_replicas)
     }
 
     pub async fn read(&self, key: &str) -> Result<Option<(Revision, Bytes)>, Error> {
@@ -141,7 +163,7 @@ impl Nats {
         self.check_connection()?;
         match async { self.context.send_publish(subject, message).await?.await }.await {
             Ok(_) => Ok(true),
-            Err(error) if error.kind() == PublishErrorKind::WrongLastSequence => Ok(false),
+            Err(error) if is_lost_swap(&error) => Ok(false),
             Err(error) => Err(self.failed(error)),
         }
     }
@@ -209,18 +231,23 @@ impl Nats {
     /// The consumer has no limit on deliveries: a task that reached it would vanish and leave its
     /// job hanging. Attempts are counted in the sector's record instead.
     pub async fn join(&self, version: &str, lease: Duration) -> Result<(), Error> {
-        self.check_connection()?;
-        let config = pull::Config {
+        self.probe().await?;
+        let config = |max_ack_pending| pull::Config {
             durable_name: Some(format!("workers_{}", word(version))),
             filter_subject: format!("{TASK_SUBJECT}.{}.*", word(version)),
             ack_policy: AckPolicy::Explicit,
             ack_wait: lease,
-            max_ack_pending: MAX_SLOTS,
+            max_ack_pending,
             max_waiting: MAX_SLOTS,
             ..pull::Config::default()
         };
-        let consumer = self.tasks.create_consumer(config).await.map_err(|it| self.failed(it))?;
-        let _ = self.consumer.set(consumer);
+        let mut created = self.tasks.create_consumer(config(MAX_SLOTS)).await;
+        for _ in 0..LIMITS_ON_SLOTS {
+            let Some(limit) = created.as_ref().err().and_then(limit_on_slots) else { break };
+            tracing::warn!("NATS limits max_ack_pending, so at most {limit} sectors fly at once");
+            created = self.tasks.create_consumer(config(limit)).await;
+        }
+        let _ = self.consumer.set(created.map_err(|error| self.failed(error))?);
         Ok(())
     }
 
@@ -250,6 +277,42 @@ impl Nats {
             let _ = timeout(POLL_TIME, message.double_ack_with(kind)).await;
         }
     }
+}
+
+async fn connect(address: &NatsAddress) -> Result<Client, ConnectError> {
+    let options = || {
+        let options = match address.login.clone() {
+            Some((user, Some(password))) => ConnectOptions::with_user_and_password(user, password),
+            Some((token, None)) => ConnectOptions::with_token(token),
+            None => ConnectOptions::new(),
+        };
+        options
+            .name("swarmtrack")
+            .ping_interval(REQUEST_TIMEOUT)
+            .connection_timeout(REQUEST_TIMEOUT)
+    };
+    match options().connect(&address.servers).await {
+        // A server with `handshake_first` says nothing until the client has begun TLS.
+        Err(error) if error.kind() == ConnectErrorKind::TimedOut => {
+            options().tls_first().connect(&address.servers).await
+        }
+        connected => connected,
+    }
+}
+
+/// From 2.11, a stream with replicas has a second code for it, which the client does not know.
+fn is_lost_swap(error: &PublishError) -> bool {
+    let answer = error.source().and_then(|source| source.downcast_ref::<jetstream::Error>());
+    error.kind() == PublishErrorKind::WrongLastSequence
+        || answer
+            .is_some_and(|it| it.error_code() == ErrorCode::STREAM_WRONG_LAST_SEQUENCE_CONSTANT)
+}
+
+/// The limit on `max_ack_pending` for which a consumer was refused. Only the error's text has it.
+fn limit_on_slots(error: &ConsumerError) -> Option<i64> {
+    let ConsumerErrorKind::JetStream(answer) = error.kind() else { return None };
+    let is_excess = answer.error_code() == ErrorCode::CONSUMER_MAX_PENDING_ACK_EXCESS;
+    answer.to_string().split(' ').find_map(|word| word.parse().ok()).filter(|_| is_excess)
 }
 
 /// A version as one word of a subject.

@@ -14,6 +14,7 @@ use tracing::Instrument;
 
 use self::attempt::Attempt;
 pub use self::thread::LastPlan;
+use crate::broker::TaskAck;
 use crate::stored::Task;
 use crate::{Backend, ConnectError, Error};
 
@@ -34,7 +35,7 @@ impl Worker {
         if settings.nats.is_none() {
             return Err(ConnectError::IncompleteSettings);
         }
-        Backend::open(settings).await.map(Self)
+        Backend::open(settings, None).await.map(Self)
     }
 
     /// Flies sectors until `stop` is ready, and then returns the unfinished ones to the queue.
@@ -72,7 +73,13 @@ async fn run_slot(backend: &Backend, mut stop: StopFlag) {
             Ok(Some(delivery)) => {
                 let Task { job, sector, .. } = &delivery.task;
                 let span = tracing::error_span!("sector", job, sector);
-                Attempt::new(backend, &delivery).run(&mut stop).instrument(span).await
+                let outcome =
+                    Attempt::new(backend, &delivery).run(&mut stop).instrument(span).await;
+                if outcome.is_err() && backend.is_local() {
+                    // Without NATS there is no lease, whose end would bring the task back.
+                    backend.broker.ack(&delivery, TaskAck::Requeue(Duration::ZERO)).await;
+                }
+                outcome
             }
             other => other.map(drop),
         };
@@ -91,7 +98,10 @@ async fn wait_for_recovery(backend: &Backend) {
     loop {
         sleep(HEARTBEAT).await;
         let rejoin = || backend.broker.join(&params.version, params.lease);
-        if backend.probe().await.is_ok() && rejoin().await.is_ok() {
+        // The records of a server without NATS are on the same disk as its store.
+        let probed =
+            if backend.is_local() { backend.check_writable().await } else { backend.probe().await };
+        if probed.is_ok() && rejoin().await.is_ok() {
             return;
         }
     }

@@ -4,15 +4,20 @@ use std::io::{self, Write};
 use std::mem;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use object_store::WriteMultipart;
+use object_store::MultipartUpload;
 use tokio::runtime::Handle;
+use tokio::task::JoinSet;
 
 use crate::Error;
 use crate::store::Store;
 use crate::stored::Layout;
 
-/// S3 takes 10,000 parts, so an object may have 156 GiB.
-const PART_BYTES: usize = 16 << 20;
+/// The size of a part, by its number from 0. S3 takes 10,000 parts, so the last 2,000 double in size
+/// eight times, which lets an object have 2 TiB. Only an object past 125 GiB pays for that in memory.
+fn part_bytes(number: usize) -> usize {
+    let doublings = number.checked_sub(8000).map_or(0, |past| 1 + past / 250);
+    usize::try_from(16_u64 << (20 + doublings.min(8))).unwrap_or(usize::MAX)
+}
 
 /// How many parts are being uploaded while the next is filled.
 const CONCURRENT_PARTS: usize = 2;
@@ -24,9 +29,11 @@ pub struct ObjectUpload<'a> {
     path: String,
     /// The bytes written so far, which the attempt checks against the job's limit.
     written: &'a AtomicU64,
-    /// A small object goes in one request, so the first part waits here.
-    first: Vec<u8>,
-    parts: Option<WriteMultipart>,
+    /// The part that is being filled. If it is the only one, it goes in a plain request.
+    open_part: Vec<u8>,
+    full_parts: usize,
+    multipart: Option<Box<dyn MultipartUpload>>,
+    in_flight: JoinSet<object_store::Result<()>>,
     lines: Lines,
 }
 
@@ -37,34 +44,55 @@ impl<'a> ObjectUpload<'a> {
         path: String,
         written: &'a AtomicU64,
     ) -> Self {
-        let (first, lines) = (Vec::new(), Lines::default());
-        Self { runtime, store, path, written, first, parts: None, lines }
+        let (open_part, in_flight, lines) = (Vec::new(), JoinSet::new(), Lines::default());
+        Self {
+            runtime,
+            store,
+            path,
+            written,
+            open_part,
+            full_parts: 0,
+            multipart: None,
+            in_flight,
+            lines,
+        }
     }
 
     pub fn finish(mut self) -> Result<Layout, Error> {
         self.runtime.block_on(async {
-            match self.parts.take() {
-                Some(parts) => parts.finish().await.map(drop).map_err(|it| self.store.failed(it)),
-                None => self.store.put(&self.path, mem::take(&mut self.first)).await,
+            if self.multipart.is_none() {
+                return self.store.upload(&self.path, mem::take(&mut self.open_part)).await;
             }
+            if !self.open_part.is_empty() {
+                self.send_part().await?;
+            }
+            self.wait_for_parts(0).await?;
+            if let Some(multipart) = &mut self.multipart {
+                multipart.complete().await.map_err(|error| self.store.failed(error))?;
+            }
+            self.multipart = None;
+            Ok(())
         })?;
         Ok(self.lines.layout)
     }
 
-    async fn send(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        if let Some(parts) = &mut self.parts {
-            parts
-                .wait_for_capacity(CONCURRENT_PARTS)
-                .await
-                .map_err(|error| self.store.failed(error))?;
-            parts.write(bytes);
-            return Ok(());
-        }
-        self.first.extend_from_slice(bytes);
-        if self.first.len() >= PART_BYTES {
-            let upload = self.store.put_in_parts(&self.path).await?;
-            let parts = self.parts.insert(WriteMultipart::new_with_chunk_size(upload, PART_BYTES));
-            parts.put(mem::take(&mut self.first).into());
+    async fn send_part(&mut self) -> Result<(), Error> {
+        self.wait_for_parts(CONCURRENT_PARTS - 1).await?;
+        let multipart = match &mut self.multipart {
+            Some(multipart) => multipart,
+            none => none.insert(self.store.put_in_parts(&self.path).await?),
+        };
+        self.in_flight.spawn(multipart.put_part(mem::take(&mut self.open_part).into()));
+        self.full_parts += 1;
+        Ok(())
+    }
+
+    /// Waits until at most this many are on their way.
+    async fn wait_for_parts(&mut self, most: usize) -> Result<(), Error> {
+        while self.in_flight.len() > most
+            && let Some(sent) = self.in_flight.join_next().await
+        {
+            sent.map_err(|error| self.store.failed(error))?.map_err(|it| self.store.failed(it))?;
         }
         Ok(())
     }
@@ -72,8 +100,12 @@ impl<'a> ObjectUpload<'a> {
 
 impl Write for ObjectUpload<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let (bytes, runtime) = (&bytes[..bytes.len().min(PART_BYTES)], self.runtime);
-        runtime.block_on(self.send(bytes)).map_err(io::Error::other)?;
+        let room = part_bytes(self.full_parts) - self.open_part.len();
+        let bytes = &bytes[..bytes.len().min(room)];
+        self.open_part.extend_from_slice(bytes);
+        if bytes.len() == room {
+            self.runtime.block_on(self.send_part()).map_err(io::Error::other)?;
+        }
         self.lines.note(bytes);
         self.written.fetch_add(bytes.len() as u64, Ordering::Relaxed);
         Ok(bytes.len())
@@ -87,8 +119,9 @@ impl Write for ObjectUpload<'_> {
 impl Drop for ObjectUpload<'_> {
     /// Aborts an unfinished upload, whose parts S3 would otherwise keep and bill for.
     fn drop(&mut self) {
-        if let Some(parts) = self.parts.take() {
-            let _ = self.runtime.block_on(parts.abort());
+        if let Some(mut multipart) = self.multipart.take() {
+            self.runtime.block_on(self.in_flight.shutdown());
+            let _ = self.runtime.block_on(multipart.abort());
         }
     }
 }
@@ -119,6 +152,13 @@ impl Lines {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_parts_that_s3_takes_hold_the_largest_job() {
+        let sizes = || (0..10_000).map(|number| part_bytes(number) as u64);
+        assert!(sizes().all(|bytes| (5 << 20..=5 << 30).contains(&bytes)));
+        assert!(sizes().sum::<u64>() >= swarmtrack_settings::Limits::default().all_jobs_bytes);
+    }
 
     #[test]
     fn the_layout_does_not_depend_on_how_the_text_arrives() {

@@ -6,9 +6,12 @@ use swarmtrack_model::{Appearance, RosterEntry};
 use super::EncodeError;
 use crate::PublishedFrame;
 
+const TAIL: &str = "]}";
+
 /// How much of each table one reader has been sent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Names {
+    has_run: bool,
     entries: usize,
     appearance: usize,
 }
@@ -17,15 +20,18 @@ impl Names {
     /// All that a reader of `published` must know.
     pub fn of(published: &PublishedFrame) -> Self {
         Self {
+            has_run: true,
             entries: published.frame.roster.entries().len(),
             appearance: published.frame.appearances().len(),
         }
     }
 
-    /// The messages that take a reader from these names to those of a later frame.
+    /// The messages that take a reader from these names to those of a later frame. The very first
+    /// has the `run` too, for which binary frames have no place.
     pub fn news(
         self,
         published: &PublishedFrame,
+        run: &str,
         max_bytes: usize,
     ) -> Result<Vec<String>, EncodeError> {
         let entries = &published.frame.roster.entries()[self.entries..];
@@ -39,10 +45,14 @@ impl Names {
                     json!({"index": index, "shape": shape, "color": color, "flockable": flockable})
                 },
             );
-        let mut messages = Vec::new();
-        pack("flocks", entries.iter().map(|entry| flock(entry)), max_bytes, &mut messages)?;
-        pack("ids", ids, max_bytes, &mut messages)?;
-        pack("looks", appearance, max_bytes, &mut messages)?;
+        let mut flocks = Vec::new();
+        if !self.has_run {
+            flocks.push(format!(r#"{{"type":"names","run":"{run}","flocks":[{TAIL}"#));
+        }
+        let mut messages =
+            pack("flocks", entries.iter().map(|entry| flock(entry)), max_bytes, flocks)?;
+        messages.extend(pack("ids", ids, max_bytes, Vec::new())?);
+        messages.extend(pack("looks", appearance, max_bytes, Vec::new())?);
         Ok(messages)
     }
 }
@@ -56,18 +66,18 @@ fn flock(entry: &RosterEntry) -> Value {
     item
 }
 
+/// Adds the items to the last of a table's `messages`, and to new ones when that is full.
 fn pack(
     table: &str,
     items: impl Iterator<Item = Value>,
     max_bytes: usize,
-    messages: &mut Vec<String>,
-) -> Result<(), EncodeError> {
-    const TAIL: &str = "]}";
-    let first = messages.len();
+    mut messages: Vec<String>,
+) -> Result<Vec<String>, EncodeError> {
     for item in items.map(|item| item.to_string()) {
-        match messages[first..].last_mut() {
+        match messages.last_mut() {
             Some(open) if open.len() + 1 + item.len() <= max_bytes => {
-                open.insert_str(open.len() - TAIL.len(), &format!(",{item}"));
+                let comma = if open.ends_with("[]}") { "" } else { "," };
+                open.insert_str(open.len() - TAIL.len(), &format!("{comma}{item}"));
             }
             _ => {
                 let message = format!(r#"{{"type":"names","{table}":[{item}{TAIL}"#);
@@ -78,5 +88,5 @@ fn pack(
             }
         }
     }
-    Ok(())
+    Ok(messages)
 }

@@ -230,6 +230,8 @@ pub struct SocketContext {
     pub options: Options,
     /// The simulation's id.
     pub simulation: Arc<str>,
+    /// The word that names its present run.
+    pub run: Arc<str>,
     /// The size of one message.
     pub max_bytes: usize,
     /// How late the frame was published.

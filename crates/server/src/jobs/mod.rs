@@ -26,7 +26,7 @@ pub fn routes() -> Router<App> {
 
 /// Readiness needs no token, so the error names no address.
 pub fn check_ready(jobs: &Jobs) -> Result<(), Problem> {
-    jobs.check_ready().map_err(|error| {
+    jobs.check_ready().and_then(|()| jobs.check_writable()).map_err(|error| {
         let what = if matches!(error, Error::Store { .. }) { "the store" } else { "NATS" };
         Problem::new(StatusCode::SERVICE_UNAVAILABLE, format!("{what} cannot be used: see the log"))
     })
@@ -53,9 +53,8 @@ impl JobId {
             app.base_path,
             app.limits.keep_jobs.as_secs()
         );
-        if app.jobs.is_local() {
-            detail +=
-                ". This server has no NATS, so any job from before its start has ended with it";
+        if app.jobs.end_with_server() {
+            detail += ". This server has neither NATS nor --state, so any job from before its start has ended with it";
         }
         Problem::new(StatusCode::NOT_FOUND, detail)
     }

@@ -7,14 +7,15 @@ use axum::http::{StatusCode, Uri};
 use axum::response::IntoResponse;
 use serde::Serialize;
 use swarmtrack_input as input;
-use swarmtrack_live::parameters::{PACE, read_pace};
-use swarmtrack_live::{Pace, Simulation, SimulationStatus};
+use swarmtrack_live::parameters::{PACE, read_id, read_pace};
+use swarmtrack_live::{Pace, RestoringStatus, Simulation, SimulationStatus, StartOptions, Starter};
 use swarmtrack_run::{Pairs, both};
 use swarmtrack_settings::BasePath;
+use tokio::task::spawn_blocking;
 use utoipa::ToSchema;
 
 use super::openapi::{PaceBody, PaceParameters, SimulationIdParameter, SimulationNotFound};
-use super::{NoQuery, PathSimulation, read_query};
+use super::{NoQuery, PathId, PathSimulation, not_found, not_stored, read_query};
 use crate::openapi::{BodyRefusals, Refusals};
 use crate::problem::Problem;
 use crate::request::{self, Upload};
@@ -49,6 +50,10 @@ struct Links {
 pub struct SimulationList {
     /// Oldest first.
     simulations: Vec<SimulationBody>,
+    /// Stored simulations that are still catching up after a restart, if any. They answer 503.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schema(inline)]
+    restoring: Vec<RestoringStatus>,
 }
 
 fn describe(base_path: &BasePath, simulation: &Simulation) -> SimulationBody {
@@ -65,10 +70,13 @@ fn describe(base_path: &BasePath, simulation: &Simulation) -> SimulationBody {
 /// It runs against the clock, and without `duration_s` until it is deleted.
 #[utoipa::path(post, path = "/v1/simulations", operation_id = "postSimulation", tag = "simulations",
     params(PaceParameters,
+        ("id" = Option<String>, Query, nullable = false, pattern = "^[a-z0-9_-]{1,64}$", description = "Its name in paths. Left out: a random one."),
         ("feed" = Option<Vec<String>>, Query, description = "A feed of the server's config to push the reports to. It may repeat.")),
     request_body(content((swarmtrack_mission::Mission = "application/json"), (swarmtrack_mission::Mission = "application/yaml"))),
     responses((status = 201, description = "It has started.", body = SimulationBody,
-        headers(("Location" = String, description = "Its path."))), Refusals, BodyRefusals))]
+        headers(("Location" = String, description = "Its path."))),
+        (status = 409, description = "Another simulation has this `id`.", body = Problem, content_type = "application/problem+json"),
+        Refusals, BodyRefusals))]
 pub async fn create(
     State(app): State<App>,
     uri: Uri,
@@ -81,13 +89,15 @@ pub async fn create(
         let (names, rest): (Pairs, Pairs) =
             request::query(&uri).into_iter().partition(|(key, _)| input::spells(key, "feed"));
         let names: Vec<String> = names.into_iter().map(|(_, name)| name).collect();
-        let (plan, pace) = both(plan, read_query(rest, &[PACE, &["feed"]].concat(), read_pace))?;
-        Ok((feeds.choose(&names, &plan)?, plan, pace))
+        let read = |given: &input::Object| (read_id(given), read_pace(given).over(Pace::default()));
+        let (plan, (id, pace)) =
+            both(plan, read_query(rest, &[PACE, &["id", "feed"]].concat(), read))?;
+        let feeds = feeds.choose(&names, &plan)?;
+        Ok((plan, StartOptions { id, pace, feeds, starter: Starter::Request }))
     };
-    let (feeds, plan, pace) = app.parse_pool.run(read).await?;
-    let (pace, base_path) = (pace.over(Pace::default()), app.base_path.clone());
-    let described =
-        super::start(&app, plan, pace, feeds, move |it| describe(&base_path, &it)).await?;
+    let (plan, options) = app.parse_pool.run(read).await?;
+    let base_path = app.base_path.clone();
+    let described = super::start(&app, plan, options, move |it| describe(&base_path, &it)).await?;
     Ok((StatusCode::CREATED, [(LOCATION, described.links.itself.clone())], Json(described)))
 }
 
@@ -95,9 +105,10 @@ pub async fn create(
 #[utoipa::path(get, path = "/v1/simulations", operation_id = "listSimulations", tag = "simulations",
     responses((status = 200, description = "All, with those that have lately ended.", body = SimulationList)))]
 pub async fn list(State(app): State<App>, _: NoQuery) -> Json<SimulationList> {
+    let restoring = app.simulations.restoring(None).await;
     let simulations =
         app.simulations.list().iter().map(|it| describe(&app.base_path, it)).collect();
-    Json(SimulationList { simulations })
+    Json(SimulationList { simulations, restoring })
 }
 
 /// See how a simulation stands
@@ -126,7 +137,7 @@ pub async fn change(
     let read = move || {
         Ok(input::read(&upload.parse()?, |root| Some(read_pace(&root.object(PACE)?)))?.value)
     };
-    simulation.change_pace(app.parse_pool.run(read).await?).await?;
+    simulation.change_pace(app.parse_pool.run(read).await?).await?.map_err(not_stored)?;
     Ok(Json(describe(&app.base_path, &simulation)))
 }
 
@@ -137,9 +148,11 @@ pub async fn change(
     params(SimulationIdParameter), responses((status = 204, description = "It is gone."), SimulationNotFound))]
 pub async fn delete(
     State(app): State<App>,
-    PathSimulation(simulation): PathSimulation,
+    PathId(id): PathId,
     _: NoQuery,
-) -> StatusCode {
-    app.simulations.delete(simulation.id());
-    StatusCode::NO_CONTENT
+) -> Result<StatusCode, Problem> {
+    let (simulations, wanted) = (app.simulations.clone(), id.clone());
+    let deleted = spawn_blocking(move || simulations.delete_by_id(&wanted)).await;
+    let was_there = deleted.map_err(Into::into).flatten().map_err(not_stored)?;
+    if was_there { Ok(StatusCode::NO_CONTENT) } else { Err(not_found(&app, id)) }
 }

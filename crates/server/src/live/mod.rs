@@ -10,6 +10,7 @@ mod session;
 mod tests;
 pub mod upgrade;
 
+use std::io;
 use std::sync::Arc;
 
 use axum::Router;
@@ -18,10 +19,11 @@ use axum::http::request::Parts;
 use axum::http::{StatusCode, Uri};
 use axum::routing::{get, post};
 use swarmtrack_input::{self as input, Error, Object, Value};
-use swarmtrack_live::{CommandError, Pace, RequestError, Simulation, StartError};
+use swarmtrack_live::{
+    CommandError, RequestError, RestoringStatus, Simulation, StartError, StartOptions,
+};
 use swarmtrack_mission::Plan;
 use swarmtrack_run::{Pairs, Run};
-use swarmtrack_settings::NamedFeeds;
 
 use crate::problem::Problem;
 use crate::request;
@@ -48,20 +50,19 @@ pub fn routes() -> Router<App> {
 async fn start<T: Send + 'static>(
     app: &App,
     plan: Plan,
-    pace: Pace,
-    feeds: NamedFeeds,
+    options: StartOptions,
     keep: impl FnOnce(Arc<Simulation>) -> T + Send + 'static,
 ) -> Result<T, Problem> {
     let simulations = app.simulations.clone();
-    simulations.check_capacity()?;
+    simulations.check_start(options.id.as_deref())?;
     let start = move |reply: crate::pool::Reply<T>| {
         let started = Run::start_live(plan)
             .map_err(Problem::from)
-            .and_then(|run| Ok(simulations.start(run, pace, None, feeds)?));
-        let id = started.as_ref().ok().map(|simulation| simulation.id().to_owned());
+            .and_then(|run| Ok(simulations.start(run, options)?));
+        let simulation = started.as_ref().ok().cloned();
         // A client that has left never learns the id, so nobody would delete it.
-        if let (Err(_), Some(id)) = (reply.send(started.map(keep)), id) {
-            simulations.delete(&id);
+        if let (Err(_), Some(simulation)) = (reply.send(started.map(keep)), simulation) {
+            let _ = simulations.delete(&simulation);
         }
     };
     app.parse_pool.start(start).await
@@ -77,6 +78,18 @@ fn read_query<T>(
     Ok(input::read(&tree, |root| Some(read(&root.object(names)?)))?.value)
 }
 
+/// The simulation's id in the path. It is not checked yet.
+pub struct PathId(String);
+
+impl FromRequestParts<App> for PathId {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
+        let id = Path::<String>::from_request_parts(parts, app).await;
+        Ok(Self(id.map(|Path(id)| id).unwrap_or_default()))
+    }
+}
+
 /// The simulation that the path names.
 pub struct PathSimulation(Arc<Simulation>);
 
@@ -84,20 +97,49 @@ impl FromRequestParts<App> for PathSimulation {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
-        let id = Path::<String>::from_request_parts(parts, app).await;
-        let id = id.map(|Path(id)| id).unwrap_or_default();
-        app.simulations.get(&id).map(Self).ok_or_else(|| {
+        let PathId(id) = PathId::from_request_parts(parts, app).await?;
+        if let [RestoringStatus { t_s, until_s, .. }] =
+            app.simulations.restoring(Some(&id)).await[..]
+        {
             let detail = format!(
-                "there is no simulation {}: {}/v1/simulations lists them; one that has finished is \
-                 kept for {} s, and one that nobody uses for {} s",
-                Value::Text(id),
-                app.base_path,
-                app.limits.keep_finished.as_secs(),
-                app.limits.idle_simulation.as_secs()
+                "the simulation is catching up after a restart, and has flown {t_s:.0} s of \
+                 {until_s:.0}: try again shortly"
             );
-            Problem::new(StatusCode::NOT_FOUND, detail)
-        })
+            return Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, detail));
+        }
+        app.simulations.get(&id).map(Self).ok_or_else(|| not_found(app, id))
     }
+}
+
+fn not_found(app: &App, id: String) -> Problem {
+    let detail = format!(
+        "there is no simulation {}: {}/v1/simulations lists them; one that has finished is kept for \
+         {} s, and one that nobody uses for {} s",
+        Value::Text(id),
+        app.base_path,
+        app.limits.keep_finished.as_secs(),
+        app.limits.idle_simulation.as_secs()
+    );
+    Problem::new(StatusCode::NOT_FOUND, detail)
+}
+
+/// Refuses a reader that has followed another run, in which its numbers meant other frames and events.
+fn check_run(simulation: &Simulation, followed: Option<String>) -> Result<(), Problem> {
+    let Some(followed) = followed.filter(|run| **run != **simulation.run()) else { return Ok(()) };
+    let detail = format!(
+        "the simulation has started over or was flown again, and its run is now {}, not {}: forget \
+         what you have read, and leave out run, from_frame and after",
+        simulation.run(),
+        Value::Text(followed)
+    );
+    Err(Problem::new(StatusCode::CONFLICT, detail))
+}
+
+/// A change that cannot be written to the state folder is not made.
+fn not_stored(error: io::Error) -> Problem {
+    let detail =
+        format!("the server cannot write to its state folder, so nothing changed: {error}");
+    Problem::new(StatusCode::SERVICE_UNAVAILABLE, detail)
 }
 
 /// Refuses every query parameter.
@@ -119,9 +161,11 @@ impl From<StartError> for Problem {
     fn from(error: StartError) -> Self {
         let status = match error {
             StartError::Output(_) => StatusCode::INTERNAL_SERVER_ERROR,
-            StartError::Full(_) | StartError::TooManyKept(_) | StartError::Thread(_) => {
-                StatusCode::SERVICE_UNAVAILABLE
-            }
+            StartError::Taken(_) => StatusCode::CONFLICT,
+            StartError::Full(_)
+            | StartError::TooManyKept(_)
+            | StartError::NotStored(_)
+            | StartError::Thread(_) => StatusCode::SERVICE_UNAVAILABLE,
         };
         Self::new(status, error.to_string())
     }
@@ -143,6 +187,7 @@ impl From<CommandError> for Problem {
         match refused {
             CommandError::Invalid(error) => error.into(),
             CommandError::Closed(detail) => Self::new(StatusCode::CONFLICT, detail),
+            CommandError::NotStored(detail) => Self::new(StatusCode::SERVICE_UNAVAILABLE, detail),
         }
     }
 }

@@ -53,6 +53,7 @@ parameters! {
     PaceParameters => parameters::PACE;
     OneStepParameters => ["time_scale"];
     ViewParameters => parameters::VIEW;
+    RunParameter => parameters::RUN;
     SocketParameters => parameters::SOCKET;
 }
 
@@ -81,6 +82,9 @@ fn describe(name: &str) -> Parameter {
         "from_frame" => {
             (plain(Type::Integer).minimum(Some(0)), "Start at this frame instead of the newest.")
         }
+        "run" => {
+            (plain(Type::String), "The `run` that you have followed so far. Any other gets 409.")
+        }
         "events" => (plain(Type::Boolean), "Also send the answer key's events."),
         "lossless" => (plain(Type::Boolean), "Close with 4008 rather than skip a frame."),
         "max_bytes" => (
@@ -99,7 +103,21 @@ pub struct SimulationNotFound;
 
 impl IntoResponses for SimulationNotFound {
     fn responses() -> Responses {
-        problems(&[("404", "There is no such simulation.")])
+        problems(&[
+            ("404", "There is no such simulation."),
+            (
+                "503",
+                "It is catching up after a restart, or the server is busy or cannot store the change.",
+            ),
+        ])
+    }
+}
+
+pub struct OtherRun;
+
+impl IntoResponses for OtherRun {
+    fn responses() -> Responses {
+        problems(&[("409", "`run` is not the simulation's present one.")])
     }
 }
 

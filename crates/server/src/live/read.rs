@@ -8,13 +8,15 @@ use axum::response::{IntoResponse, Response};
 use futures_util::stream;
 use serde::Serialize;
 use swarmtrack_input::{self as input, Error, Value};
-use swarmtrack_live::parameters::{VIEW, read_view};
+use swarmtrack_live::parameters::{VIEW, read_run, read_view};
 use swarmtrack_live::{GroupsJson, GroupsSnapshot, RequestError, SceneSnapshot, Simulation, View};
 use swarmtrack_output::Format;
 use swarmtrack_run::Kinds;
 
-use super::openapi::{SimulationIdParameter, SimulationNotFound, ViewParameters};
-use super::{NoQuery, PathSimulation, read_query};
+use super::openapi::{
+    OtherRun, RunParameter, SimulationIdParameter, SimulationNotFound, ViewParameters,
+};
+use super::{NoQuery, PathSimulation, check_run, read_query};
 use crate::openapi::{EventList, FrameMessage, KindsParameter, Refusals, Scene};
 use crate::problem::Problem;
 use crate::request;
@@ -93,18 +95,20 @@ pub async fn mission(
 ///
 /// They come from a bounded log of the answer key.
 #[utoipa::path(get, path = "/v1/simulations/{id}/events", operation_id = "getEvents", tag = "simulations",
-    params(SimulationIdParameter, KindsParameter, ("after" = Option<u64>, Query, nullable = false, description = "Only events whose `n` is greater. Left out: all that are kept.")),
+    params(SimulationIdParameter, KindsParameter, RunParameter, ("after" = Option<u64>, Query, nullable = false, description = "Only events whose `n` is greater. Left out: all that are kept.")),
     responses((status = 200, description = "The events.", body = EventList),
         (status = 410, description = "Some events after that one are no longer kept.", body = Problem, content_type = "application/problem+json"),
-        SimulationNotFound, Refusals))]
+        OtherRun, SimulationNotFound, Refusals))]
 pub async fn events(
     State(app): State<App>,
     PathSimulation(simulation): PathSimulation,
     uri: Uri,
 ) -> Result<Response, Problem> {
-    let (after, kinds) = read_query(request::query(&uri), &["after", "kinds"], |given| {
-        (given.whole("after", 0..=u64::MAX), Kinds::read(given.get("kinds")))
-    })?;
+    let (after, kinds, run) =
+        read_query(request::query(&uri), &["after", "kinds", "run"], |given| {
+            (given.whole("after", 0..=u64::MAX), Kinds::read(given.get("kinds")), read_run(given))
+        })?;
+    check_run(&simulation, run)?;
     let events = simulation.events(after);
     let events = events.map_err(|gone| Problem::new(StatusCode::GONE, gone.to_string()))?;
     let failed = |error| Problem::new(StatusCode::INTERNAL_SERVER_ERROR, format!("{error}"));

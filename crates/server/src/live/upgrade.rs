@@ -10,8 +10,10 @@ use axum::http::{HeaderValue, Request, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use hyper::upgrade::OnUpgrade;
 use hyper_util::rt::TokioIo;
-use swarmtrack_live::parameters::{SOCKET, VIEW, read_subscription};
-use swarmtrack_live::{Pace, PaceChange, Simulation, Simulations, Subscription};
+use swarmtrack_live::parameters::{RUN, SOCKET, VIEW, read_run, read_subscription};
+use swarmtrack_live::{
+    Pace, PaceChange, Simulation, Simulations, StartOptions, Starter, Subscription,
+};
 use swarmtrack_mission::{OVERRIDES, is_override};
 use swarmtrack_run::{Pairs, both};
 use tokio::sync::OwnedSemaphorePermit;
@@ -19,12 +21,12 @@ use tokio_tungstenite::tungstenite::handshake::server::create_response;
 use tracing::Instrument;
 
 use super::openapi::{
-    Messages, OneStepParameters, SimulationIdParameter, SimulationNotFound, SocketParameters,
-    ViewParameters,
+    Messages, OneStepParameters, OtherRun, RunParameter, SimulationIdParameter, SimulationNotFound,
+    SocketParameters, ViewParameters,
 };
 use super::read::check_flocks;
 use super::session::Session;
-use super::{PathSimulation, read_query};
+use super::{PathSimulation, check_run, read_query};
 use crate::openapi::{MissionParameters, Refusals};
 use crate::problem::Problem;
 use crate::request;
@@ -41,8 +43,8 @@ const SUBPROTOCOL: &str = "swarmtrack.v1";
     path = "/v1/simulations/{id}/live",
     operation_id = "getSimulationLive",
     tag = "simulations",
-    params(SimulationIdParameter, ViewParameters, SocketParameters),
-    responses(Messages, SimulationNotFound, Refusals)
+    params(SimulationIdParameter, ViewParameters, SocketParameters, RunParameter),
+    responses(Messages, OtherRun, SimulationNotFound, Refusals)
 )]
 pub async fn attach(
     State(app): State<App>,
@@ -50,8 +52,11 @@ pub async fn attach(
     uri: Uri,
     handshake: Handshake,
 ) -> Result<Response, Problem> {
-    let names = [VIEW, SOCKET].concat();
-    let subscription = read_query(request::query(&uri), &names, read_subscription)?;
+    let names = [VIEW, SOCKET, RUN].concat();
+    let (subscription, run) = read_query(request::query(&uri), &names, |given| {
+        (read_subscription(given), read_run(given))
+    })?;
+    check_run(&simulation, run)?;
     handshake.accept(&app, simulation, subscription, None).await
 }
 
@@ -87,10 +92,9 @@ pub async fn start_and_attach(
     // on time.
     let pace = PaceChange { paused: Some(true), time_scale }.over(Pace::default());
     let simulations = app.simulations.clone();
-    let owned = super::start(&app, plan, pace, Vec::new(), |simulation| OwnedSimulation {
-        simulations,
-        simulation,
-    });
+    let options = StartOptions { id: None, pace, feeds: Vec::new(), starter: Starter::Socket };
+    let owned =
+        super::start(&app, plan, options, |simulation| OwnedSimulation { simulations, simulation });
     let owned = owned.await?;
     handshake.accept(&app, owned.simulation.clone(), subscription, Some(owned)).await
 }
@@ -103,7 +107,8 @@ pub(super) struct OwnedSimulation {
 
 impl Drop for OwnedSimulation {
     fn drop(&mut self) {
-        self.simulations.delete(self.simulation.id());
+        // It is not stored, so this neither waits nor fails.
+        let _ = self.simulations.delete(&self.simulation);
     }
 }
 

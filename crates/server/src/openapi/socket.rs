@@ -39,6 +39,8 @@ pub struct FrameMessage {
     r#type: (),
     /// The simulation's id.
     simulation: String,
+    /// As in the simulation's status.
+    run: String,
     /// The sample's number, from 0.
     frame: u64,
     /// From 0. All chunks of a frame come in order, with no other message between them.
@@ -63,6 +65,9 @@ pub struct FrameMessage {
 pub struct NamesMessage {
     #[schema(schema_with = tags::names)]
     r#type: (),
+    /// As in the simulation's status. Only a connection's first message of names has it.
+    #[schema(required = false)]
+    run: String,
     /// Entries of the mission's `flocks`.
     #[schema(inline, required = false)]
     flocks: Vec<FlockName>,

@@ -28,10 +28,14 @@ pub async fn alive() -> Json<Health> {
 /// A busy server is still ready: it answers, and says when to try again.
 #[utoipa::path(get, path = "/readyz", operation_id = "getReadiness", tag = "service",
     responses((status = 200, description = "The server takes requests.", body = Health),
-        (status = 503, description = "The server is stopping, or cannot use its NATS or its store.", body = Problem, content_type = "application/problem+json")))]
+        (status = 503, description = "The server is stopping, cannot use its NATS, or cannot write to its store or its state folder.", body = Problem, content_type = "application/problem+json")))]
 pub async fn ready(State(app): State<App>) -> Result<Json<Health>, Problem> {
     if app.shutdown.is_requested() {
         return Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, "the server is stopping"));
+    }
+    if app.state.is_failing() {
+        let detail = "the state folder cannot be written: see the log";
+        return Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, detail));
     }
     crate::jobs::check_ready(&app.jobs)?;
     Ok(alive().await)

@@ -18,6 +18,7 @@ use axum::routing::{get, post};
 use swarmtrack_jobs::Jobs;
 use swarmtrack_live::Simulations;
 use swarmtrack_settings::{BasePath, FeedSettings, Limits, Settings};
+use swarmtrack_state::StateFolder;
 use tokio::sync::Semaphore;
 
 use crate::access::{self, Access};
@@ -25,6 +26,7 @@ use crate::observe::observe;
 use crate::pool::ThreadPool;
 use crate::problem::Problem;
 use crate::shutdown::Shutdown;
+use crate::state::StateHealth;
 use crate::temp_disk::TempDisk;
 
 /// What handlers share.
@@ -44,6 +46,7 @@ pub struct App {
     pub shutdown: Shutdown,
     pub viewer: viewer::Viewer,
     pub simulations: Simulations,
+    pub state: StateHealth,
     pub feeds: Arc<FeedSettings>,
     pub jobs: Arc<Jobs>,
     /// A permit for each WebSocket that may be open.
@@ -51,7 +54,7 @@ pub struct App {
 }
 
 impl App {
-    pub fn new(settings: &Settings, jobs: Jobs) -> Self {
+    pub fn new(settings: &Settings, jobs: Jobs, state: Option<Arc<StateFolder>>) -> Self {
         let (limits, feeds) = (settings.limits, settings.feeds.clone());
         feeds.names().iter().for_each(|name| swarmtrack_feed::register_meters(name));
         Self {
@@ -64,7 +67,8 @@ impl App {
             upload_memory: Arc::new(Semaphore::new(limits.all_bodies_bytes)),
             shutdown: Shutdown::default(),
             viewer: viewer::Viewer::new(settings),
-            simulations: Simulations::new(limits),
+            simulations: Simulations::new(limits, state.clone()),
+            state: StateHealth::new(state),
             feeds: feeds.into(),
             jobs: jobs.into(),
             sockets: Arc::new(Semaphore::new(limits.sockets)),

@@ -15,8 +15,10 @@ pub(crate) const SOCKET: SocketSpec = SocketSpec {
 };
 
 /// Room before each chunk's Features. The head holds `chunks` and `lag_ms`, so it is written last.
-/// With every number at its longest, `skipped` included, it has 230 bytes.
-const HEAD_BYTES: usize = 240;
+/// With every number at its longest, `skipped` included, it has 239 bytes beside the simulation's id.
+fn head_bytes(context: &SocketContext) -> usize {
+    240 + context.simulation.len()
+}
 
 const TAIL: &[u8] = b"]}";
 
@@ -95,18 +97,18 @@ impl<'a> Chunks<'a> {
 
     fn empty(context: &SocketContext, rows_left: usize) -> Vec<u8> {
         let mut chunk = Vec::with_capacity(context.max_bytes.min((rows_left + 1) * POINT_BYTES));
-        chunk.resize(HEAD_BYTES, b' ');
+        chunk.resize(head_bytes(context), b' ');
         chunk
     }
 
     #[inline]
     fn push(&mut self, feature: &[u8]) -> Result<(), Error> {
-        let max_bytes = self.context.max_bytes;
-        let needed = HEAD_BYTES + feature.len() + TAIL.len();
+        let (max_bytes, head_bytes) = (self.context.max_bytes, head_bytes(self.context));
+        let needed = head_bytes + feature.len() + TAIL.len();
         if needed > max_bytes {
             return Err(Error::MessageTooLarge { needed, max_bytes });
         }
-        if self.open.len() > HEAD_BYTES {
+        if self.open.len() > head_bytes {
             if self.open.len() + 1 + feature.len() + TAIL.len() > max_bytes {
                 let next = Self::empty(self.context, self.rows_left);
                 self.full.push(std::mem::replace(&mut self.open, next));
@@ -127,8 +129,8 @@ impl<'a> Chunks<'a> {
         let time = Timestamp::from_millisecond(batch.frame_unix_ms())
             .map_err(|_| Error::Time { t_s: frame.t_s() })?;
         let before = format!(
-            r#"{{"type":"FeatureCollection","simulation":"{}","frame":{},"chunk":"#,
-            context.simulation, frame.seq
+            r#"{{"type":"FeatureCollection","simulation":"{}","run":"{}","frame":{},"chunk":"#,
+            context.simulation, context.run, frame.seq
         );
         let after = format!(
             r#","chunks":{},"t_s":{:?},"time":"{time:.3}","skipped":0,"lag_ms":{},"features":["#,
@@ -138,8 +140,8 @@ impl<'a> Chunks<'a> {
         );
         let close = |(number, mut chunk): (usize, Vec<u8>)| {
             let head = format!("{before}{number}{after}");
-            let start = HEAD_BYTES - head.len();
-            chunk[start..HEAD_BYTES].copy_from_slice(head.as_bytes());
+            let start = head_bytes(context) - head.len();
+            chunk[start..][..head.len()].copy_from_slice(head.as_bytes());
             chunk.extend_from_slice(TAIL);
             Bytes::from(chunk).slice(start..)
         };

@@ -181,8 +181,8 @@ impl Outbound {
 
     async fn send_names(&mut self, frame: Arc<PublishedFrame>) -> Result<(), CloseReason> {
         let known = std::mem::replace(&mut self.names, Names::of(&frame));
-        let max_bytes = self.channel.view().max_bytes;
-        self.encode_and_send(move || known.news(&frame, max_bytes)).await
+        let (run, max_bytes) = (self.channel.run().clone(), self.channel.view().max_bytes);
+        self.encode_and_send(move || known.news(&frame, &run, max_bytes)).await
     }
 
     /// Encodes messages off the async runtime, since that may take long, and sends them.

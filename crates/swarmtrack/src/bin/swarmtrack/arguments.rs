@@ -219,6 +219,9 @@ pub struct Serve {
     /// Also fly this mission, as the simulation `default`
     #[arg(long, value_name = "FILE")]
     pub mission: Option<PathBuf>,
+    /// Keep simulations and jobs in this folder, so that they outlive the server
+    #[arg(long, value_name = "FOLDER")]
+    pub state: Option<String>,
 }
 
 impl Source {

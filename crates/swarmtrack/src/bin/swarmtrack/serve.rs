@@ -3,17 +3,20 @@
 use std::path::Path;
 
 use swarmtrack_input::Reading;
-use swarmtrack_live::Pace;
+use swarmtrack_live::{MissionFile, mission_checksum};
 use swarmtrack_run::Run;
 use swarmtrack_server::{ServeError, Server};
-use swarmtrack_settings::{NamedFeeds, Settings};
+use swarmtrack_settings::Settings;
 
 use crate::arguments::{Serve, Source, given};
 use crate::daemon;
 use crate::failure::Failure;
 
 pub fn run(arguments: &Serve, threads: Option<u16>) -> Result<(), Failure> {
-    let mut flags = given([("allow_anonymous", &arguments.allow_anonymous.then(|| "true".into()))]);
+    let mut flags = given([
+        ("allow_anonymous", &arguments.allow_anonymous.then(|| "true".into())),
+        ("state", &arguments.state),
+    ]);
     flags.extend(arguments.shared.pairs(threads));
     let Reading { value: settings, warnings } = daemon::read_settings(&arguments.address, flags)?;
     crate::start_pool(settings.threads.0)?;
@@ -32,12 +35,10 @@ pub fn run(arguments: &Serve, threads: Option<u16>) -> Result<(), Failure> {
         if needs_token && settings.allow_anonymous {
             tracing::warn!("allow_anonymous has no effect, since there is a token");
         }
-        if let Some((run, feeds)) = mission {
+        if let Some(MissionFile { run, .. }) = &mission {
             run.plan().warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-            let started = server.simulations().start(run, Pace::default(), Some("default"), feeds);
-            started
-                .map_err(|error| Failure::Failed(format!("cannot start the mission: {error}")))?;
         }
+        server.restore(mission).await?;
         server.run_until(stop).await;
         Ok(())
     })
@@ -47,21 +48,22 @@ impl From<ServeError> for Failure {
     fn from(error: ServeError) -> Self {
         match error {
             ServeError::OpenToAll(_) => Self::bad_input(error.to_string()),
-            ServeError::Listen(..) => Self::Failed(error.to_string()),
+            ServeError::Listen(..) | ServeError::State(..) | ServeError::Simulations(_) => {
+                Self::Failed(error.to_string())
+            }
             ServeError::Jobs(error) => error.into(),
         }
     }
 }
 
 /// Starts the run of `--mission`. This comes before the port is taken, so a bad mission fails early.
-fn start(path: &Path, feeds: &[String], settings: &Settings) -> Result<(Run, NamedFeeds), Failure> {
+fn start(path: &Path, feeds: &[String], settings: &Settings) -> Result<MissionFile, Failure> {
     let source = Source::of_file(path);
-    let plan = source
-        .tree(path)?
-        .and_then(|tree| swarmtrack_live::plan(&settings.limits, Some(tree), Vec::new()));
-    let started = plan.and_then(|plan| {
+    let started = source.tree(path)?.and_then(|tree| {
+        let checksum = mission_checksum(&tree);
+        let plan = swarmtrack_live::plan(&settings.limits, Some(tree), Vec::new())?;
         let feeds = settings.feeds.choose(feeds, &plan)?;
-        Ok((Run::start_live(plan)?, feeds))
+        Ok(MissionFile { run: Run::start_live(plan)?, feeds, checksum })
     });
     started.map_err(|error| source.refusal(error, &[("feed".into(), feeds.join(","))]))
 }
