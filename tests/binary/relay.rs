@@ -14,6 +14,9 @@ use crate::feeds::platform::tls_config;
 
 const TURN: Duration = Duration::from_millis(2);
 
+/// As NATS does, the relay hangs up on a client that has not begun TLS by then.
+const HANDSHAKE_TIME: Duration = Duration::from_secs(2);
+
 /// Returns its own port. `edit` sees what each read brings, in either direction. With a folder of
 /// certificates, the relay expects a TLS handshake before it says anything.
 pub fn relay(
@@ -28,6 +31,7 @@ pub fn relay(
         for mut client in listener.incoming().flatten() {
             let (tls, edit) = (tls.clone(), edit.clone());
             thread::spawn(move || {
+                client.set_read_timeout(Some(HANDSHAKE_TIME))?;
                 let mut tls = tls.map(|tls| ServerConnection::new(tls).unwrap());
                 tls.as_mut().map(|tls| tls.complete_io(&mut client)).transpose()?;
                 let server = TcpStream::connect(("127.0.0.1", port))?;

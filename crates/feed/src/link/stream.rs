@@ -54,12 +54,12 @@ impl Stream {
         Ok(())
     }
 
-    /// Whether the broker says nothing for this long.
+    /// Whether the broker says nothing for this long, or hangs up without a word.
     pub fn is_silent_for(&self, time: Duration) -> io::Result<bool> {
         self.socket.set_read_timeout(Some(time.min(self.timeout)))?;
         let peeked = self.socket.peek(&mut [0]).map_err(|error| error.kind());
         self.socket.set_read_timeout(Some(self.timeout))?;
-        Ok(matches!(peeked, Err(io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut)))
+        Ok(matches!(peeked, Ok(0) | Err(io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut)))
     }
 
     pub fn is_secure(&self) -> bool {

@@ -292,8 +292,12 @@ async fn connect(address: &NatsAddress) -> Result<Client, ConnectError> {
             .connection_timeout(REQUEST_TIMEOUT)
     };
     match options().connect(&address.servers).await {
-        // A server with `handshake_first` says nothing until the client has begun TLS.
-        Err(error) if error.kind() == ConnectErrorKind::TimedOut => {
+        // A server with `handshake_first` says nothing until the client has begun TLS, and hangs up
+        // if that takes too long.
+        Err(error)
+            if error.kind() == ConnectErrorKind::TimedOut
+                || error.to_string().contains("got nothing") =>
+        {
             options().tls_first().connect(&address.servers).await
         }
         connected => connected,
