@@ -46,6 +46,46 @@ fn simulations_come_back_as_they_were_but_not_the_deleted_or_those_of_a_socket()
 }
 
 #[test]
+fn every_verb_comes_back_from_the_journal_and_from_a_snapshot() {
+    let at = json!({"lat": 1.353, "lon": 103.8201});
+    let area = json!({"center": {"east_m": -500, "north_m": 0}, "radius_m": 40});
+    let commands = [
+        json!({"do": "goto", "select": {"flock": "a"}, "to": {"east_m": 9, "north_m": 0, "up_m": "keep"}}),
+        json!({"do": "route", "route": [at, {"east_m": 0, "north_m": -300}], "at_end": "loop"}),
+        json!({"do": "set", "speed_mps": 9, "rules": {"cohesion": 0.3}, "color": "red"}),
+        json!({"do": "lead", "select": {"flock": "a"}, "drone": "a-2"}),
+        json!({"do": "spawn", "flock": {"size": 2, "copies": 2, "properties": {"crew": "Zoë"}}}),
+        json!({"do": "resize", "select": {"flock": "b"}, "size": 7}),
+        json!({"do": "wind", "wind": {"from_deg": 90, "speed_mps": 4}}),
+        json!({"do": "add", "zone": {"name": "z", "area": area}}),
+        json!({"do": "add", "effector": {"kind": "repel", "at": at}}),
+        json!({"do": "add", "modifier_pad": {"area": area, "set": {"color": "green"}}}),
+        json!({"do": "add", "tether": {"drones": ["a-3", "a-4"]}}),
+        json!({"do": "add", "fault": {"kind": "duplicate", "probability": 0.5}}),
+        json!({"do": "remove", "name": "z"}),
+        json!({"do": "despawn", "select": {"drones": ["a-1"]}}),
+        json!({"do": "hold", "select": {"flock": "b"}}),
+        json!({"do": "roam"}),
+    ];
+    for settings in [("SWARMTRACK_LIMITS_SNAPSHOT_WORK_S", "1e6"), MANY_SNAPSHOTS] {
+        let state = State::new();
+        let server = state.serve(&[settings]);
+        let simulation = server.commanded("a");
+        for command in &commands {
+            server.ack(&simulation, &command.to_string());
+            server.fly_for(&simulation, 2.0);
+        }
+        let before = server.seen(&simulation);
+        drop(server);
+        let server = state.serve(&[settings]);
+        assert_eq!(server.seen(&simulation), before);
+        // Its default name and color follow from the spawn before it.
+        server.ack(&simulation, &commands[4].to_string());
+        server.assert_flies_on(&simulation);
+    }
+}
+
+#[test]
 fn another_build_flies_it_again_under_a_new_run() {
     let state = State::new();
     let server = state.serve(&[MANY_SNAPSHOTS]);
@@ -67,6 +107,35 @@ fn another_build_flies_it_again_under_a_new_run() {
     server.json(&format!("{simulation}/events?{query}"));
     let mut binary = server.socket(&format!("{simulation}/live?encoding=binary&{query}"));
     assert_eq!(binary.next().unwrap()["run"], new);
+}
+
+#[test]
+fn one_that_is_long_in_catching_up_says_so_holds_up_no_other_and_can_be_deleted() {
+    let state = State::new();
+    let server = state.serve(&[]);
+    let [old, young] = ["old", "young"].map(|id| server.commanded(id));
+    drop(server);
+    let file = state.file("old", "progress.json");
+    let mut record = json(&fs::read_to_string(&file).unwrap())["record"].take();
+    (record["frame"], record["frame_s"]) = (100_000_000.into(), 1e8.into());
+    let crc32 = crc32fast::hash(record.to_string().as_bytes());
+    fs::write(file, json!({"format_version": 1, "crc32": crc32, "record": record}).to_string())
+        .unwrap();
+
+    let server = state.serve(&[]);
+    assert_eq!([server.get(&young).status, server.get("/readyz").status], [200, 200]);
+    // Requests wait for it at first. That time passes here at no cost.
+    server.process.signal("STOP");
+    std::thread::sleep(std::time::Duration::from_secs(10));
+    server.process.signal("CONT");
+    assert!(server.get(&old).problem(503)["detail"].to_string().contains("catching up"));
+    assert_eq!(server.json("/v1/simulations")["restoring"][0]["until_s"], 1e8);
+    server.post("/v1/simulations?id=old", SMALL).problem(409);
+    assert_eq!(server.call("DELETE", &old, &[], "").status, 204);
+    drop(server);
+    let server = state.serve(&[]);
+    assert_eq!(ids(&server), ["young"]);
+    server.get(&old).problem(404);
 }
 
 #[test]
