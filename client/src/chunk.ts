@@ -3,6 +3,21 @@
 const MAGIC = 0x31545753; // "SWT1"
 const HAS_DETAILS = 1;
 const HAS_FAULTS = 2;
+const HAS_STATUS = 4;
+
+/** The words for the numbers in the column `mode`. */
+export const MODES = [
+  "ground",
+  "takeoff",
+  "route",
+  "pattern",
+  "roam",
+  "follow",
+  "hold",
+  "return",
+  "landing",
+  "emergency",
+] as const;
 
 /** Some rows of a binary frame, as columns. */
 export interface Chunk {
@@ -24,6 +39,8 @@ export interface Chunk {
   };
   /** Only if the rows have been through faults: each report's own sample and time. */
   faults?: { seq: Float64Array; unix_ms: Float64Array };
+  /** Only if the socket's `fields` name one of these. `mode` is a position in `MODES`. */
+  status?: { battery_pct: Float32Array; mode: Uint8Array };
 }
 
 export interface Header {
@@ -66,6 +83,10 @@ export function readChunk(buffer: ArrayBuffer): [Header, Chunk] {
     chunk.details = { group: u32(), looks: u32(), drag_relief: f32(), leader: u8() };
   }
   if (flags & HAS_FAULTS) chunk.faults = { seq: f64(), unix_ms: f64() };
+  if (flags & HAS_STATUS) {
+    end = Math.ceil(end / 8) * 8;
+    chunk.status = { battery_pct: f32(), mode: u8() };
+  }
   const header = {
     chunk: word(12),
     chunks: word(16),

@@ -65,9 +65,12 @@ impl Encounters {
         let between = |one, other| {
             Parabola::of(motion, other, length_s).seen_from(&Parabola::of(motion, one, length_s))
         };
+        // Two parked drones are no encounter, however close their pads are.
+        let is_parked = |row: usize| motion.is_parked.get(row) == Some(&true);
         let may_meet = |one, other| {
             let path = between(one, other);
-            depth_m(volume, path.start) + path.reach_m() >= -TOLERANCE_M
+            !(is_parked(one) && is_parked(other))
+                && depth_m(volume, path.start) + path.reach_m() >= -TOLERANCE_M
         };
         let Some(pairs) = near_pairs(tick, &sides, range_m + TOLERANCE_M, may_meet) else {
             (self.abandoned_s, self.open) = (Some(tick.start_s), Vec::new());

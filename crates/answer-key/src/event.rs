@@ -1,5 +1,6 @@
 //! An event as a run holds it, and how the engine's and the faults' events become one.
 
+use glam::DVec3;
 use swarmtrack_model::{
     DroneId, FaultEffect, FaultEvent, FaultKind, FlightEvent, FlightEventKind, Roster,
 };
@@ -52,8 +53,13 @@ impl Event {
         Self { n: 0, t_s, drones, kind }
     }
 
-    /// An event that the engine logged in the tick that starts at `t_s`.
-    pub fn from_flight(event: FlightEvent, t_s: f64, roster: &Roster) -> Self {
+    /// An event that the engine logged in the tick that starts at `t_s`. `locate` puts a point on the Earth.
+    pub fn from_flight(
+        event: FlightEvent,
+        t_s: f64,
+        roster: &Roster,
+        locate: impl Fn(DVec3) -> [f64; 3],
+    ) -> Self {
         let kind = match event.kind {
             FlightEventKind::Spawned => EventKind::Spawned {},
             FlightEventKind::Despawned => EventKind::Despawned {},
@@ -64,6 +70,19 @@ impl Event {
                 EventKind::Stalled { cause: cause.keyword().into() }
             }
             FlightEventKind::Arrived => EventKind::Arrived {},
+            FlightEventKind::TookOff(point) => EventKind::TookOff { position: locate(point) },
+            FlightEventKind::Landed(point) => EventKind::Landed { position: locate(point) },
+            FlightEventKind::BatteryLow => EventKind::BatteryLow {},
+            FlightEventKind::BatteryCritical => EventKind::BatteryCritical {},
+            FlightEventKind::Failsafe(cause, action) => EventKind::Failsafe {
+                cause: cause.keyword().into(),
+                action: action.keyword().into(),
+            },
+            FlightEventKind::LinkLost => EventKind::LinkLost { cause: "fail".into() },
+            FlightEventKind::LinkRestored => EventKind::LinkRestored { cause: "fail".into() },
+            FlightEventKind::Failed(failure) => {
+                EventKind::Failed { what: failure.keyword().into() }
+            }
             FlightEventKind::GroupMerged { group, absorbed } => {
                 EventKind::GroupMerged { group, absorbed }
             }

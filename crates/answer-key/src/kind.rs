@@ -62,7 +62,7 @@ macro_rules! event_kinds {
             pub(crate) fn write_fields<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
                 match self {
                     $(Self::$variant { $($field,)* $($($optional,)*)? } => {
-                        $(map.serialize_entry(stringify!($field), $field)?;)*
+                        $(map.serialize_entry(stringify!($field).trim_start_matches("r#"), $field)?;)*
                         $($(if let Some(word) = $optional {
                             map.serialize_entry(stringify!($optional), word)?;
                         })*)?
@@ -94,6 +94,49 @@ event_kinds! {
         /// `traffic`, `zone` or `no_way`.
         #[schema(schema_with = schema::stall_cause)]
         cause: String,
+    }
+    /// A drone left the ground.
+    TookOff = "took_off" {
+        /// Where it stood.
+        #[schema(schema_with = schema::ground_position)]
+        position: [f64; 3],
+    }
+    /// A drone came to rest on the ground.
+    Landed = "landed" {
+        /// Where it stands.
+        #[schema(schema_with = schema::ground_position)]
+        position: [f64; 3],
+    }
+    /// Their charge has fallen to `low_pct`.
+    BatteryLow = "battery_low" {}
+    /// Their charge has fallen to `critical_pct`.
+    BatteryCritical = "battery_critical" {}
+    /// Drones gave themselves a command.
+    Failsafe = "failsafe" {
+        /// `low_battery`, `critical_battery` or `lost_link`.
+        #[schema(schema_with = schema::failsafe_cause)]
+        cause: Cow<'static, str>,
+        /// `return`, `hold` or `land`.
+        #[schema(schema_with = schema::failsafe_action)]
+        action: Cow<'static, str>,
+    }
+    /// Drones stopped reporting.
+    LinkLost = "link_lost" {
+        /// `fail` or `blackout`.
+        #[schema(schema_with = schema::link_cause)]
+        cause: Cow<'static, str>,
+    }
+    /// Drones report again.
+    LinkRestored = "link_restored" {
+        /// That of their `link_lost`.
+        #[schema(schema_with = schema::link_cause)]
+        cause: Cow<'static, str>,
+    }
+    /// The command `fail` broke something.
+    Failed = "failed" {
+        /// `link`, `battery`, `motor` or `flyaway`.
+        #[schema(schema_with = schema::failure)]
+        what: Cow<'static, str>,
     }
     /// A drone is now inside a zone.
     ZoneEntered = "zone_entered" {
@@ -171,7 +214,7 @@ event_kinds! {
     TetherBroke = "tether_broke" {
         /// The tether's name.
         name: String,
-        /// `drone`, `zone`, `stretched` or `despawn`.
+        /// `drone`, `zone`, `stretched`, `landed` or `despawn`.
         #[schema(schema_with = schema::tether_cause)]
         cause: Cow<'static, str>,
     }
@@ -179,6 +222,18 @@ event_kinds! {
     Modified = "modified" {
         /// The pad's name.
         name: String,
+    }
+    /// A command was accepted, whether scheduled or live.
+    CommandApplied = "command_applied" {
+        /// Its position in the mission's `commands`, from 0.
+        command: usize,
+        /// Its verb.
+        #[schema(schema_with = schema::verb)]
+        r#do: Cow<'static, str>,
+    } + optional {
+        /// Its `id`, if it has one.
+        #[schema(nullable = false)]
+        id: String,
     }
     /// A scheduled command could not apply, and changed nothing.
     CommandRefused = "command_refused" {

@@ -2,7 +2,7 @@
 //!
 //! The fields themselves accept any word, so that a later version's answer key can be read.
 
-use utoipa::openapi::{ObjectBuilder, Ref, Type};
+use utoipa::openapi::{ArrayBuilder, ObjectBuilder, Ref, Type};
 
 fn one_of(words: &[&str], description: &str) -> ObjectBuilder {
     let words = Some(words.iter().copied());
@@ -30,7 +30,38 @@ pub fn despawned() -> ObjectBuilder {
 }
 
 pub fn tether_cause() -> ObjectBuilder {
-    one_of(&["drone", "zone", "stretched", "despawn"], "What broke it.")
+    one_of(&["drone", "zone", "stretched", "landed", "despawn"], "What broke it.")
+}
+
+pub fn ground_position() -> ArrayBuilder {
+    let description = "Longitude, latitude and height above the ellipsoid, as in GeoJSON.";
+    let numbers = ArrayBuilder::new().items(ObjectBuilder::new().schema_type(Type::Number));
+    numbers.min_items(Some(3)).max_items(Some(3)).description(Some(description))
+}
+
+pub fn failsafe_cause() -> ObjectBuilder {
+    one_of(&["low_battery", "critical_battery", "lost_link"], "Why they acted.")
+}
+
+pub fn failsafe_action() -> ObjectBuilder {
+    one_of(&["return", "hold", "land"], "What they do.")
+}
+
+pub fn link_cause() -> ObjectBuilder {
+    one_of(
+        &["fail", "blackout"],
+        "The command `fail`, or a `blackout` fault, which triggers no failsafe.",
+    )
+}
+
+/// The mission's schema defines it.
+pub fn failure() -> Ref {
+    Ref::from_schema_name("Failure")
+}
+
+/// The mission's schema defines it.
+pub fn verb() -> Ref {
+    Ref::from_schema_name("Verb")
 }
 
 pub fn fault_effect() -> ObjectBuilder {

@@ -26,6 +26,8 @@ pub(crate) struct Visits {
     zones: Vec<Arc<Zone>>,
     #[serde(with = "swarmtrack_model::snapshot::shared")]
     geofences: Vec<Arc<Geofence>>,
+    /// Takes the place of the outside for a drone that is parked, taking off or landing.
+    outside_without_floor: Geofence,
     /// Whether each geofence was added in this tick.
     is_new: Vec<bool>,
     /// The bounding box of each zone layer, with the index of its geofence.
@@ -43,6 +45,7 @@ struct VisitState {
     /// The indexes of the geofences that the drone is in.
     within: Vec<usize>,
     has_flown: bool,
+    may_be_low: bool,
 }
 
 impl Visits {
@@ -50,6 +53,10 @@ impl Visits {
         Self {
             zones: Vec::new(),
             geofences: vec![Geofence::outside(airspace).into()],
+            outside_without_floor: Geofence::outside(&Airspace {
+                floor_m: f64::NEG_INFINITY,
+                ..airspace.clone()
+            }),
             is_new: vec![false],
             boxes: RTree::new(),
             drones: Arc::default(),
@@ -65,7 +72,10 @@ impl Visits {
             let (mut found, mut scratch) = Default::default();
             for (state, row) in states.iter_mut().zip(task * ROWS_PER_TASK..) {
                 let path = Parabola::of(tick.motion, row, tick.length_s);
-                if state.anchor.distance(path.start) + path.reach_m() >= state.clear_m {
+                let may_be_low = tick.motion.may_be_low.get(row) == Some(&true);
+                if std::mem::replace(&mut state.may_be_low, may_be_low) != may_be_low
+                    || state.anchor.distance(path.start) + path.reach_m() >= state.clear_m
+                {
                     self.find_crossings(state, (row, &path), tick, &mut scratch, &mut found);
                 }
             }
@@ -91,7 +101,11 @@ impl Visits {
         nearby.sort_unstable();
         nearby.dedup();
         for at in nearby.drain(..) {
-            let geofence = &self.geofences[at];
+            let geofence = if at == OUTSIDE && state.may_be_low {
+                &self.outside_without_floor
+            } else {
+                &self.geofences[at]
+            };
             let depth_m = geofence.depth_m(path.start);
             state.clear_m = state.clear_m.min(depth_m.abs() - TOLERANCE_M);
             let mut was_inside = state.within.contains(&at);

@@ -6,7 +6,7 @@
 
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
-use swarmtrack_spatial::{Boxes, LANES, Vec3s, dispatch, prefetch_after};
+use swarmtrack_spatial::{Boxes, LANES, Mask, Vec3s, dispatch, prefetch_after};
 
 use crate::airframe;
 use crate::batch::{BatchContext, Neighbors, measure_velocities};
@@ -14,6 +14,8 @@ use crate::fleet::{BLOCKS_PER_TASK, Fleet, Profiles, StateBatch, Tunings};
 use crate::guard::GuardScratch;
 use crate::obstacle_cache::ObstacleCache;
 use crate::params::Params;
+
+const ALL_LANES: u64 = (1 << LANES) - 1;
 
 /// What the neighbor search found on the side. Its parts add up alike in any order.
 #[derive(Clone, Copy, Debug)]
@@ -64,7 +66,8 @@ pub(crate) struct ControlScratch {
     pub guard: GuardScratch,
 }
 
-/// Stores each drone's limited acceleration in its state, and its candidates for the guard.
+/// Stores each drone's limited acceleration in its state, and its candidates for the guard. A
+/// parked drone has none, whatever the controller would like.
 pub(crate) fn choose_accelerations<C: Controller>(
     controller: &C,
     fleet: &mut Fleet,
@@ -103,8 +106,15 @@ pub(crate) fn choose_accelerations<C: Controller>(
                         simd, at, batch, states, tuning, position, velocity, course, obstacles,
                     };
 
-                    let desired = controller.desired_accel(neighbors, &ctx, scratch, &mut search);
-                    let accel = airframe::limit(&ctx, desired, params.dt);
+                    let parked = states.parked();
+                    let mut accel = Vec3s::zero(simd);
+                    if parked != ALL_LANES {
+                        let desired = controller.desired_accel(neighbors, &ctx, scratch, &mut search);
+                        accel = airframe::limit(&ctx, desired, params.dt);
+                        if parked != 0 {
+                            accel = accel.only(Mask::from_bitmask(simd, !parked));
+                        }
+                    }
                     guard.check_batch(&params, profiles, &ctx, accel);
                     states.accel.store(accel);
                 }

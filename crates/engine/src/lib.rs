@@ -24,6 +24,7 @@ mod lane_table;
 mod params;
 
 mod safety;
+mod spots;
 mod zones;
 
 mod fleet;
@@ -41,6 +42,8 @@ mod guard;
 
 mod control;
 mod placement;
+
+mod sorties;
 
 mod spawning;
 mod steering;

@@ -7,8 +7,8 @@ use swarmtrack_model::{Details, Motion, Sample};
 use swarmtrack_spatial::{Slot, prefetch};
 
 use crate::behaviors::Overrides;
-use crate::fleet::Fleet;
-use crate::groups::Groups;
+use crate::fleet::{Fleet, Mode};
+use crate::state::SavedState;
 
 const ROWS_PER_TASK: usize = 4096;
 
@@ -65,12 +65,15 @@ fn prefetch_row(fleet: &Fleet, slots: &[Slot], row: usize) {
     }
 }
 
-pub(crate) fn details(fleet: &Fleet, groups: &Groups, overrides: &Overrides) -> Details {
+pub(crate) fn details(state: &SavedState, overrides: &Overrides) -> Details {
+    let SavedState { fleet, groups, sorties, navigation, .. } = state;
     let slots = || fleet.rows().slots.iter().copied();
     Details {
         group: if groups.is_tracked { groups.ids().to_vec() } else { vec![0; fleet.count()] },
         leader: slots().map(|slot| overrides.get(slot).is_leader).collect(),
         drag_relief: slots().map(|slot| overrides.get(slot).drag_relief).collect(),
+        mode: sorties.flight_modes(fleet, navigation),
+        battery_pct: sorties.charges_pct(fleet),
         appearance: slots()
             .map(|slot| fleet.profiles.appearance(fleet.profile_number(slot)))
             .collect(),
@@ -78,7 +81,7 @@ pub(crate) fn details(fleet: &Fleet, groups: &Groups, overrides: &Overrides) -> 
     }
 }
 
-pub(crate) fn motion(fleet: &Fleet) -> Motion {
+pub(crate) fn motion(SavedState { fleet, sorties, .. }: &SavedState) -> Motion {
     let rows = fleet.rows();
     let slots = || rows.slots.par_iter().with_min_len(ROWS_PER_TASK);
     let (position, velocity) = slots()
@@ -86,5 +89,9 @@ pub(crate) fn motion(fleet: &Fleet) -> Motion {
         .map(|body| (body.position, body.velocity))
         .unzip();
     let accel = slots().map(|slot| fleet.states[slot.batch()].accel.get(slot.lane())).collect();
-    Motion { drones: Arc::clone(&rows.drones), position, velocity, accel }
+    let modes =
+        rows.slots.iter().map(|&slot| fleet.mode(slot)).take_while(|_| sorties.uses_ground());
+    let (is_parked, may_be_low) =
+        modes.map(|mode| (mode == Mode::Ground, !mode.is_in_airspace())).unzip();
+    Motion { drones: Arc::clone(&rows.drones), position, velocity, accel, is_parked, may_be_low }
 }

@@ -1,17 +1,20 @@
 //! All that one tick hands on to the next. A copy of it flies on exactly as the original does.
 
 use fearless_simd::Level;
-use swarmtrack_model::{Refusal, Rng, Scenario, Selection};
+use swarmtrack_airspace::Planner;
+use swarmtrack_model::{FlockSpec, Refusal, Rng, Scenario, Selection};
 use swarmtrack_spatial::Slot;
 
 use crate::behaviors::{Behaviors, WindDrag};
 use crate::events::EventLog;
 use crate::fleet::Fleet;
 use crate::groups::Groups;
-use crate::navigation::Navigation;
+use crate::navigation::{Navigation, check_flock};
 use crate::obstacle_cache::ObstacleCache;
 use crate::params::Params;
+use crate::placement::check_pads;
 use crate::selection;
+use crate::sorties::{Autopilot, Sorties, check_trips};
 use crate::spawning::{SpawnQueue, Spawner};
 use crate::zones::Zones;
 
@@ -27,6 +30,7 @@ pub(crate) struct SavedState {
     pub obstacle_caches: Vec<ObstacleCache>,
     pub navigation: Navigation,
     pub behaviors: Behaviors,
+    pub sorties: Sorties,
     pub groups: Groups,
     pub spawn_queue: SpawnQueue,
     pub events: EventLog,
@@ -56,6 +60,7 @@ impl SavedState {
             obstacle_caches: Vec::new(),
             navigation: Navigation::default(),
             behaviors,
+            sorties: Sorties::new(&params),
             groups: Groups::new(tracks_groups, scenario.sector.map_or(0, |it| it.id_base())),
             spawn_queue: SpawnQueue::default(),
             events: EventLog::new(logs_events),
@@ -72,6 +77,37 @@ impl SavedState {
         selection::select(&self.fleet, &self.groups, selection)
     }
 
+    /// The selected drones, less those that are deaf or down.
+    pub fn select_obeying(&self, selection: &Selection) -> Result<Vec<Slot>, Refusal> {
+        let mut slots = self.select(selection)?;
+        slots.retain(|&slot| self.sorties.obeys(self.fleet.id(slot)));
+        Ok(slots)
+    }
+
+    /// Refuses a flock that could not appear or fly as it is declared. `planner` is not the flight's own.
+    pub fn check_flock(&self, spec: &FlockSpec, planner: &mut Planner) -> Result<(), Refusal> {
+        let (profiles, airspace) = (&self.fleet.profiles, (&self.zones, &self.params));
+        check_flock(spec, profiles, airspace, planner)?;
+        check_pads(spec, airspace)?;
+        check_trips(spec, profiles, airspace, self.behaviors.drag.wind, planner)
+    }
+
+    /// Lends out the parts that sorties need.
+    pub fn autopilot(&mut self) -> Autopilot<'_> {
+        Autopilot {
+            tick: self.tick,
+            rng: self.rng,
+            wind: self.behaviors.drag.wind,
+            params: &self.params,
+            zones: &self.zones,
+            sorties: &mut self.sorties,
+            fleet: &mut self.fleet,
+            navigation: &mut self.navigation,
+            leaders: &mut self.behaviors.leaders,
+            events: &mut self.events,
+        }
+    }
+
     /// Lends out the parts that spawning and despawning need.
     pub fn spawner(&mut self) -> Spawner<'_> {
         Spawner {
@@ -83,6 +119,7 @@ impl SavedState {
             fleet: &mut self.fleet,
             navigation: &mut self.navigation,
             leaders: &mut self.behaviors.leaders,
+            sorties: &mut self.sorties,
             events: &mut self.events,
         }
     }

@@ -142,9 +142,13 @@ impl Settings {
         self.options.truth
     }
 
-    /// What its frames must hold.
+    /// What its frames must hold. Remote ID's status comes from the mode.
     pub fn fields(&self) -> &[swarmtrack_output::Field] {
-        &self.options.fields
+        if self.payload == Payload::Rid {
+            &[swarmtrack_output::Field::Mode]
+        } else {
+            &self.options.fields
+        }
     }
 
     /// Refuses names that mean nothing in this mission.

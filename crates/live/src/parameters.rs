@@ -3,7 +3,7 @@
 use std::num::NonZeroU64;
 
 use swarmtrack_input::{Field, Object, Value};
-use swarmtrack_output::{Options, Per};
+use swarmtrack_output::{self as output, Options, Per};
 use swarmtrack_run::{read_flocks, read_point_options};
 
 use crate::{Bbox, Clock, Encoding, FrameSelection, Pace, PaceChange, View};
@@ -85,23 +85,39 @@ fn read_encoded_view(given: &Object, encoding: Encoding, max_bytes: usize) -> Vi
 /// Reads [`VIEW`] and [`SOCKET`].
 pub fn read_subscription(given: &Object) -> Subscription {
     let encoding = given.keyword("encoding", Encoding::KEYWORDS).unwrap_or_default();
-    if encoding == Encoding::Binary {
-        for option in ["decimals", "fields"].iter().filter_map(|name| given.get(name)) {
-            option.refuse(format_args!(
-                "{} would have no effect, since binary frames hold every column in full; remove it",
-                option.value()
-            ));
-        }
-    }
     let max_bytes = given.whole("max_bytes", View::MAX_BYTES).unwrap_or(View::DEFAULT_MAX_BYTES);
+    let view = read_encoded_view(given, encoding, max_bytes);
+    if encoding == Encoding::Binary {
+        refuse_for_binary(given, &view.options);
+    }
     Subscription {
         wanted: FrameSelection {
             from_frame: given.whole("from_frame", 0..=MAX_FRAME),
             every: read_every(given),
         },
-        view: read_encoded_view(given, encoding, max_bytes),
+        view,
         lossless: given.boolean("lossless").unwrap_or(false),
         events: given.boolean("events").unwrap_or(false),
+    }
+}
+
+/// Binary frames hold every column in full. Only `mode` and `battery_pct` have to be asked for.
+fn refuse_for_binary(given: &Object, options: &Options) {
+    let asks_for_status = options
+        .fields
+        .iter()
+        .any(|it| matches!(it, output::Field::Mode | output::Field::BatteryPct));
+    let fields = given.get("fields").filter(|_| !asks_for_status);
+    for (option, rest) in [
+        (given.get("decimals"), ""),
+        (fields, ", except that they hold mode and battery_pct only on request"),
+    ] {
+        if let Some(option) = option {
+            option.refuse(format_args!(
+                "{} would have no effect, since binary frames hold every column in full{rest}; remove it",
+                option.value()
+            ));
+        }
     }
 }
 

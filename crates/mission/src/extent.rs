@@ -2,7 +2,9 @@
 
 use geo::CoordsIter;
 use glam::{DVec2, DVec3};
-use swarmtrack_model::{Action, Footprint, Region, Start, Thing, start_gap_m};
+use swarmtrack_model::{
+    Action, Destinations, Footprint, Region, Start, Thing, pad_gap_m, start_gap_m,
+};
 
 use crate::fixed_wing;
 use crate::flight::Flight;
@@ -47,6 +49,18 @@ impl Extent {
                 Start::Within(region) => farthest_in_m(region),
             };
             extent.reach(start_m.max(farthest_of_m(&flock.route)) + spread_m);
+            if flock.takeoff.is_some() {
+                // A hexagon that reaches so many gaps out has about three times the square of that in pads.
+                let gaps = (flock.drone_count() as f64 / 3.0).sqrt() + 1.0;
+                extent.reach(start_m + gaps * pad_gap_m(scenario.min_separation_m));
+            }
+            match flock.trips.as_ref().map(|trips| &trips.to) {
+                Some(Destinations::Within(region)) => extent.reach(farthest_in_m(region) + own_m),
+                Some(Destinations::Among(points)) => {
+                    points.iter().for_each(|it| extent.reach(it.length() + own_m))
+                }
+                None => {}
+            }
             if let Some(pattern) = &flock.pattern {
                 extent.reach(farthest_of_m(&trace(flock, pattern)) + 2.0 * circle_m + padding_m);
             }

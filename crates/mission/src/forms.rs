@@ -4,7 +4,9 @@ use serde_json::{Value as Json, json};
 
 use crate::fields::{Components, annotate, closed_object, number_schema, required};
 use crate::geometry::KEEP;
-use crate::limits::{HEIGHTS_M, LATITUDES_DEG, LONGITUDES_DEG, OFFSETS_M, SIZES_M};
+use crate::limits::{
+    HEIGHTS_M, LATITUDES_DEG, LEG_SPEEDS_MPS, LONGITUDES_DEG, OFFSETS_M, SIZES_M, TIMES_S,
+};
 
 pub(crate) fn geojson(all: &mut Components) -> Json {
     let kind = "A geometry's type, `Feature` or `FeatureCollection`.";
@@ -43,8 +45,43 @@ pub(crate) fn place(all: &mut Components) -> Json {
 }
 
 pub(crate) fn route(all: &mut Components) -> Json {
-    let forms = [json!({"type": "array", "items": place(all)}), geojson(all)];
-    all.one_of("Route", "A list of Places, or GeoJSON with one line in it.", &forms)
+    let waypoint = waypoint(all, "Waypoint", place, number_schema(HEIGHTS_M));
+    let forms = [json!({"type": "array", "items": waypoint}), geojson(all)];
+    all.one_of("Route", "A list of waypoints, or GeoJSON with one line in it.", &forms)
+}
+
+/// A Place of the kind that `place` defines, or one with the fields of a waypoint and such a height.
+fn waypoint(
+    all: &mut Components,
+    name: &'static str,
+    place: fn(&mut Components) -> Json,
+    up_m: Json,
+) -> Json {
+    let land = json!({"type": "boolean", "default": false});
+    let options = [
+        ("up_m", "As for any Place.", up_m),
+        (
+            "speed_mps",
+            "For the leg that ends here. Default: the cruise speed.",
+            number_schema(LEG_SPEEDS_MPS),
+        ),
+        (
+            "wait_s",
+            "Stop here for this long. A fixed wing circles.",
+            annotate(number_schema(TIMES_S), "default", 0),
+        ),
+        ("land", "Stop over it, land, stay for `wait_s`, and take off again.", land),
+    ];
+    let with_options = |description, at: [Property; 2]| {
+        closed_object(description, at.into_iter().chain(options.clone()))
+    };
+    let forms = [
+        place(all),
+        with_options("A waypoint by latitude and longitude.", lat_and_lon()),
+        with_options("A waypoint in meters from the origin.", east_and_north()),
+    ];
+    let description = "A Place on a route. Unless the route is a pattern's, it may have a speed, a wait and a landing.";
+    all.define(name, json!({"anyOf": forms, "description": description}))
 }
 
 /// A Place whose height may also be `keep`.
@@ -71,7 +108,9 @@ pub(crate) fn command_place(all: &mut Components) -> Json {
 }
 
 pub(crate) fn command_route(all: &mut Components) -> Json {
-    let forms = [json!({"type": "array", "items": command_place(all)}), geojson(all)];
+    let up_m = json!({"oneOf": [number_schema(HEIGHTS_M), {"type": "string", "enum": [KEEP]}]});
+    let waypoint = waypoint(all, "CommandWaypoint", command_place, up_m);
+    let forms = [json!({"type": "array", "items": waypoint}), geojson(all)];
     all.one_of("CommandRoute", "A Route, whose heights may also be `keep`.", &forms)
 }
 
@@ -107,6 +146,12 @@ pub(crate) fn place_or_area(all: &mut Components) -> Json {
     let forms = [place(all), circle, polygon];
     let description = "A Place, or an Area: a circle, a polygon, or GeoJSON with polygons in it.";
     all.one_of("PlaceOrArea", description, &forms)
+}
+
+pub(crate) fn area_or_places(all: &mut Components) -> Json {
+    let places = annotate(json!({"type": "array", "items": place(all)}), "minItems", 1);
+    let forms = [area(all), places];
+    all.one_of("AreaOrPlaces", "An Area, or a list of Places.", &forms)
 }
 
 fn circle_and_polygon(all: &mut Components) -> [Json; 2] {

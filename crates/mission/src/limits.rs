@@ -47,6 +47,9 @@ pub const MAX_FAULTS: usize = 1000;
 pub const MAX_PROXIMITY_RULES: usize = 20;
 
 pub(crate) const SPEEDS_MPS: RangeInclusive<f64> = 0.0..=MAX_SPEED_MPS;
+/// A leg at no speed at all would never end.
+pub(crate) const LEG_SPEEDS_MPS: RangeInclusive<f64> = 0.1..=MAX_SPEED_MPS;
+pub(crate) const CHARGES_PCT: RangeInclusive<f64> = 0.0..=100.0;
 pub(crate) const TURN_RATES_DEG_PER_S: RangeInclusive<f64> = 0.01..=90.0;
 pub(crate) const LATITUDES_DEG: RangeInclusive<f64> = -90.0..=90.0;
 pub(crate) const LONGITUDES_DEG: RangeInclusive<f64> = -180.0..=180.0;

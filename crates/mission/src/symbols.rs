@@ -166,6 +166,8 @@ impl SymbolTable {
             && flock.start_s == 0.0
             && flock.end_s.is_none()
             && flock.at_end != AtEnd::Despawn
+            // A wing that runs down despawns.
+            && (flock.battery.is_none() || flock.airframe.wing.is_none())
         {
             let [fast, slow] = self.strictest.get_or_insert([entry; 2]);
             if speeds.least_mps > self.registry.entries()[*fast].speeds.least_mps {
@@ -187,9 +189,14 @@ impl SymbolTable {
         let mut own = vec![SpeedRange::NONE; self.registry.entries().len()];
         let mut shared = SpeedRange::NONE;
         for command in commands {
-            let Verb::Set(set) = &command.verb else { continue };
-            let Some(speed) = set.speed_mps.map(SpeedRange::only) else { continue };
-            match select::entries(&set.select, &self.registry) {
+            let (select, speed) = if let Verb::Set(set) = &command.verb {
+                (&set.select, set.speed_mps.map_or(SpeedRange::NONE, SpeedRange::only))
+            } else if let Verb::Route(route) = &command.verb {
+                (&route.select, SpeedRange::of_legs(&route.route))
+            } else {
+                continue;
+            };
+            match select::entries(select, &self.registry) {
                 Some(entries) => entries.into_iter().for_each(|at| own[at] = own[at].join(speed)),
                 None => shared = shared.join(speed),
             }

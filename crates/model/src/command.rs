@@ -1,11 +1,14 @@
 //! What can be asked of a flight, on schedule or live.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::DVec3;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::{AppearanceChanges, AtEnd, Fault, FlockSpec, Rules, Thing, Wind};
+use crate::{
+    AppearanceChanges, AtEnd, Failure, Fault, FlockSpec, Rules, Thing, WaypointOptions, Wind,
+};
 
 /// Some drones, as they are at the tick where the selection is used.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -68,6 +71,8 @@ pub enum Action {
         /// The waypoints, by position in `route`, whose height is replaced by the selection's mean
         /// height when the command applies.
         kept_heights: Vec<usize>,
+        /// The speeds and stops of those waypoints that have any, by position in `route`.
+        options: BTreeMap<usize, WaypointOptions>,
         /// What follows the last.
         at_end: AtEnd,
     },
@@ -75,6 +80,16 @@ pub enum Action {
     Hold,
     /// Fly on without a goal.
     Roam,
+    /// Parked drones climb, to this height if there is one, and fly their route or hold.
+    Takeoff(Option<f64>),
+    /// Land here.
+    Land,
+    /// Fly home and land.
+    Return,
+    /// Take up what a command or a failsafe interrupted.
+    Resume,
+    /// Break something.
+    Fail(Failure),
     /// Disappear.
     Despawn,
     /// Change speed, rules or appearance.

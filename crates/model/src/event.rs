@@ -1,6 +1,8 @@
 //! What only the engine can know happened. Crossings and near misses follow from the paths.
 
-use crate::DroneId;
+use glam::DVec3;
+
+use crate::{DroneId, FailsafeAction, FailsafeCause, Failure};
 
 /// Something that happened at the start of a tick.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,6 +34,22 @@ pub enum FlightEventKind {
         /// What holds them up.
         cause: StallCause,
     },
+    /// The event's drone left the ground, at this place.
+    TookOff(DVec3),
+    /// The event's drone came to rest on the ground, at this place.
+    Landed(DVec3),
+    /// Their charge has fallen to `low_pct`.
+    BatteryLow,
+    /// Their charge has fallen to `critical_pct`.
+    BatteryCritical,
+    /// They gave themselves a command.
+    Failsafe(FailsafeCause, FailsafeAction),
+    /// They stopped reporting and hearing.
+    LinkLost,
+    /// They report and hear again.
+    LinkRestored,
+    /// A command broke this.
+    Failed(Failure),
     /// Groups became one.
     GroupMerged {
         /// The id that survives.

@@ -4,7 +4,7 @@
 //! this table. A new value needs a column in [`Details`](crate::Details), the engine's code to fill
 //! it, and a row here.
 
-use crate::{Appearance, DetailRow};
+use crate::{Appearance, DetailRow, FlightMode};
 
 /// Declares [`Field`] and [`Property`], so that every field is a property that a fault can omit.
 macro_rules! fields {
@@ -89,6 +89,10 @@ fields! {
     Flockable "flockable" => FieldSource::Appearance(|it| FieldValue::Flag(it.flockable));
     /// The share of the wind's drag that it is spared.
     DragRelief "drag_relief" => FieldSource::Number { decimals: 3, bytes: 2, read: |row| row.drag_relief };
+    /// What it is doing.
+    Mode "mode" => FieldSource::Word { words: FlightMode::WORDS, read: |row| row.mode as u8 };
+    /// Its charge. Without a battery it is 100.
+    BatteryPct "battery_pct" => FieldSource::Number { decimals: 1, bytes: 2, read: |row| row.battery_pct };
 }
 
 impl Field {

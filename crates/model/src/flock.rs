@@ -1,10 +1,11 @@
 //! One entry of a mission's `flocks`, with every default filled in.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::DVec3;
 
-use crate::{Pattern, Region, Rng};
+use crate::{Battery, Failsafe, Pattern, Region, Rng, Takeoff, Trips, WaypointOptions};
 
 /// Standard gravity.
 const GRAVITY_MPS2: f64 = 9.806_65;
@@ -29,6 +30,8 @@ pub struct FlockSpec {
     pub share: Option<Arc<[u32]>>,
     /// Where the flock appears.
     pub start: Start,
+    /// Set if `start` is its home, on the ground, where it appears parked.
+    pub takeoff: Option<Takeoff>,
     /// Clockwise from the frame's north. Without it: toward the first waypoint, else by the seed.
     pub heading_deg: Option<f64>,
     /// Cruise speed, at most the airframe's greatest. With `draws`, the most that a copy may have:
@@ -38,6 +41,14 @@ pub struct FlockSpec {
     pub airframe: Airframe,
     /// Waypoints inside the airspace. A flock with none roams.
     pub route: Vec<DVec3>,
+    /// The speeds and stops of those waypoints that have any, by position in `route`.
+    pub waypoint_options: BTreeMap<usize, WaypointOptions>,
+    /// Round trips from home, in place of a route.
+    pub trips: Option<Arc<Trips>>,
+    /// Without one, its drones never run down.
+    pub battery: Option<Battery>,
+    /// What its drones do by themselves when something goes wrong.
+    pub failsafe: Failsafe,
     /// What follows the last waypoint.
     pub at_end: AtEnd,
     /// How its drones steer by their neighbors.
@@ -76,10 +87,15 @@ impl FlockSpec {
             copies: 1,
             share: None,
             start: Start::Seeded,
+            takeoff: None,
             heading_deg: None,
             speed_mps: 12.0,
             airframe: Airframe::MULTIROTOR,
             route: Vec::new(),
+            waypoint_options: BTreeMap::new(),
+            trips: None,
+            battery: None,
+            failsafe: Failsafe::DEFAULT,
             at_end: AtEnd::Hold,
             rules: Rules::MULTIROTOR,
             shape: "chevron".into(),
@@ -135,6 +151,27 @@ impl FlockSpec {
     pub fn drone_count(&self) -> u64 {
         let drawn = self.draws.and_then(|draws| draws.drone_count);
         drawn.unwrap_or(u64::from(self.size) * u64::from(self.copies))
+    }
+
+    /// The height of its ground, which is flat.
+    pub fn ground_m(&self) -> f64 {
+        match (self.takeoff, &self.start) {
+            (Some(_), Start::At(home)) => home.z,
+            _ => 0.0,
+        }
+    }
+
+    /// Where a path begins for a copy that appears at `start`. One that appears on the ground flies
+    /// to the path's first point, but a line runs from above its home.
+    pub fn path_start(&self, start: DVec3) -> DVec3 {
+        match &self.pattern {
+            Some(Pattern::Path(points)) if self.takeoff.is_some() => match points[..] {
+                [end] => start.with_z(end.z),
+                [first, ..] => first,
+                [] => start,
+            },
+            _ => start,
+        }
     }
 
     /// How many of the user's own ids each copy has.
@@ -220,6 +257,10 @@ pub enum AtEnd {
     Roam,
     /// Disappear.
     Despawn,
+    /// Land under it.
+    Land,
+    /// Fly home and land. A fixed wing circles over home.
+    Return,
 }
 
 /// Limits on motion over the ground.
@@ -229,8 +270,10 @@ pub struct Airframe {
     pub max_speed_mps: f64,
     /// In 3D for a multirotor, and along its track for a fixed wing.
     pub max_accel_mps2: f64,
-    /// Up and down.
+    /// Up, and down too unless `max_descent_mps` is set.
     pub max_climb_mps: f64,
+    /// Down.
+    pub max_descent_mps: Option<f64>,
     /// What a fixed wing adds. A multirotor has none.
     pub wing: Option<Wing>,
 }
@@ -248,16 +291,32 @@ pub struct Wing {
 
 impl Airframe {
     /// The default multirotor.
-    pub const MULTIROTOR: Self =
-        Self { max_speed_mps: 15.0, max_accel_mps2: 5.0, max_climb_mps: 4.0, wing: None };
+    pub const MULTIROTOR: Self = Self {
+        max_speed_mps: 15.0,
+        max_accel_mps2: 5.0,
+        max_climb_mps: 4.0,
+        max_descent_mps: None,
+        wing: None,
+    };
 
     /// The default fixed wing.
     pub const FIXED_WING: Self = Self {
         max_speed_mps: 22.0,
         max_accel_mps2: 3.0,
         max_climb_mps: 3.0,
+        max_descent_mps: None,
         wing: Some(Wing { min_speed_mps: 14.0, max_bank_deg: 35.0, turn_rate_deg_per_s: None }),
     };
+
+    /// The greatest vertical speed: downward if `direction` is negative, and else upward.
+    pub fn max_vertical_mps(&self, direction: f64) -> f64 {
+        self.max_descent_mps.filter(|_| direction < 0.0).unwrap_or(self.max_climb_mps)
+    }
+
+    /// The same for the speed at which it takes off and lands, which leaves some power in hand.
+    pub fn steady_vertical_mps(&self, direction: f64) -> f64 {
+        0.75 * self.max_vertical_mps(direction).min(self.max_speed_mps)
+    }
 
     /// The greatest sideways acceleration.
     pub fn max_turn_mps2(&self) -> f64 {

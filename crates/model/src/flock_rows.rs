@@ -97,6 +97,8 @@ fn details_of_flocks(details: &Details, flocks: &[Range<usize>]) -> Details {
         group: each_flock(flocks, &details.group, most_common),
         leader: each_flock(flocks, &details.leader, |leaders| leaders.contains(&true)),
         drag_relief: each_flock(flocks, &details.drag_relief, mean),
+        mode: each_flock(flocks, &details.mode, most_common),
+        battery_pct: each_flock(flocks, &details.battery_pct, mean),
         appearance: each_flock(flocks, &details.appearance, most_common),
         appearances: Arc::clone(&details.appearances),
     }

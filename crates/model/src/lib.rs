@@ -25,6 +25,7 @@ mod scenario;
 mod scene;
 mod sector;
 pub mod snapshot;
+mod sortie;
 mod thing;
 
 pub use command::{Action, Changes, Command, Refusal, RuleChanges, Selection};
@@ -45,4 +46,8 @@ pub use sample::{Appearance, DetailRow, Details, Motion, Sample};
 pub use scenario::{Airspace, IndexKind, Scenario, Wind};
 pub use scene::{FlockState, Group, RouteState, Scene};
 pub use sector::Sector;
+pub use sortie::{
+    Battery, Destinations, Failsafe, FailsafeAction, FailsafeCause, Failure, FlightMode, Takeoff,
+    TripSize, Trips, WaypointOptions, pad_gap_m,
+};
 pub use thing::{AppearanceChanges, Effect, Effector, ModifierPad, Tether, Thing, Zone, ZoneKind};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 
 use crate::report::column;
-use crate::{DroneId, FlockExtent, Provenance, Report, Roster};
+use crate::{DroneId, FlightMode, FlockExtent, Provenance, Report, Roster};
 
 /// The drones in the air at one instant, as columns in the mission's order.
 ///
@@ -132,6 +132,10 @@ details! {
     leader: bool,
     /// The share of the wind's drag that the drone is spared, up to 0.75.
     drag_relief: f32,
+    /// What it is doing.
+    mode: FlightMode,
+    /// Its charge, as of the last whole second.
+    battery_pct: f32,
     /// An index into [`Details::appearances`].
     appearance: u32,
 }
@@ -158,4 +162,9 @@ pub struct Motion {
     pub velocity: Vec<Vec3>,
     /// Constant through the tick.
     pub accel: Vec<Vec3>,
+    /// Whether each drone is parked. It is empty if no drone has any business with the ground.
+    pub is_parked: Vec<bool>,
+    /// Whether each is parked, taking off or coming down, and so may be below the floor. It is
+    /// empty when `is_parked` is.
+    pub may_be_low: Vec<bool>,
 }

@@ -51,6 +51,14 @@ pub struct Wind {
     pub speed_mps: f64,
 }
 
+impl Wind {
+    /// A headwind takes this share of its own speed off the cruise speed, and a tailwind adds it.
+    pub const DRAG: f64 = 0.3;
+
+    /// A drone makes at least this share of its speed against any wind.
+    pub const LEAST_PACE: f64 = 0.25;
+}
+
 /// How drones are sorted in space. Both find the same neighbors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum IndexKind {

@@ -78,6 +78,11 @@ impl Options {
         }
     }
 
+    /// The fields that a run must record. Remote ID's status comes from the mode.
+    pub fn needed_fields(&self) -> &[Field] {
+        if self.format == Format::Rid { &[Field::Mode] } else { &self.fields }
+    }
+
     /// Whether lines are thinned to waypoints.
     pub fn is_thinned(&self) -> bool {
         self.tolerance_m.is_some() || self.max_waypoints.is_some()

@@ -1,7 +1,7 @@
 //! One row of a frame, for formats that are written value by value.
 
 use jiff::Timestamp;
-use swarmtrack_model::{DroneId, FieldValue, Property, Provenance, RosterEntry};
+use swarmtrack_model::{DroneId, FieldValue, FlightMode, Property, Provenance, RosterEntry};
 
 use crate::encoder::Batch;
 use crate::fields::code_of;
@@ -104,6 +104,12 @@ impl<'a> Row<'a> {
     /// The value of a field. It is an error if the run did not record it.
     pub fn field(&self, field: Field) -> Result<Option<FieldValue<'a>>, Error> {
         self.has(field.into()).then(|| self.frame.field(field, self.row)).transpose()
+    }
+
+    /// What it is doing. It counts as roaming if the run did not record that.
+    pub fn flight_mode(&self) -> Option<FlightMode> {
+        self.has(Property::Mode)
+            .then(|| self.frame.details.get(self.row).map(|it| it.mode).unwrap_or_default())
     }
 
     /// Positive upward.

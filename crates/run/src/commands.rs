@@ -64,7 +64,10 @@ impl Run {
         let drone_count = applied.map_err(|Refusal { field, message }| {
             Error::Invalid(vec![Problem { path: field.into(), message }])
         })?;
-        let at_s = self.next_tick_s();
+        let (at_s, index) = (self.next_tick_s(), self.log().command_count());
+        if let Some(recorder) = &mut self.recorder {
+            recorder.record_command(at_s, (index, &live.resolved), None);
+        }
         self.log().accept(live, at_s);
         Ok(Applied { at_s, drone_count })
     }
@@ -121,11 +124,15 @@ impl Run {
         {
             let Scheduled { at_s, index, command } = next.clone();
             self.queue.done += 1;
-            let Err(refusal) = self.execute(&command) else { continue };
+            let refusal = self.execute(&command).err();
             if let Some(recorder) = &mut self.recorder {
-                recorder.record_refusal(&mut self.world, now_s, index, &refusal);
+                recorder.record_command(
+                    now_s,
+                    (index, &self.plan.mission.commands[index]),
+                    refusal.as_ref(),
+                );
             }
-            let Refusal { field, message } = refusal;
+            let Some(Refusal { field, message }) = refusal else { continue };
             if self.queue.refusals.len() < MAX_LISTED_REFUSALS {
                 self.queue.refusals.push(format!(
                     "commands[{index}].{field}: {message}; so the command at {at_s} s changed nothing"
@@ -139,6 +146,8 @@ impl Run {
     /// Applies a command whole or not at all, and returns how many drones it was for. Nothing
     /// changes before the last step that can refuse it.
     fn execute(&mut self, command: &Command) -> Result<usize, Refusal> {
+        // What happened before it comes before its own event.
+        self.record_flight_events();
         let effects = Effects::of(&command.action);
         if let Some(fault) = effects.added_fault {
             validate_new_fault(&self.injector, fault)?;

@@ -38,6 +38,11 @@ impl<'a> Effects<'a> {
             Action::Set(_)
             | Action::Hold
             | Action::Roam
+            | Action::Takeoff(_)
+            | Action::Land
+            | Action::Return
+            | Action::Resume
+            | Action::Fail(_)
             | Action::Despawn
             | Action::Lead(_)
             | Action::Wind(_) => none,

@@ -1,9 +1,11 @@
 //! Collects a run's events from the engine, the commands and the faults, and adds the crossings.
 
-use swarmtrack_answer_key::{Event, EventDetector, EventKind, Tick};
+use glam::DVec3;
+use swarmtrack_answer_key::{Event, EventDetector, EventKind, Tick, to_thousandths};
 use swarmtrack_engine::World;
-use swarmtrack_mission::Plan;
-use swarmtrack_model::{FaultEvent, FlockSpec, Refusal};
+use swarmtrack_geodesy::LocalFrame;
+use swarmtrack_mission::{Command, Plan};
+use swarmtrack_model::{DroneId, FaultEvent, FlockSpec, Refusal};
 
 /// Whether a run records an answer key, and how it finds near misses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,13 +49,38 @@ impl EventRecorder {
         }
     }
 
-    /// Records that the mission's command at `index` changed nothing.
-    pub fn record_refusal(&mut self, world: &mut World, t_s: f64, index: usize, why: &Refusal) {
-        // The events of the commands before it come first.
-        self.record_flight_events(world, t_s);
-        let detail = format!("{}: {}", why.field, why.message);
-        let kind = EventKind::CommandRefused { command: index, detail };
+    /// Records what became of the mission's command at `index`. The events that it caused come after.
+    pub fn record_command(
+        &mut self,
+        t_s: f64,
+        (index, command): (usize, &Command),
+        refusal: Option<&Refusal>,
+    ) {
+        let kind = match refusal {
+            Some(why) => EventKind::CommandRefused {
+                command: index,
+                detail: format!("{}: {}", why.field, why.message),
+            },
+            None => EventKind::CommandApplied {
+                command: index,
+                r#do: command.verb.keyword().into(),
+                id: command.id.clone(),
+            },
+        };
         self.pending.push(Event::new(t_s, Vec::new(), kind));
+    }
+
+    /// Records, flock by flock, whose blackout began at `t_s` and whose ended.
+    pub fn record_blackouts(&mut self, t_s: f64, [began, ended]: [Vec<DroneId>; 2]) {
+        let cause = "blackout";
+        let changes = [
+            (began, EventKind::LinkLost { cause: cause.into() }),
+            (ended, EventKind::LinkRestored { cause: cause.into() }),
+        ];
+        for (drones, kind) in changes {
+            let flocks = drones.chunk_by(|one, next| one.flock == next.flock);
+            self.pending.extend(flocks.map(|flock| Event::new(t_s, flock.to_vec(), kind.clone())));
+        }
     }
 
     pub fn record_faults(&mut self, events: Vec<FaultEvent>) {
@@ -61,14 +88,16 @@ impl EventRecorder {
     }
 
     /// Takes the events that the engine has logged since the last call.
-    pub fn record_flight_events(&mut self, world: &mut World, t_s: f64) {
+    pub fn record_flight_events(&mut self, world: &mut World, frame: &LocalFrame, t_s: f64) {
         let mut logged = world.take_events();
         // The engine places flocks in an order of its own, but the key lists them in the mission's.
         for same_kind in logged.chunk_by_mut(|one, next| one.kind == next.kind) {
             same_kind.sort_by_key(|event| event.drones.first().copied());
         }
         let roster = world.roster();
-        self.pending.extend(logged.into_iter().map(|event| Event::from_flight(event, t_s, roster)));
+        self.pending.extend(logged.into_iter().map(|event| {
+            Event::from_flight(event, t_s, roster, |point| coordinates(frame, point))
+        }));
     }
 
     /// All events of the tick that the engine has decided, sorted and numbered.
@@ -84,4 +113,11 @@ impl EventRecorder {
         };
         self.detector.tick(&tick, std::mem::take(&mut self.pending))
     }
+}
+
+/// A point's longitude, latitude and height above the ellipsoid, to about a millimeter.
+fn coordinates(frame: &LocalFrame, point: DVec3) -> [f64; 3] {
+    let place = frame.to_geodetic(point);
+    let rounded = |degrees: f64| (degrees * 1e8).round() / 1e8 + 0.0;
+    [rounded(place.lon_deg), rounded(place.lat_deg), to_thousandths(place.height_m) + 0.0]
 }

@@ -47,7 +47,7 @@ pub struct TickOutput {
 pub struct ReportedSample {
     /// Where the drones are.
     pub truth: Sample,
-    /// What the platform is told, if faults made that differ from the truth.
+    /// What the platform is told, if faults or lost links made that differ from the truth.
     pub faulty: Option<Sample>,
 }
 
@@ -141,9 +141,7 @@ impl Run {
         let start_s = self.next_tick_s();
         self.apply_scheduled();
         self.world.decide();
-        if let Some(recorder) = &mut self.recorder {
-            recorder.record_flight_events(&mut self.world, start_s);
-        }
+        self.record_flight_events();
         let samples = self.take_samples(wants_reports || self.recorder.is_some());
         self.ticks_flown += 1;
         let length_s = (self.flown_s() - start_s).max(0.0);
@@ -156,6 +154,13 @@ impl Run {
             self.world.advance();
         }
         Some(TickOutput { samples, events })
+    }
+
+    pub(crate) fn record_flight_events(&mut self) {
+        let t_s = self.next_tick_s();
+        if let Some(recorder) = &mut self.recorder {
+            recorder.record_flight_events(&mut self.world, &self.plan.frame, t_s);
+        }
     }
 
     /// The samples that are due in the tick that has been decided.
@@ -173,12 +178,14 @@ impl Run {
     fn apply_faults(&mut self, truth: &Sample) -> Option<Sample> {
         let mut events = Vec::new();
         let faulty = self.injector.transmit(
-            truth,
+            (truth, &self.world.unlinked()),
             self.schedule.is_finished(),
             &|selection| self.world.select(selection).unwrap_or_default(),
             self.recorder.is_some().then_some(&mut events),
         );
         if let Some(recorder) = &mut self.recorder {
+            recorder
+                .record_blackouts(truth.t_ms as f64 / 1e3, self.injector.blackout_changes(truth));
             recorder.record_faults(events);
         }
         faulty

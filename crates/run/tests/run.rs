@@ -6,6 +6,7 @@ mod mutated;
 mod read_back;
 mod size;
 mod snapshots;
+mod sorties;
 
 use std::ops::ControlFlow;
 
@@ -47,7 +48,7 @@ fn plan(fields: &str) -> Plan {
 /// The tracks, and the summary's warnings on a line each.
 fn written(plan: &Plan, query: &str) -> (String, String) {
     let (options, mut bytes) = (options(query).unwrap(), Vec::new());
-    let run = Run::start_for(plan.clone(), &options.fields).unwrap();
+    let run = Run::start_for(plan.clone(), options.needed_fields()).unwrap();
     let summary = run.write(&options, &mut bytes, |_| ControlFlow::Continue(())).unwrap();
     (String::from_utf8(bytes).unwrap(), summary.warnings.join("\n"))
 }

@@ -47,6 +47,10 @@ pub enum AtEnd {
     Roam,
     /// Disappear.
     Despawn,
+    /// Land under it.
+    Land,
+    /// Fly home and land. A fixed wing circles over home.
+    Return,
 }
 
 impl Command {
@@ -72,6 +76,8 @@ impl Command {
             AtEnd::Loop => "loop",
             AtEnd::Roam => "roam",
             AtEnd::Despawn => "despawn",
+            AtEnd::Land => "land",
+            AtEnd::Return => "return",
         };
         let route = Value::List(waypoints.into_iter().map(|place| place.0).collect());
         Self::verb("route").with("route", route).with("at_end", text(at_end))
@@ -85,6 +91,46 @@ impl Command {
     /// Fly on without a goal.
     pub fn roam() -> Self {
         Self::verb("roam")
+    }
+
+    /// Parked drones climb, to `up_m` if that is given, and then fly their route or hold.
+    pub fn takeoff(up_m: Option<f64>) -> Self {
+        Self::verb("takeoff").with("up_m", up_m.map_or(Value::Null, number))
+    }
+
+    /// Land here. Only multirotors can.
+    pub fn land() -> Self {
+        Self::verb("land")
+    }
+
+    /// Fly home and land. A fixed wing circles over home.
+    pub fn return_home() -> Self {
+        Self::verb("return")
+    }
+
+    /// Take up the route, pattern or trip that a command or a failsafe interrupted.
+    pub fn resume() -> Self {
+        Self::verb("resume")
+    }
+
+    /// Cut the link for so long, or for good. The drones neither report nor hear.
+    pub fn fail_link(for_s: Option<f64>) -> Self {
+        Self::fail("link").with("for_s", for_s.map_or(Value::Null, number))
+    }
+
+    /// Drop the charge to this.
+    pub fn fail_battery(to_pct: f64) -> Self {
+        Self::fail("battery").with("to_pct", number(to_pct))
+    }
+
+    /// The drones come down, and stay down.
+    pub fn fail_motor() -> Self {
+        Self::fail("motor")
+    }
+
+    /// The drones fly straight on, deaf, through zones and out of the airspace.
+    pub fn flyaway() -> Self {
+        Self::fail("flyaway")
     }
 
     /// Disappear.
@@ -129,6 +175,10 @@ impl Command {
         self.with("select", selection.0)
     }
 
+    fn fail(what: &str) -> Self {
+        Self::verb("fail").with("what", text(what))
+    }
+
     fn verb(verb: &str) -> Self {
         Self(object([("do", text(verb))]))
     }
@@ -159,6 +209,21 @@ impl Place {
     /// [`Command::goto`] and [`Command::route`] take such a Place.
     pub fn keep_height(self) -> Self {
         Self(with(self.0, "up_m", text("keep")))
+    }
+
+    /// On a route, the speed for the leg that ends here.
+    pub fn speed_mps(self, speed_mps: f64) -> Self {
+        Self(with(self.0, "speed_mps", number(speed_mps)))
+    }
+
+    /// On a route, how long drones stop here.
+    pub fn wait_s(self, wait_s: f64) -> Self {
+        Self(with(self.0, "wait_s", number(wait_s)))
+    }
+
+    /// On a route, has drones land under it, stay for [`Self::wait_s`], and take off again.
+    pub fn land(self) -> Self {
+        Self(with(self.0, "land", Value::Bool(true)))
     }
 }
 

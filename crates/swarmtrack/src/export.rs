@@ -93,7 +93,8 @@ impl<'a> Export<'a> {
         mission.cancel_token.check()?;
         check_options(&mission.plan, &options).map_err(Error::refused)?;
         let start = if answer_key.is_some() { Run::start_with_key } else { Run::start_for };
-        let run = start(Arc::clone(&mission.plan), &options.fields).map_err(Error::refused)?;
+        let run =
+            start(Arc::clone(&mission.plan), options.needed_fields()).map_err(Error::refused)?;
         let key =
             answer_key.as_mut().map(|(out, kinds)| KeyWriter::start(&run, kinds.0.clone(), out));
         let key = key.transpose().map_err(|error| Error::failed(WriteError::Key(error)))?;

@@ -252,6 +252,10 @@ keywords! {
         Flockable = "flockable",
         /// The share of the wind's drag that it is spared.
         DragRelief = "drag_relief",
+        /// What it is doing, such as `ground` or `route`.
+        Mode = "mode",
+        /// Its charge. Without a battery it is 100.
+        BatteryPct = "battery_pct",
     }
 }
 

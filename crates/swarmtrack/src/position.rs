@@ -29,6 +29,10 @@ pub struct Position {
     pub course_deg: f64,
     /// Positive upward.
     pub climb_mps: f64,
+    /// What it is doing, as in the field `mode`: `ground`, `takeoff`, `route` and so on.
+    pub mode: &'static str,
+    /// Its charge. Without a battery it is 100.
+    pub battery_pct: f64,
 }
 
 /// Projects a sample with the routine that the tracks use, so that both have the same digits.
@@ -48,6 +52,8 @@ pub(crate) fn positions_of(sample: &Sample, frame: &LocalFrame) -> Vec<Position>
         speed_mps: sample.speed_mps[row].into(),
         course_deg: geodetic.course_deg[row].into(),
         climb_mps: sample.climb_mps[row].into(),
+        mode: sample.detail_row(row).mode.keyword(),
+        battery_pct: sample.detail_row(row).battery_pct.into(),
     });
     positions.collect()
 }

@@ -90,3 +90,76 @@ fn the_regression_fixture_repeats_and_so_does_its_resolved_mission() {
         assert_eq!(first["summary"]["counts"][kind], count, "{kind}");
     }
 }
+
+/// Each drone's modes in turn, with spaces between.
+fn modes(plan: &str) -> BTreeMap<String, String> {
+    let mut modes: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for report in reports(plan, "--fields mode --truth") {
+        let own = modes.entry(identity(&report).0).or_default();
+        own.push(report["properties"]["mode"].as_str().unwrap().into());
+        own.dedup();
+    }
+    modes.into_iter().map(|(drone, modes)| (drone, modes.join(" "))).collect()
+}
+
+#[test]
+fn in_the_first_half_hour_of_deliveries_every_courier_delivers_and_raises_no_alarm() {
+    let key = key(&recipe("deliveries").replace("43200", "1800"), "");
+    let (counts, events) = (&key["summary"]["counts"], key["events"].as_array().unwrap());
+    for kind in ["stalled", "battery_low", "zone_entered", "airspace_left", "proximity_started"] {
+        assert!(counts[kind].is_null(), "{counts}");
+    }
+    let landings = events.iter().filter(|it| it["kind"] == "landed");
+    assert_eq!(BTreeSet::from_iter(landings.map(|it| it["drones"][0].as_str())).len(), 100);
+}
+
+#[test]
+fn the_inspection_stops_twice_and_maps_the_field() {
+    let modes = modes(&recipe("inspection"));
+    assert_eq!(modes["masts-1"], "ground takeoff route hold route hold return landing ground");
+    assert_eq!(modes["mapper-1"], "ground takeoff route pattern return landing ground");
+}
+
+#[test]
+fn the_swarm_takes_off_at_once_and_lands_on_its_pads() {
+    let (plan, mut pads) = (recipe("swarm-launch"), BTreeMap::new());
+    let events = events(&plan, "took_off,landed");
+    assert_eq!(events.len(), 100);
+    for event in events {
+        let place: Vec<f64> = serde_json::from_value(event["position"].clone()).unwrap();
+        match pads.insert(event["drones"][0].to_string(), place.clone()) {
+            None => assert_eq!(event["t_s"], 10.0),
+            Some(pad) => assert!((pad[0] - place[0]).hypot(pad[1] - place[1]) < 1e-6),
+        }
+    }
+}
+
+#[test]
+fn the_low_battery_brings_the_patrol_home_until_it_is_resumed() {
+    let plan = recipe("low-battery");
+    assert_eq!(
+        modes(&plan)["patrol-1"],
+        "ground takeoff route return landing ground takeoff route"
+    );
+    assert_eq!(
+        pick(&events(&plan, "failsafe"), &["t_s", "cause", "action"]),
+        json!([[147.0, "low_battery", "return"]])
+    );
+}
+
+#[test]
+fn the_scout_without_a_link_is_silent_misses_its_command_and_returns() {
+    let plan = recipe("link-failsafe");
+    assert_eq!(seqs(&reports(&plan, "")), Vec::from_iter((0..60).chain(120..=240)));
+    assert_eq!(pick(&events(&plan, "failsafe"), &["t_s", "cause"]), json!([[70.0, "lost_link"]]));
+    assert_eq!(modes(&plan)["scout-1"], "ground takeoff route return landing ground");
+}
+
+#[test]
+fn the_flyaway_crosses_the_airfield_and_leaves_the_airspace() {
+    let events = events(&recipe("flyaway"), "zone_entered,zone_left,airspace_left");
+    assert_eq!(events.len(), 3);
+    for (event, distance_m) in events.iter().zip([480.0, 720.0, 1000.0]) {
+        assert!((event["t_s"].as_f64().unwrap() - distance_m / 12.0).abs() < 0.01, "{event}");
+    }
+}

@@ -51,3 +51,21 @@ fn binary_frames_hold_the_same_flight_and_names_come_once() {
     assert_eq!(names[0]["flocks"][1], json(r#"{"flock": 1, "name": "b", "copies": 2}"#));
     assert_eq!(names[1]["ids"][1], json(r#"{"flock": 0, "number": 2, "id": "Y"}"#));
 }
+
+#[test]
+fn the_charge_and_the_mode_come_last_and_only_on_request() {
+    let server = Server::start();
+    let flock = r#"{"size": 3, "home": {"east_m": 0, "north_m": 0}, "takeoff": "on_command", "battery": {"start_pct": 40}}"#;
+    let simulation = server.simulation(&mission(&format!(r#""flocks": [{flock}]"#)), 1.0);
+    let first_frame = |query: &str| {
+        let mut client = server.socket(&format!("{simulation}/live?encoding=binary{query}"));
+        std::iter::repeat_with(|| client.message().unwrap())
+            .find(|it| it.is_binary())
+            .unwrap()
+            .into_data()
+    };
+    let (plain, asked) = (first_frame(""), first_frame("&fields=mode"));
+    assert_eq!((plain[20], asked[20]), (0b001, 0b101));
+    let status = [[40f32.to_le_bytes(); 3].concat(), vec![0; 3]].concat();
+    assert_eq!(asked[plain.len().next_multiple_of(8)..], status);
+}

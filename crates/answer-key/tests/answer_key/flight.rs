@@ -30,6 +30,7 @@ impl Flight {
             position: drones.iter().map(|it| it.0).collect(),
             velocity: drones.iter().map(|it| it.1).collect(),
             accel: vec![Vec3::ZERO; drones.len()],
+            ..Motion::default()
         };
         let detector = EventDetector::new(airspace, rules);
         Self { detector, motion, zones: Vec::new(), events: Vec::new(), roster, ticks: 0 }

@@ -15,7 +15,7 @@ pub(super) fn pursue<S: Simd>(ctx: &BatchContext<S>, desired: Vec3s<S>) -> Vec3s
     let back = (aside + level * 0.2).simd_ge(0.0).select(level, -level);
     let aside = ahead.simd_lt(0.0).select(back, aside);
 
-    let climb = within(desired.z, tuning.max_climb_mps);
+    let climb = desired.z.min(tuning.max_climb_mps).max(-tuning.max_descent_mps);
     let fastest = (tuning.max_speed_mps * tuning.max_speed_mps - climb * climb).max(0.0).sqrt();
     let speed = ahead.max(level * 0.9).min(fastest).max(tuning.min_speed_mps);
     let per_s = 1.0 / RESPONSE_S;
@@ -41,7 +41,7 @@ pub(super) fn limit<S: Simd>(ctx: &BatchContext<S>, accel: Vec3s<S>, dt: f32) ->
     let next_speed = speed + within(wanted - speed, throttle_limit * dt);
     let steepest = (most_m2ps2 - next_speed * next_speed).max(0.0).sqrt().max(velocity.z.abs());
     let climb = velocity.z + within(accel.z, tuning.max_accel_mps2 * HEADROOM) * dt;
-    let climb = within(climb, steepest.min(tuning.max_climb_mps));
+    let climb = within(climb, steepest).min(tuning.max_climb_mps).max(-tuning.max_descent_mps);
 
     // At the end of the tick the same push is sideways to a slower aircraft, and banks it more.
     let turn = turn * (next_speed / speed).min(1.0);

@@ -22,6 +22,6 @@ pub(super) fn limit<S: Simd>(ctx: &BatchContext<S>, accel: Vec3s<S>, dt: f32) ->
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn flyable<S: Simd>(ctx: &BatchContext<S>, velocity: Vec3s<S>) -> Vec3s<S> {
-    let z = velocity.z.min(ctx.tuning.max_climb_mps).max(-ctx.tuning.max_climb_mps);
+    let z = velocity.z.min(ctx.tuning.max_climb_mps).max(-ctx.tuning.max_descent_mps);
     Vec3s { z, ..velocity }.capped(ctx.tuning.max_speed_mps)
 }

@@ -6,7 +6,7 @@ use swarmtrack_spatial::Slot;
 use super::context::BehaviorContext;
 use super::leaders::LeaderGroup;
 use super::overrides::Overrides;
-use crate::fleet::DroneRef;
+use crate::fleet::{DroneRef, Mode};
 use crate::navigation::ProgressTimer;
 
 /// Meters per second for each meter that a follower is outside the space behind its leader.
@@ -46,7 +46,7 @@ pub(super) fn follow(
     }
 
     let (mut lag_m, mut lost) = (0.0, Vec::new());
-    for follower in &group.followers {
+    for follower in group.followers.iter().filter(|it| ctx.fleet.mode(it.slot) == Mode::Follow) {
         let (own, position) = (ctx.fleet.profile(follower.slot), ctx.fleet.position(follower.slot));
         let (weight, home) = (own.rules.leadership as f32, (middle - position).as_vec3());
         let inside = home

@@ -1,5 +1,5 @@
 //! Who leads whom. A drone is in at most one leader group, and is in [`Mode::Follow`] exactly while it
-//! is one of the followers there. Only the leader navigates.
+//! is one of the followers there and is not landing, parked or taking off. Only the leader navigates.
 
 use std::collections::BTreeMap;
 
@@ -33,9 +33,29 @@ pub(crate) struct Leaders {
     groups: Vec<LeaderGroup>,
     /// The fleet's layout that the members' slots are from.
     layout: u64,
+    /// Each leader that has been replaced, and its successor, until the successor has taken over
+    /// what the leader was going to do.
+    pub successions: Vec<(DroneId, DroneId)>,
 }
 
 impl Leaders {
+    /// Every drone that follows another, in rising order.
+    pub fn all_followers(&self) -> Vec<DroneId> {
+        let followers = self.groups.iter().flat_map(|group| &group.followers);
+        let mut ids: Vec<_> = followers.map(|member| member.id).collect();
+        ids.sort_unstable();
+        ids
+    }
+
+    pub fn is_follower(&self, drone: DroneId) -> bool {
+        self.groups.iter().any(|group| is_among(&group.followers, drone))
+    }
+
+    /// Each leader with its followers. Their slots are good after [`Self::despawn_finished`].
+    pub fn members(&self) -> impl Iterator<Item = (DroneRef, &[DroneRef])> {
+        self.groups.iter().map(|group| (group.leader, &group.followers[..]))
+    }
+
     pub(super) fn all(&self) -> &[LeaderGroup] {
         &self.groups
     }
@@ -90,6 +110,7 @@ impl Leaders {
         let navigator = own.map_or(slot, |at| self.groups[at].leader.slot);
         let kept = own.filter(|_| navigator == slot).map(|at| self.groups.remove(at).followers);
         fleet.trigger(&[slot], Trigger::TookLead(navigation.fork(fleet.mode(navigator))));
+        self.successions.extend((navigator != slot).then(|| (fleet.id(navigator), leader.id)));
 
         self.remove(&[others, &[slot]].concat(), fleet, events);
         fleet.trigger(others, Trigger::GainedLeader);
@@ -126,6 +147,7 @@ impl Leaders {
                 (0..followers.len()).min_by(|a, b| distance_m(a).total_cmp(&distance_m(b)));
             let Some(successor) = nearest.map(|at| followers.remove(at)) else { return false };
             fleet.trigger(&[successor.slot], Trigger::TookLead(fleet.mode(leader.slot)));
+            self.successions.push((leader.id, successor.id));
             let previous = Some(std::mem::replace(leader, successor).id);
             events.record(FlightEventKind::LeaderChanged { previous }, || vec![successor.id]);
             true

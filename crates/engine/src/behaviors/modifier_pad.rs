@@ -10,7 +10,7 @@ use swarmtrack_model::{Appearance, AppearanceChanges, FlightEventKind, ModifierP
 use swarmtrack_spatial::{LANES, Slot};
 
 use crate::events::EventLog;
-use crate::fleet::Fleet;
+use crate::fleet::{Fleet, Mode};
 
 /// The path is traced back a little too far, so that rounding leaves no gap between two ticks.
 const OVERLAP: f32 = 1.001;
@@ -117,7 +117,8 @@ impl ModifierPads {
             let (to, appearance) =
                 (batch.position(lane).xy(), &fleet.profiles.get(states.profile[lane]).appearance);
             let changing = self.changing(&near, appearance, to - step.xy().as_dvec2(), to);
-            (!changing.is_empty()).then(|| (Slot::new(at, lane), changing))
+            (!changing.is_empty() && states.mode(lane) != Mode::Ground)
+                .then(|| (Slot::new(at, lane), changing))
         };
         if near.is_empty() { Vec::new() } else { (0..batch.len()).filter_map(change).collect() }
     }

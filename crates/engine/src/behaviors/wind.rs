@@ -8,11 +8,8 @@ use glam::{Vec2, Vec3};
 use swarmtrack_model::Wind;
 use swarmtrack_spatial::{F32s, Vec3s};
 
-/// A headwind takes this share of its own speed off the cruise speed, and a tailwind adds it.
-const DRAG: f32 = 0.3;
-
-/// A drone makes at least this share of its speed against any wind.
-const LEAST_PACE: f32 = 0.25;
+const DRAG: f32 = Wind::DRAG as f32;
+const LEAST_PACE: f32 = Wind::LEAST_PACE as f32;
 
 /// A tailwind at most doubles it, so that a slow drone can still stop at its waypoint.
 const MOST_PACE: f32 = 2.0;

@@ -4,11 +4,10 @@ use swarmtrack_airspace::Planner;
 use swarmtrack_model::{FlockSpec, Refusal, Selection};
 
 use super::commit::{Commit, Validated};
-use crate::navigation::check_flock;
 use crate::state::SavedState;
 
 pub(super) fn spawn<'a>(state: &SavedState, spec: &'a FlockSpec) -> Validated<'a> {
-    let SavedState { fleet, zones, params, tick, .. } = state;
+    let SavedState { fleet, params, tick, .. } = state;
     if fleet.roster.find_flocks(&spec.name).is_some() {
         let message =
             format!("a flock named {} has already been declared; choose another name", spec.name);
@@ -22,16 +21,16 @@ pub(super) fn spawn<'a>(state: &SavedState, spec: &'a FlockSpec) -> Validated<'a
         );
         return Err(Refusal { field: "flock.end_s", message });
     }
-    check_flock(spec, &fleet.profiles, (zones, params), &mut Planner::default()).map_err(
-        |refusal| {
-            let field = match refusal.field {
-                "start" => "flock.start",
-                "route" => "flock.route",
-                _ => "flock.pattern",
-            };
-            Refusal { field, ..refusal }
-        },
-    )?;
+    state.check_flock(spec, &mut Planner::default()).map_err(|refusal| {
+        let field = match refusal.field {
+            "start" => "flock.start",
+            "home" => "flock.home",
+            "trips.to" => "flock.trips.to",
+            "route" => "flock.route",
+            _ => "flock.pattern",
+        };
+        Refusal { field, ..refusal }
+    })?;
     let drone_count = spec.flying_copies().map(|copy| spec.size_of(copy) as usize).sum();
     Ok(Commit::new(drone_count, |state| {
         state.spawner().declare(spec);
@@ -59,6 +58,14 @@ pub(super) fn resize<'a>(state: &SavedState, select: &Selection, size: u32) -> V
         if gain > 0 && oldest_and_newest.iter().any(|&slot| fleet.mode(slot).is_pattern()) {
             let message = format!(
                 "{} flies a pattern, whose places are all taken; spawn another flock instead",
+                fleet.roster.flock_name(flock)
+            );
+            return Err(Refusal { field: "size", message });
+        }
+        if gain > 0 && members.iter().all(|&slot| fleet.mode(slot).is_solo()) {
+            let message = format!(
+                "{} is parked, taking off or coming down, and new drones join a flock in flight; resize it \
+                 then, or spawn another flock at its home",
                 fleet.roster.flock_name(flock)
             );
             return Err(Refusal { field: "size", message });

@@ -6,6 +6,7 @@
 mod commit;
 mod flight;
 mod flocks;
+mod sorties;
 mod things;
 
 use swarmtrack_model::{Action, Command};
@@ -18,11 +19,16 @@ use crate::state::SavedState;
 pub(crate) fn validate<'a>(state: &SavedState, command: &'a Command) -> Validated<'a> {
     let Command { select, action } = command;
     match action {
-        Action::Route { route, kept_heights, at_end } => {
-            flight::route(state, select, route, kept_heights, *at_end)
+        Action::Route { route, kept_heights, options, at_end } => {
+            flight::route(state, select, (route, options), kept_heights, *at_end)
         }
         Action::Hold => flight::hold(state, select),
         Action::Roam => flight::roam(state, select),
+        Action::Takeoff(up_m) => sorties::takeoff(state, select, *up_m),
+        Action::Land => sorties::land(state, select),
+        Action::Return => sorties::return_home(state, select),
+        Action::Resume => sorties::resume(state, select),
+        Action::Fail(failure) => sorties::fail(state, select, *failure),
         Action::Lead(drone) => flight::lead(state, select, drone),
         Action::Set(changes) => flight::set(state, select, changes),
         Action::Spawn(spec) => flocks::spawn(state, spec),

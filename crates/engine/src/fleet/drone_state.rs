@@ -33,6 +33,11 @@ enum ModeTag {
     Hold,
     Pattern,
     Follow,
+    Flyaway,
+    Approach,
+    Descent,
+    Ground,
+    Takeoff,
 }
 
 /// The states of one batch, as columns with the same lanes as the batch.
@@ -84,6 +89,11 @@ impl StateBatch {
             Mode::Hold(_) => ModeTag::Hold,
             Mode::Pattern(_) => ModeTag::Pattern,
             Mode::Follow => ModeTag::Follow,
+            Mode::Flyaway => ModeTag::Flyaway,
+            Mode::Approach => ModeTag::Approach,
+            Mode::Descent => ModeTag::Descent,
+            Mode::Ground => ModeTag::Ground,
+            Mode::Takeoff => ModeTag::Takeoff,
         };
         (self.course_east[lane], self.course_north[lane]) = state.course.into();
         self.accel.set(lane, state.accel);
@@ -106,6 +116,11 @@ impl StateBatch {
             ModeTag::Hold => Mode::Hold(self.group[lane]),
             ModeTag::Pattern => Mode::Pattern(self.group[lane]),
             ModeTag::Follow => Mode::Follow,
+            ModeTag::Flyaway => Mode::Flyaway,
+            ModeTag::Approach => Mode::Approach,
+            ModeTag::Descent => Mode::Descent,
+            ModeTag::Ground => Mode::Ground,
+            ModeTag::Takeoff => Mode::Takeoff,
         }
     }
 
@@ -124,8 +139,22 @@ impl StateBatch {
     /// The lanes that fly a pattern, as bits.
     #[inline(always)]
     pub fn on_pattern(&self) -> u64 {
-        (0..LANES)
-            .fold(0, |bits, lane| bits | u64::from(self.mode[lane] == ModeTag::Pattern) << lane)
+        self.lanes_where(|tag| tag == ModeTag::Pattern)
+    }
+
+    /// The lanes that are parked, as bits. Unused lanes repeat the first.
+    #[inline(always)]
+    pub fn parked(&self) -> u64 {
+        self.lanes_where(|tag| tag == ModeTag::Ground)
+    }
+
+    #[inline(always)]
+    fn lanes_where(&self, test: impl Fn(ModeTag) -> bool) -> u64 {
+        // Mostly none does, which takes one vector comparison to tell.
+        if !self.mode.iter().fold(false, |any, &tag| any | test(tag)) {
+            return 0;
+        }
+        (0..LANES).fold(0, |bits, lane| bits | u64::from(test(self.mode[lane])) << lane)
     }
 
     #[inline(always)]

@@ -1,4 +1,4 @@
-//! The drones in the air: where they are, what they are like, and what each is doing.
+//! The drones, flying or parked: where they are, what they are like, and what each is doing.
 
 mod drone_state;
 mod mode;
@@ -9,9 +9,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use fearless_simd::Level;
-use glam::{DVec3, Vec2};
+use glam::{DVec2, DVec3, Vec2, Vec3};
 use rayon::prelude::*;
-use swarmtrack_model::{DroneId, IndexKind, Roster, Scenario};
+use swarmtrack_model::{DroneId, FlockId, IndexKind, Roster, Scenario};
 use swarmtrack_spatial::{Body, Index, LANES, Members, Partition, Slot};
 
 pub(crate) use self::drone_state::{DroneState, NO_GROUP, StateBatch};
@@ -30,12 +30,17 @@ pub(crate) struct Fleet {
     pub index: Index,
     /// One for each batch of the index.
     pub states: Vec<StateBatch>,
+    /// For each batch, where each drone lands when it returns. Ticks never read it, so it is kept
+    /// apart from the states.
+    homes: Vec<[Vec2; LANES]>,
     pub profiles: Profiles,
     /// The names of all flocks and drones so far.
     #[serde(with = "swarmtrack_model::snapshot::shared")]
     pub roster: Arc<Roster>,
     /// Rises whenever a drone's slot changes. Whoever keeps slots compares this.
     pub layout: u64,
+    /// The drones that have been removed, until sorties have forgotten them.
+    pub despawned: Vec<DroneId>,
     #[serde(skip)]
     rows: RowCache,
 }
@@ -49,9 +54,11 @@ impl Fleet {
         Self {
             index: Index::new(level, partition),
             states: Vec::new(),
+            homes: Vec::new(),
             profiles: Profiles::new(scenario.seed, params),
             roster: Arc::default(),
             layout: 0,
+            despawned: Vec::new(),
             rows: RowCache::default(),
         }
     }
@@ -84,6 +91,11 @@ impl Fleet {
         self.states[slot.batch()].course(slot.lane())
     }
 
+    /// Its pad, or the ground under where it appeared.
+    pub fn home(&self, slot: Slot) -> DVec2 {
+        self.homes[slot.batch()][slot.lane()].as_dvec2()
+    }
+
     pub fn profile_number(&self, slot: Slot) -> u32 {
         self.states[slot.batch()].profile[slot.lane()]
     }
@@ -105,12 +117,20 @@ impl Fleet {
         self.index.slots().filter(|&slot| test(self.id(slot))).collect()
     }
 
+    pub fn modes_of_flock(&self, flock: FlockId) -> impl Iterator<Item = Mode> {
+        let Rows { drones, slots } = self.rows();
+        let rows = drones.partition_point(|it| it.flock < flock)
+            ..drones.partition_point(|it| it.flock <= flock);
+        slots[rows].iter().map(|&slot| self.mode(slot))
+    }
+
     pub fn rows(&self) -> &Rows {
         self.rows.get(|| self.index.slots().map(|slot| (self.id(slot), slot)).collect())
     }
 
-    pub fn add(&mut self, bodies: &[Body], states: &[DroneState]) {
+    pub fn add(&mut self, bodies: &[Body], states: &[DroneState], homes: &[Vec2]) {
         let members = self.index.extend(bodies);
+        self.homes.extend(arranged(&members, |id| homes[id as usize]));
         self.states.par_extend(into_batches(&members, |id| states[id as usize]));
         self.note_new_layout();
     }
@@ -124,8 +144,10 @@ impl Fleet {
             self.index.swap_remove(slot);
             let last = self.index.batches()[slot.batch()].len();
             self.set_state(slot, self.states[slot.batch()].get(last));
+            self.homes[slot.batch()][slot.lane()] = self.homes[slot.batch()][last];
             self.note_new_layout();
         }
+        self.despawned.extend(&gone);
         gone
     }
 
@@ -133,7 +155,12 @@ impl Fleet {
     pub fn trigger(&mut self, slots: &[Slot], trigger: Trigger) {
         for &slot in slots {
             let state = self.state(slot);
-            self.set_state(slot, DroneState { mode: state.mode.after(trigger), ..state });
+            let mode = state.mode.after(trigger);
+            let accel = if mode == Mode::Ground { Vec3::ZERO } else { state.accel };
+            self.set_state(slot, DroneState { mode, accel, ..state });
+            if mode.is_solo() != state.mode.is_solo() {
+                self.index.set_kind(slot, self.profiles.kind(state.profile, state.id.flock, mode));
+            }
         }
     }
 
@@ -148,7 +175,7 @@ impl Fleet {
                 self.profiles.intern(profile)
             });
             self.set_state(slot, DroneState { profile, ..state });
-            self.index.set_kind(slot, self.profiles.kind(profile, state.id.flock));
+            self.index.set_kind(slot, self.profiles.kind(profile, state.id.flock, state.mode));
         }
     }
 
@@ -158,6 +185,7 @@ impl Fleet {
         self.index.advance(&self.states, |states| &states.accel, dt);
         if let Some(members) = self.index.regroup_if_due(search_steps) {
             self.states = into_batches(&members, |id| self.state(Slot(id))).collect();
+            self.homes = arranged(&members, |id| self.homes.as_flattened()[id as usize]).collect();
             self.note_new_layout();
         }
     }
@@ -180,4 +208,13 @@ fn into_batches(
 ) -> impl IndexedParallelIterator<Item = StateBatch> {
     let batches = members.par_iter().with_min_len(LANES * BLOCKS_PER_TASK);
     batches.map(move |members| StateBatch::of(members.ids().iter().map(|&id| state(id))))
+}
+
+fn arranged(
+    members: &[Members],
+    home: impl Fn(u32) -> Vec2,
+) -> impl Iterator<Item = [Vec2; LANES]> {
+    members.iter().map(move |members| {
+        std::array::from_fn(|lane| members.ids().get(lane).map_or(Vec2::ZERO, |&id| home(id)))
+    })
 }

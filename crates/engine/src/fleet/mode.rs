@@ -17,6 +17,16 @@ pub(crate) enum Mode {
     Pattern(NavGroupId),
     /// Following a leader. The leader has any other mode.
     Follow,
+    /// Flying straight on and deaf, after that failure.
+    Flyaway,
+    /// Flying the last meters to above the spot where it will land.
+    Approach,
+    /// Coming straight down to that spot.
+    Descent,
+    /// Parked.
+    Ground,
+    /// Climbing straight up from its spot.
+    Takeoff,
 }
 
 /// Something that may change a drone's mode.
@@ -34,41 +44,66 @@ pub(crate) enum Trigger {
     LeftLeader,
     /// It now leads, in place of a drone that was in this mode.
     TookLead(Mode),
+    /// It has been given a spot to land on.
+    ClearedToLand,
+    /// It is above its spot, and is to come down.
+    OverSpot,
+    /// It has come to rest on the ground.
+    TouchedDown,
+    /// It is to climb: from the ground, or because its landing is called off.
+    ClearedToClimb,
+    /// It has climbed into the airspace.
+    Climbed,
+    /// It has suffered a flyaway.
+    FlewAway,
 }
 
 impl Mode {
     /// The state machine.
     pub fn after(self, trigger: Trigger) -> Self {
-        use Mode::{Follow, Hold, Pattern, Roam, Route};
-        match trigger {
-            Trigger::Commanded(new) => match self {
-                // One that is still a follower was selected with its leader, which obeys for both.
-                Follow => self,
-                Roam | Route(_) | Hold(_) | Pattern(_) => new,
-            },
-            Trigger::Finished(new) => match self {
-                Route(_) | Pattern(_) => new,
-                Roam | Hold(_) | Follow => self,
-            },
-            Trigger::Regrouped(group) => match self {
-                Route(_) => Route(group),
-                Hold(_) => Hold(group),
-                Roam | Pattern(_) | Follow => self,
-            },
-            Trigger::GainedLeader => match self {
-                Pattern(_) => self,
-                Roam | Route(_) | Hold(_) | Follow => Follow,
-            },
-            Trigger::LeftLeader => match self {
-                Follow => Roam,
-                Roam | Route(_) | Hold(_) | Pattern(_) => self,
-            },
-            Trigger::TookLead(previous) => match previous {
-                Roam | Route(_) | Hold(_) => previous,
-                // A pattern has a place only for the drones that started on it.
-                Pattern(_) | Follow => self.after(Trigger::LeftLeader),
-            },
+        use Mode::*;
+        match (trigger, self) {
+            // One that is still a follower was selected with its leader, which obeys for both.
+            (Trigger::Commanded(new), Roam | Route(_) | Hold(_) | Pattern(_) | Approach) => new,
+            (Trigger::Finished(new), Route(_) | Pattern(_)) => new,
+            (Trigger::Regrouped(group), Route(_)) => Route(group),
+            (Trigger::Regrouped(group), Hold(_)) => Hold(group),
+            (Trigger::GainedLeader, Roam | Route(_) | Hold(_) | Approach) => Follow,
+            (Trigger::LeftLeader, Follow) => Roam,
+            (Trigger::TookLead(previous), Roam | Route(_) | Hold(_) | Pattern(_) | Follow) => {
+                match previous {
+                    Roam | Route(_) | Hold(_) => previous,
+                    // A pattern has a place only for its own drones, and a spot for only one.
+                    Pattern(_) | Follow | Flyaway | Approach | Descent | Ground | Takeoff => {
+                        self.after(Trigger::LeftLeader)
+                    }
+                }
+            }
+            (Trigger::ClearedToLand, _) if self.is_in_airspace() => Approach,
+            (Trigger::FlewAway, _) if self.is_in_airspace() => Flyaway,
+            // These four are the only ways into and out of the modes that may be below the floor.
+            (Trigger::OverSpot, Approach | Takeoff) => Descent,
+            (Trigger::TouchedDown, Descent) => Ground,
+            (Trigger::ClearedToClimb, Ground | Descent) => Takeoff,
+            (Trigger::Climbed, Takeoff) => Roam,
+            _ => self,
         }
+    }
+
+    /// Whether it keeps above the floor. The other modes stay on the vertical line over a spot.
+    #[inline(always)]
+    pub fn is_in_airspace(self) -> bool {
+        match self {
+            Self::Roam | Self::Route(_) | Self::Hold(_) | Self::Pattern(_) | Self::Follow => true,
+            Self::Flyaway | Self::Approach => true,
+            Self::Descent | Self::Ground | Self::Takeoff => false,
+        }
+    }
+
+    /// Whether it is flown by itself, out of reach of the flocking rules and the behaviors.
+    #[inline(always)]
+    pub fn is_solo(self) -> bool {
+        matches!(self, Self::Flyaway | Self::Approach) || !self.is_in_airspace()
     }
 
     /// The group that navigates for it, if it has a goal of its own.
@@ -76,7 +111,8 @@ impl Mode {
     pub fn group(self) -> Option<NavGroupId> {
         match self {
             Self::Route(group) | Self::Hold(group) | Self::Pattern(group) => Some(group),
-            Self::Roam | Self::Follow => None,
+            Self::Roam | Self::Follow | Self::Flyaway | Self::Approach => None,
+            Self::Descent | Self::Ground | Self::Takeoff => None,
         }
     }
 

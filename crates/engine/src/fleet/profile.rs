@@ -8,6 +8,7 @@ use swarmtrack_model::{
     start_gap_m,
 };
 
+use super::mode::Mode;
 use crate::lane_table::lane_table;
 use crate::params::{LoiterTurn, MOST_TURN_RAD, Params};
 use crate::safety::Fallback;
@@ -17,6 +18,9 @@ const UNFLOCKABLE: u32 = u32::MAX;
 
 /// The kinds of flocks that keep to themselves count from here, clear of those of appearances.
 const FIRST_OWN_KIND: u32 = 1 << 31;
+
+/// Set in the kind of a drone whose mode is solo, so that no flying drone counts it as a flockmate.
+const SOLO_KIND: u32 = 1 << 30;
 
 /// In a flock that keeps to itself, these bits of every drone's key are the same. They give the flock
 /// waves and impulses of its own. With shared ones, flocks that met would travel on together.
@@ -37,6 +41,8 @@ pub(crate) struct Profile {
     pub ignores: Ignores,
     /// The size of the flock that it was declared in: a large flock turns earlier and wider.
     pub flock_size: u32,
+    /// The height at which it lands.
+    pub ground_m: f64,
 }
 
 impl Profile {
@@ -53,6 +59,7 @@ impl Profile {
             flocks_with: spec.flocks_with,
             ignores: spec.ignores,
             flock_size: spec.size,
+            ground_m: spec.ground_m(),
         }
     }
 }
@@ -63,6 +70,7 @@ lane_table! {
         max_speed_mps,
         max_accel_mps2,
         max_climb_mps,
+        max_descent_mps,
         /// Sideways.
         max_turn_mps2,
         /// 0 for a multirotor.
@@ -218,13 +226,14 @@ impl Profiles {
     }
 
     /// A number that drones share if they may flock with each other.
-    pub fn kind(&mut self, number: u32, flock: FlockId) -> u32 {
+    pub fn kind(&mut self, number: u32, flock: FlockId, mode: Mode) -> u32 {
+        let solo = if mode.is_solo() { SOLO_KIND } else { 0 };
         let kind = self.kinds[number as usize];
         if kind == UNFLOCKABLE || self.get(number).flocks_with == FlocksWith::SameLook {
-            return kind;
+            return kind | solo;
         }
         let new_kind = FIRST_OWN_KIND + self.kind_by_flock.len() as u32;
-        *self.kind_by_flock.entry((flock, kind)).or_insert(new_kind)
+        *self.kind_by_flock.entry((flock, kind)).or_insert(new_kind) | solo
     }
 
     /// The kind that a drone of this kind flocks with: its own, unless it is unflockable.
@@ -279,6 +288,7 @@ impl Profiles {
             max_speed_mps: airframe.max_speed_mps as f32,
             max_accel_mps2: airframe.max_accel_mps2 as f32,
             max_climb_mps: airframe.max_climb_mps as f32,
+            max_descent_mps: airframe.max_vertical_mps(-1.0) as f32,
             max_turn_mps2: most_turn_mps2 as f32,
             min_speed_mps: (least_mps * (1.0 + dip)).min(airframe.max_speed_mps) as f32,
             loiter_radius_m: airframe.wing.map_or(0.0, |_| speed_mps * turn.radius_s) as f32,

@@ -73,12 +73,19 @@ pub(super) struct Candidates {
     slack_m: [f32; LANES],
     /// The lanes that are kept apart: those in use, less those that ignore other drones.
     pub guarded: u16,
+    /// Those of them that are not parked. A parked drone flies its fallback, which needs no check.
+    pub moving: u16,
 }
 
 impl Candidates {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn store<S: Simd>(&mut self, candidates: &LaneCandidates<S>, guarded: u16, dt: f32) {
-        self.guarded = guarded;
+    pub fn store<S: Simd>(
+        &mut self,
+        candidates: &LaneCandidates<S>,
+        (guarded, parked): (u16, u16),
+        dt: f32,
+    ) {
+        (self.guarded, self.moving) = (guarded, guarded & !parked);
         self.desired_run.store(candidates.desired_run(dt));
         self.desired.store(candidates.desired);
         self.desired_stop_s = *candidates.desired_stop_s;

@@ -35,6 +35,9 @@ impl ConflictCheck<'_> {
                         let at = block * LANES + place;
                         prefetch_after(self.fleet.index.batches(), at);
                         prefetch_after(self.candidates, at);
+                        if self.candidates[at].moving == 0 {
+                            continue;
+                        }
                         self.gather(simd, at, blocks.of(at), nearby);
                         self.broad_phase(simd, at, nearby, cleared);
                         *denied = self.check_exactly(simd, at, nearby, cleared, *denied);
@@ -84,7 +87,7 @@ impl ConflictCheck<'_> {
             let broad_phase =
                 BroadPhase::new(part.of_triples(&batches[at].offset), candidates, &self.params);
             let guarded =
-                u64::from(self.candidates[at].guarded) >> part.first & ((1 << Part::<S>::LEN) - 1);
+                u64::from(self.candidates[at].moving) >> part.first & ((1 << Part::<S>::LEN) - 1);
             for (page, cleared) in nearby.pages_from(0).zip(cleared.chunks_mut(Page::LEN)) {
                 let mut doubtful = 0;
                 for (row, cleared) in cleared.iter_mut().enumerate() {
@@ -127,7 +130,7 @@ impl ConflictCheck<'_> {
         mut denied: u16,
     ) -> u16 {
         let batches = self.fleet.index.batches();
-        let guarded = u64::from(self.candidates[at].guarded);
+        let guarded = u64::from(self.candidates[at].moving);
         for (neighbor, &cleared) in nearby.iter().zip(cleared) {
             let (other, lane) = (neighbor.slot.batch(), neighbor.slot.lane());
             let mut clear = u64::from(cleared);

@@ -10,6 +10,12 @@
 //! is clear of the walls and of **both** candidates of every neighbor. Whatever two drones then
 //! choose, either that pair of trajectories was checked, or both fall back, which the invariant
 //! covers. So one pass in any order keeps the invariant.
+//!
+//! **The ground** changes one wall and nothing else. A drone that is parked, taking off or descending
+//! has its ground in place of the floor, and is checked against neighbors and zones like any other.
+//! Lowering a drone's floor cannot break the invariant. Its floor is raised again only at the end of
+//! a take-off, once its fallback is above that floor. A parked drone is at rest, so its fallback is to
+//! stay, and it always flies that. A flyaway is exempt from the walls from then on, but from no drone.
 
 mod broad_phase;
 mod candidates;
@@ -26,8 +32,11 @@ use self::conflicts::ConflictCheck;
 use self::loiter_circles::LoiterCircles;
 use crate::batch::BatchContext;
 use crate::fleet::{Fleet, Profiles};
-use crate::params::Params;
+use crate::params::{Params, WALL_MARGIN_M};
 use crate::safety::{Trajectory, stays_inside};
+
+/// A drone may stop this far below its ground, which covers the rounding of a touchdown.
+const TOUCHDOWN_SLACK_M: f64 = 1e-4;
 
 /// What the guard notes about each batch during one tick.
 #[derive(Clone, Debug)]
@@ -108,20 +117,30 @@ impl BlockScratch<'_> {
                 limits::sweep_may_touch(limits, circles.sweep(ctx.position)) & ctx.wings();
         }
         near_a_limit &= batch.live(simd) & tuning.keeps_to_airspace.simd_gt(0.0);
+        let parked = ctx.states.parked();
         let mut denied = 0;
-        for lane in bits(near_a_limit.to_bitmask()) {
+        for lane in bits(near_a_limit.to_bitmask() & !parked) {
             let fallback = profiles.fallback(ctx.states.profile[lane]);
             let desired = Trajectory::desired(batch.body(lane), fallback, accel.get(lane));
-            denied |= u16::from(!stays_inside(limits, desired, *dt)) << lane;
+            let mut limits = *limits;
+            if !ctx.states.mode(lane).is_in_airspace() {
+                let ground_m = profiles.get(ctx.states.profile[lane]).ground_m;
+                limits.floor_m = limits.floor_m.min(ground_m - WALL_MARGIN_M - TOUCHDOWN_SLACK_M);
+            }
+            denied |= u16::from(!stays_inside(&limits, desired, *dt)) << lane;
         }
         if let Some(obstacles) = ctx.obstacles {
             denied |= zones::deny(obstacles, params, profiles, ctx, (&candidates, accel));
         }
-        self.denied[place] = denied;
+        self.denied[place] = denied & !(parked as u16);
 
         if params.separates() {
             let guarded = batch.live(simd) & tuning.avoids_drones.simd_gt(0.0);
-            self.candidates[place].store(&candidates, guarded.to_bitmask() as u16, *dt);
+            self.candidates[place].store(
+                &candidates,
+                (guarded.to_bitmask() as u16, parked as u16),
+                *dt,
+            );
             let offsets = batch.offset.load(simd);
             let sweep = match self.circles.get(place) {
                 Some(circles) => circles.sweep(offsets),

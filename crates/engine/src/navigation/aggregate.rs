@@ -25,6 +25,7 @@ pub(super) struct GroupAggregate {
     pub cruise_mps: f32,
     pub accel_mps2: f32,
     pub climb_mps: f32,
+    pub descent_mps: f32,
     pub turn_mps2: f32,
     /// The greatest among its wings, or 0 if it has none.
     pub loiter_radius_m: f32,
@@ -47,6 +48,7 @@ impl GroupAggregate {
         cruise_mps: f32::MAX,
         accel_mps2: f32::MAX,
         climb_mps: f32::MAX,
+        descent_mps: f32::MAX,
         turn_mps2: f32::MAX,
         loiter_radius_m: 0.0,
         ignores: Ignores { drones: true, zones: true, airspace: true },
@@ -82,12 +84,18 @@ impl GroupAggregate {
         self.cruise_mps = self.cruise_mps.min(tuning.cruise_mps);
         self.accel_mps2 = self.accel_mps2.min(tuning.max_accel_mps2);
         self.climb_mps = self.climb_mps.min(tuning.max_climb_mps);
+        self.descent_mps = self.descent_mps.min(tuning.max_descent_mps);
         self.turn_mps2 = self.turn_mps2.min(tuning.max_turn_mps2);
         self.loiter_radius_m = self.loiter_radius_m.max(tuning.loiter_radius_m);
         let ignores = fleet.profiles.get(profile).ignores;
         self.ignores.drones &= ignores.drones;
         self.ignores.zones &= ignores.zones;
         self.ignores.airspace &= ignores.airspace;
+    }
+
+    /// Its greatest vertical speed: downward if `direction` is negative, and else upward.
+    pub fn vertical_mps(&self, direction: f64) -> f64 {
+        (if direction < 0.0 { self.descent_mps } else { self.climb_mps }).into()
     }
 
     pub fn has_wings(&self) -> bool {

@@ -84,12 +84,18 @@ pub(crate) fn check_flock(
         return Ok(());
     }
     let view = zones.view(spec.ignores);
-    let start = if let Start::At(place) = spec.start { Some(place) } else { None };
+    let mut start = if let Start::At(place) = spec.start { Some(place) } else { None };
     if let Some(Err(obstacle)) = start.map(|start| view.free_point(start)) {
-        return Err(why_blocked(&spec.name, 0, &Blocked::Start(obstacle.clone())));
+        let refusal = why_blocked(&spec.name, 0, &Blocked::Start(obstacle.clone()));
+        return Err(Refusal { field: spec.takeoff.map_or("start", |_| "home"), ..refusal });
     }
     if let Some(pattern) = &spec.pattern {
-        return check_pattern(spec, pattern, start, view, params);
+        return check_pattern(spec, pattern, start.map(|it| spec.path_start(it)), view, params);
+    }
+    if spec.takeoff.is_some() {
+        // Its first leg begins above its home. If a zone is there, it waits on the ground.
+        let above = start.zip(spec.route.first()).map(|(home, first)| home.with_z(first.z));
+        start = above.and_then(|above| view.free_point(above).ok());
     }
     let requirements =
         GroupSpec::of(profiles, &Profile::of(spec), spec.size, params).requirements(&params.limits);
@@ -148,6 +154,8 @@ pub(crate) fn check_route(
         let requirements = GroupSpec::of(&fleet.profiles, profile, part.len() as u32, params)
             .requirements(&params.limits);
         // A drone that is on its way out of a new zone sets off from wherever it gets out.
+        let position =
+            if state.mode.is_in_airspace() { position } else { position.with_z(route[0].z) };
         let start = view.free_point(position).ok();
         check_legs(&mut planner, (view, &requirements), start, route, at_end).map_err(
             |(number, why)| why_blocked(&fleet.roster.flock_name(state.id.flock), number, &why),

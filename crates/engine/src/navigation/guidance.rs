@@ -251,7 +251,9 @@ fn follow(
         let mut speed_mps = pace * group_spec.cruise_mps;
         let mut velocity = heading;
         if group_spec.loiter_radius_m == 0.0 {
-            let climbable_mps = 0.85 * group_spec.climb_mps / heading.z.abs().max(1e-9);
+            let vertical_mps =
+                if heading.z < 0.0 { group_spec.descent_mps } else { group_spec.climb_mps };
+            let climbable_mps = 0.85 * vertical_mps / heading.z.abs().max(1e-9);
             speed_mps = speed_mps.min(climbable_mps).min(1.0 + 0.5 * range_m);
         } else {
             velocity = heading.truncate().normalize_or(DVec2::Y).extend(heading.z);

@@ -10,6 +10,7 @@ mod group_table;
 mod guidance;
 mod holding_stack;
 mod multirotors;
+mod output;
 mod parts;
 mod pattern;
 mod planned_path;
@@ -28,37 +29,25 @@ use std::sync::Arc;
 
 use glam::DVec3;
 use swarmtrack_model::{AtEnd, DroneId, FlightEventKind, FlockId, Roster, RouteState};
-use swarmtrack_spatial::LANES;
+use swarmtrack_spatial::Slot;
 
 use self::aggregate::GroupAggregate;
 pub(crate) use self::checks::{check_flock, check_route, why_blocked};
 pub(crate) use self::context::NavContext;
 use self::group_table::GroupTable;
 pub(crate) use self::guidance::PathVelocities;
+pub(crate) use self::output::{IGNORES_DRONES, NavOutput, Stop};
 pub(crate) use self::parts::flying_together;
-pub(crate) use self::pattern::{PATTERN_RESPONSE_S, PatternGroup, PatternSlot};
+pub(crate) use self::pattern::{PATTERN_RESPONSE_S, PatternGroup, PatternPlace, PatternSlot};
 pub(crate) use self::planned_path::GroupSpec;
 pub(crate) use self::progress::{ProgressTimer, Stalls};
-pub(crate) use self::route::Route;
+pub(crate) use self::route::{Purpose, Route};
 use self::route_group::RouteGroup;
 use self::routes::Routes;
 pub(crate) use self::setpoint::{Setpoint, Setpoints};
 pub(crate) use self::track::Track;
 use crate::events::EventLog;
 use crate::fleet::{Fleet, Mode, NavGroupId, Trigger};
-
-/// In [`NavOutput::files`], a drone that ignores other drones.
-pub(crate) const IGNORES_DRONES: u32 = u32::MAX;
-
-/// What navigation leaves for the rest of one tick.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct NavOutput {
-    /// By group number.
-    pub setpoints: Vec<Setpoint>,
-    /// Empty unless somebody flies a pattern. Else, for each lane of each batch, a number that the
-    /// drones in one file share, or 0 for a drone that is in none, or [`IGNORES_DRONES`].
-    pub files: Vec<[u32; LANES]>,
-}
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Navigation {
@@ -68,22 +57,54 @@ pub(crate) struct Navigation {
 }
 
 impl Navigation {
-    /// Starts a group on a route, and returns the mode for its drones. Without a route they roam.
-    pub fn start_route(&mut self, route: Option<&Arc<Route>>) -> Mode {
-        route.map_or(Mode::Roam, |route| {
-            Mode::Route(self.groups.insert(Some(RouteGroup::new(Some(Arc::clone(route))))))
-        })
+    /// Starts a group toward one waypoint of a route, and returns the mode for its drones.
+    pub fn start_route(&mut self, route: &Arc<Route>, next: usize) -> Mode {
+        Mode::Route(self.groups.insert(Some(RouteGroup::new(Some(Arc::clone(route)), next))))
     }
 
     /// Starts a group that holds at a place, or without one wherever it can stop.
     pub fn start_hold(&mut self, place: Option<DVec3>) -> Mode {
-        Mode::Hold(self.groups.insert(Some(RouteGroup::new(place.map(Route::to)))))
+        Mode::Hold(self.groups.insert(Some(RouteGroup::new(place.map(Route::to), 0))))
     }
 
     pub fn start_pattern(&mut self, group: PatternGroup) -> Mode {
         let number = self.groups.insert(None);
         self.groups.patterns.insert(number, group);
         Mode::Pattern(number)
+    }
+
+    /// Gives the drone with this number its place on its pattern, and returns the mode for it.
+    /// `flockmate` is the mode of a drone of its flock that is on the pattern already.
+    pub fn join_pattern(
+        &mut self,
+        place: &PatternPlace,
+        number: u32,
+        flockmate: Option<Mode>,
+    ) -> Mode {
+        let mode = flockmate.unwrap_or_else(|| self.start_pattern(place.empty_group()));
+        if let Some(group) = mode.group().and_then(|group| self.groups.patterns.get_mut(&group)) {
+            group.admit(number, place);
+        }
+        mode
+    }
+
+    /// The route that a drone is flying, and the waypoint that it makes for.
+    pub fn route_of(&self, mode: Mode) -> Option<(&Arc<Route>, usize)> {
+        let Mode::Route(number) = mode else { return None };
+        let group = self.groups.routes[number as usize].as_ref()?;
+        Some((group.route.as_ref()?, group.next))
+    }
+
+    /// Where on its pattern a drone is, if it has not come to the end.
+    pub fn pattern_place_of(&self, slot: Slot, fleet: &Fleet) -> Option<PatternPlace> {
+        let group = self.groups.patterns.get(&fleet.mode(slot).group()?)?;
+        group.place_of(fleet.id(slot).number, fleet.position(slot))
+    }
+
+    /// Whether a drone has come to the end of its pattern, and stays there.
+    pub fn has_ended_pattern(&self, slot: Slot, fleet: &Fleet) -> bool {
+        let group = fleet.mode(slot).group().and_then(|number| self.groups.patterns.get(&number));
+        group.is_some_and(|group| group.has_arrived(fleet.id(slot).number))
     }
 
     /// The same mode with its own copy of any route group, for a drone that is to go on alone.
@@ -130,11 +151,12 @@ impl Navigation {
         output: &mut NavOutput,
         events: &mut EventLog,
     ) {
+        output.stops.clear();
         if self.groups.is_empty() {
             return output.setpoints.resize(1, Setpoint::default());
         }
         if !self.groups.patterns.is_empty() {
-            self.fly_patterns(fleet, ctx, events);
+            self.fly_patterns(fleet, ctx, &mut output.stops, events);
         }
         let mut aggregates = GroupAggregate::of_all(fleet, self.groups.routes.len());
         let is_empty = |number: &NavGroupId| aggregates[*number as usize].count == 0;
@@ -145,7 +167,7 @@ impl Navigation {
             &mut aggregates,
             ctx,
             fleet,
-            &mut output.setpoints,
+            output,
             events,
         );
     }
@@ -173,7 +195,13 @@ impl Navigation {
     }
 
     /// Stores the acceleration of each drone on a pattern in its state.
-    fn fly_patterns(&mut self, fleet: &mut Fleet, ctx: NavContext, events: &mut EventLog) {
+    fn fly_patterns(
+        &mut self,
+        fleet: &mut Fleet,
+        ctx: NavContext,
+        stops: &mut Vec<Stop>,
+        events: &mut EventLog,
+    ) {
         if ctx.is_whole_second {
             let open = self.groups.patterns.values_mut().filter(|group| !group.track.is_closed);
             open.for_each(PatternGroup::reorder_file);
@@ -197,8 +225,8 @@ impl Navigation {
             if step.arrives {
                 arrived.push(id);
                 finished.extend(
-                    (!group.stops(profile))
-                        .then(|| (slot, group.at_end, group.hold_place(id.number))),
+                    (!group.stops(profile) || group.at_end == AtEnd::Land)
+                        .then(|| (slot, group.at_end, group.end_place(id.number, profile))),
                 );
             }
             fleet.states[slot.batch()].accel.set(slot.lane(), step.accel);
@@ -213,6 +241,9 @@ impl Navigation {
             match at_end {
                 AtEnd::Despawn => leaving.push(slot),
                 AtEnd::Roam => fleet.trigger(&[slot], Trigger::Finished(Mode::Roam)),
+                AtEnd::Land | AtEnd::Return => {
+                    stops.push(Stop::End { drones: vec![fleet.id(slot)], at_end, place: end })
+                }
                 AtEnd::Hold | AtEnd::Loop => {
                     fleet.trigger(&[slot], Trigger::Finished(self.start_hold(Some(end))))
                 }

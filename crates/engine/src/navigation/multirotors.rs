@@ -40,12 +40,13 @@ pub(super) fn turn_distance_m(aggregate: &GroupAggregate, speed_mps: f64, sharpn
     lookahead_m(aggregate, speed_mps).max(needed_m).min(most_m).max(capture_m(aggregate))
 }
 
-/// The greatest speed for a turn of this sharpness, and for a slope with this sine.
+/// The greatest speed for a turn of this sharpness, and for a slope with this sine, which is negative
+/// for a descent.
 pub(super) fn allowed_mps(aggregate: &GroupAggregate, sharpness: f64, slope: f64) -> f64 {
     // A turn at constant acceleration misses its corner by (speed × sharpness)² / (2 × acceleration).
     let turning_mps =
         (2.0 * accel_mps2(aggregate) * capture_m(aggregate) / 3.0).sqrt() / sharpness.max(1e-9);
-    let climbing_mps = 0.85 * f64::from(aggregate.climb_mps) / slope.max(1e-9);
+    let climbing_mps = 0.85 * aggregate.vertical_mps(slope) / slope.abs().max(1e-9);
     f64::from(aggregate.cruise_mps).min(turning_mps).min(climbing_mps)
 }
 
@@ -64,7 +65,7 @@ pub(super) fn desired_velocity(
         (2.0 * braking_mps2 * left_m).sqrt().min(GLIDE_PER_S * left_m)
     };
     let turn = sharpness(velocity.normalize_or_zero(), direction);
-    direction * braked_mps.min(allowed_mps(aggregate, turn, direction.z.abs()))
+    direction * braked_mps.min(allowed_mps(aggregate, turn, direction.z))
 }
 
 /// One tick of accelerating toward `desired`.

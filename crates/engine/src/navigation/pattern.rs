@@ -47,6 +47,8 @@ pub(crate) struct PatternGroup {
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct PatternSlot {
     segment: usize,
+    /// How far along the track it starts.
+    start_m: f64,
     /// How far short of the end it holds, which leaves room for those ahead.
     short_m: f64,
     /// How far it is from the end of the track.
@@ -61,8 +63,33 @@ pub(crate) struct PatternSlot {
 }
 
 impl PatternSlot {
-    pub fn new(segment: usize, short_m: f64) -> Self {
-        Self { segment, short_m, ..Self::default() }
+    /// For a drone that starts `along_m` into the track.
+    pub fn new(segment: usize, along_m: f64, short_m: f64) -> Self {
+        Self { segment, start_m: along_m, short_m, ..Self::default() }
+    }
+}
+
+/// Where a drone that is not on its pattern will take it up.
+#[derive(Clone, Debug)]
+pub(crate) struct PatternPlace {
+    pattern: Arc<Pattern>,
+    track: Arc<Track>,
+    at_end: AtEnd,
+    slot: PatternSlot,
+    pub position: DVec3,
+}
+
+impl PartialEq for PatternPlace {
+    fn eq(&self, other: &Self) -> bool {
+        let key = |it: &Self| (it.position, it.slot.segment, it.slot.short_m, it.at_end);
+        key(self) == key(other) && self.pattern == other.pattern
+    }
+}
+
+impl PatternPlace {
+    pub(super) fn empty_group(&self) -> PatternGroup {
+        let (pattern, track) = (Arc::clone(&self.pattern), Arc::clone(&self.track));
+        PatternGroup { pattern, track, at_end: self.at_end, slots: Vec::new() }
     }
 }
 
@@ -75,14 +102,48 @@ pub(super) struct PatternStep {
 }
 
 impl PatternGroup {
-    /// Where the wing with this number circles at the end of an open track.
-    pub fn hold_place(&self, number: u32) -> DVec3 {
-        self.track.locate(self.track.length_m).1.position + DVec3::Z * level_m(number)
+    /// Where the drone with this number goes on from at the end of an open track. A wing circles at
+    /// its own level, and a file that lands does so along the track.
+    pub fn end_place(&self, number: u32, profile: &Profile) -> DVec3 {
+        let short_m =
+            if self.stops(profile) { self.slots[number as usize - 1].short_m } else { 0.0 };
+        let end = self.track.locate(self.track.length_m - short_m).1.position;
+        end + DVec3::Z * if profile.airframe.wing.is_some() { level_m(number) } else { 0.0 }
     }
 
     /// Whether its drones stop on the track at its end. A wing has to leave it, to circle.
     pub fn stops(&self, profile: &Profile) -> bool {
-        !self.track.is_closed && self.at_end == AtEnd::Hold && profile.airframe.wing.is_none()
+        let stays = matches!(self.at_end, AtEnd::Hold | AtEnd::Land);
+        !self.track.is_closed && stays && profile.airframe.wing.is_none()
+    }
+
+    /// The point of the track abreast of the drone with this number. None once it has arrived.
+    pub fn place_of(&self, number: u32, position: DVec3) -> Option<PatternPlace> {
+        let slot = self.slots[number as usize - 1];
+        let segment = &self.track.segments[slot.segment];
+        let along_m = segment.progress_m(position).clamp(0.0, segment.length_m);
+        (!slot.has_arrived).then(|| PatternPlace {
+            pattern: Arc::clone(&self.pattern),
+            track: Arc::clone(&self.track),
+            at_end: self.at_end,
+            slot: PatternSlot { timer: ProgressTimer::default(), ..slot },
+            position: segment.at(along_m).position,
+        })
+    }
+
+    /// Where the drone with this number starts.
+    pub fn first_place(&self, number: u32) -> Option<PatternPlace> {
+        let start_m = self.slots[number as usize - 1].start_m;
+        self.place_of(number, self.track.locate(start_m).1.position)
+    }
+
+    pub(super) fn has_arrived(&self, number: u32) -> bool {
+        self.slots[number as usize - 1].has_arrived
+    }
+
+    pub(super) fn admit(&mut self, number: u32, place: &PatternPlace) {
+        self.slots.resize(self.slots.len().max(number as usize), PatternSlot::default());
+        self.slots[number as usize - 1] = place.slot;
     }
 
     /// Gives out the places at the end in the order in which the drones now fly. They can pass each

@@ -25,6 +25,7 @@ pub(crate) struct GroupSpec {
     pub footprint: Footprint,
     pub cruise_mps: f64,
     pub climb_mps: f64,
+    pub descent_mps: f64,
     pub turn_mps2: f64,
     /// The radius of its wings' fallback, or 0.
     pub loiter_radius_m: f64,
@@ -37,6 +38,7 @@ impl GroupSpec {
             footprint: profiles.footprint(profile, count),
             cruise_mps: profile.speed_mps,
             climb_mps: profile.airframe.max_climb_mps,
+            descent_mps: profile.airframe.max_vertical_mps(-1.0),
             turn_mps2: profile.airframe.max_turn_mps2(),
             loiter_radius_m: profile.airframe.wing.map_or(0.0, |_| {
                 profile.speed_mps * LoiterTurn::of(&profile.airframe, params.dt).radius_s
@@ -50,6 +52,7 @@ impl GroupSpec {
             footprint: aggregate.footprint,
             cruise_mps: aggregate.cruise_mps.into(),
             climb_mps: aggregate.climb_mps.into(),
+            descent_mps: aggregate.descent_mps.into(),
             turn_mps2: aggregate.turn_mps2.into(),
             loiter_radius_m: aggregate.loiter_radius_m.into(),
             ignores: aggregate.ignores,

@@ -1,9 +1,10 @@
 //! A route's waypoints, and how sharply it bends at each. Copies of a flock share one of these.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::DVec3;
-use swarmtrack_model::AtEnd;
+use swarmtrack_model::{AtEnd, WaypointOptions};
 
 /// Directions are measured over at least this distance. Recorded routes have points that are repeated,
 /// or closer than their own noise, and the direction between two of those means nothing.
@@ -20,28 +21,66 @@ struct Bend {
     outgoing: DVec3,
 }
 
+/// Why a route is flown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Purpose {
+    /// A mission, a command or a trip lists its waypoints.
+    Waypoints,
+    /// A command has sent drones to one place.
+    Goto,
+    /// Drones fly it of their own accord, to where they will land or join their pattern. It has one
+    /// waypoint, and gives no events.
+    Transit,
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Route {
     /// At least one.
     #[serde(with = "swarmtrack_model::snapshot::shared")]
     pub waypoints: Arc<[DVec3]>,
     pub at_end: AtEnd,
+    pub purpose: Purpose,
+    options: BTreeMap<usize, WaypointOptions>,
     bends: Vec<Bend>,
+}
+
+impl PartialEq for Route {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+            || (&self.waypoints, self.at_end, self.purpose, &self.options)
+                == (&other.waypoints, other.at_end, other.purpose, &other.options)
+    }
 }
 
 impl Route {
     /// None if there are no waypoints.
-    pub fn new(waypoints: &[DVec3], at_end: AtEnd) -> Option<Arc<Self>> {
-        (!waypoints.is_empty()).then(|| Self::through(waypoints.into(), at_end))
+    pub fn new(
+        waypoints: &[DVec3],
+        options: &BTreeMap<usize, WaypointOptions>,
+        at_end: AtEnd,
+    ) -> Option<Arc<Self>> {
+        let route = || Self::through(waypoints, options.clone(), at_end, Purpose::Waypoints);
+        (!waypoints.is_empty()).then(route)
     }
 
     /// A route that ends in a hold at its one waypoint.
-    pub(super) fn to(place: DVec3) -> Arc<Self> {
-        Self::through(Arc::new([place]), AtEnd::Hold)
+    pub fn to(place: DVec3) -> Arc<Self> {
+        Self::through(&[place], BTreeMap::new(), AtEnd::Hold, Purpose::Goto)
     }
 
-    fn through(waypoints: Arc<[DVec3]>, at_end: AtEnd) -> Arc<Self> {
-        let mut route = Self { waypoints, at_end, bends: Vec::new() };
+    /// See [`Purpose::Transit`].
+    pub fn transit(place: DVec3) -> Arc<Self> {
+        Self::through(&[place], BTreeMap::new(), AtEnd::Hold, Purpose::Transit)
+    }
+
+    fn through(
+        waypoints: &[DVec3],
+        options: BTreeMap<usize, WaypointOptions>,
+        at_end: AtEnd,
+        purpose: Purpose,
+    ) -> Arc<Self> {
+        let waypoints = waypoints.into();
+        let mut route = Self { waypoints, at_end, purpose, options, bends: Vec::new() };
         let chord = |at: usize, step: fn(&Self, usize) -> Option<usize>| {
             let others = std::iter::successors(step(&route, at), |&at| step(&route, at));
             let mut chords =
@@ -58,14 +97,31 @@ impl Route {
         self.at_end == AtEnd::Loop && self.waypoints.len() > 1
     }
 
-    /// Whether drones stay at the last waypoint. A loop of one waypoint does.
-    pub(super) fn stops(&self) -> bool {
-        matches!(self.at_end, AtEnd::Hold | AtEnd::Loop) && !self.loops()
+    pub fn options(&self, at: usize) -> WaypointOptions {
+        self.options.get(&at).copied().unwrap_or_default()
+    }
+
+    /// Whether drones come to rest at this waypoint. At the end of a loop of one waypoint they do.
+    pub(super) fn stops_at(&self, at: usize) -> bool {
+        let stays = matches!(self.at_end, AtEnd::Hold | AtEnd::Loop | AtEnd::Land);
+        self.options(at).is_stop() || (stays && self.following(at).is_none())
+    }
+
+    /// Whether drones that have stopped at this waypoint stay in the air there, for now or for good.
+    pub(super) fn holds_at(&self, at: usize) -> bool {
+        let is_landing =
+            self.options(at).land || (self.at_end == AtEnd::Land && self.following(at).is_none());
+        self.stops_at(at) && !is_landing && self.purpose != Purpose::Transit
     }
 
     /// The waypoint that follows this one.
-    pub(super) fn after(&self, at: usize) -> Option<usize> {
+    pub fn following(&self, at: usize) -> Option<usize> {
         (at + 1 < self.waypoints.len() || self.loops()).then(|| (at + 1) % self.waypoints.len())
+    }
+
+    /// The same, unless drones stop at this one. A group flies from one stop to the next.
+    pub(super) fn after(&self, at: usize) -> Option<usize> {
+        self.following(at).filter(|_| !self.options(at).is_stop())
     }
 
     fn before(&self, at: usize) -> Option<usize> {
@@ -96,9 +152,13 @@ impl Route {
                 break;
             }
             let sharpness = self.sharpness(at, if at == first { leg } else { DVec3::ZERO });
-            let is_stop = self.stops() && self.after(at).is_none();
-            let there_mps =
-                if is_stop { 0.0 } else { allowed_mps(sharpness, self.bends[at].outgoing.z.abs()) };
+            let onward_mps = self.after(at).and_then(|next| self.options(next).speed_mps);
+            let there_mps = if self.stops_at(at) {
+                0.0
+            } else {
+                allowed_mps(sharpness, self.bends[at].outgoing.z)
+                    .min(onward_mps.unwrap_or(f64::MAX))
+            };
             least_m2ps2 = least_m2ps2.min(there_mps * there_mps + shed_m2ps2);
         }
         least_m2ps2.sqrt()

@@ -16,7 +16,7 @@ use super::aggregate::GroupAggregate;
 use super::holding_stack::StackLevel;
 use super::planned_path::PlannedPath;
 use super::progress::ProgressTimer;
-use super::route::Route;
+use super::route::{Purpose, Route};
 use super::setpoint::Setpoint;
 use super::traffic::{Intent, TrafficState};
 use super::wings::Approach;
@@ -80,7 +80,7 @@ pub(super) struct RouteGroup {
     #[serde(with = "swarmtrack_model::snapshot::shared")]
     pub route: Option<Arc<Route>>,
     /// The waypoint at the end of its leg.
-    next: usize,
+    pub next: usize,
     /// Where that leg starts. None stands for wherever the group is now.
     leg_start: Option<DVec3>,
     /// Something has held it up on this leg, so it heads straight for the waypoint from wherever it is.
@@ -102,15 +102,15 @@ pub(super) struct RouteGroup {
 }
 
 impl RouteGroup {
-    pub fn new(route: Option<Arc<Route>>) -> Self {
-        Self { route, ..Self::default() }
+    pub fn new(route: Option<Arc<Route>>, next: usize) -> Self {
+        Self { route, next, ..Self::default() }
     }
 
     /// A group for some of its drones, which heads for the same waypoint from where they are.
     pub fn split_off(&self) -> Self {
         let mut timer = self.timer;
         timer.change_path();
-        Self { next: self.next, timer, ..Self::new(self.route.clone()) }
+        Self { timer, ..Self::new(self.route.clone(), self.next) }
     }
 
     pub fn footprint(&mut self, aggregate: &GroupAggregate, profiles: &Profiles) -> Footprint {
@@ -128,9 +128,8 @@ impl RouteGroup {
 
     /// The place where it holds or is about to.
     pub fn destination(&self) -> Option<Destination> {
-        let route = self.route.as_ref().filter(|route| {
-            route.stops() && route.after(self.next).is_none() && !self.is_cut_off()
-        })?;
+        let route =
+            self.route.as_ref().filter(|route| route.holds_at(self.next) && !self.is_cut_off())?;
         Some(route.waypoints[self.next].to_array().map(f64::to_bits))
     }
 
@@ -280,15 +279,23 @@ impl RouteGroup {
             let patience_s = if self.stack_level.is_some() { PATIENCE_S } else { lap_s.min(40.0) };
             let circling_m = 1.5 * wings::orbit_m(aggregate) + aggregate.footprint.radius_m;
             let has_tried = idle_s > patience_s && left_m < circling_m;
-            let turn_m = if is_last { 12.0 } else { wings::lookahead_m(aggregate) };
+            let turn_m = if is_last && route.purpose != Purpose::Transit {
+                12.0
+            } else {
+                wings::lookahead_m(aggregate)
+            };
             // A wing that has not made the height yet has to circle for it.
             let is_level = (goal.z - center.z).abs() < 12.0 + 0.2 * turn_m;
             return has_tried || (is_level && (is_past || ahead_m < turn_m));
         }
         let turnabout_s = 2.0 * cruise_mps / multirotors::accel_mps2(aggregate);
         let is_blocked = idle_s > PATIENCE_S + turnabout_s && left_m < 0.75 * spread_m;
-        let is_near = if is_last {
-            left_m < multirotors::capture_m(aggregate) * if route.stops() { 0.6 } else { 1.0 }
+        let stops = route.stops_at(self.next);
+        let is_near = if route.purpose == Purpose::Transit {
+            // Each drone has a place of its own to go on to, which the others would keep it from.
+            left_m < spread_m
+        } else if is_last {
+            left_m < multirotors::capture_m(aggregate) * if stops { 0.6 } else { 1.0 }
         } else {
             let speed_mps = aggregate.velocity().length();
             ahead_m
@@ -298,7 +305,7 @@ impl RouteGroup {
                     route.sharpness(self.next, leg),
                 )
         };
-        is_near || is_blocked || (is_past && !(is_last && route.stops()))
+        is_near || is_blocked || (is_past && !stops)
     }
 
     /// What it asks of its drones in this tick.

@@ -10,8 +10,10 @@ use super::aggregate::GroupAggregate;
 use super::context::NavContext;
 use super::group_table::GroupTable;
 use super::guidance::Guidance;
+use super::output::{NavOutput, Stop};
 use super::parts::flying_together;
 use super::progress::Stalls;
+use super::route::Purpose;
 use super::route_group::{Destination, HoldPoint, RouteGroup, RouteProgress};
 use super::setpoint::Setpoint;
 use super::stragglers::Stragglers;
@@ -47,7 +49,7 @@ impl Routes {
         aggregates: &mut [GroupAggregate],
         ctx: NavContext,
         fleet: &mut Fleet,
-        setpoints: &mut Vec<Setpoint>,
+        NavOutput { setpoints, stops, .. }: &mut NavOutput,
         events: &mut EventLog,
     ) {
         setpoints.resize(groups.routes.len(), Setpoint::default());
@@ -87,7 +89,7 @@ impl Routes {
         let mut leaving = Vec::new();
         for (number, Outcome { progress, is_scattered, mut slots }) in outcomes {
             let Some(group) = &groups.routes[number as usize] else { continue };
-            let at_end = group.route.as_ref().map_or(AtEnd::Hold, |route| route.at_end);
+            let Some(route) = group.route.clone() else { continue };
             if progress.has_stalled {
                 stalls.record(&slots, group.is_cut_off(), fleet, (ctx.zones, ctx.params), events);
             }
@@ -104,12 +106,24 @@ impl Routes {
                     split(groups, number, &part, fleet, setpoints);
                 }
                 slots = there;
-                events.record_by_flock(
-                    &FlightEventKind::WaypointReached { waypoint: visit.waypoint },
-                    fleet.ids(&slots),
-                );
-                events.record_by_flock(&FlightEventKind::Arrived, fleet.ids(&slots));
-                match at_end {
+                let (waypoint, drones) = (visit.waypoint, fleet.ids(&slots));
+                if route.purpose != Purpose::Transit {
+                    events.record_by_flock(
+                        &FlightEventKind::WaypointReached { waypoint },
+                        drones.clone(),
+                    );
+                    if route.following(waypoint).is_none() {
+                        events.record_by_flock(&FlightEventKind::Arrived, drones.clone());
+                    }
+                }
+                match route.at_end {
+                    _ if route.purpose == Purpose::Transit => stops.push(Stop::Transit(drones)),
+                    _ if route.options(waypoint).is_stop() => {
+                        stops.push(Stop::Waypoint { drones, route, waypoint, place: visit.place })
+                    }
+                    AtEnd::Land | AtEnd::Return => {
+                        stops.push(Stop::End { drones, at_end: route.at_end, place: visit.place })
+                    }
                     AtEnd::Hold | AtEnd::Loop => {
                         fleet.trigger(&slots, Trigger::Finished(Mode::Hold(number)))
                     }
@@ -149,6 +163,10 @@ impl Routes {
             }
             aggregate.footprint = group.footprint(aggregate, &fleet.profiles);
             let route = group.route(aggregate, zones);
+            let own_mps = aggregate.cruise_mps;
+            let leg_mps =
+                |waypoint| route.options(waypoint).speed_mps.map_or(own_mps, |it| it as f32);
+            aggregate.cruise_mps = leg_mps(group.next);
             let is_stuck = ctx.is_whole_second && group.drop_failed_path(aggregate);
             if let Some((waypoint, why)) =
                 group.plan_path(&route, aggregate, (zones, params), &mut self.planner)
@@ -159,7 +177,9 @@ impl Routes {
                 .filter(|other| other.group != number && !aggregate.has_wings());
             let spread_m = spread_m(aggregate, fleet, ctx);
             let progress = group.advance(&route, aggregate, spread_m, hold_point, (zones, params));
-            let is_holding = aggregate.is_holding || (progress.arrival.is_some() && route.stops());
+            aggregate.cruise_mps = leg_mps(group.next);
+            let is_holding =
+                aggregate.is_holding || (progress.arrival.is_some() && route.stops_at(group.next));
             setpoints[number as usize] = group.setpoint(&route, aggregate, is_holding, params);
 
             let is_scattered = ctx.is_whole_second

@@ -183,14 +183,14 @@ impl Track {
             segment.from_m = length_m;
             length_m += segment.length_m;
             // An arc may be steeper in its middle than at its ends.
-            let slopes = (0..=4)
-                .map(|part| segment.at(segment.length_m * f64::from(part) / 4.0).direction.z.abs());
-            let steepest = slopes.fold(0.0, f64::max);
+            let climbing_mps = (0..=4).map(|part| {
+                let slope = segment.at(segment.length_m * f64::from(part) / 4.0).direction.z;
+                0.98 * spec.airframe.max_vertical_mps(slope) / slope.abs().max(1e-9)
+            });
             let turning_mps = segment.to_center.map_or(f64::MAX, |to_center| {
                 (0.92 * spec.airframe.max_turn_mps2() * to_center.length()).sqrt()
             });
-            segment.limit_mps =
-                turning_mps.min(0.98 * spec.airframe.max_climb_mps / steepest.max(1e-9));
+            segment.limit_mps = climbing_mps.fold(turning_mps, f64::min);
         }
         let braking_mps2 = ACCEL_SHARE * spec.airframe.max_accel_mps2;
         let mut entry_mps = f64::MAX;

@@ -58,7 +58,7 @@ pub(super) fn desired_velocity(
         if to_goal.truncate().distance(pivot) < radius_m - miss_m { course } else { toward }
     };
     let (cruise_mps, climb_mps) =
-        (f64::from(aggregate.cruise_mps), 0.85 * f64::from(aggregate.climb_mps));
+        (f64::from(aggregate.cruise_mps), 0.85 * aggregate.vertical_mps(to_goal.z));
     // A little steeper than the straight line, to be level before the waypoint.
     let climb_s = (0.8 * range_m / cruise_mps).max(3.0);
     (direction * cruise_mps).extend((to_goal.z / climb_s).clamp(-climb_mps, climb_mps))

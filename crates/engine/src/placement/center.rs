@@ -42,10 +42,8 @@ pub(super) fn propose(
     let leeway_m = (0.8 * (limits.ceiling_m - middle_m) - lattice.half_height_m).max(0.0);
     let inner_m = (limits.radius_m - radius_m).max(0.5 * limits.radius_m);
     let disk = |radius_m| Region::Circle { center: DVec2::ZERO, radius_m };
-    let within = |region: &Region, rng: &mut Rng| match &allowed.sector {
-        Some(cell) => scatter_in_cell(region, cell, limits.radius_m, rng),
-        None => scatter(region, limits.radius_m, rng),
-    };
+    let within =
+        |region: &Region, rng: &mut Rng| scatter_in(region, allowed.sector, limits.radius_m, rng);
     let level = match &request.spec.start {
         Start::Seeded if request.is_only && allowed.origin && allowed.sector.is_none() => {
             return Ok(Candidate { center: DVec3::Z * middle_m, is_fixed: true });
@@ -75,7 +73,19 @@ pub(super) fn propose(
     Ok(Candidate { center: level.extend(middle_m + leeway_m * rng.signed()), is_fixed: false })
 }
 
-/// A point of the region that is inside the airspace, every one about as likely.
+/// A point of the region that is inside the airspace and any sector, every one about as likely.
+pub(crate) fn scatter_in(
+    region: &Region,
+    sector: Option<Sector>,
+    radius_m: f64,
+    rng: &mut Rng,
+) -> Option<DVec2> {
+    match &sector {
+        Some(cell) => scatter_in_cell(region, cell, radius_m, rng),
+        None => scatter(region, radius_m, rng),
+    }
+}
+
 fn scatter(region: &Region, radius_m: f64, rng: &mut Rng) -> Option<DVec2> {
     let inside = |point: &DVec2| point.length() <= radius_m;
     let points = (0..SAMPLES).filter_map(|attempt| match region {
@@ -89,7 +99,7 @@ fn scatter(region: &Region, radius_m: f64, rng: &mut Rng) -> Option<DVec2> {
     { points }.find(inside).or_else(|| Some(region.some_point()).filter(inside))
 }
 
-/// The same within a sector's cell, which may hold only a small part of the region.
+/// A sector's cell may hold only a small part of the region.
 fn scatter_in_cell(region: &Region, cell: &Sector, radius_m: f64, rng: &mut Rng) -> Option<DVec2> {
     let (low, high) = region.bounds();
     let reach = DVec2::splat(radius_m);

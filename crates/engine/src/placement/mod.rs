@@ -8,21 +8,25 @@ mod crowd;
 mod free_center;
 mod lattice;
 mod occupancy;
+mod pads;
 mod pattern;
 mod placed;
 mod request;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use glam::{DVec3, Vec3};
 use swarmtrack_airspace::Planner;
 use swarmtrack_model::{Rng, Start};
 
+pub(crate) use self::center::scatter_in;
 use self::free_center::propose_free;
 use self::lattice::Lattice;
 pub(crate) use self::lattice::Packing;
 use self::occupancy::Occupancy;
+use self::pads::Pads;
+pub(crate) use self::pads::{check_pads, no_pads};
 use self::pattern::SharedTrack;
 use self::placed::Placed;
 use self::request::heading;
@@ -31,6 +35,7 @@ use crate::fleet::Fleet;
 use crate::navigation::PatternGroup;
 use crate::params::{Params, WALL_MARGIN_M};
 use crate::safety::Trajectory;
+use crate::spots::Spots;
 use crate::zones::Zones;
 
 /// How many centers a flock tries before it settles for one among other flocks.
@@ -41,11 +46,14 @@ pub(crate) struct Placement {
     pub drones: Vec<Placed>,
     /// One for each flock that flies a pattern.
     pub pattern_groups: Vec<PatternGroup>,
+    /// See [`Spots::used_pads`].
+    pub used_pads: BTreeMap<[u64; 2], u32>,
 }
 
 /// Places flock after flock, among the drones that are in the air already.
 pub(crate) struct Placer<'a> {
     taken: Occupancy<'a>,
+    pads: Pads<'a>,
     planner: Planner,
     packing: Packing,
     /// The drones of flocks that fitted only in part. Others may refer to them, so they are removed last.
@@ -62,11 +70,17 @@ pub(crate) struct Placer<'a> {
 }
 
 impl<'a> Placer<'a> {
-    pub fn new(fleet: &'a Fleet, zones: &'a Zones, params: Params, packing: Packing) -> Self {
+    pub fn new(
+        (fleet, spots): (&'a Fleet, &'a Spots),
+        zones: &'a Zones,
+        params: Params,
+        packing: Packing,
+    ) -> Self {
         let (planner, abandoned, pattern_groups, last_track, lattices, spiral) = Default::default();
         let taken = Occupancy::new(fleet, zones, params);
         Self {
             taken,
+            pads: Pads::new(spots, &params),
             planner,
             packing,
             abandoned,
@@ -87,6 +101,26 @@ impl<'a> Placer<'a> {
     /// Finds a spot for each drone of a flock.
     pub fn place(&mut self, request: &PlacementRequest) -> Result<(), NoRoom> {
         let mut rng = request.rng.named("start").numbered(request.attempt.into());
+        let first = self.taken.drones.len();
+        let outcome = match request.spec.takeoff {
+            Some(_) => self.place_on_ground(request, &mut rng),
+            None => self.place_in_air(request, rng),
+        };
+        outcome.inspect_err(|_| self.abandoned.push(first..self.taken.drones.len()))
+    }
+
+    fn place_on_ground(&mut self, request: &PlacementRequest, rng: &mut Rng) -> Result<(), NoRoom> {
+        let home = self.pads.park(&mut self.taken, request, &mut self.tries_left, rng)?;
+        if let Some(pattern) = &request.spec.pattern {
+            let from = (pattern, request.spec.path_start(home));
+            let (group, _) =
+                pattern::line_up(&self.taken.params, &mut self.last_track, request, from);
+            self.pattern_groups.push(group);
+        }
+        Ok(())
+    }
+
+    fn place_in_air(&mut self, request: &PlacementRequest, mut rng: Rng) -> Result<(), NoRoom> {
         let last = self.lattices.remove(&request.size);
         let mut lattice = Lattice::reuse(last, request, &self.taken.params, self.packing);
         let cruise =
@@ -101,14 +135,14 @@ impl<'a> Placer<'a> {
         let first = self.taken.drones.len();
         let outcome = if let Some(pattern) = &request.spec.pattern {
             let start = if let Start::At(place) = request.spec.start { place } else { center };
-            pattern::line_up(
-                &mut self.taken,
+            let (group, drones) = pattern::line_up(
+                &self.taken.params,
                 &mut self.last_track,
                 request,
                 (pattern, start),
-                padding_m,
-            )
-            .map(|group| self.pattern_groups.push(group))
+            );
+            let pinned = drones.into_iter().try_for_each(|drone| self.taken.pin(drone, padding_m));
+            pinned.map(|()| self.pattern_groups.push(group))
         } else if request.is_pinned {
             self.taken.pin(drone, padding_m)
         } else {
@@ -117,7 +151,7 @@ impl<'a> Placer<'a> {
             filled.map(|()| self.taken.claim_room(center.truncate(), first, padding_m))
         };
         self.lattices.insert(request.size, lattice);
-        outcome.inspect_err(|_| self.abandoned.push(first..self.taken.drones.len()))
+        outcome
     }
 
     /// The drones of every flock that was placed, in order, at speeds that are safe.
@@ -126,7 +160,11 @@ impl<'a> Placer<'a> {
         for drones in self.abandoned.into_iter().rev() {
             self.taken.drones.drain(drones);
         }
-        Placement { drones: self.taken.drones, pattern_groups: self.pattern_groups }
+        Placement {
+            drones: self.taken.drones,
+            pattern_groups: self.pattern_groups,
+            used_pads: self.pads.new.used_pads,
+        }
     }
 
     /// A center, and whether a disk of this radius around it is clear of other flocks.

@@ -81,6 +81,19 @@ impl<'a> Occupancy<'a> {
         Ok(())
     }
 
+    /// Adds a drone at rest, unless another is in its way. Returns whether it did.
+    pub fn park(&mut self, drone: Placed) -> bool {
+        let (spot, apart_m) = (drone.position.truncate(), self.params.min_separation_m);
+        let padding_m = apart_m / 2.0 + 0.1;
+        self.list_claims_near(spot, padding_m);
+        let has_room = self.crowd.has_room(&self.drones, &drone, apart_m + 0.05);
+        if has_room {
+            self.drones.push(drone);
+            self.claim_room(spot, self.drones.len() - 1, padding_m);
+        }
+        has_room
+    }
+
     /// Claims the room of the drones from `first` on, and slows those that are near a wall.
     pub fn claim_room(&mut self, center: DVec2, first: usize, padding_m: f64) {
         let spread_m2 = self.drones[first..]

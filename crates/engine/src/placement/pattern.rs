@@ -1,35 +1,35 @@
-//! Places a flock that flies a pattern: in file along its track, and already following it.
+//! Gives each drone of a flock that flies a pattern its place in the file.
 
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 use swarmtrack_model::{Pattern, Start, start_gap_m};
 
-use super::occupancy::Occupancy;
 use super::placed::Placed;
-use super::request::{NoRoom, PlacementRequest, heading};
+use super::request::{PlacementRequest, heading};
 use crate::navigation::{PatternGroup, PatternSlot, Track};
+use crate::params::Params;
 
 /// An entry's name, and the pattern and track that its copies share.
 pub(super) type SharedTrack = (String, Arc<Pattern>, Arc<Track>);
 
-/// `start` is where an open pattern begins.
+/// The flock on its track, and each drone at its place there, already following it. `start` is where
+/// an open pattern begins.
 pub(super) fn line_up(
-    taken: &mut Occupancy,
+    params: &Params,
     last_track: &mut Option<SharedTrack>,
     request: &PlacementRequest,
     (pattern, start): (&Pattern, DVec3),
-    padding_m: f64,
-) -> Result<PatternGroup, NoRoom> {
+) -> (PatternGroup, Vec<Placed>) {
     let spec = &*request.spec;
-    let gap_m = 1.25 * start_gap_m(spec.rules.spacing_m, taken.params.min_separation_m);
+    let gap_m = 1.25 * start_gap_m(spec.rules.spacing_m, params.min_separation_m);
     let shares_track = !matches!(pattern, Pattern::Path(_)) || matches!(spec.start, Start::At(_));
     let (pattern, track) =
         match last_track.take().filter(|(name, ..)| shares_track && *name == spec.name) {
             Some((_, pattern, track)) => (pattern, track),
             None => (
                 Arc::new(pattern.clone()),
-                Arc::new(Track::new(pattern, spec, start, gap_m, &taken.params.limits)),
+                Arc::new(Track::new(pattern, spec, start, gap_m, &params.limits)),
             ),
         };
     *last_track = Some((spec.name.clone(), Arc::clone(&pattern), Arc::clone(&track)));
@@ -46,7 +46,7 @@ pub(super) fn line_up(
     let own_end = ahead + f64::from(request.size);
     let front = if spec.stagger_s > 0.0 && !is_ring { own_end } else { size * copies } - 1.0;
 
-    let mut slots = Vec::new();
+    let (mut slots, mut drones) = (Vec::new(), Vec::new());
     for number in 0..request.size {
         let rank = ahead + f64::from(number);
         let (segment, spot, allowed_mps) = track.locate((front - rank) * gap_m);
@@ -58,15 +58,15 @@ pub(super) fn line_up(
         let velocity = match spec.airframe.wing {
             Some(_) => (course * request.speed_mps).extend(0.0),
             None => {
-                let climbable_mps =
-                    0.98 * spec.airframe.max_climb_mps / direction.z.abs().max(1e-9);
+                let climbable_mps = 0.98 * spec.airframe.max_vertical_mps(direction.z)
+                    / direction.z.abs().max(1e-9);
                 direction * request.speed_mps.min(allowed_mps).min(climbable_mps)
             }
         };
         // A track that loops has its first corner rounded, which must not move a stated start.
         let position = if rank == front && !is_ring { start } else { spot.position };
-        taken.pin(Placed::new(request, position, velocity, course), padding_m)?;
-        slots.push(PatternSlot::new(segment, rank * gap_m));
+        drones.push(Placed::new(request, position, velocity, course));
+        slots.push(PatternSlot::new(segment, (front - rank) * gap_m, rank * gap_m));
     }
-    Ok(PatternGroup { pattern, track, at_end: spec.at_end, slots })
+    (PatternGroup { pattern, track, at_end: spec.at_end, slots }, drones)
 }

@@ -42,6 +42,8 @@ pub(crate) enum NoRoom {
     Outside,
     /// The search for free spots has run out of tries.
     Full,
+    /// The same for pads.
+    NoPads,
 }
 
 /// The stated heading, or toward the first waypoint that lies elsewhere, or one by the seed.

@@ -5,7 +5,7 @@ use std::fmt;
 use swarmtrack_model::{Roster, Sector};
 
 use super::queue::PendingSpawn;
-use crate::placement::NoRoom;
+use crate::placement::{NoRoom, no_pads};
 
 /// Why a mission cannot start.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,6 +41,7 @@ pub(super) fn explain(
                 sector.number
             ),
         ),
+        NoRoom::NoPads => ("home", no_pads(name, size, apart_m)),
         NoRoom::SpotTaken => (
             "start",
             format!(

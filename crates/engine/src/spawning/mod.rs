@@ -1,4 +1,4 @@
-//! Brings flocks into the air and takes them out of it, each at its time.
+//! Brings flocks in, flying or parked, and takes them out, each at its time.
 
 mod error;
 mod growth;
@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use swarmtrack_model::{
     DroneId, FlightEventKind, FlockId, FlockSpec, FlocksWith, Rng, Roster, Start,
 };
@@ -23,6 +23,8 @@ use crate::fleet::{DroneState, FLOCK_KEY_BITS, Fleet, Mode, Profile, Trigger};
 use crate::navigation::{GroupSpec, Navigation, Route};
 use crate::params::Params;
 use crate::placement::{NoRoom, Packing, Placement, PlacementRequest, Placer};
+use crate::sorties::{Sorties, Warning};
+use crate::spots::SpotKind;
 use crate::zones::Zones;
 
 /// A flock that finds no room tries again after a second, and then ever more rarely, up to this.
@@ -38,6 +40,7 @@ pub(crate) struct Spawner<'a> {
     pub fleet: &'a mut Fleet,
     pub navigation: &'a mut Navigation,
     pub leaders: &'a mut Leaders,
+    pub sorties: &'a mut Sorties,
     pub events: &'a mut EventLog,
 }
 
@@ -58,9 +61,10 @@ impl Spawner<'_> {
         let profile = self.fleet.profiles.intern(Profile::of(spec));
         let entry = SpawnEntry {
             spec: Arc::new(spec.clone()),
-            route: Route::new(&spec.route, spec.at_end),
+            route: Route::new(&spec.route, &spec.waypoint_options, spec.at_end),
             profile,
         };
+        self.sorties.declare(Arc::clone(&entry.spec), entry.route.clone());
         self.queue.add(entry, flocks, self.tick, self.params);
     }
 
@@ -69,7 +73,8 @@ impl Spawner<'_> {
         let (due, entries) = (self.queue.take_due(0), self.queue.entries.clone());
         let spawns = self.prepare(&due, &entries);
         let place = |packing| {
-            let mut placer = Placer::new(self.fleet, self.zones, *self.params, packing);
+            let mut placer =
+                Placer::new((self.fleet, &self.sorties.spots), self.zones, *self.params, packing);
             placer.allow(500_000, spawns.iter().map(|it| it.request.size as usize).sum());
             for spawn in &spawns {
                 placer.place(&spawn.request).map_err(|why| (spawn, why))?;
@@ -105,7 +110,8 @@ impl Spawner<'_> {
         } else {
             Packing::Easy
         };
-        let mut placer = Placer::new(self.fleet, self.zones, *self.params, packing);
+        let mut placer =
+            Placer::new((self.fleet, &self.sorties.spots), self.zones, *self.params, packing);
         let mut full_entry = None;
         spawns.retain(|spawn| {
             placer.allow(2000, spawn.request.size as usize);
@@ -159,10 +165,10 @@ impl Spawner<'_> {
             let copy = pending.flock.0 - fleet.roster.entries()[entry].flocks.start;
             let (mut spec, mut like) = (Cow::Borrowed(&*entries[entry].spec), None);
             if let Some(count) = pending.growth {
-                // A pattern has no place for more drones, and a flock that has gone cannot grow.
+                // A pattern has no place for more drones, and only a flock that flies can grow.
                 let slots = &members[&pending.flock];
                 let newest = (slots.iter().map(|&slot| fleet.state(slot)))
-                    .filter(|state| !state.mode.is_pattern())
+                    .filter(|state| !state.mode.is_pattern() && !state.mode.is_solo())
                     .max_by_key(|state| state.id)?;
                 spec = Cow::Owned(growth::behind_flock(fleet, &spec, count, slots, &newest));
                 like = Some(newest);
@@ -205,6 +211,12 @@ impl Spawner<'_> {
         };
         let mut spawns: Vec<_> = due.iter().filter_map(spawn).collect();
         spawns.sort_by_key(|spawn| match spawn.request.spec.start {
+            // Copies share their home, so the first has no more claim to it than the others.
+            Start::At(_)
+                if spawn.request.spec.takeoff.is_some() && spawn.request.spec.copies > 1 =>
+            {
+                1
+            }
             _ if spawn.request.is_pinned => 0,
             Start::At(_) => 1,
             Start::Within(_) => 2,
@@ -217,6 +229,8 @@ impl Spawner<'_> {
     fn add_to_fleet(&mut self, spawns: &[Spawn], placement: Placement) {
         let count = placement.drones.len();
         let (mut bodies, mut states) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        let mut homes = Vec::with_capacity(count);
+        self.sorties.spots.used_pads.extend(placement.used_pads);
         let (mut placed, mut patterns) =
             (placement.drones.into_iter(), placement.pattern_groups.into_iter());
         for &Spawn {
@@ -234,29 +248,50 @@ impl Spawner<'_> {
             let ids = numbers.map(|number| DroneId { flock, number });
             self.events.record(FlightEventKind::Spawned, || ids.clone().collect());
 
+            let pattern = request.spec.pattern.as_ref().and_then(|_| patterns.next());
+            ids.clone().for_each(|id| self.sorties.add_battery(id, &spec));
+            if spec.leader && like.is_none() {
+                self.leaders.add_flock(ids.clone());
+            }
+
             // The mode of the first drone, and that of the others.
             let (first, others) = if let Some(like) = like {
                 let follows = self.leaders.add_followers(like.id, ids.clone());
                 let mode = if follows { like.mode.after(Trigger::GainedLeader) } else { like.mode };
+                ids.clone()
+                    .filter(|_| !follows)
+                    .for_each(|id| self.sorties.copy_steps(like.id, id, self.tick));
                 (mode, mode)
-            } else if let Some(group) = spec.pattern.as_ref().and_then(|_| patterns.next()) {
+            } else if spec.takeoff.is_some() {
+                for id in ids.clone() {
+                    let place = pattern.as_ref().and_then(|group| group.first_place(id.number));
+                    self.sorties.add_parked(
+                        (id, &self.fleet.roster),
+                        place,
+                        spec.leader && id.number > 1,
+                        self.tick,
+                    );
+                }
+                (Mode::Ground, Mode::Ground)
+            } else if let Some(group) = pattern {
                 let mode = self.navigation.start_pattern(group);
                 (mode, mode)
             } else {
-                let mode = self.navigation.start_route(route.as_ref());
-                if spec.leader {
-                    self.leaders.add_flock(ids.clone());
-                }
+                let mode = route.map_or(Mode::Roam, |route| self.navigation.start_route(&route, 0));
                 (mode, if spec.leader { Mode::Follow } else { mode })
             };
 
             let (kind, rng) =
-                (self.fleet.profiles.kind(profile, flock), request.rng.named("wander"));
+                (self.fleet.profiles.kind(profile, flock, first), request.rng.named("wander"));
             let flock_bits =
                 if spec.flocks_with == FlocksWith::OwnFlock { FLOCK_KEY_BITS } else { 0 };
             let modes = std::iter::once(first).chain(std::iter::repeat(others));
             for ((id, mode), drone) in ids.zip(modes).zip(&mut placed) {
                 bodies.push(Body { position: drone.position, velocity: drone.velocity, kind });
+                homes.push(drone.position.truncate().as_vec2());
+                if mode == Mode::Ground {
+                    self.reserve_pad(id, &spec, drone.position);
+                }
                 let key =
                     rng.numbered(id.number.into()).bits() & !flock_bits | rng.bits() & flock_bits;
                 states.push(DroneState {
@@ -272,7 +307,15 @@ impl Spawner<'_> {
         // With a million drones, freeing this first lowers the peak memory.
         drop(placed);
         if !bodies.is_empty() {
-            self.fleet.add(&bodies, &states);
+            self.fleet.add(&bodies, &states, &homes);
+        }
+    }
+
+    fn reserve_pad(&mut self, drone: DroneId, spec: &FlockSpec, pad: DVec3) {
+        self.sorties.spots.reserve(drone, SpotKind::Pad, pad.truncate());
+        if spec.drone_count() == 1 && matches!(spec.start, Start::At(home) if home != pad) {
+            let (flock, t_s) = ((drone.flock, &*self.fleet.roster), self.params.time_s(self.tick));
+            self.sorties.warnings.record(Warning::HomeTaken, flock, t_s);
         }
     }
 }

@@ -11,8 +11,8 @@ use crate::batch::{BatchContext, Neighbors};
 use crate::fleet::Profiles;
 use crate::navigation::IGNORES_DRONES;
 
-/// A drone on a pattern should keep to it, so it dodges only those that it would pass within this share
-/// of its usual leeway.
+/// A drone on a pattern should keep to it, and one that is about to land should get to its spot. So they
+/// dodge only those that they would pass within this share of their usual leeway.
 const PATTERN_LEEWAY: f32 = 0.4;
 
 /// Added to the time left, so that the push stays finite for a pair that is already close.
@@ -87,21 +87,23 @@ impl<'a> Avoidance<'a> {
         LaneBounds { low, high }.gap_squared().simd_le(miss_m * miss_m)
     }
 
-    /// The change of velocity that would open each near miss in the time that is left.
+    /// The change of velocity that would open each near miss in the time that is left. The lanes in
+    /// `on_track` have less leeway.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn avoidance<S: Simd>(
         &self,
         neighbors: Neighbors,
         ctx: &BatchContext<S>,
         nearby: &Nearby,
+        on_track: u64,
     ) -> Vec3s<S> {
         let (simd, batches) = (ctx.simd, neighbors.index.batches());
         let (mut miss_m, files) = (ctx.tuning.miss_m, self.files.get(ctx.at));
-        if files.is_some() {
-            let on_pattern = Mask::from_bitmask(simd, ctx.states.on_pattern()) & !ctx.wings();
+        if on_track != 0 {
+            let on_track = Mask::from_bitmask(simd, on_track) & !ctx.wings();
             let narrow_m =
                 (miss_m - self.min_separation_m) * PATTERN_LEEWAY + self.min_separation_m;
-            miss_m = on_pattern.select(narrow_m.min(miss_m), miss_m);
+            miss_m = on_track.select(narrow_m.min(miss_m), miss_m);
         }
         let mut pushes = Vec3s::zero(simd);
         for part in Part::covering(simd, ctx.batch.len()) {

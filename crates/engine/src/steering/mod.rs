@@ -28,6 +28,7 @@ use crate::control::{Controller, SearchStats};
 use crate::fleet::{Profiles, StateBatch};
 use crate::navigation::{NavOutput, PATTERN_RESPONSE_S, PathVelocities, Setpoint};
 use crate::params::Params;
+use crate::sorties::SoloVelocities;
 
 /// Everything that the rules read in one tick, apart from the drones.
 pub(crate) struct Steering<'a> {
@@ -38,6 +39,8 @@ pub(crate) struct Steering<'a> {
     pulls: &'a [Option<Box<Triples>>],
     inputs: Option<SteeringInputs<'a>>,
     clock: WanderClock,
+    /// For each batch, or none at all.
+    solo: &'a [SoloVelocities],
     avoider: Option<Avoidance<'a>>,
     /// None if there are no wings.
     height_change: Option<HeightChange>,
@@ -48,7 +51,8 @@ impl<'a> Steering<'a> {
     pub fn new(
         (params, tick): (Params, u64),
         profiles: &Profiles,
-        NavOutput { setpoints, files }: &'a NavOutput,
+        NavOutput { setpoints, files, .. }: &'a NavOutput,
+        solo: &'a [SoloVelocities],
         path_velocities: &'a [PathVelocities],
         pulls: &'a [Option<Box<Triples>>],
         inputs: Option<SteeringInputs<'a>>,
@@ -66,6 +70,7 @@ impl<'a> Steering<'a> {
             pulls,
             inputs,
             clock,
+            solo,
             avoider,
             height_change,
             watched_m,
@@ -126,6 +131,12 @@ impl Controller for Steering<'_> {
             goal = Vec3s::select(Mask::from_bitmask(ctx.simd, on_pattern), along, goal);
             desired = Vec3s::select(Mask::from_bitmask(ctx.simd, on_pattern), along, desired);
         }
+        let solo = self.solo.get(ctx.at).filter(|solo| solo.lanes != 0);
+        if let Some(solo) = solo {
+            let (lanes, own) =
+                (Mask::from_bitmask(ctx.simd, solo.lanes), solo.velocity.load(ctx.simd));
+            (goal, desired) = (Vec3s::select(lanes, own, goal), Vec3s::select(lanes, own, desired));
+        }
         // The guard may have stopped it at a wall, which it then has to slide along.
         let mut disturbed = ctx.velocity.length_squared().simd_lt(0.1).to_bitmask() & on_pattern;
         if let Some((lanes, outward)) = zones::escaping(ctx) {
@@ -134,11 +145,15 @@ impl Controller for Steering<'_> {
             disturbed |= lanes.to_bitmask();
         }
         let (min_separation_m, mut jammed) = (self.params.min_separation_m as f32, 0);
+        let solo_lanes = solo.map_or(0, |solo| solo.lanes);
         if let Some(avoider) = &self.avoider {
             avoider.gather(neighbors, ctx, scratch.blocks.of(ctx.at), &mut scratch.nearby);
-            let dodge = avoider.avoidance(neighbors, ctx, &scratch.nearby);
+            let dodge = avoider.avoidance(neighbors, ctx, &scratch.nearby, on_pattern | solo_lanes);
             desired += dodge;
             jammed = standstill::jammed(ctx, &seen, goal, min_separation_m);
+            if jammed != 0 {
+                jammed &= !(ctx.states.parked() | solo.map_or(0, |solo| solo.vertical));
+            }
             if on_pattern != 0 {
                 // In a file, waiting for the drone ahead at a corner is no standstill.
                 jammed &= !on_pattern
@@ -176,7 +191,12 @@ impl Controller for Steering<'_> {
             }
             desired = containment::slow_down(ctx, &self.params.limits, desired);
         }
-        let accel = airframe::pursue(ctx, desired, self.params.dt);
+        let mut accel = airframe::pursue(ctx, desired, self.params.dt);
+        if let Some(solo) = solo {
+            // Over its spot a drone dodges nobody. If one is in its way, the guard makes it wait.
+            let exact = (solo.velocity.load(ctx.simd) - ctx.velocity) * (1.0 / self.params.dt);
+            accel = Vec3s::select(Mask::from_bitmask(ctx.simd, solo.vertical), exact, accel);
+        }
         if on_pattern == 0 {
             return accel;
         }

@@ -82,6 +82,7 @@ fn crowded_scenario(seed: u64) -> Scenario {
                 max_speed_mps: 6.0 + 30.0 * rng.f64(),
                 max_accel_mps2: 1.0 + 14.0 * rng.f64(),
                 max_climb_mps: 1.0 + 7.0 * rng.f64(),
+                max_descent_mps: None,
                 wing: None,
             },
         };
@@ -172,6 +173,7 @@ fn no_controller_breaks_the_guarantee_in_a_mixed_fleet() {
             max_speed_mps: 30.0,
             max_accel_mps2: 6.0,
             max_climb_mps: 7.0,
+            max_descent_mps: Some(4.0),
             wing: Some(nimble),
         };
         for (spec, airframe) in scenario.flocks.iter_mut().zip([Airframe::FIXED_WING, nimble]) {

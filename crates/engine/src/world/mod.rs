@@ -14,7 +14,6 @@ use swarmtrack_model::{
 };
 
 use self::tick::Scratch;
-use crate::navigation::check_flock;
 use crate::spawning::{StartError, waiting_warning};
 use crate::state::{SavedState, Totals};
 use crate::{commands, sampling, scene};
@@ -76,7 +75,8 @@ impl World {
 
         let mut planner = Planner::default();
         for (entry, spec) in scenario.flocks.iter().enumerate() {
-            check_flock(spec, &state.fleet.profiles, (&state.zones, &state.params), &mut planner)
+            state
+                .check_flock(spec, &mut planner)
                 .map_err(|Refusal { field, message }| StartError { entry, field, message })?;
             state.spawner().declare(spec);
         }
@@ -116,15 +116,19 @@ impl World {
 
     /// Every drone, `offset_s` into the tick that has been decided. `seq` and `t_ms` are the caller's.
     pub fn sample(&self, offset_s: f64) -> Sample {
-        let SavedState { fleet, groups, .. } = &self.state;
         let details =
-            self.samples_details.then(|| sampling::details(fleet, groups, &self.scratch.overrides));
-        Sample { details, ..sampling::sample(fleet, offset_s) }
+            self.samples_details.then(|| sampling::details(&self.state, &self.scratch.overrides));
+        Sample { details, ..sampling::sample(&self.state.fleet, offset_s) }
     }
 
     /// Every drone's exact path through the tick that has been decided.
     pub fn motion(&self) -> Motion {
-        sampling::motion(&self.state.fleet)
+        sampling::motion(&self.state)
+    }
+
+    /// The drones whose link has failed, in rising order. They send no reports.
+    pub fn unlinked(&self) -> Vec<DroneId> {
+        self.state.sorties.unlinked()
     }
 
     /// What has happened since the last call, in order. Call it every tick if events are watched.
@@ -137,7 +141,7 @@ impl World {
         self.state.tick
     }
 
-    /// How many drones are in the air.
+    /// How many drones there are, flying or parked.
     pub fn drone_count(&self) -> usize {
         self.state.fleet.count()
     }
@@ -172,11 +176,12 @@ impl World {
 
     /// What a user should know about the flight so far.
     pub fn warnings(&self) -> Vec<String> {
-        let SavedState { warnings, spawn_queue, behaviors, navigation, .. } = &self.state;
+        let SavedState { warnings, spawn_queue, behaviors, navigation, sorties, .. } = &self.state;
         (warnings.iter().cloned())
             .chain(waiting_warning(spawn_queue, self.roster()))
             .chain(behaviors.tethers.warning())
             .chain(navigation.warnings(self.roster()))
+            .chain(sorties.warnings.describe(self.roster()))
             .collect()
     }
 

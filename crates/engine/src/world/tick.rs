@@ -3,6 +3,7 @@
 use crate::behaviors::{BehaviorContext, Overrides, SteeringInputs};
 use crate::control::{ControlScratch, choose_accelerations};
 use crate::navigation::{NavContext, NavOutput};
+use crate::sorties::SoloVelocities;
 use crate::state::SavedState;
 use crate::steering::Steering;
 use crate::{guard, obstacle_cache};
@@ -11,6 +12,7 @@ use crate::{guard, obstacle_cache};
 #[derive(Clone, Debug, Default)]
 pub(super) struct Scratch {
     navigation: NavOutput,
+    solo: Vec<SoloVelocities>,
     pub overrides: Overrides,
     pub control: ControlScratch,
     /// What finding neighbors cost in this tick.
@@ -30,10 +32,12 @@ pub(super) fn advance(state: &mut SavedState, scratch: &Scratch) {
     integrate(state, scratch);
     handle_crossings(state);
     despawn_and_spawn(state);
+    continue_sorties(state, scratch);
     update_groups(state);
 }
 
-/// Takes groups along their routes and patterns. Drones that have finished change mode or despawn.
+/// Takes groups along their routes and patterns, and single drones up and down. Drones that have
+/// finished a route change mode or despawn.
 fn navigate(state: &mut SavedState, scratch: &mut Scratch) {
     let is_whole_second = state.is_whole_second();
     let SavedState { fleet, zones, params, navigation, behaviors, groups, events, .. } = state;
@@ -44,6 +48,7 @@ fn navigate(state: &mut SavedState, scratch: &mut Scratch) {
     behaviors.tethers.refresh(fleet, events);
     groups.add_newcomers(fleet);
     navigation.list_files(fleet, &mut scratch.navigation);
+    state.sorties.steer(fleet, params, &mut scratch.solo);
 }
 
 /// Lets leaders, Vs, tethers and effectors adjust the velocities that navigation asks for.
@@ -63,6 +68,7 @@ fn steer(state: &mut SavedState, scratch: &mut Scratch) {
         (*params, state.tick),
         &fleet.profiles,
         &scratch.navigation,
+        &scratch.solo,
         state.navigation.path_velocities(),
         state.behaviors.rejoining.pulls(),
         SteeringInputs::new(state.behaviors.drag, &scratch.overrides),
@@ -97,6 +103,12 @@ fn despawn_and_spawn(state: &mut SavedState) {
     let warning = state.spawner().despawn_due();
     state.warnings.extend(warning);
     state.spawner().spawn_due();
+}
+
+/// Starts the next step of each drone that has taken off, stopped, landed or waited, and runs the
+/// batteries and the failsafes.
+fn continue_sorties(state: &mut SavedState, scratch: &Scratch) {
+    state.autopilot().update(&scratch.navigation.stops);
 }
 
 /// Finds who flies with whom, so that this tick's commands can select by group.

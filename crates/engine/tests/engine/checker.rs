@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use geo::{Intersects, Line};
 use glam::DVec3;
-use swarmtrack_model::{DroneId, FlockSpec, Region, Sample, Scenario, Zone, ZoneKind};
+use swarmtrack_model::{
+    DroneId, Failure, FlightEvent, FlightEventKind, FlightMode, FlockSpec, Region, Sample,
+    Scenario, Zone, ZoneKind,
+};
 
 /// Instants looked at in each tick.
 pub const LOOKS: usize = 4;
@@ -25,6 +28,7 @@ pub struct Checker<'a> {
     pub closest_m: f64,
     /// Each no-fly zone in force, and the drones that it may have caught as it came.
     zones: Vec<(Arc<Zone>, Vec<DroneId>)>,
+    flyaways: Vec<DroneId>,
 }
 
 /// Whether a region holds `to`, and whether the line from `from` meets its outline.
@@ -46,7 +50,20 @@ fn meets(region: &Region, from: DVec3, to: DVec3) -> (bool, bool) {
 
 impl<'a> Checker<'a> {
     pub fn new(scenario: &'a Scenario) -> Self {
-        Self { scenario, history: Vec::new(), closest_m: f64::MAX, zones: Vec::new() }
+        Self {
+            scenario,
+            history: Vec::new(),
+            closest_m: f64::MAX,
+            zones: Vec::new(),
+            flyaways: Vec::new(),
+        }
+    }
+
+    /// Takes the events that have happened before the next sample.
+    pub fn note_events(&mut self, events: &[FlightEvent]) {
+        let flyaways =
+            events.iter().filter(|it| it.kind == FlightEventKind::Failed(Failure::Flyaway));
+        self.flyaways.extend(flyaways.flat_map(|it| &it.drones));
     }
 
     /// Takes the zones that are in force from the next sample on.
@@ -78,7 +95,9 @@ impl<'a> Checker<'a> {
 
     fn check_zones(&mut self, sample: &Sample) -> Result<(), String> {
         let mut zones = std::mem::take(&mut self.zones);
-        for (row, drone) in sample.drones.iter().enumerate() {
+        for (row, drone) in
+            sample.drones.iter().enumerate().filter(|it| !self.flyaways.contains(it.1))
+        {
             let (at, ignores) = (position(sample, row), self.spec_of(sample, row).ignores);
             let before = self
                 .history
@@ -128,9 +147,25 @@ impl<'a> Checker<'a> {
                 Err(format!("{}: {what} {value}", sample.roster.drone_name(drone)))
             };
             let spec = self.spec_of(&sample, row);
-            if !spec.ignores.airspace {
-                if !(airspace.floor_m - 1e-4..=airspace.ceiling_m + 1e-4).contains(&at.z) {
+            let mode = sample.detail_row(row).mode;
+            if mode == FlightMode::Ground
+                && (velocity(&sample, row) != DVec3::ZERO || (at.z - spec.ground_m()).abs() > 0.005)
+            {
+                return complain("parked, but moving or at the height", at.z);
+            }
+            if !spec.ignores.airspace && !self.flyaways.contains(&drone) {
+                use FlightMode::{Emergency, Ground, Landing, Takeoff};
+                let may_be_low = matches!(mode, Ground | Takeoff | Landing | Emergency)
+                    && spec.airframe.wing.is_none();
+                let floor_m = if may_be_low { spec.ground_m() - 1e-4 } else { airspace.floor_m };
+                if !(floor_m - 1e-4..=airspace.ceiling_m + 1e-4).contains(&at.z) {
                     return complain("height", at.z);
+                }
+                if at.z < airspace.floor_m - 1e-4 && sample.speed_mps[row] > 1.0 {
+                    return complain(
+                        "below the floor at a level speed of",
+                        sample.speed_mps[row].into(),
+                    );
                 }
                 if at.truncate().length() > airspace.radius_m + 1e-4 {
                     return complain("range", at.truncate().length());
@@ -160,7 +195,7 @@ impl<'a> Checker<'a> {
             if moved.length() > limits.max_speed_mps + rounding_m / step_s {
                 return complain("speed", moved.length());
             }
-            if moved.z.abs() > limits.max_climb_mps + rounding_m / step_s {
+            if moved.z.abs() > limits.max_vertical_mps(moved.z) + rounding_m / step_s {
                 return complain("climb", moved.z);
             }
             let slack_mps2 = rounding_m / (step_s * step_s);

@@ -16,7 +16,12 @@ fn named(flock: &str) -> Selection {
 }
 
 fn goto(place: DVec3) -> Action {
-    Action::Route { route: vec![place], kept_heights: Vec::new(), at_end: AtEnd::Hold }
+    Action::Route {
+        route: vec![place],
+        kept_heights: Vec::new(),
+        options: Default::default(),
+        at_end: AtEnd::Hold,
+    }
 }
 
 /// Each command at its second.

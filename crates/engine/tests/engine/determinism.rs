@@ -77,3 +77,20 @@ fn every_thread_count_and_vector_level_gives_the_same_bits() {
     }
     assert_ne!(hash(&busy_sky(2), Level::new(), 2), expected);
 }
+
+#[test]
+fn take_offs_landings_and_failsafes_give_the_same_bits_too() {
+    let mut scenario = busy_sky(1);
+    // With a low floor and fast climbs, whole trips fit into the short flight.
+    scenario.airspace.floor_m = 2.0;
+    let airframe = Airframe { max_climb_mps: 14.0, max_accel_mps2: 20.0, ..Airframe::MULTIROTOR };
+    let battery = Some(Battery { endurance_s: 30.0, ..Battery::DEFAULT });
+    let trips = trips(at(0.0, 200.0), 120.0, None);
+    scenario.flocks[0] =
+        FlockSpec { copies: 400, airframe, trips, ..parked("depot", 1, 0.0, 200.0) };
+    scenario.flocks[1] = FlockSpec { airframe, battery, ..scenario.flocks[1].clone() };
+    let expected = hash(&scenario, Level::new(), 1);
+    for level in available_levels() {
+        assert_eq!(hash(&scenario, level, 3), expected, "{level:?}");
+    }
+}

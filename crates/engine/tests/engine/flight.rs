@@ -26,11 +26,14 @@ pub fn fly_with(scenario: &Scenario, seconds: u32, mut command: impl FnMut(&mut 
     let watch = Watch { groups: true, details: true, events: true };
     let mut world = World::watching(scenario, watch)
         .unwrap_or_else(|error| panic!("seed {}: {error}", scenario.seed));
-    let (mut checker, mut samples) = (Checker::new(scenario), Vec::new());
+    let (mut checker, mut samples, mut events) = (Checker::new(scenario), Vec::new(), Vec::new());
     for tick in 0..=seconds * scenario.tick_hz {
         command(&mut world);
         checker.note_zones(world.zones());
         world.decide();
+        let new_events = world.take_events();
+        checker.note_events(&new_events);
+        events.extend(new_events);
         for look in 0..LOOKS {
             let sample = world.sample(look as f64 / (LOOKS as f64 * f64::from(scenario.tick_hz)));
             checker
@@ -43,7 +46,7 @@ pub fn fly_with(scenario: &Scenario, seconds: u32, mut command: impl FnMut(&mut 
     Flight {
         samples,
         stats: world.stats(),
-        events: world.take_events(),
+        events: [events, world.take_events()].concat(),
         warnings: world.warnings(),
     }
 }

@@ -14,5 +14,6 @@ mod random_commands;
 mod routes;
 mod rules;
 mod scenes;
+mod sorties;
 mod starts;
 mod zones;

@@ -10,7 +10,15 @@ use swarmtrack_model::*;
 use crate::flight::*;
 use crate::scenes::*;
 
-const FLOCKS: [&str; 8] = ["free", "ring", "file", "led", "brief", "wings", "many-2", "late"];
+const FLOCKS: [&str; 12] = [
+    "free", "ring", "file", "led", "brief", "wings", "many-2", "late", "depot-1", "squad",
+    "survey", "weak",
+];
+
+/// Near the floor, so that a landing fits into a short flight.
+fn low(east_m: f64, north_m: f64) -> glam::DVec3 {
+    at(east_m, north_m).with_z(33.0)
+}
 
 fn every_kind_of_flock(seed: u64) -> Scenario {
     let from = |east_m, north_m, spec| FlockSpec { start: Start::At(at(east_m, north_m)), ..spec };
@@ -44,6 +52,29 @@ fn every_kind_of_flock(seed: u64) -> Scenario {
         from(0.0, 700.0, wings("wings", 4)),
         FlockSpec { copies: 2, route: vec![at(300.0, 300.0)], ..flock("many", 4) },
         FlockSpec { start_s: 8.0, end_s: Some(22.0), ..flock("late", 4) },
+        FlockSpec {
+            copies: 3,
+            trips: trips(at(200.0, -100.0), 80.0, None),
+            battery: Some(Battery::DEFAULT),
+            ..parked("depot", 2, 200.0, -100.0)
+        },
+        FlockSpec {
+            leader: true,
+            route: vec![low(-200.0, 60.0)],
+            at_end: AtEnd::Return,
+            ..parked("squad", 4, -200.0, 0.0)
+        },
+        FlockSpec {
+            pattern: Some(Pattern::Path(vec![low(100.0, 200.0), low(180.0, 200.0)])),
+            at_end: AtEnd::Land,
+            takeoff: Some(if seed % 2 == 0 { Takeoff::Auto } else { Takeoff::OnCommand }),
+            ..parked("survey", 3, 100.0, 180.0)
+        },
+        FlockSpec {
+            battery: Some(Battery { endurance_s: 30.0, ..Battery::DEFAULT }),
+            start: Start::At(low(0.0, 0.0)),
+            ..flock("weak", 4)
+        },
     ];
     let things = vec![zone("closed", rectangle(-700.0, -700.0, -500.0, -500.0))];
     Scenario { seed, things, ..scenario(1300.0, flocks) }
@@ -51,25 +82,46 @@ fn every_kind_of_flock(seed: u64) -> Scenario {
 
 /// Many of these have to be refused.
 fn any_command(rng: &mut Rng) -> Command {
-    let drone = |rng: &mut Rng| format!("{}-{}", FLOCKS[rng.usize(..8)], rng.u32(1..6));
+    let drone = |rng: &mut Rng| format!("{}-{}", FLOCKS[rng.usize(..FLOCKS.len())], rng.u32(1..6));
     let place = |rng: &mut Rng| match rng.u8(..5) {
         0 => at(-600.0, -600.0),
-        _ => at(800.0 * rng.f64() - 400.0, 800.0 * rng.f64() - 400.0),
+        1 => at(800.0 * rng.f64() - 400.0, 800.0 * rng.f64() - 400.0),
+        _ => low(800.0 * rng.f64() - 400.0, 800.0 * rng.f64() - 400.0),
     };
     let select = match rng.u8(..10) {
         0 => Selection::Everyone,
-        1..4 => Selection::Flock(FLOCKS[rng.usize(..8)].into()),
+        1..4 => Selection::Flock(FLOCKS[rng.usize(..FLOCKS.len())].into()),
         4..7 => Selection::Drones((0..rng.u8(1..3)).map(|_| drone(rng)).collect()),
         7 => Selection::Group(rng.u64(1..20)),
         _ => Selection::GroupOf(drone(rng)),
     };
     let name = format!("thing{}", rng.u8(..6));
     let recolor = AppearanceChanges { color: Some("blue".into()), ..Default::default() };
-    let action = match rng.u8(..19) {
+    let action = match rng.u8(..29) {
         0..3 => Action::Route {
             route: (0..rng.u8(1..3)).map(|_| place(rng)).collect(),
             kept_heights: Vec::new(),
-            at_end: [AtEnd::Hold, AtEnd::Loop, AtEnd::Roam, AtEnd::Despawn][rng.usize(..4)],
+            options: (rng.u8(..3) == 0)
+                .then(|| {
+                    (
+                        0,
+                        WaypointOptions {
+                            speed_mps: rng.bool().then_some(14.0),
+                            wait_s: 2.0,
+                            land: rng.bool(),
+                        },
+                    )
+                })
+                .into_iter()
+                .collect(),
+            at_end: [
+                AtEnd::Hold,
+                AtEnd::Loop,
+                AtEnd::Roam,
+                AtEnd::Despawn,
+                AtEnd::Land,
+                AtEnd::Return,
+            ][rng.usize(..6)],
         },
         3 | 4 => Action::Hold,
         5 => Action::Roam,
@@ -81,6 +133,20 @@ fn any_command(rng: &mut Rng) -> Command {
             ..Default::default()
         }),
         10 | 11 => Action::Resize(rng.u32(2..9)),
+        19 => Action::Takeoff(rng.bool().then_some(40.0)),
+        20 | 21 => Action::Land,
+        22 => Action::Return,
+        23 | 24 => Action::Resume,
+        25 | 26 if select != Selection::Everyone => Action::Fail(match rng.u8(..5) {
+            0 | 1 => Failure::Link { for_s: rng.bool().then(|| 20.0 * rng.f64()) },
+            2 => Failure::Battery { to_pct: 30.0 * rng.f64() },
+            3 => Failure::Motor,
+            _ => Failure::Flyaway,
+        }),
+        27 => Action::Spawn(Box::new(FlockSpec {
+            leader: rng.bool(),
+            ..parked(&name, 3, 200.0, -100.0)
+        })),
         12 => Action::Spawn(Box::new(FlockSpec {
             start: Start::At(place(rng)),
             leader: rng.bool(),
@@ -114,10 +180,11 @@ fn any_command(rng: &mut Rng) -> Command {
 #[test]
 fn no_command_panics_or_breaks_the_guarantee_and_a_refusal_changes_nothing() {
     let (mut accepted_verbs, mut refused_fields) = (Vec::new(), BTreeSet::new());
-    for seed in 0..24 {
+    let count = std::env::var("COMMAND_MISSIONS").map_or(12, |count| count.parse().unwrap());
+    for seed in 0..count {
         let (scenario, mut rng) = (every_kind_of_flock(seed), Rng::with_seed(seed));
         let mut accepted = Vec::new();
-        let flight = fly_with(&scenario, 30, |world| {
+        let flight = fly_with(&scenario, 70, |world| {
             // Several in one tick meet each other's half-finished effects.
             for _ in 0..if world.tick() % 10 == 3 { rng.u8(..5) } else { 0 } {
                 let (command, before) = (any_command(&mut rng), format!("{:?}", world.snapshot()));
@@ -147,6 +214,6 @@ fn no_command_panics_or_breaks_the_guarantee_and_a_refusal_changes_nothing() {
             accepted_verbs.extend((!accepted_verbs.contains(&verb)).then_some(verb));
         }
     }
-    assert_eq!(accepted_verbs.len(), 11, "some verb was never accepted");
+    assert_eq!(accepted_verbs.len(), 16, "some verb was never accepted");
     assert!(refused_fields.len() >= 14, "{refused_fields:?}");
 }

@@ -34,6 +34,18 @@ pub fn lone(name: &str, start: DVec3, heading_deg: f64) -> FlockSpec {
     }
 }
 
+/// A flock that appears on the ground, and takes off at once.
+pub fn parked(name: &str, size: u32, east_m: f64, north_m: f64) -> FlockSpec {
+    let start = Start::At(DVec3::new(east_m, north_m, 0.0));
+    FlockSpec { start, takeoff: Some(Takeoff::Auto), color: name.into(), ..flock(name, size) }
+}
+
+/// Short trips, at low heights, to anywhere in a disk.
+pub fn trips(center: DVec3, radius_m: f64, count: Option<u32>) -> Option<std::sync::Arc<Trips>> {
+    let to = Destinations::Within(Region::Circle { center: center.truncate(), radius_m });
+    Some(Trips { to, up_m: [32.0, 50.0], wait_s: 3.0, turnaround_s: 5.0, count }.into())
+}
+
 pub fn scenario(radius_m: f64, flocks: Vec<FlockSpec>) -> Scenario {
     Scenario::new(Airspace::cylinder(30.0, 120.0, radius_m), flocks)
 }

@@ -32,7 +32,12 @@ fn order(world: &mut World, action: Action) -> Result<usize, Refusal> {
 }
 
 fn goto(place: DVec3) -> Action {
-    Action::Route { route: vec![place], kept_heights: Vec::new(), at_end: AtEnd::Hold }
+    Action::Route {
+        route: vec![place],
+        kept_heights: Vec::new(),
+        options: Default::default(),
+        at_end: AtEnd::Hold,
+    }
 }
 
 /// When the last drone came within this of the goal for good.

@@ -125,7 +125,7 @@ impl SectorWriter {
     fn fly(&self, is_canceled: impl Fn() -> bool) -> Result<SectorResult, SectorError> {
         let (plan, job_options) = self.plan()?;
         let start = if job_options.kinds.is_some() { Run::start_with_key } else { Run::start_for };
-        let run = start(plan, &job_options.options.fields)?;
+        let run = start(plan, job_options.options.needed_fields())?;
         let upload = |part: Artifact| {
             ObjectUpload::new(&self.runtime, &self.store, part.path(&self.folder), &self.written)
         };

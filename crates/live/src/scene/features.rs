@@ -58,6 +58,8 @@ impl Features<'_> {
             AtEnd::Loop => "loop",
             AtEnd::Roam => "roam",
             AtEnd::Despawn => "despawn",
+            AtEnd::Land => "land",
+            AtEnd::Return => "return",
         };
         let role = if kind.is_some() { "pattern" } else { "route" };
         let flock = self.roster.flock_name(route.flock);

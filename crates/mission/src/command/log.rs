@@ -99,6 +99,11 @@ impl CommandLog {
         Some(LiveCommand { command, resolved, drones, warnings: Vec::new() })
     }
 
+    /// How many commands the mission has so far.
+    pub fn command_count(&self) -> usize {
+        self.mission.commands.len()
+    }
+
     /// Records the command that was read last, which the engine applied at the tick at `at_s`.
     pub fn accept(&mut self, live: LiveCommand, at_s: f64) {
         self.symbols.record(&live.resolved, &live.command, self.mission.commands.len());

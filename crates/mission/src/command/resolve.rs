@@ -1,5 +1,7 @@
 //! Checks a command against its mission, and turns it into an action in local meters.
 
+use std::collections::BTreeMap;
+
 use swarmtrack_input::{Field, quote};
 use swarmtrack_model::{
     self as model, Action, AppearanceChanges, AtEnd, Changes, Ignores, RuleChanges, Selection,
@@ -7,8 +9,10 @@ use swarmtrack_model::{
 
 use super::verb::{Goto, Route, Set, Spawn};
 use super::{Command, CommandDraft, Verb};
-use crate::flock::{FlockEntry, FlockRegistry, SpeedRange, refuse_speed, warn_of_unseen_spacing};
-use crate::geometry::{PlaceContext, RouteResolver};
+use crate::flock::{
+    FlockEntry, FlockRegistry, SpeedRange, option, refuse_speed, warn_of_unseen_spacing,
+};
+use crate::geometry::{PlaceContext, RouteResolver, waypoint_options};
 use crate::symbols::{SymbolTable, ignored_by_both};
 use crate::{Place, select};
 
@@ -40,22 +44,52 @@ impl CommandDraft<'_> {
                 let action = Action::Route {
                     route: vec![point],
                     kept_heights: kept_heights(&[to]),
+                    options: BTreeMap::new(),
                     at_end: AtEnd::Hold,
                 };
                 (selected, action, Verb::Goto(Goto { select, to }))
             }
             Verb::Route(Route { select, route, at_end }) => {
                 let selected = checked(&select);
+                for waypoint in &route {
+                    if let Some(speed_mps) = waypoint.options.speed_mps {
+                        refuse_unflyable(
+                            &option(waypoint, "speed_mps"),
+                            speed_mps,
+                            &select,
+                            symbols,
+                        );
+                    }
+                }
+                if let Some(stop) = route.iter().find(|it| it.options.land) {
+                    refuse_wings(&option(stop, "land"), &select, symbols);
+                } else if at_end.value == AtEnd::Land {
+                    refuse_wings(&object.at("at_end"), &select, symbols);
+                }
                 let (route, points) = resolver(&select).resolve_all(&route);
                 let action = Action::Route {
                     route: points,
                     kept_heights: kept_heights(&route),
+                    options: waypoint_options(&route),
                     at_end: at_end.value,
                 };
                 (selected, action, Verb::Route(Route { select, route, at_end }))
             }
             Verb::Hold(it) => (checked(&it.select), Action::Hold, Verb::Hold(it)),
             Verb::Roam(it) => (checked(&it.select), Action::Roam, Verb::Roam(it)),
+            Verb::Takeoff(it) => {
+                let context =
+                    PlaceContext { ignores: ignored_by_all(&it.select, symbols), ..context };
+                it.up_m.map_or(Some(()), |up_m| context.check_height(&object.at("up_m"), up_m))?;
+                (checked(&it.select), Action::Takeoff(it.up_m), Verb::Takeoff(it))
+            }
+            Verb::Land(it) => {
+                refuse_wings(&object.at("do"), &it.select, symbols);
+                (checked(&it.select), Action::Land, Verb::Land(it))
+            }
+            Verb::Return(it) => (checked(&it.select), Action::Return, Verb::Return(it)),
+            Verb::Resume(it) => (checked(&it.select), Action::Resume, Verb::Resume(it)),
+            Verb::Fail(it) => (checked(&it.select), Action::Fail(it.failure()), Verb::Fail(it)),
             Verb::Despawn(it) => (checked(&it.select), Action::Despawn, Verb::Despawn(it)),
             Verb::Set(set) => {
                 let Set { select, speed_mps, rules, shape, color, flockable } = (*set).clone();
@@ -142,14 +176,33 @@ fn ignored_by_all(selection: &Selection, symbols: &SymbolTable) -> Ignores {
 /// Refuses a speed that some selected drone certainly cannot fly. The engine checks the other
 /// cases.
 fn refuse_unflyable(field: &Field, speed_mps: f64, selection: &Selection, symbols: &SymbolTable) {
-    let sure = named(selection, &symbols.registry).unwrap_or_else(|| match selection {
-        Selection::Everyone => symbols.strictest_flocks().collect(),
-        _ => Vec::new(),
-    });
+    let sure = surely_selected(selection, symbols);
     if let Some(entry) = sure.iter().find(|entry| !entry.speeds.holds(speed_mps)) {
         let whose = format!(" of the flock {}", quote(&entry.name));
         refuse_speed(field, speed_mps, entry.speeds, &whose);
     } else if symbols.speeds != SpeedRange::NONE {
         refuse_speed(field, speed_mps, symbols.speeds, " of every flock");
     }
+}
+
+/// Refuses a landing that is certainly for a fixed wing. The engine checks the other cases.
+fn refuse_wings(field: &Field, selection: &Selection, symbols: &SymbolTable) {
+    // Only a wing has a least speed.
+    if let Some(wing) =
+        surely_selected(selection, symbols).iter().find(|entry| entry.speeds.least_mps > 0.0)
+    {
+        field.refuse(format_args!(
+            "cannot land the flock {}: it is of fixed wings, and only a multirotor can land; select the \
+             multirotors, or have it return and circle over home",
+            quote(&wing.name)
+        ));
+    }
+}
+
+/// Entries that a selection is sure to have drones of. For everyone, only those with the tightest speed limits.
+fn surely_selected<'c>(selection: &Selection, symbols: &'c SymbolTable) -> Vec<&'c FlockEntry> {
+    named(selection, &symbols.registry).unwrap_or_else(|| match selection {
+        Selection::Everyone => symbols.strictest_flocks().collect(),
+        _ => Vec::new(),
+    })
 }

@@ -192,6 +192,15 @@ macro_rules! tagged {
             $(#[doc = $variant_doc] $variant($record),)*
         }
 
+        impl $name {
+            /// The word that names its variant.
+            pub fn keyword(&self) -> &'static str {
+                match self {
+                    $(Self::$variant(_) => $word,)*
+                }
+            }
+        }
+
         impl serde::Serialize for $name {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 #[derive(serde::Serialize)]

@@ -8,6 +8,7 @@ use super::rules::add_defaults;
 use crate::fields::{
     Components, Keyword, Keywords, Reader, Record, ValueRange, nested, number, reader, record,
 };
+use crate::geometry::PlaceDraft;
 use crate::limits::{MAX_SPEED_MPS, TURN_RATES_DEG_PER_S};
 
 pub(super) const CRUISE_MPS: f64 = 12.0;
@@ -40,8 +41,10 @@ record! {
         max_bank_deg: Option<f64> = number(1.0..=85.0).optional(),
         /// A multirotor's is in 3D, and must stop it within 120 s. A fixed wing's is along its track.
         max_accel_mps2: Option<f64> = number(0.1..=200.0).optional(),
-        /// Up and down.
+        /// Upward.
         max_climb_mps: Option<f64> = number(0.1..=MAX_SPEED_MPS).optional(),
+        /// Downward. Default: `max_climb_mps`.
+        max_descent_mps: Option<f64> = number(0.1..=MAX_SPEED_MPS).optional(),
         /// Only for a fixed wing: the rate at which it circles when the guard stops it. Default: the
         /// mission's if that is stated, else the lesser of its fastest turn and the default wing's.
         turn_rate_deg_per_s: Option<f64> = number(TURN_RATES_DEG_PER_S).optional(),
@@ -97,6 +100,7 @@ impl Default for Airframe {
             max_bank_deg,
             max_accel_mps2,
             max_climb_mps,
+            max_descent_mps: None,
             turn_rate_deg_per_s: None,
         }
     }
@@ -104,7 +108,8 @@ impl Default for Airframe {
 
 impl From<model::Airframe> for Airframe {
     fn from(airframe: model::Airframe) -> Self {
-        let model::Airframe { max_speed_mps, max_accel_mps2, max_climb_mps, wing } = airframe;
+        let model::Airframe { max_speed_mps, max_accel_mps2, max_climb_mps, max_descent_mps, wing } =
+            airframe;
         let (word, value) = KIND.words[usize::from(wing.is_some())];
         Self {
             kind: Keyword { word, value },
@@ -113,6 +118,7 @@ impl From<model::Airframe> for Airframe {
             max_bank_deg: wing.map(|wing| wing.max_bank_deg),
             max_accel_mps2: Some(max_accel_mps2),
             max_climb_mps: Some(max_climb_mps),
+            max_descent_mps,
             turn_rate_deg_per_s: wing.and_then(|wing| wing.turn_rate_deg_per_s),
         }
     }
@@ -130,6 +136,15 @@ impl SpeedRange {
 
     pub fn only(speed_mps: f64) -> Self {
         Self { least_mps: speed_mps, most_mps: speed_mps }
+    }
+
+    /// The speeds that these waypoints state.
+    pub fn of_legs(route: &[PlaceDraft]) -> Self {
+        route
+            .iter()
+            .filter_map(|it| it.options.speed_mps)
+            .map(Self::only)
+            .fold(Self::NONE, Self::join)
     }
 
     /// The cruise speeds that an airframe can fly.
@@ -153,7 +168,7 @@ impl SpeedRange {
 
 impl Airframe {
     /// The cruise speed and the limits. Default limits widen to hold the flock's stated `speed_mps`
-    /// and the speeds that commands set, and a default cruise speed moves inside stated limits.
+    /// and the speeds of waypoints and commands, and a default cruise speed moves inside stated limits.
     pub(super) fn resolve(
         &self,
         flock: &Object,
@@ -209,10 +224,12 @@ impl Airframe {
             range.least_mps = range.least_mps.min(below(stated_mps / HEADROOM));
         }
         let kind = self.kind.value;
+        let max_climb_mps = self.max_climb_mps.unwrap_or(kind.max_climb_mps);
         model::Airframe {
             max_speed_mps: self.max_speed_mps.unwrap_or(range.most_mps),
             max_accel_mps2: self.max_accel_mps2.unwrap_or(kind.max_accel_mps2),
-            max_climb_mps: self.max_climb_mps.unwrap_or(kind.max_climb_mps),
+            max_climb_mps,
+            max_descent_mps: self.max_descent_mps.or(Some(max_climb_mps)),
             wing: kind.wing.map(|wing| Wing {
                 min_speed_mps: self.min_speed_mps.unwrap_or(range.least_mps),
                 max_bank_deg: self.max_bank_deg.unwrap_or(wing.max_bank_deg),

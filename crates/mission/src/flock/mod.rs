@@ -3,6 +3,7 @@
 //! To add a field, declare it in [`Flock`] and copy it in `Flock::to_spec`.
 
 mod airframe;
+mod battery;
 mod colors;
 mod list;
 mod names;
@@ -11,12 +12,19 @@ mod pattern_checks;
 mod properties;
 mod registry;
 mod rules;
+mod sortie_checks;
 mod start;
+mod survey;
 mod times;
+mod trips;
+
+use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
 use swarmtrack_input::{Field, Object, Value};
-use swarmtrack_model::{self as model, AtEnd, FlockSpec, FlocksWith, Ignores, RuleChanges, Rules};
+use swarmtrack_model::{
+    self as model, AtEnd, Battery, FlockSpec, FlocksWith, Ignores, RuleChanges, Rules, Takeoff,
+};
 
 pub(crate) use airframe::{SpeedRange, refuse_speed};
 pub(crate) use colors::Palette;
@@ -24,15 +32,20 @@ pub(crate) use list::read_list;
 pub(crate) use pattern_checks::trace;
 pub(crate) use registry::{FlockEntry, FlockRegistry};
 pub(crate) use rules::{RuleDistances, warn_of_unseen_spacing};
+pub(crate) use sortie_checks::option;
 
 use self::airframe::Airframe;
-use self::pattern::Pattern;
+use self::battery::Failsafe;
+use self::pattern::{Pattern, PatternDraft};
 use self::start::Start;
+use self::trips::{DestinationsDraft, Trips};
 use crate::fields::{
     Components, Keyword, Keywords, Reader, Record, ValueRange, bearing, boolean, deferred, id,
     list, nested, number, reader, record, value_or_range, whole, word,
 };
-use crate::geometry::{AreaDraft, PlaceContext, PlaceDraft, RouteResolver, read_route};
+use crate::geometry::{
+    AreaDraft, PlaceContext, PlaceDraft, RouteResolver, read_route, waypoint_options,
+};
 use crate::limits::{MAX_DRONES, SPEEDS_MPS, TIMES_S};
 use crate::{Mission, Place, fixed_wing, forms};
 
@@ -46,7 +59,15 @@ pub(crate) const AT_END: Keywords<AtEnd> = Keywords {
         ("loop", AtEnd::Loop),
         ("roam", AtEnd::Roam),
         ("despawn", AtEnd::Despawn),
+        ("land", AtEnd::Land),
+        ("return", AtEnd::Return),
     ],
+};
+
+const TAKEOFF: Keywords<Takeoff> = Keywords {
+    component: "Takeoff",
+    description: "When a flock leaves its home: at once, or when a command tells it to.",
+    words: &[("auto", Takeoff::Auto), ("on_command", Takeoff::OnCommand)],
 };
 
 const FLOCKS_WITH: Keywords<FlocksWith> = Keywords {
@@ -74,6 +95,11 @@ record! {
         /// The flock's center, or an Area to scatter its copies over. By default the seed chooses,
         /// but a mission's only flock starts over the origin.
         start: Option<Start> = deferred(None, forms::place_or_area),
+        /// In place of `start`: a Place on the ground, at `up_m` 0 unless stated. The flock appears
+        /// there parked, each drone on a pad of its own. An Area scatters its copies. Multirotors only.
+        home: Option<Start> = deferred(None, forms::place_or_area),
+        /// Only with `home`. Default: `auto`.
+        takeoff: Option<Keyword<Takeoff>> = TAKEOFF.optional(),
         /// Clockwise from true north. Default: toward the first waypoint, or else by the seed.
         heading_deg: Option<f64> = bearing().optional(),
         /// Cruise speed. A fixed wing's default is 18. From `[low, high]`, the seed draws one speed
@@ -86,8 +112,14 @@ record! {
         route: Vec<Place> = deferred(Vec::new(), forms::route),
         /// Scripted flight, in place of `route` and `rules`.
         pattern: Option<Pattern> = deferred(None, pattern::schema),
+        /// Only with `home`: round trips, in place of `route`.
+        trips: Option<Trips> = deferred(None, |all| nested::<Trips<DestinationsDraft>>().schema(all)),
         /// What follows the last waypoint.
         at_end: Keyword<AtEnd> = AT_END.or_first(),
+        /// Without one, its drones are always at 100%.
+        battery: Option<Battery> = nested::<Battery>().optional(),
+        /// What its drones do by themselves on a low battery or a lost link.
+        failsafe: Option<Failsafe> = nested::<Failsafe>().optional(),
         /// When it appears, or as soon after as there is room.
         start_s: f64 = number(TIMES_S).or(0.0),
         /// When it disappears, with all its copies. Default: never.
@@ -122,6 +154,8 @@ impl Flock {
             properties_json: self.properties.as_ref().map(Json::to_string),
             copies: self.copies,
             at_end: self.at_end.value,
+            battery: self.battery,
+            failsafe: self.failsafe.clone().unwrap_or_default().to_model(),
             start_s: self.start_s,
             end_s: self.end_s,
             stagger_s: self.stagger_s,
@@ -170,8 +204,10 @@ pub(crate) struct FlockDraft<'a> {
     stated: Flock,
     rules: RuleChanges,
     start: Option<Start<PlaceDraft<'a>, AreaDraft<'a>>>,
+    home: Option<Start<PlaceDraft<'a>, AreaDraft<'a>>>,
     route: Vec<PlaceDraft<'a>>,
-    pattern: Option<Pattern<PlaceDraft<'a>>>,
+    pattern: Option<PatternDraft<'a>>,
+    trips: Option<Trips<DestinationsDraft<'a>>>,
 }
 
 impl<'a> FlockDraft<'a> {
@@ -182,20 +218,24 @@ impl<'a> FlockDraft<'a> {
             spec: stated.to_spec(),
             stated,
             start: object.get("start").and_then(Start::read),
+            home: object.get("home").and_then(Start::read),
+            trips: object.get("trips").and_then(|it| nested().read(&it)),
             route: object.get("route").and_then(|it| read_route(&it)).unwrap_or_default(),
             pattern: object.get("pattern").and_then(|it| pattern::read(&it)),
             rules: object.get("rules").and_then(|it| nested().read(&it)).unwrap_or_default(),
             object,
         };
         draft.check_times();
+        draft.check_sortie_fields();
         Some(draft)
     }
 
     /// The heights that a default floor and ceiling must hold.
     pub fn stated_heights_m(&self) -> impl Iterator<Item = f64> {
         let start = self.start.as_ref().and_then(Start::place);
-        let pattern = self.pattern.iter().flat_map(Pattern::places);
-        start.into_iter().chain(&self.route).chain(pattern).filter_map(PlaceDraft::stated_up_m)
+        (start.into_iter().chain(&self.route).filter_map(PlaceDraft::stated_up_m))
+            .chain(self.pattern.iter().flat_map(PatternDraft::stated_heights_m))
+            .chain(self.trips.iter().flat_map(Trips::stated_heights_m))
     }
 
     /// Whether the seed is to draw the sizes of its copies.
@@ -219,7 +259,11 @@ impl<'a> FlockDraft<'a> {
     /// commands set later.
     pub fn resolve_motion(&mut self, commanded: SpeedRange, mission: &Mission) {
         let Self { object, spec, stated, .. } = self;
-        let (speeds, airframe) = stated.airframe.resolve(object, stated.speed_mps, commanded);
+        let (speeds, airframe) = stated.airframe.resolve(
+            object,
+            stated.speed_mps,
+            commanded.join(SpeedRange::of_legs(&self.route)),
+        );
         (stated.speed_mps, spec.speed_mps, spec.airframe) = (Some(speeds), speeds.high, airframe);
         let rate_deg_per_s = mission.turn_rate_deg_per_s;
         fixed_wing::resolve_turn_rate(&object.at("airframe"), &mut spec.airframe, rate_deg_per_s);
@@ -227,22 +271,44 @@ impl<'a> FlockDraft<'a> {
         if let Some(spacing_m) = self.rules.spacing_m {
             warn_of_unseen_spacing(&object.at("rules"), spacing_m, spec.rules.radius_m, "");
         }
+        self.check_airframe_can_fly();
     }
 
     /// The flock for the resolved mission and for the engine. A Place that is refused is left out.
-    pub fn resolve(self, context: PlaceContext) -> (Flock, FlockSpec) {
-        let Self { object, mut spec, stated, .. } = self;
+    pub fn resolve(mut self, context: PlaceContext) -> (Flock, FlockSpec) {
+        let (object, mut spec) = (self.object.clone(), self.spec.clone());
         let name = spec.name.clone();
         let context = PlaceContext { ignores: spec.ignores, flock: Some(&name), ..context };
         let problem_count = object.field().problem_count();
         let mut resolver = RouteResolver::new(context);
         let (start, local_start) =
-            self.start.and_then(|it| it.resolve(context, &mut resolver)).unzip();
+            self.start.as_ref().and_then(|it| it.resolve(context, &mut resolver)).unzip();
+        let (home, local_home) = self.home.as_ref().and_then(|it| it.resolve_home(context)).unzip();
+        let takeoff = home.as_ref().map(|_| self.stated.takeoff.unwrap_or(TAKEOFF.first()));
+        spec.start = local_home.or(local_start).unwrap_or(model::Start::Seeded);
+        spec.takeoff = takeoff.map(|it| it.value);
+        self.check_ground(&spec, context.airspace);
+
         let (route, local_route) = resolver.resolve_all(&self.route);
-        let (pattern, local_pattern) =
-            self.pattern.and_then(|it| it.resolve(&mut resolver)).unzip();
-        spec.start = local_start.unwrap_or(model::Start::Seeded);
-        (spec.route, spec.pattern) = (local_route, local_pattern);
+        (spec.route, spec.waypoint_options) = (local_route, waypoint_options(&route));
+        let (pattern, local_pattern) = self
+            .pattern
+            .take()
+            .and_then(|it| it.resolve(&object.at("pattern"), &spec, (context, &mut resolver)))
+            .unzip();
+        if let (Some(Pattern::Survey(_)), Some(model::Pattern::Path(corners))) =
+            (&pattern, &local_pattern)
+            && spec.start == model::Start::Seeded
+        {
+            spec.start = model::Start::At(corners[0]);
+        }
+        let (trips, local_trips) = self
+            .trips
+            .take()
+            .and_then(|it| it.resolve(&object.at("trips"), context, spec.ground_m()))
+            .unzip();
+        (spec.pattern, spec.trips) = (local_pattern, local_trips.map(Arc::new));
+        let stated = self.stated;
         spec.heading_deg =
             stated.heading_deg.map(|deg| context.in_frame_deg(deg, start::center(&spec.start)));
         // A refused Place would leave a different pattern, whose problems would only confuse.
@@ -256,9 +322,16 @@ impl<'a> FlockDraft<'a> {
             color: spec.color.clone(),
             airframe: spec.airframe.into(),
             rules: spec.rules,
+            failsafe: stated
+                .failsafe
+                .clone()
+                .or((home.is_some() || stated.battery.is_some()).then(Failsafe::default)),
             start,
+            home,
+            takeoff,
             route,
             pattern,
+            trips,
             ..stated
         };
         (flock, spec)

@@ -2,18 +2,20 @@
 
 use std::sync::LazyLock;
 
+use glam::DVec2;
 use serde_json::Value as Json;
 use swarmtrack_input::Field;
-use swarmtrack_model as model;
+use swarmtrack_model::{self as model, FlockSpec, WaypointOptions};
 
-use crate::Place;
-use crate::fields::{Components, Reader, Tagged, number, record, tagged};
-use crate::geometry::{PlaceDraft, RouteResolver, place, waypoints};
-use crate::limits::SIZES_M;
+use super::{start, survey};
+use crate::fields::{Components, Reader, Tagged, bearing, number, record, tagged};
+use crate::geometry::{AreaDraft, PlaceContext, PlaceDraft, RouteResolver, area, place, waypoints};
+use crate::limits::{HEIGHTS_M, SIZES_M};
+use crate::{Area, Place};
 
 tagged! {
     /// A figure that drones fly in single file.
-    pub enum Pattern<P = Place> by "kind" {
+    pub enum Pattern<P = Place, A = Area> by "kind" {
         /// Straight from the flock's `start`.
         "line" => Line(Line<P>),
         /// From the flock's `start` through waypoints.
@@ -22,6 +24,8 @@ tagged! {
         "circle" => Circle(Circle<P>),
         /// A level rectangle.
         "box" => Box(Rectangle<P>),
+        /// Parallel lanes that cover an Area.
+        "survey" => Survey(Survey<A>),
     }
 }
 
@@ -59,29 +63,65 @@ record! {
     }
 }
 
-pub(super) fn read<'a>(field: &Field<'a>) -> Option<Pattern<PlaceDraft<'a>>> {
-    static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| Pattern::<PlaceDraft>::names(&[]));
-    Pattern::read(&field.object(&NAMES)?)
+record! {
+    pub struct Survey<A = Area> from AreaDraft<'a> {
+        /// No point of it is further than half of `lane_m` from a lane.
+        area: A = area().required(),
+        /// The distance between lanes.
+        lane_m: f64 = number(SIZES_M).required(),
+        /// The direction of the first lane, clockwise from true north. The others lie to its right.
+        heading_deg: f64 = bearing().or(0.0),
+        /// Default: midway between floor and ceiling.
+        up_m: Option<f64> = number(HEIGHTS_M).optional(),
+    }
+}
+
+/// A pattern as it is read.
+pub(super) type PatternDraft<'a> = Pattern<PlaceDraft<'a>, AreaDraft<'a>>;
+
+pub(super) fn read<'a>(field: &Field<'a>) -> Option<PatternDraft<'a>> {
+    static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| PatternDraft::names(&[]));
+    let pattern = PatternDraft::read(&field.object(&NAMES)?)?;
+    if let Some(stop) = pattern.places().iter().find(|it| it.options != WaypointOptions::default())
+    {
+        stop.field.refuse(
+            "has speed_mps, wait_s or land, but a pattern is flown at one speed and without a stop; give \
+             the flock a route instead",
+        );
+    }
+    Some(pattern)
 }
 
 pub(super) fn schema(all: &mut Components) -> Json {
     let description = "A figure that drones fly in single file, without flocking or wander. A \
                        circle or a box repeats, clockwise.";
-    let kinds = Pattern::<PlaceDraft>::schemas(all);
+    let kinds = PatternDraft::schemas(all);
     all.one_of("Pattern", description, &kinds)
 }
 
-impl<'a> Pattern<PlaceDraft<'a>> {
-    pub(super) fn places(&self) -> &[PlaceDraft<'a>] {
+impl<'a> PatternDraft<'a> {
+    pub(super) fn stated_heights_m(&self) -> impl Iterator<Item = f64> {
+        let own = if let Self::Survey(survey) = self { survey.up_m } else { None };
+        self.places().iter().filter_map(PlaceDraft::stated_up_m).chain(own)
+    }
+
+    fn places(&self) -> &[PlaceDraft<'a>] {
         match self {
             Self::Line(Line { to: only })
             | Self::Circle(Circle { center: only, .. })
             | Self::Box(Rectangle { center: only, .. }) => std::slice::from_ref(only),
             Self::Path(path) => &path.route,
+            Self::Survey(_) => &[],
         }
     }
 
-    pub(super) fn resolve(self, resolver: &mut RouteResolver) -> Option<(Pattern, model::Pattern)> {
+    /// `field` is the flock's `pattern`.
+    pub(super) fn resolve(
+        self,
+        field: &Field,
+        flock: &FlockSpec,
+        (context, resolver): (PlaceContext, &mut RouteResolver),
+    ) -> Option<(Pattern, model::Pattern)> {
         Some(match self {
             Self::Line(Line { to }) => {
                 let (to, point) = resolver.resolve(&to)?;
@@ -101,6 +141,25 @@ impl<'a> Pattern<PlaceDraft<'a>> {
                 let (center, point) = resolver.resolve_center(&center)?;
                 let local = model::Pattern::Box { center: point, width_m, length_m };
                 (Pattern::Box(Rectangle { center, width_m, length_m }), local)
+            }
+            Self::Survey(Survey { area: draft, lane_m, heading_deg, up_m }) => {
+                let (area, region) = draft.resolve(context)?;
+                let up_m = up_m.unwrap_or(context.airspace.middle_m());
+                context.check_height(&field.child("up_m", field.value()), up_m)?;
+                let in_frame_deg = context.in_frame_deg(heading_deg, start::middle(&region));
+                let heading = DVec2::from(libm::sincos(in_frame_deg.to_radians()));
+                let corners = survey::lanes(&region, heading, lane_m, flock).map_or_else(
+                    |count| {
+                        field.child("lane_m", field.value()).fail(format_args!(
+                            "{lane_m} would take {count} lanes, but the most is {}; widen it, or split the area",
+                            survey::MOST_LANES
+                        ))
+                    },
+                    Some,
+                )?;
+                let local =
+                    model::Pattern::Path(corners.iter().map(|it| it.extend(up_m)).collect());
+                (Pattern::Survey(Survey { area, lane_m, heading_deg, up_m: Some(up_m) }), local)
             }
         })
     }

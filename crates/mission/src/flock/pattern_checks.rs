@@ -13,7 +13,7 @@ const TURN_EFFORT: f64 = 0.9;
 pub(crate) fn trace(flock: &FlockSpec, pattern: &Pattern) -> Vec<DVec3> {
     let mut points: Vec<DVec3> = match *pattern {
         Pattern::Path(ref points) => match flock.start {
-            Start::At(start) => [start].iter().chain(points).copied().collect(),
+            Start::At(start) => [flock.path_start(start)].iter().chain(points).copied().collect(),
             _ => return points.clone(),
         },
         Pattern::Circle { center, radius_m } => {
@@ -45,12 +45,12 @@ pub(super) fn check(object: &Object, flock: &FlockSpec, pattern: &Pattern, conte
         object.at("leader").refuse("cannot go with pattern, which every drone flies by itself");
     }
     if !matches!(pattern, Pattern::Path(_)) {
-        if matches!(flock.at_end, AtEnd::Roam | AtEnd::Despawn) {
+        if !matches!(flock.at_end, AtEnd::Hold | AtEnd::Loop) {
             object
                 .at("at_end")
                 .refuse("never comes, since a circle or a box repeats; use end_s or a command");
         }
-        if flock.start != Start::Seeded {
+        if flock.start != Start::Seeded && flock.takeoff.is_none() {
             object.at("start").warn("has no effect: drones start spread along a circle or a box");
         }
     }
@@ -88,19 +88,21 @@ fn check_turns(field: &Field, flock: &FlockSpec, pattern: &Pattern) {
 }
 
 /// A multirotor slows down for a steep leg, but a wing only as far as its least speed.
-fn check_climbs(field: &Field, flock: &FlockSpec, mut legs: impl Iterator<Item = (DVec3, DVec3)>) {
+fn check_climbs(field: &Field, flock: &FlockSpec, legs: impl Iterator<Item = (DVec3, DVec3)>) {
     let Some(wing) = flock.airframe.wing else { return };
-    let most = flock.airframe.max_climb_mps / wing.min_speed_mps;
-    let steep =
-        legs.find(|(from, to)| (*to - *from).z.abs() > most * (*to - *from).truncate().length());
-    if let Some(step) = steep.map(|(from, to)| to - from) {
+    let most = |step: &DVec3| flock.airframe.max_vertical_mps(step.z) / wing.min_speed_mps;
+    let steep = legs
+        .map(|(from, to)| to - from)
+        .find(|step| step.z.abs() > most(step) * step.truncate().length());
+    if let Some(step) = steep {
         field.refuse(format_args!(
             "changes height by {:.0} m in {:.0} m, but the flock {:?} needs {:.0} m for that; make \
-             the leg longer, or raise max_climb_mps",
+             the leg longer, or raise {}",
             step.z.abs(),
             step.truncate().length(),
             flock.name,
-            (step.z.abs() / most).ceil()
+            (step.z.abs() / most(&step)).ceil(),
+            if step.z > 0.0 { "max_climb_mps" } else { "max_descent_mps" }
         ));
     }
 }

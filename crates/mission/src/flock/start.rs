@@ -1,4 +1,4 @@
-//! Where a flock appears: at a Place, or somewhere in an Area.
+//! Where a flock appears, in the air or at home on the ground: at a Place, or somewhere in an Area.
 
 use geo::{Distance, Euclidean, Point};
 use glam::DVec2;
@@ -7,7 +7,7 @@ use swarmtrack_model::{self as model, Region};
 
 use crate::extent::farthest_in_m;
 use crate::geometry::geojson::{self, Shapes};
-use crate::geometry::{AreaDraft, PlaceContext, PlaceDraft, RouteResolver};
+use crate::geometry::{AreaDraft, Height, PlaceContext, PlaceDraft, RouteResolver};
 use crate::{Area, Place};
 use swarmtrack_input::Field;
 
@@ -43,6 +43,33 @@ impl<'a> Start<PlaceDraft<'a>, AreaDraft<'a>> {
             Self::At(place) => Some(place),
             Self::Within(_) => None,
         }
+    }
+
+    /// Resolves a home. Its height is the ground's, which the airspace need not hold.
+    pub(super) fn resolve_home(&self, context: PlaceContext) -> Option<(Start, model::Start)> {
+        let &Self::At(PlaceDraft { ref field, coordinates, height, options }) = self else {
+            return self.resolve(context, &mut RouteResolver::new(context));
+        };
+        height.refuse_keep(field)?;
+        if matches!(height, Height::Ellipsoidal(height_m) if height_m != 0.0) {
+            field.warn("its third coordinate is not used, and the ground is at the origin's height; to change that, write lat, lon and up_m");
+        }
+        let up_m = if let Height::Up(up_m) = height { up_m } else { 0.0 };
+        let model::Airspace { floor_m, ceiling_m, .. } = *context.airspace;
+        if up_m > ceiling_m - model::Airspace::MIN_BAND_M && !context.ignores.airspace {
+            return field.fail(format_args!(
+                "is {up_m} m up, which leaves no room below airspace.ceiling_m ({ceiling_m}); raise that"
+            ));
+        }
+        let home =
+            context.locate_within(field, coordinates, up_m, context.radius_m())?.extend(up_m);
+        // A zone that stands on the ground does not quite hold a point on the ground.
+        context.check_point(field, home.with_z(up_m + 0.01))?;
+        if let Some(restrictions) = context.restrictions {
+            let above = home.with_z(floor_m.max(up_m));
+            context.check_zones(field, "is under", restrictions.zones_along(home, above))?;
+        }
+        Some((Start::At(Place { coordinates, up_m: Some(up_m), options }), model::Start::At(home)))
     }
 
     pub(super) fn resolve(
@@ -97,8 +124,12 @@ pub(super) fn center(start: &model::Start) -> DVec2 {
     match start {
         model::Start::Seeded => DVec2::ZERO,
         model::Start::At(point) => point.truncate(),
-        model::Start::Within(region) => region.bounds().0.midpoint(region.bounds().1),
+        model::Start::Within(region) => middle(region),
     }
+}
+
+pub(super) fn middle(region: &Region) -> DVec2 {
+    region.bounds().0.midpoint(region.bounds().1)
 }
 
 /// How close to the origin a region comes.

@@ -48,12 +48,26 @@ impl<'s> PlaceContext<'s> {
     }
 
     /// Refuses a Place that is beyond the boundary or in a no-fly zone.
-    fn check_point(&self, field: &Field, point: DVec3) -> Option<()> {
+    pub fn check_point(&self, field: &Field, point: DVec3) -> Option<()> {
         let Some(restrictions) = self.restrictions else { return Some(()) };
         if !self.ignores.airspace && restrictions.is_outside_boundary(point.truncate()) {
             return self.refuse_unless_ignored(field, "is outside airspace.boundary", "airspace");
         }
         self.check_zones(field, "is inside", restrictions.zones_containing(point))
+    }
+
+    /// Refuses a stated height that is below the floor or above the ceiling.
+    pub fn check_height(&self, field: &Field, up_m: f64) -> Option<()> {
+        let Airspace { floor_m, ceiling_m, .. } = *self.airspace;
+        if self.ignores.airspace {
+            Some(())
+        } else if up_m < floor_m {
+            field.fail(format_args!("{up_m} is below airspace.floor_m, which is {floor_m}"))
+        } else if up_m > ceiling_m {
+            field.fail(format_args!("{up_m} is above airspace.ceiling_m, which is {ceiling_m}"))
+        } else {
+            Some(())
+        }
     }
 
     /// Refuses a straight leg that leaves the airspace or meets a no-fly zone.
@@ -115,6 +129,22 @@ impl<'s> PlaceContext<'s> {
         self.within(coordinates, up_m, REACH_M).or_else(|| {
             let limit = format!("a mission reaches at most {} km", REACH_M / 1000.0);
             self.too_far(field, coordinates, REACH_M, &limit)
+        })
+    }
+
+    /// The same for a position that must be within `radius_m`.
+    pub fn locate_within(
+        &self,
+        field: &Field,
+        coordinates: Coordinates,
+        up_m: f64,
+        radius_m: f64,
+    ) -> Option<DVec2> {
+        if radius_m >= REACH_M {
+            return self.locate(field, coordinates, up_m);
+        }
+        self.within(coordinates, up_m, radius_m).or_else(|| {
+            self.too_far(field, coordinates, radius_m, &format!("airspace.radius_m is {radius_m}"))
         })
     }
 
@@ -206,14 +236,15 @@ impl<'s> RouteResolver<'s> {
     }
 
     fn step(&mut self, draft: &PlaceDraft, radius_m: f64) -> Option<(Place, DVec3)> {
-        let PlaceDraft { ref field, coordinates, height } = *draft;
+        let PlaceDraft { ref field, coordinates, height, options } = *draft;
         if !self.has_selection {
             height.refuse_keep(field)?;
         }
         let mut is_refused = false;
         self.up_m = match (height, coordinates) {
             (Height::Up(up_m), _) => {
-                is_refused = self.stated(field, up_m).is_none();
+                is_refused =
+                    self.context.check_height(&field.child("up_m", field.value()), up_m).is_none();
                 if is_refused { self.up_m } else { Some(up_m) }
             }
             (Height::Ellipsoidal(height_m), Coordinates::Geographic { lat, lon }) => {
@@ -223,29 +254,9 @@ impl<'s> RouteResolver<'s> {
             (Height::Unstated | Height::Ellipsoidal(_), _) => self.up_m,
         };
         let up_m = self.up_m.unwrap_or(self.context.airspace.middle_m());
-        let point = if radius_m < REACH_M {
-            self.context.within(coordinates, up_m, radius_m).or_else(|| {
-                let limit = format!("airspace.radius_m is {radius_m}");
-                self.context.too_far(field, coordinates, radius_m, &limit)
-            })
-        } else {
-            self.context.locate(field, coordinates, up_m)
-        };
-        (!is_refused).then_some((Place { coordinates, up_m: self.up_m }, point?.extend(up_m)))
-    }
-
-    fn stated(&self, place: &Field, up_m: f64) -> Option<f64> {
-        let Airspace { floor_m, ceiling_m, .. } = *self.context.airspace;
-        let field = || place.child("up_m", place.value());
-        if self.context.ignores.airspace {
-            Some(up_m)
-        } else if up_m < floor_m {
-            field().fail(format_args!("{up_m} is below airspace.floor_m, which is {floor_m}"))
-        } else if up_m > ceiling_m {
-            field().fail(format_args!("{up_m} is above airspace.ceiling_m, which is {ceiling_m}"))
-        } else {
-            Some(up_m)
-        }
+        let point = self.context.locate_within(field, coordinates, up_m, radius_m);
+        (!is_refused)
+            .then_some((Place { coordinates, up_m: self.up_m, options }, point?.extend(up_m)))
     }
 
     fn clamped(&mut self, field: &Field, position: Geodetic) -> f64 {

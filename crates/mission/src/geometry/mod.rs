@@ -25,7 +25,7 @@ pub use place::{Coordinates, Place};
 pub(crate) use area::{AreaDraft, AreaForm, NO_AREA};
 pub(crate) use context::{PlaceContext, RouteResolver};
 pub(crate) use feature::{FeatureDraft, Outline, normalize, numbered};
-pub(crate) use place::{Height, KEEP, PlaceDraft, lat_lon};
+pub(crate) use place::{Height, KEEP, PlaceDraft, lat_lon, waypoint_options};
 pub(crate) use project::in_degrees;
 pub(crate) use restrictions::Restrictions;
 pub(crate) use route::read_route;

@@ -1,9 +1,13 @@
 //! One point, in any of the ways to write it.
 
+use std::collections::BTreeMap;
+
+use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
+use swarmtrack_model::WaypointOptions;
 
 use super::geojson::{self, Position};
-use crate::limits::{HEIGHTS_M, LATITUDES_DEG, LONGITUDES_DEG, OFFSETS_M};
+use crate::limits::{HEIGHTS_M, LATITUDES_DEG, LEG_SPEEDS_MPS, LONGITUDES_DEG, OFFSETS_M, TIMES_S};
 use swarmtrack_input::{Field, Object, Value, spells};
 
 /// A horizontal position, in the form that the user wrote.
@@ -35,6 +39,28 @@ pub struct Place {
     /// Above the origin. `None` is written as `keep`: the selection's mean height.
     #[serde(serialize_with = "number_or_keep")]
     pub up_m: Option<f64>,
+    /// Only a waypoint of a route has any.
+    #[serde(flatten, serialize_with = "stated_options")]
+    pub options: WaypointOptions,
+}
+
+/// The fields of any Place, and then those of a waypoint alone.
+const NAMES: &[&str] = &["lat", "lon", "east_m", "north_m", "up_m", "speed_mps", "wait_s", "land"];
+const PLACE_NAME_COUNT: usize = 5;
+
+fn stated_options<S: Serializer>(
+    options: &WaypointOptions,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let mut map = serializer.serialize_map(None)?;
+    if let Some(speed_mps) = options.speed_mps {
+        map.serialize_entry("speed_mps", &speed_mps)?;
+    }
+    if options.is_stop() {
+        map.serialize_entry("wait_s", &options.wait_s)?;
+        map.serialize_entry("land", &options.land)?;
+    }
+    map.end()
 }
 
 /// In place of a height, in a command that sends drones somewhere.
@@ -90,10 +116,20 @@ pub(crate) struct PlaceDraft<'a> {
     pub field: Field<'a>,
     pub coordinates: Coordinates,
     pub height: Height,
+    pub options: WaypointOptions,
 }
 
 impl<'a> PlaceDraft<'a> {
     pub fn read(field: Field<'a>) -> Option<Self> {
+        Self::read_among(field, &NAMES[..PLACE_NAME_COUNT])
+    }
+
+    /// A Place on a route, which may also have a speed, a wait and a landing.
+    pub fn read_waypoint(field: Field<'a>) -> Option<Self> {
+        Self::read_among(field, NAMES)
+    }
+
+    fn read_among(field: Field<'a>, names: &'static [&'static str]) -> Option<Self> {
         const FORMS: &str = "lat and lon, or east_m and north_m";
         match field.value() {
             Value::List(_) => return geojson::position(field).map(Self::from),
@@ -103,7 +139,15 @@ impl<'a> PlaceDraft<'a> {
             Value::Object(_) => {}
             _ => return field.expected(format_args!("a Place: {FORMS}, or [lon, lat]")),
         }
-        let object = field.object(&["lat", "lon", "east_m", "north_m", "up_m"])?;
+        let object = field.object(names)?;
+        let options = match names.len() {
+            PLACE_NAME_COUNT => WaypointOptions::default(),
+            _ => WaypointOptions {
+                speed_mps: object.number("speed_mps", LEG_SPEEDS_MPS),
+                wait_s: object.number("wait_s", TIMES_S).unwrap_or(0.0),
+                land: object.boolean("land").unwrap_or(false),
+            },
+        };
         let height = Height::read(object.get("up_m"), Height::Up);
         let has_any = |names: [&str; 2]| names.iter().any(|name| object.get(name).is_some());
         let coordinates = match (has_any(["lat", "lon"]), has_any(["east_m", "north_m"])) {
@@ -118,7 +162,7 @@ impl<'a> PlaceDraft<'a> {
             (true, true) => return field.fail(format_args!("must have {FORMS}, not a mix")),
             (false, false) => return field.fail(format_args!("must have {FORMS}")),
         };
-        Some(Self { field, coordinates, height })
+        Some(Self { field, coordinates, height, options })
     }
 
     /// The height that the airspace must hold.
@@ -132,8 +176,19 @@ impl<'a> PlaceDraft<'a> {
 
 impl<'a> From<Position<'a>> for PlaceDraft<'a> {
     fn from(Position { field, lon, lat, height }: Position<'a>) -> Self {
-        Self { field, coordinates: Coordinates::Geographic { lat, lon }, height }
+        Self {
+            field,
+            coordinates: Coordinates::Geographic { lat, lon },
+            height,
+            options: WaypointOptions::default(),
+        }
     }
+}
+
+/// The options of those waypoints that have any, by their position in the route.
+pub(crate) fn waypoint_options(route: &[Place]) -> BTreeMap<usize, WaypointOptions> {
+    let options = route.iter().map(|place| place.options).enumerate();
+    options.filter(|(_, options)| *options != WaypointOptions::default()).collect()
 }
 
 /// Reads an object's `lat` and `lon`.

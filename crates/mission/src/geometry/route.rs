@@ -6,7 +6,7 @@ use swarmtrack_input::{Field, Value};
 
 pub(crate) fn read_route<'a>(field: &Field<'a>) -> Option<Vec<PlaceDraft<'a>>> {
     if matches!(field.value(), Value::List(_)) {
-        return field.each(PlaceDraft::read);
+        return field.each(PlaceDraft::read_waypoint);
     }
     if !geojson::is_geojson(field) {
         refuse_file(field)?;

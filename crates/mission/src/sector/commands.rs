@@ -1,7 +1,7 @@
 //! What each action means in a mission with sectors: when it is refused, and which sectors get it.
 
 use swarmtrack_input::quote;
-use swarmtrack_model::{Action, Command, Selection, Thing};
+use swarmtrack_model::{Action, Command, Failure, Selection, Thing};
 
 use super::narrow::Narrowing;
 use super::refusals::Check;
@@ -36,6 +36,16 @@ impl Check<'_> {
                 }
             }
             Action::AddFault(fault) => self.selection(path, ".fault.select", &fault.select),
+            Action::Fail(Failure::Flyaway) => {
+                let message = "a flyaway cannot go with sectors, since drones on two sides of a border \
+                               never see each other; remove one of the two";
+                self.refuse(path, ".what", message.into());
+            }
+            Action::Takeoff(_)
+            | Action::Land
+            | Action::Return
+            | Action::Resume
+            | Action::Fail(_) => {}
             Action::Hold | Action::Roam | Action::Despawn | Action::Set(_) => {}
             Action::Lead(_) | Action::Resize(_) | Action::Wind(_) | Action::Remove(_) => {}
         }
@@ -53,7 +63,8 @@ impl Narrowing<'_> {
             Action::Lead(id) => self.has_drone(id).then(|| action.clone())?,
             Action::Route { .. } | Action::Hold | Action::Roam | Action::Despawn => action.clone(),
             Action::Set(_) | Action::Resize(_) | Action::Wind(_) => action.clone(),
-            Action::AddFault(_) | Action::Remove(_) => action.clone(),
+            Action::Takeoff(_) | Action::Land | Action::Return | Action::Resume => action.clone(),
+            Action::Fail(_) | Action::AddFault(_) | Action::Remove(_) => action.clone(),
         };
         Some(Command { select: self.selection(select)?, action })
     }

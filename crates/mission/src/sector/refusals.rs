@@ -105,7 +105,7 @@ impl Check<'_> {
         let Some(&first) = places.first() else { return };
         let (field, places) = match flock.start {
             Start::At(_) if !self.split.cells.nearest(first).contains(first) => {
-                (".start", &places[..1])
+                (flock.takeoff.map_or(".start", |_| ".home"), &places[..1])
             }
             _ if flock.pattern.is_some() => (".pattern", &places[..]),
             _ => (".route", &places[..]),

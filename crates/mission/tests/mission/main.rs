@@ -18,6 +18,7 @@ mod replay;
 mod round_trip;
 mod schema;
 mod sectors;
+mod sorties;
 mod spacing;
 mod syntax;
 mod things;

@@ -7,7 +7,7 @@ use super::schema::schema;
 use super::*;
 
 /// Each table of fields: its page, its heading, and its schema.
-const TABLES: [(&str, &str, &str); 14] = [
+const TABLES: [(&str, &str, &str); 17] = [
     ("mission", "Top level", "Mission"),
     ("mission", "Origin", "Origin"),
     ("mission", "Airspace", "Airspace"),
@@ -16,6 +16,9 @@ const TABLES: [(&str, &str, &str); 14] = [
     ("mission", "Airframe", "Airframe"),
     ("mission", "Rules", "Rules"),
     ("mission", "Patterns", "Pattern"),
+    ("sorties", "Batteries", "Battery"),
+    ("sorties", "Failsafes", "Failsafe"),
+    ("sorties", "Trips", "Trips"),
     ("commands", "Fields", "Command"),
     ("things", "Zones", "Zone"),
     ("things", "Effectors", "Effector"),

@@ -25,6 +25,8 @@ pub(crate) struct ActiveFault {
     area_bounds: (DVec2, DVec2),
     /// Whether a steady fault has recorded its single event.
     pub is_announced: bool,
+    /// Whether it acts on the present sample.
+    pub is_acting: bool,
     drift: Drift,
 }
 
@@ -41,6 +43,7 @@ impl ActiveFault {
             found_among: None,
             area_bounds,
             is_announced: false,
+            is_acting: false,
             drift: Drift::default(),
         }
     }
@@ -49,7 +52,8 @@ impl ActiveFault {
     pub fn begin(&mut self, sample: &Sample, find_group: FindGroup<'_>) -> bool {
         let Fault { select, from_s, until_s, kind, .. } = &*self.fault;
         let t_s = sample.t_ms as f64 / 1e3;
-        if t_s < *from_s || until_s.is_some_and(|until_s| t_s >= until_s) {
+        self.is_acting = t_s >= *from_s && until_s.is_none_or(|until_s| t_s < until_s);
+        if !self.is_acting {
             return false;
         }
         // A selection by name also covers drones that spawn later, so it is resolved again when

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use glam::DVec2;
-use swarmtrack_model::{DroneId, Fault, FaultEffect, FaultEvent, FindGroup, Rng, Sample};
+use swarmtrack_model::{
+    DroneId, Fault, FaultEffect, FaultEvent, FaultKind, FindGroup, Rng, Sample,
+};
 
 use super::MAX_WAITING;
 use super::active::{ActiveFault, Delivery};
@@ -17,13 +19,15 @@ pub struct FaultInjector {
     queue: LateReports,
     names: NameKeys,
     overflow_count: u64,
+    /// The drones that were in a blackout when that was last asked, in rising order.
+    in_blackout: Vec<DroneId>,
 }
 
 impl FaultInjector {
     /// It starts with no faults, and costs nothing until one is added.
     pub fn new(seed: u64) -> Self {
         let (queue, names) = Default::default();
-        Self { seed, faults: Vec::new(), queue, names, overflow_count: 0 }
+        Self { seed, faults: Vec::new(), queue, names, overflow_count: 0, in_blackout: Vec::new() }
     }
 
     /// Puts a fault in force from the next sample on.
@@ -43,9 +47,10 @@ impl FaultInjector {
 
     /// The reports that are delivered with a sample, or `None` if no fault affects it. Call it for
     /// every sample in order. The last sample also delivers all reports that are still waiting.
+    /// The `unlinked` drones, which are in rising order, send nothing.
     pub fn transmit(
         &mut self,
-        truth: &Sample,
+        (truth, unlinked): (&Sample, &[DroneId]),
         is_last: bool,
         find_group: FindGroup<'_>,
         mut fault_events: Option<&mut Vec<FaultEvent>>,
@@ -54,9 +59,10 @@ impl FaultInjector {
             .filter_map(|fault| fault.begin(truth, find_group).then_some(fault))
             .collect();
         let place = |row: usize| DVec2::new(truth.east_m[row], truth.north_m[row]);
+        let is_unlinked = |drone| unlinked.binary_search(&drone).is_ok();
         let is_silent = |drone| {
             let position = truth.drones.binary_search(&drone).ok().map(place);
-            acting.iter().any(|fault| fault.silences(drone, position))
+            is_unlinked(drone) || acting.iter().any(|fault| fault.silences(drone, position))
         };
         let mut out = Vec::new();
         self.queue.release(truth.t_ms, is_silent, &mut out);
@@ -68,10 +74,13 @@ impl FaultInjector {
             FaultEvent { fault: Arc::clone(&fault.fault), drones, seq, t_ms, effect }
         };
         let must_drain = is_last && !self.queue.is_empty();
-        if acting.is_empty() && out.is_empty() && !must_drain {
+        if acting.is_empty() && unlinked.is_empty() && out.is_empty() && !must_drain {
             return None;
         }
         for (row, &name_key) in self.names.of(truth).iter().enumerate() {
+            if is_unlinked(truth.drones[row]) {
+                continue;
+            }
             let (mut report, mut delivery) = (truth.report(row), Delivery::default());
             effects.clear();
             for (at, fault) in acting.iter_mut().enumerate() {
@@ -111,6 +120,26 @@ impl FaultInjector {
             self.queue.release(u64::MAX, |_| false, &mut out);
         }
         Some(truth.with_reports(&out))
+    }
+
+    /// The drones whose blackout began with the sample that was transmitted last, and those whose
+    /// blackout ended. Call it for every sample, or for none.
+    pub fn blackout_changes(&mut self, truth: &Sample) -> [Vec<DroneId>; 2] {
+        let is_blackout =
+            |it: &&ActiveFault| it.is_acting && matches!(it.fault.kind, FaultKind::Blackout { .. });
+        let blackouts: Vec<_> = self.faults.iter().filter(is_blackout).collect();
+        let is_silent = |&row: &usize| {
+            blackouts
+                .iter()
+                .any(|it| it.silences(truth.drones[row], Some(truth.position(row).truncate())))
+        };
+        let rows = 0..if blackouts.is_empty() { 0 } else { truth.drones.len() };
+        let now: Vec<_> = rows.filter(is_silent).map(|row| truth.drones[row]).collect();
+        let is_in = |drones: &[DroneId], drone: &DroneId| drones.binary_search(drone).is_ok();
+        let began = now.iter().copied().filter(|it| !is_in(&self.in_blackout, it)).collect();
+        let mut ended = std::mem::replace(&mut self.in_blackout, now);
+        ended.retain(|it| !is_in(&self.in_blackout, it) && is_in(&truth.drones, it));
+        [began, ended]
     }
 
     /// A warning if late reports were dropped because too many were waiting.

@@ -5,7 +5,7 @@ use swarmtrack_model::Property;
 
 use super::{SocketContext, SocketSpec};
 use crate::encoder::{Batch, Encoder, Output};
-use crate::{Altitude, Error, Frame};
+use crate::{Altitude, Error, Field, Frame};
 
 pub(super) const SOCKET: SocketSpec = SocketSpec {
     estimate_bytes: |frame, rows| row_bytes(frame) * rows.len(),
@@ -23,7 +23,11 @@ const HAS_DETAILS: u32 = 1;
 /// The flag that says that the rows have been through faults, and that `seq` and `time` follow.
 const HAS_FAULTS: u32 = 2;
 
-/// The most padding that is needed to align `seq` and `time`.
+/// The flag that says that `battery_pct` and `mode` come last.
+const HAS_STATUS: u32 = 4;
+const STATUS_BYTES: usize = 4 + 1;
+
+/// The most padding that is needed to align `seq` and `time`, and again for `battery_pct`.
 const PADDING_BYTES: usize = 7;
 
 fn row_bytes(frame: &Frame) -> usize {
@@ -38,18 +42,22 @@ struct ColumnEncoder(SocketContext);
 impl Encoder for ColumnEncoder {
     fn encode(&mut self, batch: &Batch<'_>, output: &mut Output) -> Result<(), Error> {
         let (context, frame, rows) = (&self.0, batch.frame, batch.rows);
-        let padding = if frame.is_faulty() { PADDING_BYTES } else { 0 };
+        let has_status =
+            context.options.fields.iter().any(|it| matches!(it, Field::Mode | Field::BatteryPct));
+        let padding = PADDING_BYTES * (usize::from(frame.is_faulty()) + usize::from(has_status));
+        let row_bytes = row_bytes(frame) + if has_status { STATUS_BYTES } else { 0 };
         let mut parts: Vec<&[usize]> =
-            rows.chunks((context.max_bytes - HEAD_BYTES - padding) / row_bytes(frame)).collect();
+            rows.chunks((context.max_bytes - HEAD_BYTES - padding) / row_bytes).collect();
         if parts.is_empty() {
             parts.push(&[]);
         }
         let chunks: Vec<Vec<u8>> = parts
             .iter()
-            .map(|rows| columns(&Batch { rows, ..*batch }, context.options.altitude))
+            .map(|rows| columns(&Batch { rows, ..*batch }, context.options.altitude, has_status))
             .collect();
         let flags = if frame.has_details() { HAS_DETAILS } else { 0 }
-            | if frame.is_faulty() { HAS_FAULTS } else { 0 };
+            | if frame.is_faulty() { HAS_FAULTS } else { 0 }
+            | if has_status { HAS_STATUS } else { 0 };
         let lag_ms = context.lag_ms();
         let close = |(number, mut chunk): (usize, Vec<u8>)| {
             let mut head = &mut chunk[..HEAD_BYTES];
@@ -71,7 +79,7 @@ impl Encoder for ColumnEncoder {
 }
 
 /// One chunk, with room left for its head.
-fn columns(batch: &Batch<'_>, altitude: Altitude) -> Vec<u8> {
+fn columns(batch: &Batch<'_>, altitude: Altitude, has_status: bool) -> Vec<u8> {
     fn put<const N: usize>(out: &mut Vec<u8>, rows: &[usize], value: impl Fn(usize) -> [u8; N]) {
         rows.iter().for_each(|&row| out.extend_from_slice(&value(row)));
     }
@@ -109,6 +117,15 @@ fn columns(batch: &Batch<'_>, altitude: Altitude) -> Vec<u8> {
         put(&mut out, rows, |row| {
             let unix_ms = batch.unix_ms(row);
             if has(row, Property::Time) { unix_ms as f64 } else { f64::NAN }.to_le_bytes()
+        });
+    }
+    if has_status {
+        out.resize(out.len().next_multiple_of(8), 0);
+        put(&mut out, rows, |row| {
+            or_nan(row, Property::BatteryPct, details[row].battery_pct).to_le_bytes()
+        });
+        put(&mut out, rows, |row| {
+            [if has(row, Property::Mode) { details[row].mode as u8 } else { u8::MAX }]
         });
     }
     out

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 use serde_json::{Value, json};
-use swarmtrack_model::{Appearance, Details};
+use swarmtrack_model::{Appearance, Details, FlightMode};
 use swarmtrack_output::{Field, FileWriter, Geometry, Options};
 
 use crate::flight::*;
@@ -27,6 +27,11 @@ fn detailed(mut flight: Flight) -> Flight {
             group: numbers.clone().map(|n| (n << 33) + seq / 10).collect(),
             leader: numbers.clone().map(|n| n == seq / 13).collect(),
             drag_relief: numbers.clone().map(|n| ((n + seq) % 4) as f32 / 4.0).collect(),
+            mode: numbers
+                .clone()
+                .map(|n| if n < seq / 9 { FlightMode::Ground } else { FlightMode::Emergency })
+                .collect(),
+            battery_pct: numbers.clone().map(|n| 100.0 - ((n + seq) % 200) as f32 / 2.0).collect(),
             appearance: numbers.map(|n| (n % appearance_count) as u32).collect(),
             appearances: Arc::new((0..appearance_count as usize).map(appearance).collect()),
         });
@@ -44,6 +49,8 @@ fn expected(field: Field, n: u64, seq: u64) -> Value {
         Field::Color => json!(COLORS[appearance as usize]),
         Field::Flockable => json!(appearance != 1),
         Field::DragRelief => json!(((n + seq) % 4) as f64 / 4.0),
+        Field::Mode => json!(if n < seq / 9 { "ground" } else { "emergency" }),
+        Field::BatteryPct => json!(100.0 - ((n + seq) % 200) as f64 / 2.0),
     }
 }
 

@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use swarmtrack_mission::Plan;
-use swarmtrack_model::{Appearance, Details, DroneId, FlockId, FlockSpec, Roster, Sample};
+use swarmtrack_model::{
+    Appearance, Details, DroneId, FlightMode, FlockId, FlockSpec, Roster, Sample,
+};
 use swarmtrack_output::{Error, FileWriter, Header, Options, Per, RunSummary};
 
 use crate::mission_json;
@@ -98,6 +100,8 @@ impl<'a> Prices<'a> {
                 group: vec![u64::from(drone.flock.0) + 1],
                 leader: vec![false],
                 drag_relief: vec![0.0],
+                mode: vec![FlightMode::Route],
+                battery_pct: vec![spec.battery.map_or(100.0, |_| 50.0)],
                 appearance: vec![0],
                 appearances: vec![Appearance { shape, color, flockable: spec.flockable }].into(),
             }),

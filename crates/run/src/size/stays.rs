@@ -85,10 +85,15 @@ impl<'a> Timeline<'a> {
             // The flock goes where most of its drones go.
             _ if 2.0 * selected < size => {}
             Action::Route { route, at_end, .. } => (self.route, self.at_end) = (route, *at_end),
-            Action::Hold => (self.route, self.at_end) = (&[], AtEnd::Hold),
+            Action::Hold | Action::Land | Action::Return => {
+                (self.route, self.at_end) = (&[], AtEnd::Hold)
+            }
             Action::Roam => (self.route, self.at_end) = (&[], AtEnd::Roam),
             Action::Set(changes) => self.speed_mps = changes.speed_mps.unwrap_or(self.speed_mps),
             Action::Resize(_)
+            | Action::Takeoff(_)
+            | Action::Resume
+            | Action::Fail(_)
             | Action::Lead(_)
             | Action::Spawn(_)
             | Action::Wind(_)
@@ -144,7 +149,7 @@ impl<'a> Timeline<'a> {
                 let roamed_m = self.speed_mps * (t_s - self.now_s).max(0.0);
                 self.scatter_m = self.most_scatter_m.min(self.scatter_m + roamed_m);
             }
-            AtEnd::Hold | AtEnd::Loop => {}
+            AtEnd::Hold | AtEnd::Loop | AtEnd::Land | AtEnd::Return => {}
         }
         self.now_s = t_s;
     }

@@ -95,11 +95,12 @@ async fn answer(
         (CACHE_CONTROL, "no-store"),
     ];
     let work = move |reply: Reply<_>| match app.temp_disk.reserve(&plan, &options) {
-        Ok(_room) => {
-            fly(Run::start_for(plan, &options.fields), reply, &app.shutdown, |run, out, watch| {
-                run.write(&options, out, watch).map(Some)
-            })
-        }
+        Ok(_room) => fly(
+            Run::start_for(plan, options.needed_fields()),
+            reply,
+            &app.shutdown,
+            |run, out, watch| run.write(&options, out, watch).map(Some),
+        ),
         Err(problem) => drop(reply.send(Err(problem))),
     };
     let body = app.run_pool.start(work).await?;

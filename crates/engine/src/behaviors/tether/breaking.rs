@@ -1,9 +1,9 @@
-//! What breaks a tether: its length, a no-fly zone, or a third drone.
+//! What breaks a tether: a landing, its length, a no-fly zone, or a third drone.
 
 use glam::DVec3;
 use swarmtrack_spatial::{Body, Bounds, Slot};
 
-use crate::fleet::Fleet;
+use crate::fleet::{Fleet, Mode};
 use crate::zones::Zones;
 
 /// A tether breaks at this many times its length.
@@ -20,6 +20,9 @@ pub(super) fn cause(
     dt: f32,
     near: &mut Vec<u32>,
 ) -> Option<&'static str> {
+    if slots.iter().any(|&slot| matches!(fleet.mode(slot), Mode::Approach | Mode::Descent)) {
+        return Some("landed");
+    }
     let [one, other] = slots.map(|slot| fleet.index.body(slot));
     if one.position.distance(other.position) >= MOST_STRETCH * length_m.max(CUT_M) {
         return Some("stretched");

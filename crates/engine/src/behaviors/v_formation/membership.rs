@@ -111,7 +111,11 @@ fn fliers(fleet: &Fleet, leaders: &Leaders, old: &[VFormation]) -> Vec<Flier> {
     let flier = |((&member, leader), was): ((&DroneRef, Option<Slot>), _)| {
         let slot = member.slot;
         let affiliation = match (fleet.mode(leader.unwrap_or(slot)), leader) {
+            _ if fleet.mode(slot).is_solo() => return None,
             (Mode::Hold(_), _) | (Mode::Pattern(_), None) => return None,
+            (Mode::Flyaway | Mode::Approach | Mode::Descent | Mode::Ground | Mode::Takeoff, _) => {
+                return None;
+            }
             (_, Some(leader)) => Affiliation::Leader(leader),
             (Mode::Route(group), None) => Affiliation::Route(group),
             (Mode::Roam | Mode::Follow, None) => Affiliation::Appearance {

@@ -30,7 +30,12 @@ fn only(names: &[&str]) -> Selection {
 }
 
 fn goto(place: DVec3) -> Action {
-    Action::Route { route: vec![place], kept_heights: Vec::new(), at_end: AtEnd::Hold }
+    Action::Route {
+        route: vec![place],
+        kept_heights: Vec::new(),
+        options: Default::default(),
+        at_end: AtEnd::Hold,
+    }
 }
 
 /// A flock over the origin.

@@ -1,6 +1,6 @@
 //! Network Remote ID, as ASTM F3411-22a has it: aircraft states, types and serial numbers.
 
-use swarmtrack_model::RosterEntry;
+use swarmtrack_model::{FlightMode, RosterEntry};
 
 use crate::{Altitude, Buffer, Row};
 
@@ -73,7 +73,14 @@ pub fn write_state(report: &Row<'_>, timestamp: Timestamp, text: &mut Buffer) {
         };
         text.push(member.as_bytes());
     }
-    text.push(br#""timestamp_accuracy":0.0,"operational_status":"Airborne","position":"#);
+    text.push(br#""timestamp_accuracy":0.0,"#);
+    text.push(match report.flight_mode() {
+        Some(FlightMode::Ground) => br#""operational_status":"Ground","#,
+        Some(FlightMode::Emergency) => br#""operational_status":"Emergency","#,
+        Some(_) => br#""operational_status":"Airborne","#,
+        None => b"",
+    });
+    text.push(br#""position":"#);
     text.push(format!(r#"{{"lat":{:?}"#, report.lat_deg()).as_bytes());
     number("lng", Some(report.lon_deg()), text);
     number("alt", report.height_m(Altitude::Ellipsoid), text);
