@@ -70,9 +70,11 @@ impl PatternSlot {
 }
 
 /// Where a drone that is not on its pattern will take it up.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct PatternPlace {
+    #[serde(with = "swarmtrack_model::snapshot::shared")]
     pattern: Arc<Pattern>,
+    #[serde(with = "swarmtrack_model::snapshot::shared")]
     track: Arc<Track>,
     at_end: AtEnd,
     slot: PatternSlot,

@@ -47,6 +47,7 @@ pub(crate) struct Sorties {
     /// Whether any drone has been on the ground, or on its way there.
     uses_ground: bool,
     /// Each roster entry, and the route that its copies share.
+    #[serde(with = "swarmtrack_model::snapshot::shared")]
     entries: Vec<(Arc<FlockSpec>, Option<Arc<Route>>)>,
     /// For drones that take off to fly a pattern, where they join it.
     own_patterns: BTreeMap<DroneId, PatternPlace>,

@@ -13,6 +13,7 @@ use crate::navigation::{PatternPlace, Purpose, Route};
 pub(crate) enum Step {
     /// Fly a route, from this waypoint on.
     Route {
+        #[serde(with = "swarmtrack_model::snapshot::shared")]
         route: Arc<Route>,
         next: usize,
     },
