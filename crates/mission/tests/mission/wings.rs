@@ -13,8 +13,9 @@ fn a_wing_has_its_own_defaults() {
     let scenario = plan(one_flock(json!({"airframe": "fixed_wing"}))).scenario;
     let flock = &scenario.flocks[0];
     let own = flock.airframe.wing.unwrap();
-    let limits =
-        Airframe { wing: Some(Wing { turn_rate_deg_per_s: None, ..own }), ..flock.airframe };
+    assert_eq!(flock.airframe.max_descent_mps, Some(flock.airframe.max_climb_mps));
+    let wing = Some(Wing { turn_rate_deg_per_s: None, ..own });
+    let limits = Airframe { wing, max_descent_mps: None, ..flock.airframe };
     assert_eq!(
         (flock.speed_mps, limits, flock.rules),
         (18.0, Airframe::FIXED_WING, Rules::FIXED_WING)

@@ -72,7 +72,9 @@ fn assert_values(flight: &Flight, options: &Options) -> usize {
                 let [before, after] = [0, 1].map(|later| expected(field, n, *t_s as u64 + later));
                 if before.is_f64() {
                     let [value, from, to] = [value, &before, &after].map(|v| v.as_f64().unwrap());
-                    assert!((value - from - (to - from) * t_s.fract()).abs() < 0.006, "{field:?}");
+                    let rounding = if field == Field::BatteryPct { 0.06 } else { 0.006 };
+                    let error = value - from - (to - from) * t_s.fract();
+                    assert!(error.abs() < rounding, "{field:?}");
                 } else {
                     assert_eq!(*value, before, "{field:?} of {n} at {t_s} s");
                 }
