@@ -6,6 +6,7 @@ import json
 import os
 import re
 import subprocess
+import xml.etree.ElementTree as xml
 
 import pyogrio
 import pyproj
@@ -15,6 +16,8 @@ from fastkml import KML, Placemark
 from fastkml.gx import Track
 from fastkml.utils import find_all
 from implicitdict import ImplicitDict
+from serving import ROOT
+from uas_standards.astm.f3411.v22a import api as f3411
 from uas_standards.astm.f3411.v22a.api import RIDFlightDetails, UAType
 from uas_standards.interuss.automated_testing.rid.v1.injection import RIDAircraftState
 
@@ -77,6 +80,47 @@ def test_remote_id(tracks):
         states = [ImplicitDict.parse(state, RIDAircraftState) for state in flight["states"]]
         assert [[state.position.lng, state.position.lat, state.position.alt] for state in states] == expected
         assert (states[1].timestamp.datetime - states[0].timestamp.datetime).total_seconds() == 0.5
+
+
+def feed(*flags, **fields):
+    command = [os.environ["SWARMTRACK"], "feed", "-", "--to", "-", "--time-scale", "10000", *flags]
+    mission = json.dumps(MISSION | fields).encode()
+    return subprocess.run(command, input=mission, stdout=subprocess.PIPE, check=True).stdout.splitlines()
+
+
+def test_the_stated_accuracy_holds_19_times_in_20():
+    noises = [{"kind": "noise", "horizontal_m": sigma_m, "vertical_m": 2 * sigma_m} for sigma_m in (3, 4)]
+    told, true = (
+        [xml.fromstring(line).find("point").attrib for line in feed("--payload", "cot", faults=faults, duration_s=999)]
+        for faults in (noises, [])
+    )
+    assert {(it["ce"], it["le"]) for it in true} == {("1", "1")}
+    geod, horizontal, vertical = pyproj.Geod(ellps="WGS84"), 0, 0
+    for one, other in zip(told, true, strict=True):
+        horizontal += geod.inv(*(float(it[key]) for it in (one, other) for key in ("lon", "lat")))[2] < float(one["ce"])
+        vertical += abs(float(one["hae"]) - float(other["hae"])) < float(one["le"])
+    assert [horizontal / len(told), vertical / len(told)] == pytest.approx([0.95, 0.95], abs=0.012)
+
+
+@pytest.mark.parametrize(("is_honest", "classes"), [(True, ("HA10m", "VA25m")), (False, ("HA1m", "VA1m"))])
+def test_remote_id_states_the_class_of_its_noise(is_honest, classes):
+    faults = [{"kind": "noise", "horizontal_m": 1.5, "vertical_m": 6, "reports_accuracy": is_honest}]
+    position = ImplicitDict.parse(
+        json.loads(feed("--payload", "rid", faults=faults)[0]), f3411.RIDFlight
+    ).current_state.position
+    assert (position.accuracy_h, position.accuracy_v) == classes
+
+
+def test_flight_blenders_telemetry_is_remote_id(tracks):
+    flocks = [MISSION["flocks"][0] | {"properties": {"operation_id": "0f8c"}}]
+    template = ROOT / "config/templates/flight-blender-telemetry.json"
+    report = json.loads(feed("--template", template, flocks=flocks)[0])
+    (state,) = [ImplicitDict.parse(it, f3411.RIDAircraftState) for it in report["current_states"]]
+    assert [state.position.lng, state.position.lat, state.position.alt] == tracks[0][0]
+    assert ImplicitDict.parse(report["flight_details"], RIDFlightDetails).id == "0f8c"
+    parked = [flocks[0] | {"home": {"east_m": 0, "north_m": 0}}]
+    report = json.loads(feed("--template", template, flocks=parked)[0])
+    assert [state.operational_status, report["current_states"][0]["operational_status"]] == ["Airborne", "Ground"]
 
 
 @pytest.mark.parametrize("code", ["EPSG:3414", "EPSG:32648", "EPSG:4757"])

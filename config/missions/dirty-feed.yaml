@@ -4,7 +4,7 @@ start_time: 2027-01-01T00:00:00Z
 duration_s: 120
 drones: 50
 faults:
-  - {name: gnss, kind: noise, horizontal_m: 2, vertical_m: 4, correlation_s: 10}
+  - {name: gnss, kind: noise, horizontal_m: 1.5, vertical_m: 3, correlation_s: 180}
   - {name: loss, kind: drop, probability: 0.05}
   - {name: retries, kind: duplicate, probability: 0.02}
   - {name: latency, kind: delay, min_s: 0, max_s: 3}

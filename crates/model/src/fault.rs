@@ -30,6 +30,8 @@ pub enum FaultKind {
         vertical_m: f64,
         /// The time in which the error's correlation falls to 1/e. 0 is white noise.
         correlation_s: f64,
+        /// Whether the reports state the accuracy that these sigmas imply.
+        reports_accuracy: bool,
     },
     /// Lost, with this probability.
     Drop(f64),

@@ -82,6 +82,8 @@ pub struct Provenance {
     pub is_swapped: bool,
     /// Its height is in feet where meters are expected.
     pub is_in_feet: bool,
+    /// One sigma of the noise that it admits to: east and north each, and then up.
+    pub stated_noise_mm: [u32; 2],
 }
 
 /// The properties that faults have left out of a report.

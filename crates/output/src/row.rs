@@ -91,6 +91,15 @@ impl<'a> Row<'a> {
         self.has(Property::AltM).then(|| height as f64 / PER_M as f64)
     }
 
+    /// The horizontal and the vertical distance within which it claims to be, 95% of the time.
+    pub fn accuracy_m(&self) -> [f64; 2] {
+        /// The 95th percentiles of the Rayleigh and the half-normal distribution.
+        const SIGMAS: [f64; 2] = [2.448, 1.96];
+        let noise_mm = self.provenance.stated_noise_mm;
+        [0, 1]
+            .map(|axis| ((f64::from(noise_mm[axis]) * SIGMAS[axis] / 100.0).ceil() / 10.0).max(1.0))
+    }
+
     /// Horizontal.
     pub fn speed_mps(&self) -> Option<f64> {
         self.has(Property::SpeedMps).then(|| f64::from(self.state.speed) / 100.0)

@@ -166,7 +166,7 @@ fn the_flight_blender_template_posts_observations() {
     let position = &points(SMALL)[0]["geometry"]["coordinates"];
     let altitude_mm = (position[2].as_f64().unwrap() * 1e3).round() as i64;
     let expected = json!({"icao_address": "swarm-1", "lat_dd": position[1], "lon_dd": position[0],
-        "altitude_mm": altitude_mm, "timestamp": 1_798_761_600, "traffic_source": 1, "source_type": 1,
+        "altitude_mm": altitude_mm, "timestamp": 1_798_761_600_000_i64, "traffic_source": 12, "source_type": 0,
         "metadata": {"flock": "swarm", "seq": 0, "simulated": true}});
     assert_eq!(json(&platform.requests()[0].body)["observations"][0], expected);
 }

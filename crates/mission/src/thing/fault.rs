@@ -7,7 +7,7 @@ use swarmtrack_model::{self as model, Backlog, FaultKind, Property, Selection};
 
 use crate::Area;
 use crate::fields::{
-    Keyword, Keywords, Reader, Record, label, number, record, refuse_foreign_fields,
+    Keyword, Keywords, Reader, Record, boolean, label, number, record, refuse_foreign_fields,
 };
 use crate::flock::FlockRegistry;
 use crate::geometry::{AreaDraft, PlaceContext, area};
@@ -83,6 +83,8 @@ record! {
         vertical_m: Option<f64> = number(SIGMAS_M).optional(),
         /// For `noise`: the time in which the error's correlation falls to 1/e. Default: 0.
         correlation_s: Option<f64> = number(TIMES_S).optional(),
+        /// For `noise`: with false, reports still claim to be accurate to 1 m. Default: true.
+        reports_accuracy: Option<bool> = boolean().optional(),
         /// Required for `drop`, `duplicate` and `missing_field`. For `swap_lat_lon` and `feet`, the
         /// default is 1.
         probability: Option<f64> = number(0.0..=1.0).optional(),
@@ -114,7 +116,9 @@ impl<'a> Fault<AreaDraft<'a>> {
             }
         };
         let (own, are_required): (&[&str], bool) = match self.kind.value {
-            Kind::Noise => (&["horizontal_m", "vertical_m", "correlation_s"], false),
+            Kind::Noise => {
+                (&["horizontal_m", "vertical_m", "correlation_s", "reports_accuracy"], false)
+            }
             Kind::Drop | Kind::Duplicate => (&["probability"], true),
             Kind::SwapLatLon | Kind::Feet => (&["probability"], false),
             Kind::Delay => (&["min_s", "max_s"], false),
@@ -153,6 +157,7 @@ impl<'a> Fault<AreaDraft<'a>> {
                 horizontal_m: *self.horizontal_m.get_or_insert(0.0),
                 vertical_m: *self.vertical_m.get_or_insert(0.0),
                 correlation_s: *self.correlation_s.get_or_insert(0.0),
+                reports_accuracy: *self.reports_accuracy.get_or_insert(true),
             },
             Kind::Drop => FaultKind::Drop(self.probability?),
             Kind::Duplicate => FaultKind::Duplicate(self.probability?),
@@ -171,7 +176,8 @@ impl<'a> Fault<AreaDraft<'a>> {
         };
         let Self { kind, select, from_s, until_s, horizontal_m, vertical_m, correlation_s, .. } =
             self;
-        let Self { probability, min_s, max_s, backlog, offset_s, field, .. } = self;
+        let Self { reports_accuracy, probability, min_s, max_s, backlog, offset_s, field, .. } =
+            self;
         let local = model::Fault {
             name: name.clone(),
             kind: effect,
@@ -182,7 +188,7 @@ impl<'a> Fault<AreaDraft<'a>> {
         #[rustfmt::skip]
         let resolved = Fault {
             name, kind, select, from_s, until_s, horizontal_m, vertical_m, correlation_s,
-            probability, min_s, max_s, area, backlog, offset_s, field,
+            reports_accuracy, probability, min_s, max_s, area, backlog, offset_s, field,
         };
         Some((resolved, local))
     }

@@ -104,7 +104,15 @@ impl ActiveFault {
         let mut rng = self.rng.numbered(name_key).numbered(report.provenance.seq);
         let provenance = &mut report.provenance;
         match self.fault.kind {
-            FaultKind::Noise { horizontal_m, vertical_m, .. } => {
+            FaultKind::Noise { horizontal_m, vertical_m, reports_accuracy, .. } => {
+                if reports_accuracy {
+                    let sigmas =
+                        provenance.stated_noise_mm.iter_mut().zip([horizontal_m, vertical_m]);
+                    for (stated_mm, sigma_m) in sigmas {
+                        // Independent errors add by their variances.
+                        *stated_mm = DVec2::new((*stated_mm).into(), sigma_m * 1e3).length() as u32;
+                    }
+                }
                 let fresh = rng.normal_pair().extend(rng.normal_pair().x);
                 let sigma_m = DVec3::new(horizontal_m, horizontal_m, vertical_m);
                 report.position += sigma_m * self.drift.step(report.drone, fresh);

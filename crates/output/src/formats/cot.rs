@@ -48,7 +48,10 @@ fn write(report: &Row<'_>, sample_period: Duration, text: &mut Buffer) {
     attribute(&mut xml, "lat", Some(report.lat_deg()));
     attribute(&mut xml, "lon", Some(report.lon_deg()));
     attribute(&mut xml, "hae", report.height_m(Altitude::Ellipsoid));
-    xml += r#" ce="1" le="1"/><detail><contact"#;
+    let [horizontal_m, vertical_m] = report.accuracy_m();
+    attribute(&mut xml, "ce", Some(horizontal_m));
+    attribute(&mut xml, "le", Some(vertical_m));
+    xml += "/><detail><contact";
     attribute(&mut xml, "callsign", name);
     xml += "/><track";
     attribute(&mut xml, "course", report.course_deg());

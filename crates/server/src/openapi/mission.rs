@@ -12,7 +12,7 @@ const COMMON_FAULT_FIELDS: &[&str] = &["name", "kind", "select", "from_s", "unti
 
 /// Each kind of fault, its required fields and its optional ones.
 const FAULTS: &[(&str, &[&str], &[&str])] = &[
-    ("noise", &[], &["horizontal_m", "vertical_m", "correlation_s"]),
+    ("noise", &[], &["horizontal_m", "vertical_m", "correlation_s", "reports_accuracy"]),
     ("drop", &["probability"], &[]),
     ("duplicate", &["probability"], &[]),
     ("delay", &[], &["min_s", "max_s"]),

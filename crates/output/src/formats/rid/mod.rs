@@ -18,6 +18,13 @@ use crate::rounding::Rounding;
 use crate::time::TimeFormatter;
 use crate::{Altitude, Buffer, Error, Row};
 
+/// A report's `RIDAircraftState`, for a template.
+pub(super) fn state_json(report: &Row<'_>) -> Option<serde_json::Value> {
+    let mut text = Buffer::default();
+    write_state(report, Timestamp::Object, &mut text);
+    serde_json::from_slice(text.as_bytes()).ok()
+}
+
 pub(super) const FILE: FileSpec = FileSpec {
     altitude: Some(Altitude::Ellipsoid),
     head: |_, _| r#"{"flights":["#.into(),

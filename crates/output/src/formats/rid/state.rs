@@ -18,6 +18,36 @@ const NO_TRACK_DEG: f64 = 361.0;
 const MAX_SPEED_MPS: f64 = 254.25;
 const MAX_CLIMB_MPS: f64 = 62.0;
 
+/// The standard's classes of accuracy, each with the error that it allows 95% of the time.
+const HORIZONTAL_CLASSES: &[(f64, &str)] = &[
+    (1.0, "HA1m"),
+    (3.0, "HA3m"),
+    (10.0, "HA10m"),
+    (30.0, "HA30m"),
+    (92.6, "HA005NM"),
+    (185.2, "HA01NM"),
+    (555.6, "HA03NM"),
+    (926.0, "HA05NM"),
+    (1852.0, "HA1NM"),
+    (3704.0, "HA2NM"),
+    (7408.0, "HA4NM"),
+    (18_520.0, "HA10NM"),
+    (f64::INFINITY, "HA10NMPlus"),
+];
+const VERTICAL_CLASSES: &[(f64, &str)] = &[
+    (1.0, "VA1m"),
+    (3.0, "VA3m"),
+    (10.0, "VA10m"),
+    (25.0, "VA25m"),
+    (45.0, "VA45m"),
+    (150.0, "VA150m"),
+    (f64::INFINITY, "VA150mPlus"),
+];
+
+fn accuracy_class(error_m: f64, classes: &[(f64, &'static str)]) -> &'static str {
+    classes[classes.partition_point(|&(allowed_m, _)| allowed_m < error_m)].1
+}
+
 /// A drone's CTA-2063-A serial number. A name that is already a valid serial number is kept.
 /// Any other name is hashed, so it always gives the same serial number.
 pub fn serial_number(drone: &str) -> String {
@@ -84,7 +114,12 @@ pub fn write_state(report: &Row<'_>, timestamp: Timestamp, text: &mut Buffer) {
     text.push(format!(r#"{{"lat":{:?}"#, report.lat_deg()).as_bytes());
     number("lng", Some(report.lon_deg()), text);
     number("alt", report.height_m(Altitude::Ellipsoid), text);
-    text.push(br#","accuracy_h":"HA1m","accuracy_v":"VA1m","extrapolated":false}"#);
+    let [horizontal_m, vertical_m] = report.accuracy_m();
+    text.push(br#","accuracy_h":""#);
+    text.push(accuracy_class(horizontal_m, HORIZONTAL_CLASSES).as_bytes());
+    text.push(br#"","accuracy_v":""#);
+    text.push(accuracy_class(vertical_m, VERTICAL_CLASSES).as_bytes());
+    text.push(br#"","extrapolated":false}"#);
     let hovers = report.speed_mps().is_some_and(|speed_mps| speed_mps < HOVER_MPS);
     number("track", report.course_deg().map(|it| if hovers { NO_TRACK_DEG } else { it }), text);
     number("speed", report.speed_mps().map(|it| it.min(MAX_SPEED_MPS)), text);

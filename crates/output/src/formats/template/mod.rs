@@ -63,11 +63,15 @@ impl Template {
         Self::Object(members.map(|(name, it)| (format!("\"{name}\":"), Self::Value(it))).collect())
     }
 
-    /// The fields that its placeholders name.
+    /// The fields that its placeholders need.
     pub fn fields(&self) -> Vec<Field> {
         let used = self.placeholders();
         let is_used = |field: &Field| {
-            used.iter().any(|it| matches!(it, Placeholder::Field(named) if named == field))
+            used.iter().any(|it| match it {
+                Placeholder::Field(named) => named == field,
+                Placeholder::RidState => *field == Field::Mode,
+                Placeholder::Named(_) | Placeholder::User(_) => false,
+            })
         };
         Field::KEYWORDS.iter().map(|(_, field)| *field).filter(is_used).collect()
     }

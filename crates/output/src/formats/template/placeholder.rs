@@ -15,7 +15,7 @@ type Getter = fn(&Row<'_>) -> Option<Json>;
 /// How many of [`NAMED`] are the CSV columns, which come first.
 const COLUMN_COUNT: usize = 9;
 
-const NAMED: [(&str, Getter); 16] = [
+const NAMED: [(&str, Getter); 18] = [
     ("time", |it| Some(format!("{:.3}", it.time()?).into())),
     ("seq", |it| Some(it.seq().into())),
     ("drone", |it| Some(it.drone_name()?.into())),
@@ -32,6 +32,8 @@ const NAMED: [(&str, Getter); 16] = [
     ("unix_s", |it| Some(it.time()?.as_millisecond().div_euclid(1000).into())),
     ("unix_ms", |it| Some(it.time()?.as_millisecond().into())),
     ("unix_us", |it| Some(it.time()?.as_microsecond().into())),
+    ("horizontal_accuracy_m", |it| Some(it.accuracy_m()[0].into())),
+    ("vertical_accuracy_m", |it| Some(it.accuracy_m()[1].into())),
 ];
 
 fn hundredths(value: f64) -> Json {
@@ -46,6 +48,8 @@ pub enum Placeholder {
     Named(Getter),
     /// One of the fields.
     Field(Field),
+    /// The whole report as a Remote ID aircraft state.
+    RidState,
     /// A path into the flock's `properties`, with dots between its keys. Empty is the whole object.
     User(String),
 }
@@ -55,7 +59,9 @@ impl Placeholder {
     pub fn all() -> impl Iterator<Item = (&'static str, Self)> {
         let named = NAMED.iter().map(|(name, getter)| (*name, Self::Named(*getter)));
         let fields = Field::KEYWORDS.iter().map(|(name, field)| (*name, Self::Field(*field)));
-        named.chain(fields).chain([("user", Self::User(String::new()))])
+        named
+            .chain(fields)
+            .chain([("rid_state", Self::RidState), ("user", Self::User(String::new()))])
     }
 
     pub(super) fn columns() -> impl Iterator<Item = (&'static str, Self)> {
@@ -79,6 +85,7 @@ impl Placeholder {
         Ok(match self {
             Self::Named(getter) => getter(report),
             Self::Field(field) => report.field(*field)?.map(to_json),
+            Self::RidState => crate::formats::rid::state_json(report),
             Self::User(path) => {
                 users.get(report.entry(), path).filter(|_| report.has(Property::User)).cloned()
             }
