@@ -159,6 +159,7 @@ def test_a_member_that_is_not_described_fails():
 @pytest.mark.parametrize("kind", SCHEMAS["FaultKind"]["enum"])
 def test_the_schema_and_the_reader_agree_on_the_fields_of_a_fault(server, kind):
     values = {"area": disk(0, 0, 20), "backlog": "none", "field": "time", "name": "f", "select": {"flock": "swarm"}}
+    values["reports_accuracy"] = False
     (valid, *_) = [fault for fault in MISSION["faults"] if fault["kind"] == kind]
     valid = {name: value for name, value in valid.items() if name not in {"select", "from_s"}}
     names = {name for variant in variants(SCHEMAS["Fault"]) for name in variant["properties"]} - valid.keys()
@@ -212,6 +213,14 @@ def test_the_answer_key(server):
     assert words("Event", "kind") - kinds - set(groups["summary"]["counts"]) <= {"stalled"}
 
 
+def test_a_score(server):
+    key = ask(server, "POST", "/v1/events", MISSION)
+    alerts = [{"kind": "zone_entered", "t_s": 1, "drone": "x", "zone": "mast"}]
+    body = validate({"key": key, "alerts": [], "tracks": "t_s,drone,lat,lon\n0,a,1,2"}, "ScoreRequest")
+    score = ask(server, "POST", "/v1/score?kinds=zone_entered,spawned", body | {"alerts": json.dumps(alerts)})
+    assert score["misses"] and score["false_alerts"] and score["tracks"]["ghosts"] == 1
+
+
 def test_a_simulation(server):
     links = ask(server, "POST", "/v1/simulations?paused=true", MISSION, 201)["links"]
     roles = {feature["properties"]["role"] for feature in ask(server, "GET", links["scene"])["features"]}
@@ -223,6 +232,7 @@ def test_a_simulation(server):
     wait_for("the end", lambda: ask(server, "GET", links["self"])["state"] == "finished")
     for part in ["scene", "groups", "mission", "events"]:
         assert ask(server, "GET", links[part])
+    assert ask(server, "GET", links["key"])["summary"]["wall_clock"]
     for query in [f"fields={FIELDS}", "per=flock"]:
         assert ask(server, "GET", f"{links['positions']}?{query}")["features"]
     assert ask(server, "GET", "/v1/simulations")["simulations"]

@@ -98,6 +98,7 @@ impl Encounters {
                             name: self.rule.name.clone(),
                             cause: (from_s == 0.0 && pair.iter().any(is_new))
                                 .then_some(Cause::Spawned),
+                            position: None,
                         },
                     };
                     found.push(Event::new(start_s + from_s, pair.into(), kind));
@@ -132,7 +133,15 @@ impl Encounters {
     fn ended(&self, approach: ClosestApproach, cause: Option<Cause>) -> EventKind {
         let [closest_s, distance_m, horizontal_m, vertical_m] = approach.rounded();
         let name = self.rule.name.clone();
-        EventKind::ProximityEnded { name, closest_s, distance_m, horizontal_m, vertical_m, cause }
+        EventKind::ProximityEnded {
+            name,
+            closest_s,
+            distance_m,
+            horizontal_m,
+            vertical_m,
+            cause,
+            position: None,
+        }
     }
 
     pub fn open_encounters(&self, roster: &Roster) -> impl Iterator<Item = OpenEncounter> {
@@ -178,7 +187,7 @@ fn track_pair(
 }
 
 /// How far inside the volume the offset is; negative outside. Moving 1 m changes it by at most 1 m.
-fn depth_m(volume: Volume, offset: DVec3) -> f64 {
+pub fn depth_m(volume: Volume, offset: DVec3) -> f64 {
     match volume {
         Volume::Sphere { distance_m } => distance_m - offset.length(),
         Volume::Cylinder { horizontal_m, vertical_m } => {

@@ -12,7 +12,7 @@ use crate::parabola::Parabola;
 
 /// A part of space whose visits are recorded.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Geofence {
+pub struct Geofence {
     /// The layers of one zone. With none, it is everything outside the airspace.
     #[serde(with = "swarmtrack_model::snapshot::shared")]
     pub zones: Vec<Arc<Zone>>,
@@ -20,11 +20,13 @@ pub(crate) struct Geofence {
 }
 
 impl Geofence {
+    /// The space in any of these layers.
     pub fn around(zones: Vec<Arc<Zone>>) -> Self {
         let prism = |zone: &Arc<Zone>| Prism::new(&zone.region, zone.floor_m, zone.ceiling_m);
         Self { prisms: zones.iter().map(prism).collect(), zones }
     }
 
+    /// All that is outside the airspace.
     pub fn outside(airspace: &Airspace) -> Self {
         let circle = Region::Circle { center: DVec2::ZERO, radius_m: airspace.radius_m };
         let region = airspace.boundary.as_ref().unwrap_or(&circle);
@@ -32,7 +34,7 @@ impl Geofence {
         Self { zones: Vec::new(), prisms: vec![prism] }
     }
 
-    pub fn zone_name(&self) -> Option<&str> {
+    pub(crate) fn zone_name(&self) -> Option<&str> {
         self.zones.first().map(|zone| zone.name.as_str())
     }
 
@@ -44,7 +46,7 @@ impl Geofence {
     }
 
     /// Adds every time at which the path may cross it, and perhaps a few more.
-    pub fn cut(&self, path: &Parabola, cuts: &mut Vec<f64>) {
+    pub(crate) fn cut(&self, path: &Parabola, cuts: &mut Vec<f64>) {
         for Prism { outline, floor_m, ceiling_m } in &self.prisms {
             path.cut_at_height(*floor_m, cuts);
             path.cut_at_height(*ceiling_m, cuts);

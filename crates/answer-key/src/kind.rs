@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 use crate::schema;
 
 /// Makes the enum, its schema, its reader, its writer and [`KINDS`] from one list. Fields are
-/// written in the order of the list. An `optional` one is a word that is left out when absent.
+/// written in the order of the list. An `optional` one is left out when absent.
 macro_rules! event_kinds {
     ($(
         $(#[doc = $doc:tt])*
@@ -146,6 +146,9 @@ event_kinds! {
         /// `spawned` or `zone_added`, if it did not fly in.
         #[schema(schema_with = schema::zone_entry_cause)]
         cause: Cause,
+        /// Where the drone was.
+        #[schema(schema_with = schema::drone_position)]
+        position: [f64; 3],
     }
     /// A drone is no longer inside a zone.
     ZoneLeft = "zone_left" {
@@ -155,6 +158,9 @@ event_kinds! {
         /// `despawned` or `zone_removed`, if it did not fly out.
         #[schema(schema_with = schema::zone_exit_cause)]
         cause: Cause,
+        /// Where the drone was.
+        #[schema(schema_with = schema::drone_position)]
+        position: [f64; 3],
     }
     /// A drone is now outside the airspace.
     AirspaceLeft = "airspace_left" {} + optional {
@@ -172,6 +178,9 @@ event_kinds! {
         /// `spawned`, if one of them appeared there.
         #[schema(schema_with = schema::spawned)]
         cause: Cause,
+        /// Halfway between the two.
+        #[schema(schema_with = schema::pair_position)]
+        position: [f64; 3],
     }
     /// Two drones are no longer too close by a proximity rule.
     ProximityEnded = "proximity_ended" {
@@ -189,6 +198,9 @@ event_kinds! {
         /// `despawned`, if one of them disappeared there.
         #[schema(schema_with = schema::despawned)]
         cause: Cause,
+        /// Halfway between the two.
+        #[schema(schema_with = schema::pair_position)]
+        position: [f64; 3],
     }
     /// Groups became one.
     GroupMerged = "group_merged" {
@@ -287,6 +299,30 @@ impl EventKind {
             | Self::AirspaceLeft { cause }
             | Self::ProximityStarted { cause, .. }
             | Self::ProximityEnded { cause, .. } => *cause,
+            _ => None,
+        }
+    }
+
+    /// Its `position`, if it has one.
+    pub fn position(&self) -> Option<[f64; 3]> {
+        match self {
+            Self::ZoneEntered { position, .. }
+            | Self::ZoneLeft { position, .. }
+            | Self::ProximityStarted { position, .. }
+            | Self::ProximityEnded { position, .. } => *position,
+            Self::TookOff { position } | Self::Landed { position } => Some(*position),
+            _ => None,
+        }
+    }
+
+    /// The `position` of a zone or proximity event. The detector knows no latitude, so it leaves
+    /// this empty for its caller to fill.
+    pub fn crossing_position_mut(&mut self) -> Option<&mut Option<[f64; 3]>> {
+        match self {
+            Self::ZoneEntered { position, .. }
+            | Self::ZoneLeft { position, .. }
+            | Self::ProximityStarted { position, .. }
+            | Self::ProximityEnded { position, .. } => Some(position),
             _ => None,
         }
     }

@@ -23,7 +23,9 @@ mod schema;
 mod visits;
 
 pub use detector::{EventDetector, Tick};
+pub use encounters::depth_m as encounter_depth_m;
 pub use event::Event;
+pub use geofence::Geofence;
 pub use kind::{Cause, EventKind, KINDS};
 pub use pairs::MAX_PAIRS;
-pub use record::{EventRecord, OpenEncounter, to_thousandths};
+pub use record::{ClockMark, EventRecord, OpenEncounter, to_thousandths};

@@ -44,6 +44,19 @@ pub struct OpenEncounter {
     pub vertical_m: f64,
 }
 
+/// Ties the flight's time to the wall clock, until the next such mark.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct ClockMark {
+    /// Since the mission's start.
+    pub t_s: f64,
+    /// The same instant by the wall clock.
+    #[serde(rename = "time", serialize_with = "write_time", deserialize_with = "read_time")]
+    #[schema(value_type = String, format = DateTime)]
+    pub unix_ms: i64,
+    /// Flight seconds in each real one from then on. It is 0 while paused.
+    pub time_scale: f64,
+}
+
 impl Event {
     /// The event as it is written, in a mission that starts at `start_unix_ms`.
     pub fn to_record(&self, roster: &Roster, start_unix_ms: i64) -> EventRecord {
@@ -70,6 +83,11 @@ impl Serialize for EventRecord {
         kind.write_fields(&mut map)?;
         map.end()
     }
+}
+
+fn write_time<S: Serializer>(unix_ms: &i64, serializer: S) -> Result<S::Ok, S::Error> {
+    let time = Timestamp::from_millisecond(*unix_ms).map_err(ser::Error::custom)?;
+    serializer.collect_str(&format_args!("{time:.3}"))
 }
 
 fn read_time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<i64, D::Error> {

@@ -1,4 +1,4 @@
-//! The schemas of those fields of events that hold one of a few words.
+//! The schemas of those fields of events that hold one of a few words, or a position.
 //!
 //! The fields themselves accept any word, so that a later version's answer key can be read.
 
@@ -7,6 +7,21 @@ use utoipa::openapi::{ArrayBuilder, ObjectBuilder, Ref, Type};
 fn one_of(words: &[&str], description: &str) -> ObjectBuilder {
     let words = Some(words.iter().copied());
     ObjectBuilder::new().schema_type(Type::String).enum_values(words).description(Some(description))
+}
+
+fn coordinates(description: &str) -> ArrayBuilder {
+    let description =
+        format!("{description}: longitude, latitude, and height above the ellipsoid.");
+    let numbers = ArrayBuilder::new().items(ObjectBuilder::new().schema_type(Type::Number));
+    numbers.min_items(Some(3)).max_items(Some(3)).description(Some(description))
+}
+
+pub fn drone_position() -> ArrayBuilder {
+    coordinates("Where the drone was")
+}
+
+pub fn pair_position() -> ArrayBuilder {
+    coordinates("Halfway between the two")
 }
 
 pub fn stall_cause() -> ObjectBuilder {
@@ -34,9 +49,7 @@ pub fn tether_cause() -> ObjectBuilder {
 }
 
 pub fn ground_position() -> ArrayBuilder {
-    let description = "Longitude, latitude and height above the ellipsoid, as in GeoJSON.";
-    let numbers = ArrayBuilder::new().items(ObjectBuilder::new().schema_type(Type::Number));
-    numbers.min_items(Some(3)).max_items(Some(3)).description(Some(description))
+    coordinates("Its place on the ground")
 }
 
 pub fn failsafe_cause() -> ObjectBuilder {

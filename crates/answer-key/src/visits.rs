@@ -219,8 +219,8 @@ fn crossing(
     t_s: f64,
 ) -> Event {
     let kind = match (geofence.zone_name(), enters) {
-        (Some(zone), true) => EventKind::ZoneEntered { zone: zone.into(), cause },
-        (Some(zone), false) => EventKind::ZoneLeft { zone: zone.into(), cause },
+        (Some(zone), true) => EventKind::ZoneEntered { zone: zone.into(), cause, position: None },
+        (Some(zone), false) => EventKind::ZoneLeft { zone: zone.into(), cause, position: None },
         (None, true) => EventKind::AirspaceLeft { cause },
         (None, false) => EventKind::AirspaceEntered {},
     };

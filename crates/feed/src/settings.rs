@@ -10,7 +10,7 @@ use swarmtrack_input::{self as input, Field, Object, Problem, Syntax};
 use swarmtrack_mission::Plan;
 use swarmtrack_output::template::Template;
 use swarmtrack_output::{Options, Payload, Per};
-use swarmtrack_run::{read_flocks, read_point_options, unknown_flocks, whole_roster};
+use swarmtrack_run::{Delivery, read_flocks, read_point_options, unknown_flocks, whole_roster};
 use ureq::http::{HeaderMap, Method};
 
 use crate::address::{Address, Transport};
@@ -140,6 +140,16 @@ impl Settings {
     /// Whether it wants its reports without faults.
     pub fn wants_truth(&self) -> bool {
         self.options.truth
+    }
+
+    /// What an answer key says of its reports.
+    pub fn delivery(&self) -> Delivery {
+        Delivery {
+            clock: Some(if self.has_wall_clock { "wall" } else { "mission" }.into()),
+            flock: Some(self.flocks.clone()),
+            truth: Some(self.options.truth),
+            ..Delivery::of(&self.options)
+        }
     }
 
     /// What its frames must hold. Remote ID's status comes from the mode.

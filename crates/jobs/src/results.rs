@@ -18,6 +18,9 @@ use crate::{Error, FORMATS, Jobs};
 const CHUNK_BYTES: u64 = 2 << 20;
 const CHUNKS_AHEAD: usize = 3;
 
+/// Begins the answer key of the first of several sectors, unless the first release stored it.
+const FIRST_SECTOR: &str = r#"{"sector":0,"#;
+
 /// Begins the last line of an answer key.
 const BEFORE_SUMMARY: &str = r#"],"summary":"#;
 const AFTER_SUMMARY: &str = "}\n";
@@ -180,12 +183,16 @@ async fn join_events(documents: Vec<Document>, store: &Arc<Store>) -> Result<Vec
     let [first, _, ..] = documents.as_slice() else {
         return Ok(documents.iter().map(|only| only.from(0)).collect());
     };
+    // The whole key is of no one sector.
+    let opening = Piece::Stored(first.clone(), 0..FIRST_SECTOR.len() as u64);
+    let names_sector = opening.read(store.clone()).await? == FIRST_SECTOR;
+    let members = if names_sector { FIRST_SECTOR.len() as u64 } else { 1 };
     // Each range leaves out the line break at its end, where a comma may be due.
-    let mut pieces =
-        vec![Piece::Stored(first.clone(), 0..first.layout.second_line.saturating_sub(1))];
+    let head = Piece::Stored(first.clone(), members..first.layout.second_line.saturating_sub(1));
+    let mut pieces = vec![Piece::Literal("{".into()), head];
     for document in documents.iter().filter(|it| it.layout.last_line > it.layout.second_line) {
         let Layout { second_line, last_line, .. } = document.layout;
-        pieces.push(Piece::Literal(if pieces.len() == 1 { "\n" } else { ",\n" }.into()));
+        pieces.push(Piece::Literal(if pieces.len() == 2 { "\n" } else { ",\n" }.into()));
         pieces.push(Piece::Stored(document.clone(), second_line..last_line - 1));
     }
     let mut summaries =

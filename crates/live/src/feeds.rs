@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use swarmtrack_feed::{Feed, GiveUp, Notice, Status};
 use swarmtrack_mission::Plan;
 use swarmtrack_output::Frame;
+use swarmtrack_run::Delivery;
 use swarmtrack_settings::NamedFeeds;
 
 use crate::PublishedFrame;
@@ -85,6 +86,10 @@ impl Feeds {
 
     pub fn statuses(&self) -> Vec<Status> {
         self.each().map(Feed::status).collect()
+    }
+
+    pub fn deliveries(&self) -> Vec<(String, Delivery)> {
+        self.each().map(|feed| (feed.status().name, feed.settings().delivery())).collect()
     }
 
     pub fn close(&self) {

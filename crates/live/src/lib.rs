@@ -17,6 +17,7 @@ mod due_times;
 mod events;
 mod feeds;
 mod flocks;
+mod history;
 mod pacer;
 pub mod parameters;
 mod registry;
@@ -34,6 +35,7 @@ pub use channel::{Channel, SharedEncoded};
 pub use commands::{Ack, CommandError, CommandRequest, message_id};
 pub use cursor::{Cursor, CursorItem, FrameExpired, FrameSelection};
 pub use events::{EventCursor, Events, EventsExpired, KEPT_EVENTS};
+pub use history::History;
 pub use pacer::{Action, Pace, PaceChange, Pacer, Tick};
 pub use parameters::Subscription;
 pub use registry::{

@@ -104,6 +104,11 @@ impl<F> Pacer<F> {
         self.pace
     }
 
+    /// The time in the mission at which the pace last changed.
+    pub fn paced_since_s(&self) -> f64 {
+        self.anchor_s
+    }
+
     /// The time in the mission of the next action.
     pub fn next_s(&self) -> f64 {
         let Tick { start_s, frames, end_s } = &self.tick;

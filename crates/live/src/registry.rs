@@ -188,6 +188,7 @@ impl Simulations {
         let add = || {
             runner.journal =
                 Some(Journal::open(folder.clone(), progress, 0, self.limits.snapshot_work)?);
+            runner.pace_log.keep_in(folder.clone());
             runner.connect(feeds.clone());
             self.add(runner, record, run, feeds)
         };

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use swarmtrack_geodesy::LocalFrame;
-use swarmtrack_run::Run;
+use swarmtrack_run::{Delivery, Run};
 use tokio::sync::{oneshot, watch};
 use utoipa::ToSchema;
 
@@ -19,7 +19,7 @@ use crate::ring::Ring;
 use crate::stored::SimulationFolder;
 use crate::thread::{Request, SimulationThread};
 use crate::{
-    Channel, Cursor, FrameExpired, FrameSelection, Pace, PaceChange, PublishedFrame, View,
+    Channel, Cursor, FrameExpired, FrameSelection, History, Pace, PaceChange, PublishedFrame, View,
 };
 
 /// How long the feeds of a deleted simulation go on sending what is queued.
@@ -208,6 +208,16 @@ impl Simulation {
         read: impl FnOnce(&Run, f64) -> T + Send + 'static,
     ) -> Result<T, RequestError> {
         self.ask(move |runner| read(runner.run(), runner.t_s())).await
+    }
+
+    /// What its answer key is made from.
+    pub async fn history(&self) -> Result<History, RequestError> {
+        self.ask(|runner| History::new(runner.run(), runner.t_s(), &runner.pace_log)).await
+    }
+
+    /// Each feed's name, and what an answer key says of its reports.
+    pub fn deliveries(&self) -> Vec<(String, Delivery)> {
+        self.feeds.deliveries()
     }
 
     async fn ask<T: Send + 'static>(

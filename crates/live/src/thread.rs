@@ -21,6 +21,7 @@ use crate::commands::{Ack, CommandError, CommandHandler, CommandRequest};
 use crate::due_times::DueTimes;
 use crate::events::EventLog;
 use crate::feeds::Feeds;
+use crate::history::PaceLog;
 use crate::ring::Ring;
 use crate::simulation::SharedState;
 use crate::stored::Journal;
@@ -43,6 +44,7 @@ pub(crate) struct SimulationThread {
     /// Events that have been computed, but whose time has not come.
     events_ahead: VecDeque<Event>,
     due_times: DueTimes,
+    pub pace_log: PaceLog,
     /// The time in the mission at which the warnings are next brought up to date.
     warnings_due_s: f64,
     feeds: Arc<Feeds>,
@@ -54,7 +56,10 @@ impl SimulationThread {
     /// Flies the first tick, so that frame 0 is there even while paused.
     pub fn new(run: Run, pace: Pace, limits: Limits) -> Result<Self, Error> {
         let events = (EventLog::new(run.plan().start_unix_ms), VecDeque::new());
-        Self::at_frame(run, pace, limits, events, |_| unix_ms(SystemTime::now()))
+        let mut thread = Self::at_frame(run, pace, limits, events, |_| unix_ms(SystemTime::now()))?;
+        let began_unix_ms = thread.shared.borrow().ring.newest().due_unix_ms;
+        thread.pace_log.note(0.0, began_unix_ms, pace);
+        Ok(thread)
     }
 
     /// Flies the run's coming tick, which must have a sample, and publishes that as the first frame.
@@ -91,6 +96,7 @@ impl SimulationThread {
             shared,
             events_ahead,
             due_times,
+            pace_log: PaceLog::default(),
             warnings_due_s: 0.0,
             feeds: Arc::default(),
             journal: None,
@@ -122,6 +128,7 @@ impl SimulationThread {
             journal.set_pace(pace)?;
         }
         self.pacer.set_pace(pace, Instant::now());
+        self.pace_log.note(self.pacer.paced_since_s(), unix_ms(SystemTime::now()), pace);
         self.shared.send_modify(|shared| shared.pace = pace);
         Ok(())
     }

@@ -152,9 +152,10 @@ pub struct Appearance {
 }
 
 /// Every drone's exact path through one tick: `position + velocity t + accel t² / 2`.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Motion {
     /// Who each row is, as in [`Sample::drones`].
+    #[serde(with = "crate::snapshot::shared")]
     pub drones: Arc<[DroneId]>,
     /// At the start of the tick.
     pub position: Vec<DVec3>,

@@ -34,7 +34,8 @@ use buffer::Buffer;
 pub use error::Error;
 pub use file::{FileWriter, Header, RunSummary, Summary};
 pub use formats::{
-    Encoding, Format, Payload, PayloadContext, SocketContext, WrittenPoints, template,
+    Encoding, Format, Payload, PayloadContext, SocketContext, WrittenPoints, escape_attribute,
+    template,
 };
 pub use frame::Frame;
 pub use options::{Altitude, Geometry, Options, Per, Times};

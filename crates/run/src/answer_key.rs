@@ -4,12 +4,15 @@ use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 
 use serde::{Deserialize, Serialize};
-use swarmtrack_answer_key::{Event, EventRecord, KINDS, OpenEncounter, to_thousandths};
+use swarmtrack_answer_key::{ClockMark, Event, EventRecord, KINDS, OpenEncounter, to_thousandths};
 use swarmtrack_input::{self as input, Error, Field, Value};
 use utoipa::ToSchema;
 
 use crate::sectors::{merge_warnings, min_distance_m};
-use crate::{Run, mission_json};
+use crate::{Delivery, Run, mission_json};
+
+/// The release that writes a key.
+pub const GENERATOR: &str = concat!("swarmtrack ", env!("CARGO_PKG_VERSION"));
 
 /// The kinds of event that are wanted. The default is all.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -36,6 +39,11 @@ impl Kinds {
         self.contains(event.kind.keyword())
     }
 
+    /// The wanted kinds, unless all are.
+    pub fn listed(&self) -> Option<&[&'static str]> {
+        self.0.as_deref()
+    }
+
     fn contains(&self, keyword: &str) -> bool {
         self.0.as_ref().is_none_or(|kinds| kinds.contains(&keyword))
     }
@@ -51,6 +59,18 @@ pub struct KeyWriter<'a> {
 /// What a correct platform should have noticed.
 #[derive(Clone, Debug, PartialEq, Deserialize, ToSchema)]
 pub struct AnswerKey {
+    /// Only in the key of one sector: its number.
+    #[schema(nullable = false)]
+    pub sector: Option<u32>,
+    /// The release that wrote it. The first one left this out.
+    #[schema(nullable = false)]
+    pub generator: Option<String>,
+    /// Only if the option `kinds` narrowed the events: the kinds that are listed.
+    #[schema(nullable = false)]
+    pub kinds: Option<Vec<String>>,
+    /// How the reports were sent.
+    #[serde(flatten)]
+    pub delivery: Delivery,
     /// The resolved mission.
     #[schema(value_type = swarmtrack_mission::Mission)]
     pub mission: serde_json::Value,
@@ -74,6 +94,25 @@ pub struct KeySummary {
     pub closest_m: Option<f64>,
     /// What was accepted but may not be what was meant, and what the key lacks.
     pub warnings: Vec<String>,
+    /// Only for a feed or a simulation: its start, and each change of its pace.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub wall_clock: Vec<ClockMark>,
+    /// Only for a feed or a simulation that had not reached the mission's end: how far it had come.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub stopped_s: Option<f64>,
+}
+
+/// What a key begins with. `sector` is first, so that a job can cut it off when it joins keys.
+#[derive(Serialize)]
+struct KeyHead<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sector: Option<u32>,
+    generator: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kinds: Option<&'a [&'static str]>,
+    #[serde(flatten)]
+    delivery: &'a Delivery,
 }
 
 impl KeySummary {
@@ -99,10 +138,25 @@ impl KeySummary {
 
 impl<'a> KeyWriter<'a> {
     /// Writes what comes before the events.
-    pub fn start(run: &Run, kinds: Kinds, out: &'a mut dyn Write) -> io::Result<Self> {
+    pub fn start(
+        run: &Run,
+        kinds: Kinds,
+        delivery: &Delivery,
+        out: &'a mut dyn Write,
+    ) -> io::Result<Self> {
         let mut out = BufWriter::with_capacity(crate::write::BUFFER_BYTES, out);
-        write!(out, r#"{{"mission":{},"events":["#, mission_json(run.plan()))?;
+        let sector = run.plan().scenario.sector.map(|sector| sector.number);
+        let head = KeyHead { sector, generator: GENERATOR, kinds: kinds.listed(), delivery };
+        let mut head = serde_json::to_string(&head)?;
+        // The object stays open for the members that follow.
+        head.pop();
+        write!(out, r#"{head},"mission":{},"events":["#, mission_json(run.plan()))?;
         Ok(Self { out, kinds, summary: KeySummary::default() })
+    }
+
+    /// Records how a flight against the clock was paced, and where it stopped if that was early.
+    pub fn set_timing(&mut self, wall_clock: Vec<ClockMark>, stopped_s: Option<f64>) {
+        (self.summary.wall_clock, self.summary.stopped_s) = (wall_clock, stopped_s);
     }
 
     /// Writes the wanted ones among the run's next events.

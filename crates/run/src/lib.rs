@@ -12,6 +12,8 @@ mod check;
 mod clearance;
 mod commands;
 mod cost;
+mod crossings;
+mod delivery;
 mod effects;
 mod faults;
 mod options;
@@ -25,9 +27,11 @@ mod size;
 mod snapshot;
 mod write;
 
-pub use answer_key::{AnswerKey, KeySummary, KeyWriter, Kinds};
+pub use answer_key::{AnswerKey, GENERATOR, KeySummary, KeyWriter, Kinds};
 pub use check::{CheckReport, Forecast, mission_json, size_warning, thinning_notice};
 pub use commands::Applied;
+pub use crossings::coordinates;
+pub use delivery::Delivery;
 pub use options::{
     OPTIONS, check_options, read_fields, read_flocks, read_options, read_point_options,
 };
@@ -36,5 +40,5 @@ pub use run::{Progress, ReportedSample, Run, TickOutput};
 pub use sectors::{SectorChoice, read_sector, refuse_sectors};
 pub use selection::{temp_bytes, unknown_flocks, whole_roster};
 pub use snapshot::SnapshotError;
-pub use swarmtrack_answer_key::{Event, EventKind, EventRecord, KINDS};
+pub use swarmtrack_answer_key::{ClockMark, Event, EventKind, EventRecord, KINDS};
 pub use write::WriteError;

@@ -1,11 +1,12 @@
 //! Collects a run's events from the engine, the commands and the faults, and adds the crossings.
 
-use glam::DVec3;
-use swarmtrack_answer_key::{Event, EventDetector, EventKind, Tick, to_thousandths};
+use swarmtrack_answer_key::{Event, EventDetector, EventKind, Tick};
 use swarmtrack_engine::World;
 use swarmtrack_geodesy::LocalFrame;
 use swarmtrack_mission::{Command, Plan};
 use swarmtrack_model::{DroneId, FaultEvent, FlockSpec, Refusal};
+
+use crate::crossings::{TickPaths, coordinates, locate};
 
 /// Whether a run records an answer key, and how it finds near misses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +26,7 @@ pub(crate) struct EventRecorder {
     pub guaranteed_separation_m: f64,
     /// The events of the current tick so far.
     pending: Vec<Event>,
+    last_tick: TickPaths,
 }
 
 impl EventRecorder {
@@ -37,7 +39,8 @@ impl EventRecorder {
         };
         let detector = EventDetector::new(&scenario.airspace, &plan.proximity)
             .numbering_after(scenario.sector.map_or(0, |sector| sector.id_base()));
-        let mut recorder = Self { detector, guaranteed_separation_m, pending: Vec::new() };
+        let (pending, last_tick) = Default::default();
+        let mut recorder = Self { detector, guaranteed_separation_m, pending, last_tick };
         scenario.flocks.iter().for_each(|flock| recorder.add_flock(flock));
         Some(recorder)
     }
@@ -101,23 +104,26 @@ impl EventRecorder {
     }
 
     /// All events of the tick that the engine has decided, sorted and numbered.
-    pub fn finish_tick(&mut self, world: &World, start_s: f64, length_s: f64) -> Vec<Event> {
+    pub fn finish_tick(
+        &mut self,
+        world: &World,
+        frame: &LocalFrame,
+        start_s: f64,
+        length_s: f64,
+    ) -> Vec<Event> {
+        let paths = TickPaths { start_s, motion: world.motion() };
         let tick = Tick {
             start_s,
             length_s,
-            motion: &world.motion(),
+            motion: &paths.motion,
             zones: world.zones(),
             roster: world.roster(),
             find_group: &|selection| world.select(selection).unwrap_or_default(),
             guaranteed_separation_m: self.guaranteed_separation_m,
         };
-        self.detector.tick(&tick, std::mem::take(&mut self.pending))
+        let mut events = self.detector.tick(&tick, std::mem::take(&mut self.pending));
+        locate(&mut events, &paths, &self.last_tick, frame);
+        self.last_tick = paths;
+        events
     }
-}
-
-/// A point's longitude, latitude and height above the ellipsoid, to about a millimeter.
-fn coordinates(frame: &LocalFrame, point: DVec3) -> [f64; 3] {
-    let place = frame.to_geodetic(point);
-    let rounded = |degrees: f64| (degrees * 1e8).round() / 1e8 + 0.0;
-    [rounded(place.lon_deg), rounded(place.lat_deg), to_thousandths(place.height_m) + 0.0]
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use swarmtrack_answer_key::Event;
 use swarmtrack_engine::{StartError, Watch, World};
 use swarmtrack_mission::{Error, Plan, Problem};
-use swarmtrack_model::{Command, Group, Roster, Sample, Scene, Thing};
+use swarmtrack_model::{Command, Group, Roster, Sample, Scene, Thing, Zone};
 use swarmtrack_output::faults::FaultInjector;
 use swarmtrack_output::{Field, RunSummary};
 
@@ -145,10 +145,9 @@ impl Run {
         let samples = self.take_samples(wants_reports || self.recorder.is_some());
         self.ticks_flown += 1;
         let length_s = (self.flown_s() - start_s).max(0.0);
-        let events = self
-            .recorder
-            .as_mut()
-            .map_or_else(Vec::new, |recorder| recorder.finish_tick(&self.world, start_s, length_s));
+        let events = self.recorder.as_mut().map_or_else(Vec::new, |recorder| {
+            recorder.finish_tick(&self.world, &self.plan.frame, start_s, length_s)
+        });
         // The last tick is decided only for its samples: its end lies past the mission's.
         if !self.is_over() {
             self.world.advance();
@@ -255,6 +254,16 @@ impl Run {
     /// What is in force now.
     pub fn scene(&self) -> Scene {
         self.world.scene()
+    }
+
+    /// The zones that are in force now. The layers of one zone share their name.
+    pub fn zones(&self) -> &[Arc<Zone>] {
+        self.world.zones()
+    }
+
+    /// The earliest sample of which a fault still holds back a report.
+    pub fn oldest_waiting_seq(&self) -> Option<u64> {
+        self.injector.oldest_waiting_seq()
     }
 
     /// Who flies with whom, if groups are tracked.

@@ -13,7 +13,7 @@ use crate::faults::all_faults;
 use crate::run::on_pool;
 use crate::sectors::SectorTotals;
 use crate::selection::RowSelector;
-use crate::{KeyWriter, Kinds, Progress, ReportedSample, Run, TickOutput, mission_json};
+use crate::{Delivery, KeyWriter, Kinds, Progress, ReportedSample, Run, TickOutput, mission_json};
 
 pub(crate) const BUFFER_BYTES: usize = 64 * 1024;
 
@@ -126,12 +126,21 @@ impl Run {
 
     /// Flies to the end and writes only the answer key. The run is from [`Self::start_with_key`].
     pub fn write_key(
-        mut self,
+        self,
         kinds: Kinds,
         out: &mut dyn Write,
+        watch: impl FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<(), WriteError> {
+        let key = KeyWriter::start(&self, kinds, &Delivery::default(), out);
+        self.write_key_to(key.map_err(WriteError::Key)?, watch)
+    }
+
+    /// The same, with a writer that has been started.
+    pub fn write_key_to(
+        mut self,
+        mut key: KeyWriter,
         mut watch: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<(), WriteError> {
-        let mut key = KeyWriter::start(&self, kinds, out).map_err(WriteError::Key)?;
         loop {
             while let Some((_, events)) = on_pool(|| self.fly_batch(false, |_, _| ())) {
                 key.push(&self, &events).map_err(WriteError::Key)?;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::Write;
 use std::sync::Arc;
 
-use swarmtrack_run::{KeyWriter, Run, WriteError, check_options};
+use swarmtrack_run::{Delivery, KeyWriter, Run, WriteError, check_options};
 
 use crate::{Error, EventFilter, Mission, Options};
 
@@ -95,8 +95,10 @@ impl<'a> Export<'a> {
         let start = if answer_key.is_some() { Run::start_with_key } else { Run::start_for };
         let run =
             start(Arc::clone(&mission.plan), options.needed_fields()).map_err(Error::refused)?;
-        let key =
-            answer_key.as_mut().map(|(out, kinds)| KeyWriter::start(&run, kinds.0.clone(), out));
+        let delivery = Delivery::of(&options);
+        let key = answer_key
+            .as_mut()
+            .map(|(out, kinds)| KeyWriter::start(&run, kinds.0.clone(), &delivery, out));
         let key = key.transpose().map_err(|error| Error::failed(WriteError::Key(error)))?;
         let watch = |swarmtrack_run::Progress { ticks_flown, tick_count }| {
             on_progress(Progress { ticks_flown, tick_count });

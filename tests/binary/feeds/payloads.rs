@@ -137,8 +137,16 @@ fn a_feed_writes_the_answer_key_that_generate_does() {
     let path = |name| folder.path().join(name).display().to_string();
     faulty(&format!("--events {}", path("fed.json")));
     printed(&format!("generate - --geometry points --events {}", path("generated.json")), DIRTY);
-    let [fed, generated] =
-        ["fed.json", "generated.json"].map(|it| fs::read_to_string(path(it)).unwrap());
-    assert!(fed.contains(r#""fault":"drop""#));
+    let [mut fed, generated] =
+        ["fed.json", "generated.json"].map(|it| json(&fs::read_to_string(path(it)).unwrap()));
+    assert!(fed["summary"]["counts"]["fault"].as_u64() > Some(0));
+    // It also says how the reports were sent.
+    let wall_clock = fed["summary"].as_object_mut().unwrap().shift_remove("wall_clock").unwrap();
+    assert_eq!(
+        (&wall_clock[0]["t_s"], &wall_clock[0]["time_scale"]),
+        (&json!(0.0), &json!(10000.0))
+    );
+    let sent = ["clock", "flock", "truth"].map(|it| fed.as_object_mut().unwrap().shift_remove(it));
+    assert_eq!(json!(sent), json!(["mission", [], false]));
     assert_eq!(fed, generated);
 }

@@ -227,3 +227,28 @@ fn without_a_state_folder_a_stop_logs_what_is_lost() {
     server.process.signal("TERM");
     server.log_with("ends with the server id=\"lost\"");
 }
+
+#[test]
+fn a_key_is_whole_after_a_kill_and_has_the_outage_as_a_pause() {
+    let state = State::new();
+    let server = state.serve(&[MANY_SNAPSHOTS]);
+    let path = server.commanded("graded");
+    let key = server.json(&format!("{path}/key"));
+    drop(server);
+    let server = state.serve(&[MANY_SNAPSHOTS]);
+    assert_eq!(server.json(&format!("{path}/key")), key);
+
+    server.pause(&path, false);
+    drop(server);
+    let server = state.serve(&[MANY_SNAPSHOTS]);
+    server.fly_for(&path, 10.0);
+    let later = server.json(&format!("{path}/key"));
+    let [before, marks] = [&key, &later].map(|it| it["summary"]["wall_clock"].as_array().unwrap());
+    let (old, new) = marks.split_at(before.len());
+    assert_eq!(old, before);
+    let scales = Vec::from_iter(new.iter().map(|mark| mark["time_scale"].as_f64().unwrap()));
+    assert_eq!((scales, &new[1]["t_s"]), (vec![200.0, 0.0, 200.0, 0.0], &new[2]["t_s"]));
+    // Grading flies the key's mission again, and refuses it if any event differs.
+    let score = server.post("/v1/score", &json!({"key": later, "alerts": []}).to_string());
+    assert_eq!(score.status, 200, "{}", score.text);
+}

@@ -8,7 +8,7 @@ use std::thread;
 use std::time::Duration;
 
 use swarmtrack_mission::Plan;
-use swarmtrack_run::{KeyWriter, Run, WriteError};
+use swarmtrack_run::{Delivery, KeyWriter, Run, WriteError};
 use tokio::runtime::Handle;
 use tokio::sync::{oneshot, watch};
 use tokio::time::timeout;
@@ -131,7 +131,9 @@ impl SectorWriter {
         };
         let (mut tracks, mut events) = (upload(Artifact::Tracks), upload(Artifact::Events));
         let has_events = job_options.kinds.is_some();
-        let key = job_options.kinds.map(|kinds| KeyWriter::start(&run, kinds, &mut events));
+        let delivery = Delivery::of(&job_options.options);
+        let key =
+            job_options.kinds.map(|kinds| KeyWriter::start(&run, kinds, &delivery, &mut events));
         let key = key.transpose().map_err(WriteError::Key)?;
         let watch =
             |_| if is_canceled() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };

@@ -7,16 +7,18 @@ use std::collections::VecDeque;
 use std::error::Error;
 use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use swarmtrack_input::{Syntax, parse};
 use swarmtrack_mission::{LiveCommand, Plan};
 use swarmtrack_run::Run;
 use swarmtrack_settings::Limits;
 
-use super::SimulationThread;
+use super::{SimulationThread, unix_ms};
+use crate::Pace;
 use crate::events::EventLog;
 use crate::feeds::Feeds;
+use crate::history::PaceLog;
 use crate::stored::{CommandRecord, Journal, Progress, Snapshot};
 
 type Failure = Box<dyn Error>;
@@ -43,6 +45,7 @@ impl SimulationThread {
             thread.commands.restore(command, drone_count);
         }
         journal.drone_counts = drone_counts;
+        thread.pace_log = PaceLog::of(journal.folder.clone());
         thread.journal = Some(journal);
         let mut warnings = thread.warn_of_lost_reports(&goal);
         thread.connect(feeds);
@@ -61,6 +64,12 @@ impl SimulationThread {
             thread.act(Instant::now(), Duration::ZERO, goal.due_unix_ms(thread.pacer.next_s()))?;
         }
         thread.pacer.set_clock(thread.t_s(), Instant::now());
+        if thread.end().is_none() {
+            // While there was no server, its clock stood still as in a pause.
+            let (t_s, pace) = (thread.t_s(), goal.pace());
+            thread.pace_log.note(t_s, goal.due_unix_ms(t_s), Pace { paused: true, ..pace });
+            thread.pace_log.note(t_s, unix_ms(SystemTime::now()), pace);
+        }
         Ok((thread, warnings))
     }
 

@@ -142,6 +142,11 @@ impl FaultInjector {
         [began, ended]
     }
 
+    /// The earliest sample of which a report is still waiting.
+    pub fn oldest_waiting_seq(&self) -> Option<u64> {
+        self.queue.oldest_seq()
+    }
+
     /// A warning if late reports were dropped because too many were waiting.
     pub fn warning(&self) -> Option<String> {
         (self.overflow_count > 0).then(|| {

@@ -29,6 +29,11 @@ impl LateReports {
         self.count == 0
     }
 
+    pub fn oldest_seq(&self) -> Option<u64> {
+        let held = self.backlogs.values().filter_map(|(_, backlog)| backlog.first());
+        self.delayed.values().chain(held.map(|late| &late.1)).map(|it| it.provenance.seq).min()
+    }
+
     pub fn delay(&mut self, (due_ms, report): LateReport) {
         self.delayed.insert((due_ms, report.provenance.seq, report.drone), report);
         self.count += 1;

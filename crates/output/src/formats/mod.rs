@@ -18,6 +18,7 @@ pub(crate) use spec::{
     PointsSpec, SocketSpec,
 };
 pub use spec::{PayloadContext, SocketContext};
+pub use xml::escape_attribute;
 
 /// Declares one enum for each kind of destination, with the formats that have a spec for it. So a
 /// format cannot be chosen where it has no encoder.

@@ -13,7 +13,7 @@ pub(super) fn escape_text(text: &str) -> String {
 }
 
 /// The value of an attribute in double quotes. quick-xml's `escape` would also change apostrophes.
-pub(super) fn escape_attribute(text: &str) -> String {
+pub fn escape_attribute(text: &str) -> String {
     escape_text(text).replace('"', "&quot;")
 }
 

@@ -17,7 +17,8 @@ fn a_key_with_every_kind_of_event_is_written_again_to_the_byte() {
     run.write_key(Kinds::default(), &mut written, |_| ControlFlow::Continue(())).unwrap();
     let written = String::from_utf8(written).unwrap();
 
-    let AnswerKey { mission, events, summary } = from_str(&written).unwrap();
+    let AnswerKey { generator, mission, events, summary, .. } = from_str(&written).unwrap();
+    let head = format!(r#""generator":"{}","mission":{mission}"#, generator.unwrap());
     let kinds: BTreeSet<_> = events.iter().map(|event| event.kind.keyword()).collect();
     assert_eq!(kinds, KINDS.iter().copied().collect());
     assert!(!events.iter().any(|event| matches!(event.kind, EventKind::Unknown { .. })));
@@ -25,10 +26,7 @@ fn a_key_with_every_kind_of_event_is_written_again_to_the_byte() {
 
     let events = Vec::from_iter(events.iter().map(|event| to_string(event).unwrap())).join(",\n");
     let summary = to_string(&summary).unwrap();
-    assert_eq!(
-        format!("{{\"mission\":{mission},\"events\":[\n{events}\n],\"summary\":{summary}}}\n"),
-        written
-    );
+    assert_eq!(format!("{{{head},\"events\":[\n{events}\n],\"summary\":{summary}}}\n"), written);
 }
 
 #[test]
@@ -41,7 +39,7 @@ fn kinds_fields_and_causes_from_a_later_version_are_read() {
     let new_fields =
         format!(r#"{{"n":1,"kind":"zone_left",{COMMON},"zone":"z","cause":"storm","depth_m":2}}"#);
     let event: EventRecord = from_str(&new_fields).unwrap();
-    assert!(matches!(event.kind, EventKind::ZoneLeft { zone, cause: Some(_) } if zone == "z"));
+    assert!(matches!(event.kind, EventKind::ZoneLeft { zone, cause: Some(_), .. } if zone == "z"));
 }
 
 #[test]

@@ -44,6 +44,7 @@ struct Links {
     mission: String,
     commands: String,
     events: String,
+    key: String,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -58,10 +59,10 @@ pub struct SimulationList {
 
 fn describe(base_path: &BasePath, simulation: &Simulation) -> SimulationBody {
     let itself = format!("{base_path}/v1/simulations/{}", simulation.id());
-    let [live, positions, groups, scene, mission, commands, events] =
-        ["live", "positions", "groups", "scene", "mission", "commands", "events"]
+    let [live, positions, groups, scene, mission, commands, events, key] =
+        ["live", "positions", "groups", "scene", "mission", "commands", "events", "key"]
             .map(|part| format!("{itself}/{part}"));
-    let links = Links { itself, live, positions, groups, scene, mission, commands, events };
+    let links = Links { itself, live, positions, groups, scene, mission, commands, events, key };
     SimulationBody { status: simulation.status(), links }
 }
 

@@ -2,6 +2,7 @@
 
 mod close_reason;
 pub mod commands;
+pub mod key;
 pub mod manage;
 pub mod openapi;
 pub mod read;
@@ -44,6 +45,7 @@ pub fn routes() -> Router<App> {
         .route("/v1/simulations/{id}/mission", get(read::mission))
         .route("/v1/simulations/{id}/commands", post(commands::post))
         .route("/v1/simulations/{id}/events", get(read::events))
+        .route("/v1/simulations/{id}/key", get(key::key))
 }
 
 /// Spawns the flocks and computes the first tick, on the thread pool.

@@ -6,7 +6,7 @@ use utoipa::openapi::schema::{ObjectBuilder, Type};
 use utoipa::openapi::{Content, Ref, Required, ResponseBuilder};
 use utoipa::{IntoParams, IntoResponses, OpenApi, ToSchema};
 
-use super::{commands, manage, read, upgrade};
+use super::{commands, key, manage, read, upgrade};
 use crate::openapi::{
     ClientMessage, Responses, ServerMessage, keywords, output_option, problems, query, within,
 };
@@ -16,7 +16,7 @@ use crate::openapi::{
     tags((name = "simulations", description = "Fly a mission against the clock, and command it")),
     paths(
         upgrade::start_and_attach, manage::create, manage::list, manage::status, manage::change, manage::delete,
-        upgrade::attach, read::positions, read::groups, read::scene, read::mission, read::events, commands::post
+        upgrade::attach, read::positions, read::groups, read::scene, read::mission, read::events, key::key, commands::post
     ),
     components(schemas(ServerMessage, ClientMessage))
 )]

@@ -7,6 +7,7 @@ mod mission;
 mod parameters;
 mod responses;
 mod scene;
+mod score;
 mod security;
 mod socket;
 pub mod tags;
@@ -22,6 +23,7 @@ pub use parameters::{
 };
 pub use responses::{BodyRefusals, Refusals, Responses, Tracks, problems};
 pub use scene::Scene;
+pub use score::{ScoreParameters, ScoreRequest};
 pub use socket::{ClientMessage, FrameMessage, ServerMessage};
 
 use crate::problem::Problem;
@@ -35,8 +37,8 @@ use crate::routes;
                        Later versions add fields, so ignore those that you do not know.",
         license(name = "MIT OR Apache-2.0", identifier = "MIT OR Apache-2.0"),
     ),
-    tags((name = "tracks", description = "Fly or check a mission"), (name = "service", description = "The server itself")),
-    paths(routes::tracks::from_body, routes::tracks::from_query, routes::events::answer_key, routes::check::check, routes::health::alive, routes::health::ready,
+    tags((name = "tracks", description = "Fly or check a mission, and grade a platform"), (name = "service", description = "The server itself")),
+    paths(routes::tracks::from_body, routes::tracks::from_query, routes::events::answer_key, routes::check::check, routes::score::score, routes::health::alive, routes::health::ready,
         routes::about::info, routes::about::metrics, routes::docs::spec),
     components(schemas(Problem, tracks::FeatureCollection, tracks::Properties, tracks::RemoteIdFlights,
         geojson_input::FeatureCollectionInput))

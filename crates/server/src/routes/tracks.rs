@@ -111,7 +111,7 @@ type Watch<'a> = &'a dyn Fn(Progress) -> ControlFlow<()>;
 
 /// Sends the response's head once the run has started, since nothing can be refused after that, and
 /// then lets `write` stream the body. `write` returns a summary if it wrote tracks.
-pub(super) fn fly(
+pub fn fly(
     started: Result<Run, Error>,
     reply: Reply<stream::Body>,
     shutdown: &Shutdown,

@@ -12,9 +12,10 @@ Examples:
   swarmtrack generate --lat 1.3521 --lon 103.8198 -o tracks.geojson
   swarmtrack check mission.yaml
   swarmtrack feed mission.yaml --to http://localhost:9000/ingest
+  swarmtrack score key.json --alerts alerts.csv
   swarmtrack serve
 
-Exit status: 0, 1 for a failure while running, 2 for bad input.";
+Exit status: 0, 1 for a failure while running, 2 for bad input, 3 for a failed score.";
 
 const GENERATE_EXAMPLES: &str = "\
 Examples:
@@ -71,6 +72,9 @@ pub enum Command {
     /// Fly a mission against the clock and push its reports to a platform
     #[command(after_help = crate::feed::EXAMPLES, allow_negative_numbers = true, arg_required_else_help = true)]
     Feed(Box<crate::feed::Arguments>),
+    /// Grade a platform's alerts and stored tracks against an answer key
+    #[command(after_help = crate::score::EXAMPLES, allow_negative_numbers = true, arg_required_else_help = true)]
+    Score(Box<crate::score::Arguments>),
     /// Answer HTTP requests for tracks
     #[command(after_help = SERVE_EXAMPLES)]
     Serve(Serve),

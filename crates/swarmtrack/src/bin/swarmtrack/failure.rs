@@ -12,6 +12,8 @@ pub enum Failure {
     Failed(String),
     /// The reader has all that it wants, as `head` does.
     ClosedPipe,
+    /// The platform was graded, and did not pass. The score has said why.
+    NotPassed,
 }
 
 impl Failure {
@@ -31,6 +33,7 @@ impl Failure {
             Self::BadInput(messages) => (messages, 2),
             Self::Failed(message) => (vec![message], 1),
             Self::ClosedPipe => (Vec::new(), 0),
+            Self::NotPassed => (Vec::new(), 3),
         };
         messages.iter().for_each(|message| say("error", message));
         ExitCode::from(status)

@@ -51,7 +51,7 @@ pub fn run(arguments: &Generate) -> Result<(), Failure> {
             warn(mission.warnings());
             warn(mission.size_warning(&options).as_slice());
         });
-        bar.show(progress);
+        bar.show(progress.ticks_flown, progress.tick_count);
     });
     if let Some((key, key_out)) = key.as_ref().zip(key_out.as_mut()) {
         export = export.answer_key(NamedWriter(&key.name, key_out.writer()), filter);
@@ -126,7 +126,7 @@ impl<'a> Target<'a> {
     }
 }
 
-fn is_same_file(one: &Path, other: &Path) -> bool {
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
     one.is_file()
         && fs::canonicalize(one)
             .is_ok_and(|one| fs::canonicalize(other).is_ok_and(|other| one == other))

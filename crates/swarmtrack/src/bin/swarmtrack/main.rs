@@ -10,6 +10,7 @@ mod generate;
 mod health;
 mod interrupt;
 mod progress;
+mod score;
 mod serve;
 mod source;
 mod worker;
@@ -37,6 +38,7 @@ fn run() -> Result<(), Failure> {
         Command::Generate(arguments) => generate::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Feed(arguments) => feed::run(&arguments),
+        Command::Score(arguments) => score::run(&arguments),
         Command::Serve(arguments) => serve::run(&arguments, threads),
         Command::Worker(arguments) => worker::run(&arguments, threads),
         Command::Health(arguments) => health::run(&arguments),

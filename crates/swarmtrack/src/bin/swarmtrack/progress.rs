@@ -3,7 +3,6 @@
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
-use swarmtrack::Progress;
 
 const QUIET_START: Duration = Duration::from_millis(300);
 
@@ -24,14 +23,14 @@ impl Bar {
         Self { bar, due: wanted.then(|| Instant::now() + QUIET_START) }
     }
 
-    pub fn show(&mut self, progress: Progress) {
+    pub fn show(&mut self, ticks_flown: u64, tick_count: u64) {
         if self.due.take_if(|due| *due <= Instant::now()).is_some() {
             // This target draws nothing unless standard error is a terminal.
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
-            self.bar.set_length(progress.tick_count);
+            self.bar.set_length(tick_count);
         }
-        self.bar.set_position(progress.ticks_flown);
-        if progress.ticks_flown == progress.tick_count {
+        self.bar.set_position(ticks_flown);
+        if ticks_flown == tick_count {
             // A whole FeatureCollection is written only now, which can take a while.
             self.bar.set_message("writing");
         }

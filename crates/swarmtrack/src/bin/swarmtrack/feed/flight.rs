@@ -7,7 +7,7 @@ use std::time::{Instant, SystemTime, UNIX_EPOCH};
 use swarmtrack_feed::Feed;
 use swarmtrack_live::{Action, Pace, Pacer, Tick};
 use swarmtrack_output::Frame;
-use swarmtrack_run::{KeyWriter, ReportedSample, Run, TickOutput};
+use swarmtrack_run::{ClockMark, KeyWriter, ReportedSample, Run, TickOutput};
 
 use crate::failure::Failure;
 
@@ -36,6 +36,8 @@ pub fn fly(
         SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
     let due_unix_ms = |t_ms: u64| began_unix_ms as i64 + (t_ms as f64 / time_scale).round() as i64;
     let mut has_sent_tick = false;
+    // The start of the last tick that is in the key, until the mission has ended.
+    let mut stopped_s = Some(0.0);
     while let Some(due) = pacer.next_due() {
         match pacer.take() {
             Action::Publish(frame) => {
@@ -53,8 +55,10 @@ pub fn fly(
                         break;
                     }
                     key.push(run, &events).map_err(key_failure)?;
+                    stopped_s = Some(run.tick_start_s(run.progress().ticks_flown - 1));
                 }
                 if matches!(action, Action::Finish) {
+                    stopped_s = None;
                     break;
                 }
                 let step = run.step().unwrap_or_default();
@@ -63,7 +67,9 @@ pub fn fly(
             }
         }
     }
-    key.map_or(Ok(()), |key| key.finish(run)).map_err(key_failure)
+    let Some(mut key) = key else { return Ok(()) };
+    key.set_timing(vec![ClockMark { t_s: 0.0, unix_ms: due_unix_ms(0), time_scale }], stopped_s);
+    key.finish(run).map_err(key_failure)
 }
 
 /// The samples of the tick that `run` has just computed, as the feed is to send them.

@@ -56,7 +56,9 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let mut key_destination = key.as_ref().map(Target::open).transpose()?;
     run.plan().warnings.iter().for_each(|warning| say("warning", warning));
     let key_failure = |error| Failure::writing("the answer key", &error);
-    let key_writer = key_destination.as_mut().map(|it| KeyWriter::start(&run, kinds, it.writer()));
+    let delivery = settings.delivery();
+    let key_writer =
+        key_destination.as_mut().map(|it| KeyWriter::start(&run, kinds, &delivery, it.writer()));
     let key_writer = key_writer.transpose().map_err(key_failure)?;
 
     let console = Arc::new(Console::new(settings.is_standard_output()));
