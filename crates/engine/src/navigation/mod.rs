@@ -19,6 +19,7 @@ mod route;
 mod route_group;
 mod routes;
 mod setpoint;
+mod steady_flight;
 mod stragglers;
 mod track;
 mod traffic;

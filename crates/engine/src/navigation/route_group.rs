@@ -13,11 +13,13 @@ use swarmtrack_model::Footprint;
 use swarmtrack_spatial::Slot;
 
 use super::aggregate::GroupAggregate;
+use super::context::NavContext;
 use super::holding_stack::StackLevel;
 use super::planned_path::PlannedPath;
 use super::progress::ProgressTimer;
 use super::route::{Purpose, Route};
 use super::setpoint::Setpoint;
+use super::steady_flight::SteadyFlight;
 use super::traffic::{Intent, TrafficState};
 use super::wings::Approach;
 use super::{multirotors, wings};
@@ -99,6 +101,7 @@ pub(super) struct RouteGroup {
     footprint: Option<(u32, u32, Footprint)>,
     /// None while there is no zone or boundary.
     pub planned: Option<Box<PlannedPath>>,
+    pub steady_flight: Option<SteadyFlight>,
 }
 
 impl RouteGroup {
@@ -314,8 +317,9 @@ impl RouteGroup {
         route: &Route,
         aggregate: &GroupAggregate,
         is_holding: bool,
-        params: &Params,
+        ctx: NavContext,
     ) -> Setpoint {
+        let params = ctx.params;
         let (center, dt) = (aggregate.center(), f64::from(params.dt));
         let goal = self.goal(route, aggregate, &params.limits);
         let velocity = *self.velocity.get_or_insert(aggregate.velocity());
@@ -371,14 +375,15 @@ impl RouteGroup {
         let desired =
             self.traffic.steer(Intent::of(aggregate, goal, along.truncate(), stays), desired, dt);
         let ease = if aggregate.has_wings() { wings::ease } else { multirotors::ease };
-        let velocity = self.velocity.insert(ease(velocity, desired, aggregate, dt)).as_vec3();
+        let eased = *self.velocity.insert(ease(velocity, desired, aggregate, dt));
+        let velocity = eased.as_vec3();
 
         // A group that gives way lets itself be pushed apart, so nobody is called back.
         let slack = if self.traffic.is_yielding() { 10.0 } else { 1.0 };
         // In a flock the drones' drifts cancel out. A few drones' would take them off their line.
         let company = (0.2 + 0.1 * aggregate.count as f32).min(1.0);
         let pace = (velocity.length() / aggregate.cruise_mps.max(0.01)).min(1.0);
-        Setpoint {
+        let setpoint = Setpoint {
             east_mps: velocity.x,
             north_mps: velocity.y,
             up_mps: velocity.z,
@@ -391,7 +396,15 @@ impl RouteGroup {
                 .map_or(1.3 * aggregate.footprint.half_height_m + 3.0, |level| level.half_height_m)
                 as f32,
             wander_gain: company * (0.5 + 1.1 * pace),
-        }
+        };
+        let is_steady = eased.distance_squared(desired) < 1e-6
+            && !stays
+            && !is_near_walls
+            && self.unpassed.is_empty()
+            && self.traffic.is_undisturbed();
+        self.steady_flight = SteadyFlight::start(setpoint, aggregate, goal.distance(center), ctx)
+            .filter(|_| is_steady);
+        setpoint
     }
 
     /// See [`PlannedPath::onward`].

@@ -161,6 +161,10 @@ impl Routes {
                 groups.free(number);
                 continue;
             }
+            if let Some(setpoint) = group.steady_flight.and_then(|it| it.setpoint(aggregate, ctx)) {
+                setpoints[number as usize] = setpoint;
+                continue;
+            }
             aggregate.footprint = group.footprint(aggregate, &fleet.profiles);
             let route = group.route(aggregate, zones);
             let own_mps = aggregate.cruise_mps;
@@ -180,7 +184,7 @@ impl Routes {
             aggregate.cruise_mps = leg_mps(group.next);
             let is_holding =
                 aggregate.is_holding || (progress.arrival.is_some() && route.stops_at(group.next));
-            setpoints[number as usize] = group.setpoint(&route, aggregate, is_holding, params);
+            setpoints[number as usize] = group.setpoint(&route, aggregate, is_holding, ctx);
 
             let is_scattered = ctx.is_whole_second
                 && !is_holding
@@ -229,8 +233,9 @@ fn hold_points(
 ) -> BTreeMap<Destination, HoldPoint> {
     let mut points = BTreeMap::new();
     for ((number, group), aggregate) in (0..).zip(&groups.routes).zip(aggregates) {
-        if let Some(group) =
-            group.as_ref().filter(|_| aggregate.is_holding && !aggregate.has_wings())
+        if aggregate.is_holding
+            && !aggregate.has_wings()
+            && let Some(group) = group
             && let Some(place) = group.destination()
         {
             let radius_m = group.traffic.intent.footprint.radius_m;

@@ -91,6 +91,14 @@ impl TrafficState {
         self.yielding_s.is_some()
     }
 
+    /// Whether no other group has any effect on it.
+    pub fn is_undisturbed(&self) -> bool {
+        self.swerve == DVec2::ZERO
+            && self.offset.length_squared() < 0.01
+            && self.blocked_s == 0.0
+            && !self.is_yielding()
+    }
+
     /// Takes this tick's intent, and returns the desired velocity as traffic changes it.
     pub fn steer(&mut self, intent: Intent, desired: DVec3, dt: f64) -> DVec3 {
         self.intent = intent;
@@ -135,12 +143,25 @@ impl TrafficState {
 
 /// Decides for each group how it swerves, and whether it waits.
 pub(super) fn give_way(groups: Vec<&mut TrafficState>) {
+    // Searching is most of the cost, and small groups that are under way need none.
+    let width_m = |it: &TrafficState| it.intent.footprint.radius_m + it.intent.loiter_radius_m;
+    let widest_m = groups.iter().map(|state| width_m(state)).fold(0.0, f64::max);
+    let searches = |own: &TrafficState| {
+        width_m(own) + widest_m > SMALL_M
+            || own.intent.braking_m > LONG_BRAKING_M
+            || own.blocked_s >= BLOCKED_S
+            || own.is_yielding()
+            || own.swerve != DVec2::ZERO
+    };
+    if !groups.iter().any(|own| searches(own)) {
+        return;
+    }
     let before: Vec<TrafficState> = groups.iter().map(|state| **state).collect();
     let place = |state: &TrafficState| state.intent.center.truncate().to_array();
     let places = RTree::bulk_load(
         before.iter().map(|state| GeomWithData::new(place(state), state)).collect(),
     );
-    for own in groups {
+    for own in groups.into_iter().filter(|own| searches(own)) {
         let (mut sum, mut yields) = (DVec2::ZERO, false);
         for other in places.nearest_neighbor_iter(place(own)).take(MOST_AVOIDED + 1) {
             sum += swerve(&own.intent, &other.data.intent).unwrap_or_default();
