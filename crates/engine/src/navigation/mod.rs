@@ -105,7 +105,7 @@ impl Navigation {
     /// Whether a drone has come to the end of its pattern, and stays there.
     pub fn has_ended_pattern(&self, slot: Slot, fleet: &Fleet) -> bool {
         let group = fleet.mode(slot).group().and_then(|number| self.groups.patterns.get(&number));
-        group.is_some_and(|group| group.has_arrived(fleet.id(slot).number))
+        group.is_some_and(|it| it.at_end == AtEnd::Hold && it.has_arrived(fleet.id(slot).number))
     }
 
     /// The same mode with its own copy of any route group, for a drone that is to go on alone.

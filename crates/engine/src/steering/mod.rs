@@ -145,14 +145,15 @@ impl Controller for Steering<'_> {
             disturbed |= lanes.to_bitmask();
         }
         let (min_separation_m, mut jammed) = (self.params.min_separation_m as f32, 0);
-        let solo_lanes = solo.map_or(0, |solo| solo.lanes);
+        let (solo_lanes, mut jammed_vertical) = (solo.map_or(0, |solo| solo.lanes), 0);
         if let Some(avoider) = &self.avoider {
             avoider.gather(neighbors, ctx, scratch.blocks.of(ctx.at), &mut scratch.nearby);
             let dodge = avoider.avoidance(neighbors, ctx, &scratch.nearby, on_pattern | solo_lanes);
             desired += dodge;
             jammed = standstill::jammed(ctx, &seen, goal, min_separation_m);
             if jammed != 0 {
-                jammed &= !(ctx.states.parked() | solo.map_or(0, |solo| solo.vertical));
+                jammed_vertical = jammed & solo.map_or(0, |solo| solo.vertical);
+                jammed &= !(ctx.states.parked() | jammed_vertical);
             }
             if on_pattern != 0 {
                 // In a file, waiting for the drone ahead at a corner is no standstill.
@@ -193,8 +194,13 @@ impl Controller for Steering<'_> {
         }
         let mut accel = airframe::pursue(ctx, desired, self.params.dt);
         if let Some(solo) = solo {
-            // Over its spot a drone dodges nobody. If one is in its way, the guard makes it wait.
-            let exact = (solo.velocity.load(ctx.simd) - ctx.velocity) * (1.0 / self.params.dt);
+            // Over its spot a drone dodges nobody. If one is in its way, it waits.
+            let mut wanted = solo.velocity.load(ctx.simd);
+            if jammed_vertical != 0 {
+                let waiting = jam.pressing(jammed_vertical, &solo.velocity);
+                wanted = wanted.only(!Mask::from_bitmask(ctx.simd, waiting));
+            }
+            let exact = (wanted - ctx.velocity) * (1.0 / self.params.dt);
             accel = Vec3s::select(Mask::from_bitmask(ctx.simd, solo.vertical), exact, accel);
         }
         if on_pattern == 0 {

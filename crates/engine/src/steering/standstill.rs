@@ -1,12 +1,14 @@
 //! The way out of a standstill.
 //!
 //! The guard keeps a drone from moving at all if any part of its move is toward a neighbor that is too
-//! close. Drones that press on each other could so stand for good. Three rules prevent that:
+//! close. Drones that press on each other could so stand for good. These rules prevent that:
 //!
 //! - A drone that is held up by one ahead steps to its own right, and up or down by its heading. Two
 //!   that face each other therefore go opposite ways.
 //! - A slow drone drops the part of its velocity that would close on a near neighbor. What is left
 //!   slides past the neighbor, and the guard allows that.
+//! - A drone that is taking off or landing cannot slide, so it waits while the neighbor does. The guard
+//!   would not let the neighbor move while this drone pressed on it.
 //! - A drone that a wing's fallback circle has stopped moves straight up or down, since the circle is level.
 
 use fearless_simd::prelude::*;
@@ -126,6 +128,16 @@ impl Jam<'_> {
                 desired.set(lane, desired.get(lane) + right.with_z(up) * speed_mps);
             }
         }
+    }
+
+    /// Those of these lanes whose velocity closes on a neighbor that is still sliding clear.
+    #[inline(never)]
+    pub fn pressing(&self, lanes: u64, velocities: &Triples) -> u64 {
+        let range_m = self.min_separation_m + 0.8 * STANDOFF_M;
+        let presses = |&lane: &usize| {
+            self.neighbors(lane, range_m).any(|(toward, ..)| velocities.get(lane).dot(toward) > 0.0)
+        };
+        bits(lanes).filter(presses).fold(0, |pressing, lane| pressing | 1 << lane)
     }
 
     /// Cuts each drone's desired speed toward each near neighbor.

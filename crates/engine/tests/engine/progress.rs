@@ -220,7 +220,11 @@ fn check_progress(seed: u64) -> Result<bool, String> {
     let mut has_stalled = false;
     while let Some((drone, &due)) = waiting.iter().min_by_key(|(_, due)| **due) {
         if world.tick() > due {
-            return Err(format!("seed {seed}: {drone:?}"));
+            let spec = &mission.flocks[drone.flock.0 as usize];
+            let airframe = if spec.airframe.wing.is_some() { "wings" } else { "multirotors" };
+            let way = if spec.pattern.is_some() { "path" } else { "route" };
+            let (size, name) = (spec.size, &spec.name);
+            return Err(format!("seed {seed}: {name}, {size} {airframe} on a {way}, tick {due}"));
         }
         world.advance();
         world.decide();

@@ -199,3 +199,12 @@ fn too_many_pads_and_a_trip_beyond_the_battery_are_refused() {
         FlockSpec { battery, trips: trips(at(900.0, 0.0), 20.0, None), ..parked("d", 1, 0.0, 0.0) };
     assert!(refusal(far).to_string().starts_with("flocks[0].trips.to: no battery of d"));
 }
+
+#[test]
+fn drones_that_cross_over_each_others_pads_all_reach_their_own() {
+    for seed in 0..8 {
+        let route = vec![at(200.0, 0.0), at(200.0, 150.0)];
+        let spec = FlockSpec { route, at_end: AtEnd::Return, ..parked("f", 50, 0.0, 0.0) };
+        fly(&Scenario { seed, ..scenario(1000.0, vec![spec]) }, 200).assert_all_on_their_pads();
+    }
+}
