@@ -7,7 +7,7 @@ use super::context::BehaviorContext;
 use super::leaders::LeaderGroup;
 use super::overrides::Overrides;
 use crate::fleet::{DroneRef, Mode};
-use crate::navigation::ProgressTimer;
+use crate::navigation::{ProgressTimer, least_progress_m};
 
 /// Meters per second for each meter that a follower is outside the space behind its leader.
 const CATCH_UP_PER_S: f32 = 0.3;
@@ -93,12 +93,12 @@ fn stalled(group: &mut LeaderGroup, lost: &[DroneRef], ctx: BehaviorContext) -> 
     let (leader, mut stalled) = (ctx.fleet.position(group.leader.slot), Vec::new());
     let mut earlier = std::mem::take(&mut group.lost);
     for follower in lost {
-        let (position, cruise_mps) =
-            (ctx.fleet.position(follower.slot), ctx.fleet.profile(follower.slot).speed_mps);
+        let position = ctx.fleet.position(follower.slot);
+        let step_m = least_progress_m(ctx.fleet.profile(follower.slot).speed_mps);
         let (goal, mut timer) = (earlier.remove(&follower.id))
-            .filter(|(goal, timer)| !timer.is_progress(goal.distance(position), cruise_mps))
+            .filter(|(goal, timer)| !timer.is_progress(goal.distance(position), step_m))
             .unwrap_or((leader, ProgressTimer::default()));
-        if timer.update(goal.distance(position), cruise_mps, 1.0) {
+        if timer.update(goal.distance(position), step_m, 1.0) {
             stalled.push(follower.slot);
         }
         group.lost.insert(follower.id, (goal, timer));

@@ -41,7 +41,7 @@ pub(crate) use self::output::{IGNORES_DRONES, NavOutput, Stop};
 pub(crate) use self::parts::flying_together;
 pub(crate) use self::pattern::{PATTERN_RESPONSE_S, PatternGroup, PatternPlace, PatternSlot};
 pub(crate) use self::planned_path::GroupSpec;
-pub(crate) use self::progress::{ProgressTimer, Stalls};
+pub(crate) use self::progress::{ProgressTimer, Stalls, least_progress_m};
 pub(crate) use self::route::{Purpose, Route};
 use self::route_group::RouteGroup;
 use self::routes::Routes;

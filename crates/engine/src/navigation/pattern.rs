@@ -8,7 +8,7 @@ use swarmtrack_airspace::Limits;
 use swarmtrack_model::{AtEnd, Pattern};
 use swarmtrack_spatial::Body;
 
-use super::progress::ProgressTimer;
+use super::progress::{ProgressTimer, least_progress_m};
 use super::track::{INSIDE_M, Track, Waypoints};
 use crate::fleet::Profile;
 use crate::params::Params;
@@ -216,8 +216,9 @@ impl PatternGroup {
             // The drones behind the first stop short of the end, and perhaps of more waypoints.
             track.segments[slot.segment..].iter().for_each(|rest| pass(rest.waypoints));
         }
-        let has_stalled = !slot.has_arrived
-            && slot.timer.update(left_m - slot.laps_m, profile.speed_mps, params.dt);
+        let step_m = least_progress_m(profile.speed_mps);
+        let has_stalled =
+            !slot.has_arrived && slot.timer.update(left_m - slot.laps_m, step_m, params.dt);
 
         if let Some(wing) = profile.airframe.wing {
             desired_mps = desired_mps.max(wing.min_speed_mps);

@@ -16,6 +16,17 @@ const STALL_S: f32 = 60.0;
 /// At most this many flocks get a warning of their own.
 const MOST_WARNINGS: usize = 20;
 
+/// The least distance that counts as progress, since jostling on the spot is none.
+pub(crate) fn least_progress_m(cruise_mps: f64) -> f64 {
+    (0.25 * cruise_mps).min(2.0)
+}
+
+/// The same for a fixed wing, whose circles drift a little nearer while it is held up. A wing that
+/// circles to climb gains twice this in a minute.
+pub(super) fn least_wing_progress_m(cruise_mps: f64, vertical_mps: f64) -> f64 {
+    (5.0 * cruise_mps).min(25.0 * vertical_mps)
+}
+
 /// How long something has gone without getting nearer to its goal.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct ProgressTimer {
@@ -24,9 +35,10 @@ pub(crate) struct ProgressTimer {
 }
 
 impl ProgressTimer {
-    /// Takes one tick's distance to the goal. Returns true in the one tick where it becomes a stall.
-    pub fn update(&mut self, left_m: f64, cruise_mps: f64, dt: f32) -> bool {
-        if self.is_progress(left_m, cruise_mps) {
+    /// Takes one tick's distance to the goal, and the least step that counts as progress. Returns true
+    /// in the one tick where it becomes a stall.
+    pub fn update(&mut self, left_m: f64, step_m: f64, dt: f32) -> bool {
+        if self.is_progress(left_m, step_m) {
             (self.least_left_m, self.idle_s) = (Some(left_m), 0.0);
         }
         self.least_left_m.get_or_insert(left_m);
@@ -35,10 +47,9 @@ impl ProgressTimer {
         was_idle_s < STALL_S && self.idle_s >= STALL_S
     }
 
-    /// Jostling on the spot is no progress, and drones that are told not to move have not stalled.
-    pub fn is_progress(&self, left_m: f64, cruise_mps: f64) -> bool {
-        let step_m = (0.25 * cruise_mps).min(2.0);
-        cruise_mps == 0.0 || self.least_left_m.is_some_and(|least_m| left_m < least_m - step_m)
+    /// Drones that are told not to move have a step of 0, and have not stalled.
+    pub fn is_progress(&self, left_m: f64, step_m: f64) -> bool {
+        step_m == 0.0 || self.least_left_m.is_some_and(|least_m| left_m < least_m - step_m)
     }
 
     /// The distance is measured along another path from now on. That alone is no progress.

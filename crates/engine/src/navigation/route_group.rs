@@ -16,7 +16,7 @@ use super::aggregate::GroupAggregate;
 use super::context::NavContext;
 use super::holding_stack::StackLevel;
 use super::planned_path::PlannedPath;
-use super::progress::ProgressTimer;
+use super::progress::{ProgressTimer, least_progress_m, least_wing_progress_m};
 use super::route::{Purpose, Route};
 use super::setpoint::Setpoint;
 use super::steady_flight::SteadyFlight;
@@ -217,7 +217,13 @@ impl RouteGroup {
         }
         // A group that is cut off has no distance to count down.
         let counted_m = if self.is_cut_off() { f64::MAX } else { left_m(self) };
-        progress.has_stalled = self.timer.update(counted_m, aggregate.cruise_mps.into(), params.dt);
+        let step_m = if aggregate.has_wings() {
+            let vertical_mps = aggregate.climb_mps.min(aggregate.descent_mps);
+            least_wing_progress_m(aggregate.cruise_mps.into(), vertical_mps.into())
+        } else {
+            least_progress_m(aggregate.cruise_mps.into())
+        };
+        progress.has_stalled = self.timer.update(counted_m, step_m, params.dt);
 
         while !self.is_cut_off() && self.unpassed.len() < MOST_UNPASSED.min(route.waypoints.len()) {
             let place = self.goal(route, aggregate, limits);

@@ -28,6 +28,7 @@ const GLIDE_PER_S: f64 = 0.8;
 /// A drone that gets no nearer for this long gives up its spot, or ends its climb.
 const LANDING_PATIENCE_S: f32 = 20.0;
 const CLIMBING_PATIENCE_S: f32 = 10.0;
+const LEAST_PROGRESS_M: f64 = 0.25;
 
 /// A flyaway despawns this far from the origin.
 const FLYAWAY_END_M: f64 = 500_000.0;
@@ -277,7 +278,7 @@ impl Autopilot<'_> {
             let (Body { position, velocity, .. }, profile) =
                 (fleet.index.body(*slot), fleet.profile(*slot));
             let mut is_stuck = |left_m, patience_s| {
-                let has_stalled = timer.update(left_m, 1.0, params.dt);
+                let has_stalled = timer.update(left_m, LEAST_PROGRESS_M, params.dt);
                 (timer.idle_s > patience_s, has_stalled)
             };
             let (is_done, (is_blocked, has_stalled)) = match *goal {

@@ -248,6 +248,6 @@ fn every_drone_arrives_in_three_times_its_ideal_time_and_a_minute_or_stalls() {
     let stalled: Vec<_> = (0..count).filter(|&seed| outcomes[seed as usize] == Ok(true)).collect();
     println!("{} of {count} missions have a stall: seeds {stalled:?}", stalled.len());
     println!("{} have a drone that is late without a stall: {late:#?}", late.len());
-    // Crowded wings can creep forward too steadily to stall. None of the usual seeds has any that do.
+    // In a crowd, drones can be held up several times, each too briefly to stall.
     assert!(late.len() as u64 <= count / 40 && stalled.len() as u64 <= count / 10);
 }
