@@ -198,6 +198,12 @@ def test_tracks(server, query):
     ask(server, "POST", f"/v1/check?{query}", MISSION)
 
 
+@pytest.mark.parametrize("file", ["json/survey.plan", "json/ed269.json", "xml/solid.kmz", "xml/route.gpx"])
+def test_import(server, file):
+    answer = ask(server, "POST", "/v1/import", (ROOT / f"fuzz/seeds/files-{file}").read_bytes())
+    assert answer["area"] or answer["route"]
+
+
 def test_tracks_in_another_system(server):
     if "proj" not in ask(server, "GET", "/v1/info")["features"]:
         pytest.skip("this binary has no EPSG systems")

@@ -20,3 +20,4 @@ mod sectors;
 mod settings;
 mod state;
 mod viewer;
+mod zone_files;

@@ -10,13 +10,14 @@ use crate::spelling::DECIMAL_COMMA;
 use crate::value::{MAX_DEPTH, quote};
 use crate::{SyntaxError, Value};
 
-pub(crate) fn parse(text: &str) -> Result<Value, SyntaxError> {
+/// With `allows_nan`, `NaN` and `Infinity` are read as null.
+pub(crate) fn parse(text: &str, allows_nan: bool) -> Result<Value, SyntaxError> {
     let options = ScannerOptions {
         allow_single_quoted_strings: false,
         allow_hexadecimal_numbers: false,
         allow_unary_plus_numbers: true,
         allow_bare_decimal_point_numbers: true,
-        allow_non_finite_numbers: false,
+        allow_non_finite_numbers: allows_nan,
         allow_extended_string_escapes: false,
     };
     let mut parser = Parser { text, scanner: Scanner::new(text, &options) };
@@ -48,6 +49,9 @@ impl<'a> Parser<'a> {
         match token {
             Some(Token::Null) => Ok(Value::Null),
             Some(Token::Boolean(flag)) => Ok(Value::Bool(flag)),
+            Some(Token::Number(word)) if word.ends_with("NaN") || word.ends_with("Infinity") => {
+                Ok(Value::Null)
+            }
             Some(Token::Number(spelling)) => Ok(Value::Number(spelling.into())),
             Some(Token::String(text)) => Ok(Value::Text(text.into())),
             Some(Token::OpenBrace | Token::OpenBracket) if depth == MAX_DEPTH => {

@@ -22,6 +22,7 @@ mod object;
 mod report;
 mod spelling;
 mod syntax;
+mod tally;
 mod value;
 mod yaml;
 
@@ -31,5 +32,6 @@ pub use field::Field;
 pub use object::Object;
 pub use report::{Reading, read};
 pub use spelling::{nearest, spells};
-pub use syntax::{Syntax, parse};
+pub use syntax::{Syntax, parse, parse_exported_json};
+pub use tally::Tally;
 pub use value::{Value, quote};

@@ -1,5 +1,6 @@
 //! Which syntax a text is in.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use crate::{SyntaxError, Value, encoding, json, yaml};
@@ -48,6 +49,20 @@ impl Syntax {
 
 /// Parses JSON or YAML. Without a `syntax`, the text shows which it is.
 pub fn parse(bytes: &[u8], syntax: Option<Syntax>) -> Result<Value, SyntaxError> {
+    let text = text_of(bytes)?;
+    match syntax.unwrap_or_else(|| Syntax::shown_by(&text)) {
+        Syntax::Json => json::parse(&text, false),
+        Syntax::Yaml => yaml::parse(&text).map_err(|error| blame_no_break_space(error, &text)),
+    }
+}
+
+/// Parses JSON that a program wrote from a table. Python writes an empty cell as `NaN`, so that and
+/// `Infinity` are read as null.
+pub fn parse_exported_json(bytes: &[u8]) -> Result<Value, SyntaxError> {
+    json::parse(&text_of(bytes)?, true)
+}
+
+fn text_of(bytes: &[u8]) -> Result<Cow<'_, str>, SyntaxError> {
     let text = encoding::decode(bytes)?;
     if text.trim().is_empty() {
         return Err(SyntaxError::after("", "the text is empty"));
@@ -56,10 +71,7 @@ pub fn parse(bytes: &[u8], syntax: Option<Syntax>) -> Result<Value, SyntaxError>
     if let Some((before, _)) = text.split_once('\0') {
         return Err(SyntaxError::after(before, "found a zero byte, so this is not a text"));
     }
-    match syntax.unwrap_or_else(|| Syntax::shown_by(&text)) {
-        Syntax::Json => json::parse(&text),
-        Syntax::Yaml => yaml::parse(&text).map_err(|error| blame_no_break_space(error, &text)),
-    }
+    Ok(text)
 }
 
 /// Text that is copied from a web page has these, and YAML trips on them a line or more later.

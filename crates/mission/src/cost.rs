@@ -105,6 +105,7 @@ impl Cost {
         let things = scenario
             .things
             .iter()
+            .chain(&flight.later_zones)
             .chain(flight.commands.iter().flat_map(|it| added_things(&it.command)));
         let tick =
             Self::of_tick(scenario, &at_densest(flight), things, Observers { faults, ..observers });

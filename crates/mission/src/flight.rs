@@ -13,7 +13,7 @@ use crate::extent::Extent;
 use crate::flock::{self, FlockDraft};
 use crate::geometry::{PlaceContext, Restrictions};
 use crate::symbols::{SymbolTable, with_spawns};
-use crate::thing::{Thing, ThingDraft};
+use crate::thing::{Thing, ThingDraft, Timetable, ZoneChange};
 use crate::{Airspace, Mission, ProximityRule, Scheduled, added_things, fixed_wing, proximity};
 
 /// The result of the first pass: names and speeds are final, and Places are as they were written.
@@ -30,6 +30,9 @@ pub(crate) struct Flight {
     pub scenario: Scenario,
     /// In order of time.
     pub commands: Vec<Scheduled>,
+    pub zone_changes: Vec<ZoneChange>,
+    /// The zones that come into force by their own times, each once.
+    pub later_zones: Vec<model::Thing>,
     pub faults: Vec<Arc<model::Fault>>,
     pub proximity: Vec<model::ProximityRule>,
     /// The mission's flocks and then its spawns, each at the greatest size that it ever has.
@@ -58,7 +61,12 @@ impl<'a> FlightDraft<'a> {
     }
 
     /// Fills in the rest of the mission. Whatever is refused is left out.
-    pub fn resolve(mut self, frame: &LocalFrame, mission: &mut Mission) -> Flight {
+    pub fn resolve(
+        mut self,
+        frame: &LocalFrame,
+        start_unix_ms: i64,
+        mission: &mut Mission,
+    ) -> Flight {
         let min_separation_m = mission.min_separation_m;
         let band = self.limits.band(self.stated_heights_m());
         let (airspace, boundary) =
@@ -71,11 +79,16 @@ impl<'a> FlightDraft<'a> {
 
         // `placed` collects the things that a default radius must hold.
         let (mut things, mut placed, mut faults) = (Vec::new(), Vec::new(), Vec::new());
+        let mut timetable = Timetable::new(start_unix_ms, mission.duration_s.0);
         for draft in self.things {
+            let fields = draft.fields();
             let Some((thing, action)) = draft.resolve(context, &symbols.registry) else { continue };
             if let Action::Add(local) = action {
                 placed.extend(local.iter().filter(|_| thing.has_places()).cloned());
-                things.extend(local);
+                things.extend(match &thing {
+                    Thing::Zone(zone) => timetable.schedule(zone, &fields, local),
+                    _ => local,
+                });
             } else if let Action::AddFault(fault) = action {
                 faults.push(fault);
             }
@@ -118,7 +131,9 @@ impl<'a> FlightDraft<'a> {
             ..Scenario::new(airspace, specs)
         };
         let proximity = mission.proximity.iter().filter_map(ProximityRule::to_model).collect();
-        let mut flight = Flight { scenario, commands, faults, proximity, all_flocks };
+        let (zone_changes, later_zones) = timetable.finish();
+        let mut flight =
+            Flight { scenario, commands, zone_changes, later_zones, faults, proximity, all_flocks };
         let extent = Extent::of(&flight, &placed);
         self.limits.fit(&mut flight.scenario, &extent);
         flight.check_wings(&flock_objects);

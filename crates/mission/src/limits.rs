@@ -57,3 +57,5 @@ pub(crate) const LONGITUDES_DEG: RangeInclusive<f64> = -180.0..=180.0;
 pub(crate) const OFFSETS_M: RangeInclusive<f64> = -REACH_M..=REACH_M;
 /// The radius or the side of an Area or a pattern.
 pub(crate) const SIZES_M: RangeInclusive<f64> = 0.1..=REACH_M;
+/// The radius of a circle in GeoJSON, whose center may be out of reach.
+pub(crate) const CIRCLE_RADII_M: RangeInclusive<f64> = 0.1..=2.0 * REACH_M;

@@ -11,7 +11,7 @@ use crate::fields::Record;
 use crate::flight::FlightDraft;
 use crate::mission::{DEFAULT_DURATION_S, Duration};
 use crate::sector::Split;
-use crate::{Cost, Mission, Observers, Origin, Scheduled, start_time};
+use crate::{Cost, Mission, Observers, Origin, Scheduled, ZoneChange, start_time};
 
 /// The defaults that depend on the caller: the current time, and whether a run must end.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,6 +41,8 @@ pub struct Plan {
     pub scenario: Scenario,
     /// The scheduled commands, sorted by time and then by their order in the mission.
     pub commands: Vec<Scheduled>,
+    /// When zones with times of their own come into force and end, in order.
+    pub zone_changes: Vec<ZoneChange>,
     /// What spoils reports from the start.
     pub faults: Vec<Arc<Fault>>,
     /// What the answer key calls too close.
@@ -90,7 +92,7 @@ impl Plan {
 
         mission.origin = origin?;
         let frame = mission.origin.frame();
-        let flight = draft.resolve(&frame, &mut mission);
+        let flight = draft.resolve(&frame, start.as_millisecond(), &mut mission);
         let observers =
             Observers { proximity: &flight.proximity, faults: flight.faults.len(), sample_hz };
         let plan = Self {
@@ -98,6 +100,7 @@ impl Plan {
             cost: Cost::of(&flight, duration_s, observers),
             scenario: flight.scenario,
             commands: flight.commands,
+            zone_changes: flight.zone_changes,
             faults: flight.faults,
             proximity: flight.proximity,
             frame,

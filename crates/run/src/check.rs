@@ -58,7 +58,8 @@ fn warn_of_size(format: Format, bytes: impl FnOnce() -> Option<u64>) -> Option<S
 /// For thinned lines in a format with no summary, which could not carry the flight's own warning.
 pub fn thinning_notice(plan: &Plan, options: &Options) -> Option<String> {
     let may_stray = options.max_waypoints.is_some() || options.tolerance_m.is_some_and(|m| m > 0.0);
-    let added = plan.commands.iter().flat_map(|it| added_things(&it.command));
+    let timed = plan.zone_changes.iter().map(|it| &it.command);
+    let added = plan.commands.iter().map(|it| &it.command).chain(timed).flat_map(added_things);
     let is_no_fly = |it: &Thing| matches!(it, Thing::Zone(zone) if zone.kind == ZoneKind::NoFly);
     let may_meet = plan.cost.drones > 1 || plan.scenario.things.iter().chain(added).any(is_no_fly);
     (may_stray && may_meet && options.format != Format::GeoJson).then(|| {

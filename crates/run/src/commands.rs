@@ -7,8 +7,8 @@
 use std::sync::Arc;
 
 use swarmtrack_input::{Error, Problem, Value};
-use swarmtrack_mission::{CommandLog, Cost, LiveCommand, Mission, Scheduled};
-use swarmtrack_model::{Command, Refusal, Roster};
+use swarmtrack_mission::{CommandLog, Cost, LiveCommand, Mission, Scheduled, ZoneChange};
+use swarmtrack_model::{Action, Command, Refusal, Roster};
 
 use crate::Run;
 use crate::cost::may_gather;
@@ -24,6 +24,8 @@ const MAX_LISTED_REFUSALS: usize = 100;
 pub(crate) struct CommandQueue {
     /// How many of the plan's commands have been applied or refused.
     done: usize,
+    /// The same for its zone changes.
+    zone_changes_done: usize,
     refusals: Vec<String>,
     unlisted_refusals: usize,
     /// The accepted live commands. It holds a copy of the mission, so the first one creates it.
@@ -33,6 +35,14 @@ pub(crate) struct CommandQueue {
 }
 
 impl CommandQueue {
+    fn record_refusal(&mut self, warning: String) {
+        if self.refusals.len() < MAX_LISTED_REFUSALS {
+            self.refusals.push(warning);
+        } else {
+            self.unlisted_refusals += 1;
+        }
+    }
+
     pub fn warnings(&self) -> impl Iterator<Item = String> {
         let unlisted = self.unlisted_refusals;
         let rest = (unlisted > 0).then(|| format!("{unlisted} more commands did not apply"));
@@ -119,6 +129,7 @@ impl Run {
     /// Applies the scheduled commands of the coming tick, unless that has been done.
     pub(crate) fn apply_scheduled(&mut self) {
         let now_s = self.next_tick_s();
+        self.apply_zone_changes(now_s);
         while let Some(next) = self.plan.commands.get(self.queue.done)
             && next.at_s <= now_s
         {
@@ -133,12 +144,25 @@ impl Run {
                 );
             }
             let Some(Refusal { field, message }) = refusal else { continue };
-            if self.queue.refusals.len() < MAX_LISTED_REFUSALS {
-                self.queue.refusals.push(format!(
-                    "commands[{index}].{field}: {message}; so the command at {at_s} s changed nothing"
+            self.queue.record_refusal(format!(
+                "commands[{index}].{field}: {message}; so the command at {at_s} s changed nothing"
+            ));
+        }
+    }
+
+    fn apply_zone_changes(&mut self, now_s: f64) {
+        while let Some(next) = self.plan.zone_changes.get(self.queue.zone_changes_done)
+            && next.at_s <= now_s
+        {
+            let ZoneChange { at_s, command } = next.clone();
+            self.queue.zone_changes_done += 1;
+            // A zone that cannot be removed is gone already: a command has removed it early.
+            if let (Err(Refusal { message, .. }), Action::Add(_)) =
+                (self.execute(&command), &command.action)
+            {
+                self.queue.record_refusal(format!(
+                    "zones: {message}; so a zone did not come into force at {at_s} s"
                 ));
-            } else {
-                self.queue.unlisted_refusals += 1;
             }
         }
     }

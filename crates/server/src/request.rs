@@ -36,6 +36,10 @@ impl Upload {
         Ok(input::parse(&self.bytes, self.syntax)?)
     }
 
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
     async fn fill(
         &mut self,
         mut body: Body,

@@ -43,7 +43,8 @@ impl Limits {
     /// Refuses a plan with too many scheduled commands for its drones. They may all fall in one
     /// tick, so this applies to simulations too.
     pub fn admit_commands(&self, plan: &Plan) -> Result<(), Error> {
-        let (commands, drones) = (plan.commands.len() as u64, plan.greatest_sector_cost().drones);
+        let commands = (plan.commands.len() + plan.zone_changes.len()) as u64;
+        let drones = plan.greatest_sector_cost().drones;
         if commands * drones <= self.drone_commands {
             return Ok(());
         }

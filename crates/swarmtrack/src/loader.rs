@@ -85,12 +85,14 @@ impl Loader {
             return Err(Error::invalid(name, format!("cannot be set here; use {names} or sector")));
         }
         self.cancel_token.check()?;
-        let mut tree = input::parse(bytes, syntax).map_err(|error| Error::refused(error.into()))?;
-        if let Some(folder) = folder {
-            tree = swarmtrack_files::inline(tree, folder).map_err(Error::refused)?;
-        }
+        let tree = input::parse(bytes, syntax).map_err(|error| Error::refused(error.into()))?;
+        let (tree, files) = match folder {
+            Some(folder) => swarmtrack_files::inline(tree, folder).map_err(Error::refused)?,
+            None => (tree, Default::default()),
+        };
         self.cancel_token.check()?;
-        let plan = read_plan(Some(tree), overrides).and_then(|plan| sector.narrow(plan));
+        let plan =
+            files.explain(read_plan(Some(tree), overrides)).and_then(|plan| sector.narrow(plan));
         Ok(Mission::new(plan.map_err(Error::refused)?, self.cancel_token.clone()))
     }
 }

@@ -6,8 +6,8 @@ use serde::Serialize;
 use swarmtrack_model::{self as model, Region};
 
 use crate::extent::farthest_in_m;
-use crate::geometry::geojson::{self, Shapes};
-use crate::geometry::{AreaDraft, Height, PlaceContext, PlaceDraft, RouteResolver};
+use crate::geometry::geojson::{self, Form, Shapes};
+use crate::geometry::{AreaDraft, AreaOptions, Height, PlaceContext, PlaceDraft, RouteResolver};
 use crate::{Area, Place};
 use swarmtrack_input::Field;
 
@@ -25,11 +25,11 @@ impl<'a> Start<PlaceDraft<'a>, AreaDraft<'a>> {
     pub(super) fn read(field: Field<'a>) -> Option<Self> {
         if geojson::is_geojson(&field) {
             let shapes = Shapes::read(&field)?;
-            if !shapes.has_area() {
+            if !shapes.has_area() && shapes.count(Form::Line) == 0 {
                 let point = shapes.only_point(&field, "one Point, or with polygons")?;
                 Some(Self::At(point.into()))
             } else {
-                AreaDraft::read_polygons(field, &shapes).map(Self::Within)
+                AreaDraft::read_outlines(field, &shapes, &AreaOptions::default()).map(Self::Within)
             }
         } else if AreaDraft::is_meant(&field) {
             AreaDraft::read_places(field).map(Self::Within)

@@ -5,7 +5,7 @@ use swarmtrack_input::{Field, Value};
 use swarmtrack_model as model;
 
 use crate::fields::{Reader, ValueRange, number, reader, record, value_or_range, whole};
-use crate::geometry::{AreaDraft, PlaceContext, PlaceDraft, geojson};
+use crate::geometry::{AreaDraft, AreaOptions, PlaceContext, PlaceDraft, geojson};
 use crate::limits::{HEIGHTS_M, TIMES_S};
 use crate::{Area, Coordinates, forms};
 
@@ -49,7 +49,7 @@ impl<'a> DestinationsDraft<'a> {
                 return field
                     .expected("an Area, or a list of Places; put a single Place in a list");
             }
-            return AreaDraft::read(field.clone()).map(Self::Within);
+            return AreaDraft::read(field.clone(), &AreaOptions::default()).map(Self::Within);
         };
         let places = field.each(PlaceDraft::read)?;
         places.iter().try_for_each(|place| place.height.refuse_keep(&place.field))?;

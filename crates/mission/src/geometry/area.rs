@@ -7,12 +7,13 @@ use glam::DVec2;
 use serde::Serialize;
 use swarmtrack_model::Region;
 
-use super::feature::{self, Feature, FeatureDraft, Outline, Part, Rings};
+use super::feature::{Feature, FeatureDraft, Outline, Part, Rings};
+use super::from_file::AreaOptions;
 use super::geojson::{self, Shapes};
 use super::repair::{MAX_CROSSINGS, Repaired, repair};
-use super::{Coordinates, PlaceContext, PlaceDraft, refuse_file, ring_around};
+use super::{Coordinates, PlaceContext, PlaceDraft, outlines, refuse_file, ring_around};
 use crate::limits::{REACH_M, SIZES_M};
-use swarmtrack_input::Field;
+use swarmtrack_input::{Field, Tally};
 
 const NAMES: &[&str] = &["center", "radius_m", "polygon"];
 
@@ -83,15 +84,12 @@ impl<'a> AreaDraft<'a> {
     }
 
     /// Reads an Area in any form.
-    pub fn read(field: Field<'a>) -> Option<Self> {
+    pub fn read(field: Field<'a>, options: &AreaOptions) -> Option<Self> {
         if !geojson::is_geojson(&field) {
             return Self::read_places(field);
         }
         let shapes = Shapes::read(&field)?;
-        if !shapes.has_area() {
-            return shapes.mismatch(&field, "polygons");
-        }
-        Self::read_polygons(field, &shapes)
+        Self::read_outlines(field, &shapes, options)
     }
 
     /// Reads a circle or a polygon of Places.
@@ -120,9 +118,13 @@ impl<'a> AreaDraft<'a> {
         Some(draft)
     }
 
-    /// Reads the polygons and circles among `shapes`, of which there is at least one.
-    pub fn read_polygons(field: Field<'a>, shapes: &Shapes<'a>) -> Option<Self> {
-        let written = AreaForm::GeoJson(feature::read(&field, shapes)?);
+    /// Reads the outlines among `shapes`.
+    pub fn read_outlines(
+        field: Field<'a>,
+        shapes: &Shapes<'a>,
+        options: &AreaOptions,
+    ) -> Option<Self> {
+        let written = AreaForm::GeoJson(outlines::read(&field, shapes, options)?);
         Some(Self { field, written })
     }
 
@@ -166,7 +168,10 @@ impl<'a> AreaDraft<'a> {
                 // Collected twice, so that every corner that is too far is listed.
                 let corners: Vec<_> = corners.iter().map(locate).collect();
                 let corners: Vec<_> = corners.into_iter().collect::<Option<_>>()?;
-                repair_polygons(&self.field, subject, vec![outline(corners)])?
+                let mut repairs = Repairs::default();
+                let polygons = repairs.repair(&self.field, subject, vec![outline(corners)])?;
+                repairs.warn(&self.field);
+                polygons
             }
             AreaForm::GeoJson(drafts) => return self.merge(drafts, context),
         };
@@ -174,7 +179,7 @@ impl<'a> AreaDraft<'a> {
     }
 
     fn merge(&self, drafts: &[FeatureDraft], context: PlaceContext) -> Option<Region> {
-        let mut regions = Vec::new();
+        let (mut regions, mut repairs) = (Vec::new(), Repairs::default());
         for draft in drafts {
             for part in &draft.feature.parts {
                 let beyond =
@@ -190,9 +195,10 @@ impl<'a> AreaDraft<'a> {
                         context.airspace.middle_m(),
                     )?;
                 }
-                regions.extend(draft.region(part, context)?);
+                regions.extend(draft.region(part, context, &mut repairs)?);
             }
         }
+        repairs.warn(&self.field);
         if drafts.iter().flat_map(|it| &it.feature.parts).any(|part| part.layer.is_some()) {
             self.field.warn("only a zone has heights, so its layer has no effect here");
         }
@@ -213,32 +219,38 @@ impl<'a> AreaDraft<'a> {
     }
 }
 
-impl FeatureDraft<'_> {
+impl<'a> FeatureDraft<'a> {
     /// One of its parts as a valid region. The inner `None` is for a part that has no area.
-    pub fn region(&self, part: &Part, context: PlaceContext) -> Option<Option<Region>> {
+    pub fn region(
+        &self,
+        part: &Part,
+        context: PlaceContext,
+        repairs: &mut Repairs<'a>,
+    ) -> Option<Option<Region>> {
         Some(match &part.outline {
             &Outline::Circle { center, radius_m } => {
                 Some(Region::Circle { center: context.project(center), radius_m })
             }
             Outline::Polygons(polygons) => {
-                let polygons =
-                    self.repair_polygons(polygons, |rings| context.project_polygon(rings))?;
+                let polygons = self.repair_polygons(
+                    polygons,
+                    |rings| context.project_polygon(rings),
+                    repairs,
+                )?;
                 has_area(&polygons).then_some(Region::Polygons(polygons))
             }
         })
     }
 
-    /// Makes these of its polygons valid on some plane, and warns if they were not.
+    /// Makes these of its polygons valid on some plane.
     pub fn repair_polygons(
         &self,
         polygons: &[Rings],
-        flatten: impl Fn(&Rings) -> Polygon,
+        flatten: impl Fn(&Rings) -> Vec<Polygon>,
+        repairs: &mut Repairs<'a>,
     ) -> Option<MultiPolygon> {
-        repair_polygons(
-            &self.field,
-            &self.feature.subject(),
-            polygons.iter().map(flatten).collect(),
-        )
+        let polygons = polygons.iter().flat_map(flatten).collect();
+        repairs.repair(&self.field, &self.feature.subject(), polygons)
     }
 }
 
@@ -250,13 +262,43 @@ fn outline(corners: impl IntoIterator<Item = DVec2>) -> Polygon {
     Polygon::new(corners.into_iter().map(|at| Coord { x: at.x, y: at.y }).collect(), Vec::new())
 }
 
-fn repair_polygons(field: &Field, subject: &str, polygons: Vec<Polygon>) -> Option<MultiPolygon> {
-    let Repaired { polygons, flaw, overlapped } = repaired(field, polygons)?;
-    if let Some(flaw) = flaw.or_else(|| overlapped.then(|| "its parts overlap".into())) {
-        let outcome = if polygons.0.is_empty() { "left out" } else { "repaired" };
-        field.warn(format_args!("{subject} is invalid ({flaw}), so it was {outcome}"));
+/// The invalid polygons of one Area. A few get a warning each, and more are counted in one.
+#[derive(Debug, Default)]
+pub(crate) struct Repairs<'a> {
+    first: Vec<(Field<'a>, String)>,
+    subjects: Tally,
+}
+
+impl<'a> Repairs<'a> {
+    const FEW: usize = 3;
+
+    fn repair(
+        &mut self,
+        field: &Field<'a>,
+        subject: &str,
+        polygons: Vec<Polygon>,
+    ) -> Option<MultiPolygon> {
+        let Repaired { polygons, flaw, overlapped } = repaired(field, polygons)?;
+        if let Some(flaw) = flaw.or_else(|| overlapped.then(|| "its parts overlap".into())) {
+            self.subjects.add(subject);
+            if self.first.len() < Self::FEW {
+                let outcome = if polygons.0.is_empty() { "left out" } else { "repaired" };
+                let message = format!("{subject} is invalid ({flaw}), so it was {outcome}");
+                self.first.push((field.clone(), message));
+            }
+        }
+        Some(polygons)
     }
-    Some(polygons)
+
+    pub fn warn(&self, area: &Field) {
+        match self.subjects.count() {
+            ..=Self::FEW => self.first.iter().for_each(|(field, message)| field.warn(message)),
+            count => area.warn(format_args!(
+                "{count} polygons were repaired or left out ({}); for example, {}",
+                self.subjects, self.first[0].1
+            )),
+        }
+    }
 }
 
 fn repaired(field: &Field, polygons: Vec<Polygon>) -> Option<Repaired> {

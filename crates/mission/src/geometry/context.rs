@@ -267,7 +267,8 @@ impl<'s> RouteResolver<'s> {
         if up_m != wanted_m && !std::mem::replace(&mut self.has_clamped, true) {
             field.warn(format_args!(
                 "its height is {wanted_m:.1} m above the origin, outside the band from {floor_m} to \
-                 {ceiling_m}, so it is flown at {up_m}; later ones of this flock are clamped too"
+                 {ceiling_m}, so it is flown at {up_m}; later ones of this flock are clamped too. \
+                 If the ground is not at the origin's height, set origin.alt_m"
             ));
         }
         up_m

@@ -2,11 +2,10 @@
 
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
-use serde_json::json;
+use serde_json::{Map, json};
 
-use super::geojson::{Form, Shape, Shapes, feature_name};
 use super::layer::Layer;
-use crate::limits::{MAX_VERTICES, REACH_M};
+use crate::thing::Times;
 use swarmtrack_input::{Field, quote};
 
 /// The longest name taken from a file. A thing's name may have 8 more characters, for `-<number>`.
@@ -22,6 +21,10 @@ pub struct Feature {
     pub name: Option<String>,
     /// At least one.
     pub parts: Vec<Part>,
+    /// When it is in force, if that is limited and counts.
+    pub(crate) times: Option<Times>,
+    /// Its ED-318 type, if that lets drones fly in it.
+    pub(crate) open_type: Option<&'static str>,
 }
 
 /// An outline with one floor and ceiling.
@@ -48,86 +51,6 @@ impl Feature {
     /// What messages call it.
     pub(crate) fn subject(&self) -> String {
         self.name.as_deref().map_or_else(|| "the polygon".into(), quote)
-    }
-}
-
-impl Part {
-    /// Some position on it, unless it is empty.
-    pub(crate) fn anchor(&self) -> Option<[f64; 2]> {
-        match &self.outline {
-            Outline::Polygons(polygons) => polygons.iter().flatten().flatten().next().copied(),
-            Outline::Circle { center, .. } => Some(*center),
-        }
-    }
-
-    fn read(shape: &Shape, vertex_count: &mut usize) -> Option<Self> {
-        let layer = shape.context.layer.as_ref().and_then(Layer::read);
-        let outline = match shape.context.extent.as_ref().filter(|_| shape.form == Form::Circle) {
-            Some(extent) => {
-                let radius = extent.open_object(&["radius"])?.require("radius")?;
-                let radius_m = radius.number(0.1..=2.0 * REACH_M)?;
-                Outline::Circle { center: shape.vertex(&shape.coordinates)?, radius_m }
-            }
-            None => Outline::Polygons(vec![read_rings(shape, vertex_count)?]),
-        };
-        Some(Self { outline, layer })
-    }
-}
-
-/// It stops at the first bad vertex: in a file with the wrong axes, all the others are bad too.
-fn read_rings(shape: &Shape, vertex_count: &mut usize) -> Option<Rings> {
-    let ring = |field: Field| {
-        let vertices = field.list()?;
-        *vertex_count += vertices.len();
-        if *vertex_count > MAX_VERTICES {
-            return field.fail(format_args!(
-                "brings its Area past {MAX_VERTICES} vertices, which is the most; simplify or crop it"
-            ));
-        }
-        let mut ring: Vec<_> =
-            vertices.map(|vertex| shape.vertex(&vertex)).collect::<Option<_>>()?;
-        if ring.first() != ring.last() {
-            ring.push(ring[0]);
-        }
-        Some(ring)
-    };
-    shape.coordinates.list()?.map(ring).collect()
-}
-
-/// Reads the polygons and circles among `shapes`, which `field` holds.
-pub(crate) fn read<'a>(field: &Field<'a>, shapes: &Shapes<'a>) -> Option<Vec<FeatureDraft<'a>>> {
-    let (points, lines) = (shapes.count(Form::Point), shapes.count(Form::Line));
-    if points + lines > 0 {
-        field.warn(format_args!(
-            "its points ({points}) and lines ({lines}) enclose no ground, so they are left out"
-        ));
-    }
-    let (mut drafts, mut vertex_count) = (Vec::<FeatureDraft>::new(), 0);
-    for shape in shapes.0.iter().filter(|it| matches!(it.form, Form::Polygon | Form::Circle)) {
-        let part = Part::read(shape, &mut vertex_count)?;
-        let owner = shape.context.feature.as_ref().unwrap_or(field);
-        match drafts.last_mut().filter(|it| std::ptr::eq(it.field.value(), owner.value())) {
-            Some(draft) => join(&mut draft.feature.parts, part),
-            None => {
-                let feature = Feature {
-                    name: feature_name(owner.value()).map(normalize).filter(|it| !it.is_empty()),
-                    parts: vec![part],
-                };
-                drafts.push(FeatureDraft { field: owner.clone(), feature });
-            }
-        }
-    }
-    Some(drafts)
-}
-
-/// Polygons that follow each other and have the same heights are one part.
-fn join(parts: &mut Vec<Part>, part: Part) {
-    match (parts.last_mut(), part) {
-        (
-            Some(Part { outline: Outline::Polygons(polygons), layer }),
-            Part { outline: Outline::Polygons(more), layer: same },
-        ) if *layer == same => polygons.extend(more),
-        (_, part) => parts.push(part),
     }
 }
 
@@ -164,7 +87,11 @@ impl Serialize for Feature {
         }
         let mut feature = serializer.serialize_map(None)?;
         feature.serialize_entry("type", "Feature")?;
-        feature.serialize_entry("properties", &self.name.as_ref().map(|it| json!({"name": it})))?;
+        let mut properties = Map::new();
+        properties.extend(self.name.as_ref().map(|it| ("name".into(), json!(it))));
+        properties.extend(self.open_type.map(|it| ("type".into(), json!(it))));
+        properties.extend(self.times.as_ref().map(|it| (Times::KEY.into(), json!(it))));
+        feature.serialize_entry("properties", &Some(properties).filter(|it| !it.is_empty()))?;
         match self.parts.as_slice() {
             [only] => feature.serialize_entry("geometry", only)?,
             geometries => {

@@ -30,6 +30,9 @@ pub(crate) struct Context<'a> {
     pub layer: Option<Field<'a>>,
     /// ED-318's radius, which makes a Point a circle.
     pub extent: Option<Field<'a>>,
+    /// KML's settings of these names: a geometry's members, or properties as GDAL writes them.
+    pub altitude_mode: Option<&'a Value>,
+    pub extrude: Option<&'a Value>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,6 +92,13 @@ pub fn feature_name(feature: &Value) -> Option<&str> {
     }
     let properties = feature.member("properties")?;
     ["name", "identifier"].iter().find_map(|key| text(properties.member(key)?))
+}
+
+/// One number of a position, if it has that. Nothing is recorded.
+pub(super) fn number_at(position: &Value, index: usize) -> Option<f64> {
+    let Value::List(numbers) = position else { return None };
+    let (Value::Number(text) | Value::Text(text)) = numbers.get(index)? else { return None };
+    text.trim().parse().ok()
 }
 
 /// Reads GeoJSON that is one point and nothing else.
@@ -153,23 +163,33 @@ fn read_pair(position: &Field, x: &Field, y: &Field, crs: &Crs) -> Option<(f64, 
 impl<'a> Shape<'a> {
     /// Reads one of its positions. A fourth number, a measure or a time, has no use here.
     pub fn position(&self, field: Field<'a>) -> Option<Position<'a>> {
+        if let (Form::Line, Some([lon, lat])) = (self.form, self.plain_degrees(field.value()))
+            && lon.abs() > 180.0
+        {
+            let height = field.list()?.nth(2).filter(|height| *height.value() != Value::Null);
+            let height = Height::read(height, Height::Ellipsoidal);
+            return Some(Position { field, lon: lon - 360.0 * lon.signum(), lat, height });
+        }
         read_position(field, 4, &self.context.crs)
     }
 
     /// Reads the longitude and latitude of one of its positions, whose height has no use.
-    pub fn vertex(&self, field: &Field<'a>) -> Option<[f64; 2]> {
+    pub fn vertex(&self, field: &Field) -> Option<[f64; 2]> {
         // A fast path that builds no error paths: an outline can have hundreds of thousands.
-        if let (None, Value::List(numbers)) = (&self.context.crs.0, field.value())
-            && let ([Value::Number(lon), Value::Number(lat), ..], ..=4) = (&numbers[..], numbers.len())
-            && let (Ok(lon), Ok(lat)) = (lon.parse::<f64>(), lat.parse::<f64>())
-            // Outlines that are cut at the antimeridian often overshoot it by a rounding.
-            && lon.abs() < 180.0 + 1e-9
-            && lat.abs() <= 90.0
-            && !may_have_decimal_commas(numbers)
-        {
-            return Some([lon.clamp(-180.0, 180.0) + 0.0, lat + 0.0]);
-        }
-        self.position(field.clone()).map(|position| [position.lon, position.lat])
+        self.plain_degrees(field.value()).or_else(|| {
+            read_position(field.clone(), 4, &self.context.crs).map(|it| [it.lon, it.lat])
+        })
+    }
+
+    /// A position that is plainly in degrees. Maps that are centered on the Pacific count
+    /// longitudes on past 180.
+    fn plain_degrees(&self, position: &Value) -> Option<[f64; 2]> {
+        let (None, Value::List(numbers)) = (&self.context.crs.0, position) else { return None };
+        let (lon, lat) = (number_at(position, 0)?, number_at(position, 1)?);
+        // Outlines that are cut at the antimeridian often overshoot it by a rounding.
+        let lon = if lon.abs() < 180.0 + 1e-9 { lon.clamp(-180.0, 180.0) } else { lon };
+        let is_plain = numbers.len() <= 4 && !may_have_decimal_commas(numbers);
+        (is_plain && lon.abs() <= 360.0 && lat.abs() <= 90.0).then_some([lon + 0.0, lat + 0.0])
     }
 }
 
@@ -228,6 +248,11 @@ impl<'a> Shapes<'a> {
         };
         context.layer = with_any("layer", &["upper", "lower"]).or(context.layer);
         context.extent = with_any("extent", &["radius", "subType"]);
+        let setting = |key| {
+            field.value().member(key).or_else(|| field.value().member("properties")?.member(key))
+        };
+        context.altitude_mode = setting("altitudeMode").or(context.altitude_mode);
+        context.extrude = setting("extrude").or(context.extrude);
         let is_round = context.extent.is_some();
         let shape = |form, coordinates| Shape {
             form: if form == Form::Point && is_round { Form::Circle } else { form },

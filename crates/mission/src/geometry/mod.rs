@@ -3,28 +3,41 @@
 //! Each is first read into a draft, which needs no origin, and then resolved in a [`PlaceContext`].
 
 mod area;
+mod attributes;
+mod buffer;
 mod context;
 mod crs;
 mod feature;
+mod from_file;
 pub(crate) mod geojson;
 mod layer;
+mod outlines;
 mod place;
 mod project;
+mod properties;
 mod repair;
 mod restrictions;
 mod route;
+mod solid;
+mod spellings;
+mod standalone;
+mod world;
 
 use std::f64::consts::TAU;
 
 use glam::DVec2;
 
 pub use area::Area;
-pub use geojson::feature_name;
 pub use place::{Coordinates, Place};
+pub use properties::feature_names;
+pub use standalone::{check_route, standalone_area};
 
-pub(crate) use area::{AreaDraft, AreaForm, NO_AREA};
+pub(crate) use area::{AreaDraft, AreaForm, NO_AREA, Repairs};
+pub(crate) use buffer::widen;
 pub(crate) use context::{PlaceContext, RouteResolver};
-pub(crate) use feature::{FeatureDraft, Outline, normalize, numbered};
+pub(crate) use feature::{Feature, FeatureDraft, Outline, normalize, numbered};
+pub(crate) use from_file::{AreaOptions, FromFile};
+pub(crate) use outlines::OPEN_TYPES;
 pub(crate) use place::{Height, KEEP, PlaceDraft, lat_lon, waypoint_options};
 pub(crate) use project::in_degrees;
 pub(crate) use restrictions::Restrictions;
@@ -50,7 +63,7 @@ pub(crate) fn command_route<'a>() -> impl Reader<'a, Vec<PlaceDraft<'a>>> {
 }
 
 pub(crate) fn area<'a>() -> impl Reader<'a, AreaDraft<'a>> {
-    reader(|field| AreaDraft::read(field.clone()), forms::area)
+    reader(|field| AreaDraft::read(field.clone(), &AreaOptions::default()), forms::area)
 }
 
 /// A route that is not empty. `hint` ends the message if it is.
@@ -66,8 +79,8 @@ pub(crate) fn waypoints<'a>(hint: &'static str) -> impl Reader<'a, Vec<PlaceDraf
 fn refuse_file(field: &Field) -> Option<()> {
     field.value().member("file").map_or(Some(()), |path| {
         field.child("file", path).fail(
-            "a file is read only by the command line; put its GeoJSON here, or use the resolved \
-             mission that swarmtrack check prints",
+            "a file is read only by the command line; send it to POST /v1/import and put the \
+             answer here, or use the resolved mission that swarmtrack check prints",
         )
     })
 }

@@ -134,20 +134,14 @@ impl<'a> PlaceDraft<'a> {
         match field.value() {
             Value::List(_) => return geojson::position(field).map(Self::from),
             Value::Object(_) if geojson::is_geojson(&field) => {
-                return geojson::point(&field).map(Self::from);
+                let options = read_options(&field.open_object(&names[PLACE_NAME_COUNT..])?, names);
+                return Some(Self { options, ..geojson::point(&field)?.into() });
             }
             Value::Object(_) => {}
             _ => return field.expected(format_args!("a Place: {FORMS}, or [lon, lat]")),
         }
         let object = field.object(names)?;
-        let options = match names.len() {
-            PLACE_NAME_COUNT => WaypointOptions::default(),
-            _ => WaypointOptions {
-                speed_mps: object.number("speed_mps", LEG_SPEEDS_MPS),
-                wait_s: object.number("wait_s", TIMES_S).unwrap_or(0.0),
-                land: object.boolean("land").unwrap_or(false),
-            },
-        };
+        let options = read_options(&object, names);
         let height = Height::read(object.get("up_m"), Height::Up);
         let has_any = |names: [&str; 2]| names.iter().any(|name| object.get(name).is_some());
         let coordinates = match (has_any(["lat", "lon"]), has_any(["east_m", "north_m"])) {
@@ -182,6 +176,18 @@ impl<'a> From<Position<'a>> for PlaceDraft<'a> {
             height,
             options: WaypointOptions::default(),
         }
+    }
+}
+
+/// A waypoint's own fields, if they are among the `names` that this Place may have.
+fn read_options(object: &Object, names: &[&str]) -> WaypointOptions {
+    if names.len() == PLACE_NAME_COUNT {
+        return WaypointOptions::default();
+    }
+    WaypointOptions {
+        speed_mps: object.number("speed_mps", LEG_SPEEDS_MPS),
+        wait_s: object.number("wait_s", TIMES_S).unwrap_or(0.0),
+        land: object.boolean("land").unwrap_or(false),
     }
 }
 

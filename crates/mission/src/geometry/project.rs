@@ -4,8 +4,8 @@ use geo::{Coord, LineString, Polygon};
 use glam::DVec2;
 use swarmtrack_geodesy::Projection;
 
-use super::PlaceContext;
-use super::feature::{Outline, Rings};
+use super::feature::{Outline, Part, Rings};
+use super::{PlaceContext, world};
 use crate::limits::REACH_M;
 
 /// GeoJSON's edges are straight in degrees, so a long one is curved in meters. It is subdivided
@@ -32,8 +32,27 @@ impl PlaceContext<'_> {
         }
     }
 
-    pub fn project_polygon(&self, rings: &Rings) -> Polygon {
-        polygon(rings.iter().map(|ring| self.project_ring(ring)))
+    /// One polygon, unless it reaches the far side of the Earth: then its parts near the origin.
+    pub fn project_polygon(&self, rings: &Rings) -> Vec<Polygon> {
+        let project = |rings: &Rings| polygon(rings.iter().map(|ring| self.project_ring(ring)));
+        match world::crop(rings, self.frame.origin()) {
+            Some(parts) => parts.iter().map(project).collect(),
+            None => vec![project(rings)],
+        }
+    }
+
+    /// The position at which a part's heights above the sea are converted, unless it is empty.
+    pub fn anchor(&self, part: &Part) -> Option<[f64; 2]> {
+        let origin = self.frame.origin();
+        match &part.outline {
+            Outline::Polygons(polygons) if polygons.iter().any(world::goes_the_long_way) => {
+                let of_hole = polygons.iter().flatten().last().and_then(|ring| ring.first());
+                let is_near = self.may_reach(&part.outline);
+                is_near.then_some([origin.lon_deg, origin.lat_deg]).or(of_hole.copied())
+            }
+            Outline::Polygons(polygons) => polygons.iter().flatten().flatten().next().copied(),
+            Outline::Circle { center, .. } => Some(*center),
+        }
     }
 
     fn project_ring(&self, ring: &[[f64; 2]]) -> LineString {
@@ -76,18 +95,19 @@ impl PlaceContext<'_> {
         /// The box's nearest point in degrees is not quite the nearest on the ground.
         const SLACK: f64 = 1.2;
         let origin = self.frame.origin();
-        let is_near = |ring: &Vec<[f64; 2]>| {
-            let (low, high) = unwrapped(ring)
-                .fold((DVec2::MAX, DVec2::MIN), |(low, high), at| (low.min(at), high.max(at)));
+        let is_near = |rings: &Rings| {
+            if let Some(parts) = world::crop(rings, origin) {
+                return !parts.is_empty();
+            }
+            let ring = world::outer_ring(rings);
+            let (low, high) = bounds(ring.iter().map(|&at| at.into()));
             let turns = ((low.midpoint(high).x - origin.lon_deg) / 360.0).round();
             let nearest =
                 DVec2::new(origin.lon_deg + 360.0 * turns, origin.lat_deg).max(low).min(high);
             !ring.is_empty() && self.frame.distance_m(nearest.y, nearest.x) <= SLACK * REACH_M
         };
         match outline {
-            Outline::Polygons(polygons) => {
-                polygons.iter().filter_map(|rings| rings.first()).any(is_near)
-            }
+            Outline::Polygons(polygons) => polygons.iter().any(is_near),
             &Outline::Circle { center: [lon, lat], radius_m } => {
                 self.frame.distance_m(lat, lon) <= REACH_M + radius_m
             }
@@ -96,8 +116,14 @@ impl PlaceContext<'_> {
 }
 
 /// The same polygon on a plane of degrees, which is enough to tell whether it is valid.
-pub(crate) fn in_degrees(rings: &Rings) -> Polygon {
-    polygon(rings.iter().map(|ring| unwrapped(ring).map(|at| Coord { x: at.x, y: at.y }).collect()))
+pub(crate) fn in_degrees(rings: &Rings) -> Vec<Polygon> {
+    let holes = rings.iter().skip(1).map(|ring| unwrapped(ring).map(|at| at.to_array()).collect());
+    vec![Polygon::new(world::outer_ring(rings).into(), holes.collect())]
+}
+
+/// The least and the greatest coordinates.
+pub(super) fn bounds(points: impl Iterator<Item = DVec2>) -> (DVec2, DVec2) {
+    points.fold((DVec2::MAX, DVec2::MIN), |(low, high), at| (low.min(at), high.max(at)))
 }
 
 fn polygon(mut rings: impl Iterator<Item = LineString>) -> Polygon {
@@ -105,7 +131,7 @@ fn polygon(mut rings: impl Iterator<Item = LineString>) -> Polygon {
 }
 
 /// An edge takes the short way across the antimeridian, unless it runs exactly around the Earth.
-fn unwrapped(ring: &[[f64; 2]]) -> impl Iterator<Item = DVec2> {
+pub(super) fn unwrapped(ring: &[[f64; 2]]) -> impl Iterator<Item = DVec2> {
     let first_lon = ring.first().map_or(0.0, |[lon, _]| *lon);
     ring.iter().scan((first_lon, 0.0), |(before, shift), &[lon, lat]| {
         let step = lon - std::mem::replace(before, lon);

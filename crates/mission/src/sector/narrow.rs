@@ -38,6 +38,7 @@ impl Split {
             mission: whole.mission.clone(),
             scenario,
             commands,
+            zone_changes: whole.zone_changes.clone(),
             faults: whole.faults.clone(),
             proximity: whole.proximity.clone(),
             frame: whole.frame.clone(),

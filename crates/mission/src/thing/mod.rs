@@ -1,10 +1,12 @@
 //! Things in the airspace: from the start, or added by a command.
 
+mod applicability;
 mod effector;
 mod fault;
 mod names;
 mod pad;
 mod tether;
+mod timetable;
 mod zone;
 
 use serde::Serialize;
@@ -16,9 +18,12 @@ pub use effector::Effector;
 pub use fault::Fault;
 pub use pad::ModifierPad;
 pub use tether::Tether;
+pub use timetable::ZoneChange;
 pub use zone::Zone;
 
+pub(crate) use applicability::Times;
 pub(crate) use names::ThingNames;
+pub(crate) use timetable::Timetable;
 
 use crate::fields::{Components, Reader, Record, closed_object, nested};
 use crate::flock::FlockRegistry;
@@ -92,7 +97,11 @@ impl<'a> Record<'a> for ThingDraft<'a> {
             let names = Self::NAMES.join(", ");
             return command.field().fail(format_args!("must add exactly one of: {names}"));
         };
-        Self::read_kind(kind, &field)
+        let draft = Self::read_kind(kind, &field)?;
+        if let Thing::Zone(zone) = &draft.thing {
+            zone.refuse_times(&draft.object);
+        }
+        Some(draft)
     }
 
     fn schema(all: &mut Components) -> Json {
@@ -152,6 +161,13 @@ impl<'a> ThingDraft<'a> {
     /// A zone's GeoJSON Features.
     fn features(&mut self) -> &mut [FeatureDraft<'a>] {
         if let Thing::Zone(zone) = &mut self.thing { zone.features() } else { &mut [] }
+    }
+
+    /// Where it was written, and where each Feature of a zone was.
+    pub fn fields(&self) -> (Object<'a>, Vec<Field<'a>>) {
+        let features =
+            if let Thing::Zone(zone) = &self.thing { zone.feature_drafts() } else { &[] };
+        (self.object.clone(), features.iter().map(|it| it.field.clone()).collect())
     }
 
     /// The height that a default floor and ceiling must hold.

@@ -52,6 +52,7 @@ impl ThingNames {
         let is_new = !self.taken.contains_key(&zone.name);
         self.record(ThingKind::Zone, &zone.name);
         self.record_members(&zone.name, is_new, zone.member_names());
+        self.removed.extend(zone.ending_names(&zone.name, zone.area_features().iter()));
     }
 
     fn record_members<'n>(
@@ -96,6 +97,10 @@ impl ThingNames {
                 is_new,
                 several.iter().filter_map(|it| it.feature.name.as_deref()),
             );
+        }
+        if let Thing::Zone(zone) = &draft.thing {
+            let features = zone.feature_drafts().iter().map(|it| &it.feature);
+            self.removed.extend(zone.ending_names(&entry, features));
         }
     }
 

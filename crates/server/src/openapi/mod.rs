@@ -3,6 +3,7 @@
 mod events;
 mod geojson;
 mod geojson_input;
+mod import;
 mod mission;
 mod parameters;
 mod responses;
@@ -18,6 +19,7 @@ use utoipa::OpenApi;
 use utoipa::openapi::Server;
 
 pub use events::{AnswerKey, EventList, KindsParameter};
+pub use import::{Import, ImportParameters, UploadedFile};
 pub use parameters::{
     MissionParameters, OutputParameters, SectorParameter, keywords, output_option, query, within,
 };
@@ -38,7 +40,7 @@ use crate::routes;
         license(name = "MIT OR Apache-2.0", identifier = "MIT OR Apache-2.0"),
     ),
     tags((name = "tracks", description = "Fly or check a mission, and grade a platform"), (name = "service", description = "The server itself")),
-    paths(routes::tracks::from_body, routes::tracks::from_query, routes::events::answer_key, routes::check::check, routes::score::score, routes::health::alive, routes::health::ready,
+    paths(routes::tracks::from_body, routes::tracks::from_query, routes::events::answer_key, routes::check::check, routes::import::import, routes::score::score, routes::health::alive, routes::health::ready,
         routes::about::info, routes::about::metrics, routes::docs::spec),
     components(schemas(Problem, tracks::FeatureCollection, tracks::Properties, tracks::RemoteIdFlights,
         geojson_input::FeatureCollectionInput))

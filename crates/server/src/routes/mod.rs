@@ -5,6 +5,7 @@ pub mod check;
 pub mod docs;
 pub mod events;
 pub mod health;
+pub mod import;
 pub mod score;
 pub mod tracks;
 pub mod viewer;
@@ -82,6 +83,7 @@ pub fn router(access: Access, app: App) -> Router {
         .route("/v1/tracks", get(tracks::from_query).post(tracks::from_body))
         .route("/v1/events", post(events::answer_key))
         .route("/v1/check", post(check::check))
+        .route("/v1/import", post(import::import))
         .route("/v1/score", post(score::score))
         .route("/v1/info", get(about::info))
         .route("/metrics", get(about::metrics))

@@ -59,9 +59,10 @@ impl From<ServeError> for Failure {
 /// Starts the run of `--mission`. This comes before the port is taken, so a bad mission fails early.
 fn start(path: &Path, feeds: &[String], settings: &Settings) -> Result<MissionFile, Failure> {
     let source = Source::of_file(path);
-    let started = source.tree(path)?.and_then(|tree| {
+    let started = source.tree(path)?.and_then(|(tree, files)| {
         let checksum = mission_checksum(&tree);
-        let plan = swarmtrack_live::plan(&settings.limits, Some(tree), Vec::new())?;
+        let plan =
+            files.explain(swarmtrack_live::plan(&settings.limits, Some(tree), Vec::new()))?;
         let feeds = settings.feeds.choose(feeds, &plan)?;
         Ok(MissionFile { run: Run::start_live(plan)?, feeds, checksum })
     });

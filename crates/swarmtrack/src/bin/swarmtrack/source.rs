@@ -6,6 +6,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use swarmtrack::{ErrorKind, Loader, Mission};
+use swarmtrack_files::Sources;
 use swarmtrack_input::{self as input, Error, Syntax};
 use swarmtrack_mission::{Defaults, Plan, overlay};
 use swarmtrack_run::read_mission_bytes;
@@ -52,12 +53,16 @@ impl Source {
     /// The plan of a run against the clock, which is endless without a duration.
     pub fn endless_plan(&self) -> Result<Result<Plan, Error>, Failure> {
         let tree = self.path()?.map(|path| self.tree(path)).transpose()?;
-        let tree = tree.transpose().and_then(|tree| overlay(tree, self.pairs()));
-        Ok(tree.and_then(|tree| Plan::new(&tree, Defaults::endless(SystemTime::now()))))
+        Ok(tree.transpose().and_then(|inlined| {
+            let (tree, files) = inlined.unzip();
+            let plan =
+                Plan::new(&overlay(tree, self.pairs())?, Defaults::endless(SystemTime::now()));
+            files.unwrap_or_default().explain(plan)
+        }))
     }
 
     /// The mission's file, parsed, with the files that it names in their places.
-    pub fn tree(&self, path: &Path) -> Result<Result<input::Value, Error>, Failure> {
+    pub fn tree(&self, path: &Path) -> Result<Result<(input::Value, Sources), Error>, Failure> {
         let tree = input::parse(&self.read(path)?, Syntax::of_path(path)).map_err(Error::from);
         Ok(tree.and_then(|tree| swarmtrack_files::inline(tree, path.parent().unwrap_or(path))))
     }
