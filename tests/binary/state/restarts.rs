@@ -66,6 +66,11 @@ fn every_verb_comes_back_from_the_journal_and_from_a_snapshot() {
         json!({"do": "despawn", "select": {"drones": ["a-1"]}}),
         json!({"do": "hold", "select": {"flock": "b"}}),
         json!({"do": "roam"}),
+        json!({"do": "return", "select": {"flock": "b"}}),
+        json!({"do": "resume", "select": {"flock": "b"}}),
+        json!({"do": "fail", "select": {"drones": ["a-5"]}, "what": "link", "for_s": 60}),
+        json!({"do": "land", "select": {"drones": ["a-6"]}}),
+        json!({"do": "takeoff", "select": {"drones": ["a-6"]}}),
     ];
     for settings in [("SWARMTRACK_LIMITS_SNAPSHOT_WORK_S", "1e6"), MANY_SNAPSHOTS] {
         let state = State::new();
