@@ -11,6 +11,7 @@ mod files;
 mod http;
 mod jobs;
 mod live;
+mod memory;
 mod one_path;
 mod operations;
 mod product;

@@ -11,6 +11,7 @@
 #[macro_use]
 extern crate serde;
 
+mod corridor;
 mod exits;
 mod limits;
 mod obstacle;
@@ -22,7 +23,7 @@ mod wall;
 
 pub use limits::Limits;
 pub use obstacle::{Obstacle, ObstacleId};
-pub use obstacles::{ObstacleFilter, Obstacles, View};
-pub use plan::{Blocked, Clearance, Path, PathRequirements, Planner};
+pub use obstacles::{ObstacleFilter, Obstacles, View, ZoneChange};
+pub use plan::{Blocked, Clearance, Path, PathRequirements, Planner, ReachedPlaces};
 pub use scan::{Disk, ScanHit};
 pub use wall::Wall;

@@ -1,5 +1,6 @@
 //! All the obstacles of a run, in a spatial index.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
@@ -7,6 +8,7 @@ use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
 use swarmtrack_model::{Ignores, Region, Zone, ZoneKind};
 
+use crate::corridor::Corridor;
 use crate::{Obstacle, ObstacleId};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -20,6 +22,31 @@ impl PartialEq for Shared {
 
 type Entry = GeomWithData<Rectangle<[f64; 2]>, Shared>;
 
+/// Whoever has missed more changes than this must assume that one of them matters.
+const KEPT_CHANGES: usize = 1024;
+
+/// A zone that has come or gone.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct ZoneChange {
+    low: DVec2,
+    high: DVec2,
+    /// Whether it has gone.
+    pub is_removal: bool,
+}
+
+impl ZoneChange {
+    /// No part of the zone is nearer to this point over the ground.
+    pub fn gap_m(&self, point: DVec2) -> f64 {
+        point.clamp(self.low, self.high).distance(point)
+    }
+
+    /// Whether the zone may be within `range_m` of a segment over the ground.
+    pub fn is_along(&self, from: DVec2, to: DVec2, range_m: f64) -> bool {
+        Corridor::new(from, to, range_m)
+            .meets(&AABB::from_corners(self.low.into(), self.high.into()))
+    }
+}
+
 /// The no-fly zones and the boundary. A clone shares their outlines.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Obstacles {
@@ -28,6 +55,8 @@ pub struct Obstacles {
     zones: RTree<Entry>,
     /// Rises with every change. An obstacle's id is the revision that brought it.
     revision: u64,
+    /// The last revisions, except for those that it started with.
+    changes: VecDeque<ZoneChange>,
 }
 
 /// Which obstacles count for a drone.
@@ -75,6 +104,7 @@ impl Obstacles {
     pub fn add(&mut self, zone: &Arc<Zone>) {
         if let Some(entry) = self.entry(zone) {
             self.zones.insert(entry);
+            self.record(zone, false);
         }
     }
 
@@ -90,7 +120,22 @@ impl Obstacles {
         if let Some(entry) = entry {
             self.zones.remove(&entry);
             self.revision += 1;
+            self.record(zone, true);
         }
+    }
+
+    fn record(&mut self, zone: &Zone, is_removal: bool) {
+        if self.changes.len() == KEPT_CHANGES {
+            self.changes.pop_front();
+        }
+        let (low, high) = zone.region.bounds();
+        self.changes.push_back(ZoneChange { low, high, is_removal });
+    }
+
+    /// Whether any change that `matters` has been made since [`Self::newest`] was `then`.
+    pub fn changed_since(&self, then: ObstacleId, matters: impl Fn(&ZoneChange) -> bool) -> bool {
+        let count = (self.revision - then.0) as usize;
+        count > self.changes.len() || self.changes.iter().rev().take(count).any(matters)
     }
 
     /// No obstacle so far has a greater id. It changes whenever one comes or goes.
@@ -124,12 +169,18 @@ impl<'a> View<'a> {
         other: DVec2,
         range_m: f64,
     ) -> impl Iterator<Item = &'a Arc<Obstacle>> {
-        let Obstacles { boundary, zones, .. } = self.obstacles;
         let (low, high) = (one.min(other) - range_m, one.max(other) + range_m);
-        let zones =
-            zones.locate_in_envelope_intersecting(AABB::from_corners(low.into(), high.into()));
+        let bounds = AABB::from_corners(low.into(), high.into());
+        self.filtered(self.obstacles.zones.locate_in_envelope_intersecting(bounds))
+    }
+
+    /// These zones and the boundary, as far as they count.
+    fn filtered(
+        self,
+        zones: impl Iterator<Item = &'a Entry>,
+    ) -> impl Iterator<Item = &'a Arc<Obstacle>> {
         let zones = zones.take_while(move |_| self.filter.zones).map(|entry| &entry.data.0);
-        zones.chain(boundary.iter().filter(move |_| self.filter.boundary))
+        zones.chain(self.obstacles.boundary.iter().filter(move |_| self.filter.boundary))
     }
 
     /// Every obstacle that a point is inside of.
@@ -145,7 +196,8 @@ impl<'a> View<'a> {
         to: DVec3,
         margin_m: f64,
     ) -> impl Iterator<Item = &'a Arc<Obstacle>> {
-        self.near(from.truncate(), to.truncate(), margin_m)
+        let corridor = Corridor::new(from.truncate(), to.truncate(), margin_m);
+        self.filtered(self.obstacles.zones.locate_with_selection_function(corridor))
             .filter(move |obstacle| obstacle.touches(from, to, margin_m))
     }
 

@@ -1,6 +1,6 @@
 //! Who is in which zone, and who is outside the airspace.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -24,25 +24,30 @@ const OUTSIDE: usize = 0;
 pub(crate) struct Visits {
     #[serde(with = "swarmtrack_model::snapshot::shared")]
     zones: Vec<Arc<Zone>>,
-    #[serde(with = "swarmtrack_model::snapshot::shared")]
-    geofences: Vec<Arc<Geofence>>,
     /// Takes the place of the outside for a drone that is parked, taking off or landing.
     outside_without_floor: Geofence,
-    /// Whether each geofence was added in this tick.
-    is_new: Vec<bool>,
-    /// The bounding box of each zone layer, with the index of its geofence.
-    boxes: RTree<GeomWithData<Rectangle<[f64; 2]>, usize>>,
+    /// For each of `zones`, the number of its geofence.
+    numbers: Vec<usize>,
+    /// By a number that rises with each new one.
+    geofences: BTreeMap<usize, Geofence>,
+    /// The numbers from this one on were added in this tick.
+    first_new: usize,
+    next_number: usize,
+    boxes: RTree<LayerBox>,
     #[serde(with = "swarmtrack_model::snapshot::shared")]
     drones: Arc<[DroneId]>,
     states: Vec<VisitState>,
 }
+
+/// The bounding box of a zone's layer, with the number of its geofence.
+type LayerBox = GeomWithData<Rectangle<[f64; 2]>, usize>;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct VisitState {
     /// No surface is within `clear_m` of `anchor`.
     anchor: DVec3,
     clear_m: f64,
-    /// The indexes of the geofences that the drone is in.
+    /// The numbers of the geofences that the drone is in.
     within: Vec<usize>,
     has_flown: bool,
     may_be_low: bool,
@@ -52,12 +57,14 @@ impl Visits {
     pub fn new(airspace: &Airspace) -> Self {
         Self {
             zones: Vec::new(),
-            geofences: vec![Geofence::outside(airspace).into()],
             outside_without_floor: Geofence::outside(&Airspace {
                 floor_m: f64::NEG_INFINITY,
                 ..airspace.clone()
             }),
-            is_new: vec![false],
+            numbers: Vec::new(),
+            geofences: [(OUTSIDE, Geofence::outside(airspace))].into(),
+            first_new: OUTSIDE + 1,
+            next_number: OUTSIDE + 1,
             boxes: RTree::new(),
             drones: Arc::default(),
             states: Vec::new(),
@@ -104,7 +111,7 @@ impl Visits {
             let geofence = if at == OUTSIDE && state.may_be_low {
                 &self.outside_without_floor
             } else {
-                &self.geofences[at]
+                &self.geofences[&at]
             };
             let depth_m = geofence.depth_m(path.start);
             state.clear_m = state.clear_m.min(depth_m.abs() - TOLERANCE_M);
@@ -120,7 +127,7 @@ impl Visits {
                 }
                 let cause = match from_s == 0.0 {
                     true if !state.has_flown => Some(Cause::Spawned),
-                    true if self.is_new[at] => Some(Cause::ZoneAdded),
+                    true if at >= self.first_new => Some(Cause::ZoneAdded),
                     _ => None,
                 };
                 let drone = tick.motion.drones[row];
@@ -148,7 +155,7 @@ impl Visits {
             }
             for &at in state.within.iter().filter(|&&at| at != OUTSIDE) {
                 let cause = Some(Cause::Despawned);
-                events.push(crossing(&self.geofences[at], drone, false, cause, tick.start_s));
+                events.push(crossing(&self.geofences[&at], drone, false, cause, tick.start_s));
             }
         }
         (self.drones, self.states) = (Arc::clone(drones), states);
@@ -156,59 +163,73 @@ impl Visits {
 
     /// Updates the geofences after zones were added or removed. Drones leave a zone that is removed.
     fn sync_zones(&mut self, tick: &Tick<'_>, events: &mut Vec<Event>) {
-        self.is_new.fill(false);
-        if are_same(&self.zones, tick.zones) {
+        self.first_new = self.next_number;
+        // Only what lies between the unchanged start and the unchanged end of the list is looked up.
+        let is_same = |(old, new): &(&Arc<Zone>, &Arc<Zone>)| Arc::ptr_eq(old, new);
+        let start = self.zones.iter().zip(tick.zones).take_while(is_same).count();
+        let from_end = self.zones[start..].iter().rev().zip(tick.zones[start..].iter().rev());
+        let end = from_end.take_while(is_same).count();
+        let (old, new) =
+            (start..self.zones.len() - end, &tick.zones[start..tick.zones.len() - end]);
+        if old.is_empty() && new.is_empty() {
             return;
         }
-        self.zones = tick.zones.to_vec();
-        let mut layers: Vec<Vec<Arc<Zone>>> = vec![Vec::new()];
-        let mut places = HashMap::new();
-        for zone in tick.zones {
-            let at = *places.entry(zone.name.as_str()).or_insert(layers.len());
-            layers.resize(layers.len().max(at + 1), Vec::new());
-            layers[at].push(Arc::clone(zone));
-        }
-        let old = std::mem::take(&mut self.geofences);
-        let new_place = |geofence: &Geofence| match geofence.zone_name() {
-            Some(name) => {
-                places.get(name).copied().filter(|&at| are_same(&layers[at], &geofence.zones))
+        let mut known: HashMap<_, _> =
+            old.clone().map(|at| (Arc::as_ptr(&self.zones[at]), self.numbers[at])).collect();
+        let numbers = self.number_zones(new, &mut known);
+        let mut removed = BTreeMap::new();
+        for zone in self.zones.splice(old.clone(), new.iter().cloned()) {
+            if let Some(&number) = known.get(&Arc::as_ptr(&zone)) {
+                self.boxes.remove(&layer_box(&zone, number));
+                removed.extend(self.geofences.remove_entry(&number));
             }
-            None => Some(OUTSIDE),
-        };
-        let moves: Vec<_> = old.iter().map(|geofence| new_place(geofence)).collect();
-        let kept: HashMap<_, _> =
-            moves.iter().zip(&old).filter_map(|(to, geofence)| Some(((*to)?, geofence))).collect();
-        self.is_new = (0..layers.len()).map(|at| !kept.contains_key(&at)).collect();
-        let geofence = |(at, zones)| {
-            kept.get(&at)
-                .map_or_else(|| Geofence::around(zones).into(), |&geofence| Arc::clone(geofence))
-        };
-        self.geofences = layers.into_iter().enumerate().map(geofence).collect();
-        let boxes = tick.zones.iter().map(|zone| {
-            let (low, high) = zone.region.bounds();
-            let place = places[zone.name.as_str()];
-            GeomWithData::new(Rectangle::from_corners(low.into(), high.into()), place)
-        });
-        self.boxes = RTree::bulk_load(boxes.collect());
+        }
+        self.numbers.splice(old, numbers);
 
         for (&drone, state) in self.drones.iter().zip(&mut self.states) {
             state.clear_m = 0.0;
-            for &at in state.within.iter().filter(|&&at| moves[at].is_none()) {
-                events.push(crossing(
-                    &old[at],
-                    drone,
-                    false,
-                    Some(Cause::ZoneRemoved),
-                    tick.start_s,
-                ));
+            for at in state.within.extract_if(.., |at| removed.contains_key(at)) {
+                let cause = Some(Cause::ZoneRemoved);
+                events.push(crossing(&removed[&at], drone, false, cause, tick.start_s));
             }
-            state.within = state.within.iter().filter_map(|&at| moves[at]).collect();
         }
+    }
+
+    /// The number of each zone's geofence, which is taken out of `known` or else is added. The layers
+    /// of one zone come and go together.
+    fn number_zones(
+        &mut self,
+        zones: &[Arc<Zone>],
+        known: &mut HashMap<*const Zone, usize>,
+    ) -> Vec<usize> {
+        let mut layers: HashMap<&str, (usize, Vec<Arc<Zone>>)> = HashMap::new();
+        let (mut numbers, mut boxes) = (Vec::new(), Vec::new());
+        for zone in zones {
+            numbers.push(known.remove(&Arc::as_ptr(zone)).unwrap_or_else(|| {
+                let (number, same_name) = layers.entry(&zone.name).or_insert_with(|| {
+                    self.next_number += 1;
+                    (self.next_number - 1, Vec::new())
+                });
+                same_name.push(Arc::clone(zone));
+                boxes.push(layer_box(zone, *number));
+                *number
+            }));
+        }
+        let geofences =
+            layers.into_values().map(|(number, zones)| (number, Geofence::around(zones)));
+        self.geofences.extend(geofences);
+        if self.boxes.size() == 0 {
+            self.boxes = RTree::bulk_load(boxes);
+        } else {
+            boxes.into_iter().for_each(|layer| self.boxes.insert(layer));
+        }
+        numbers
     }
 }
 
-fn are_same(one: &[Arc<Zone>], other: &[Arc<Zone>]) -> bool {
-    one.len() == other.len() && one.iter().zip(other).all(|(one, other)| Arc::ptr_eq(one, other))
+fn layer_box(zone: &Zone, number: usize) -> LayerBox {
+    let (low, high) = zone.region.bounds();
+    LayerBox::new(Rectangle::from_corners(low.into(), high.into()), number)
 }
 
 fn crossing(

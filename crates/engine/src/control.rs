@@ -6,6 +6,7 @@
 
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
+use swarmtrack_cancel::Scope;
 use swarmtrack_spatial::{Boxes, LANES, Mask, Vec3s, dispatch, prefetch_after};
 
 use crate::airframe;
@@ -78,6 +79,7 @@ pub(crate) fn choose_accelerations<C: Controller>(
     if params.separates() {
         measure_velocities(&fleet.index, &mut scratch.velocity_bounds);
     }
+    let scope = Scope::current();
     let guard_blocks = scratch.guard.blocks(fleet, params);
     let Fleet { index, states, profiles, .. } = fleet;
     let (params, profiles) = (*params, &*profiles);
@@ -87,6 +89,7 @@ pub(crate) fn choose_accelerations<C: Controller>(
         .enumerate()
         .with_min_len(BLOCKS_PER_TASK)
         .map_init(C::Scratch::default, |scratch, (block, (states, mut guard))| {
+            scope.checkpoint();
             let mut search = SearchStats::NONE;
             dispatch!(neighbors.index.level(), simd => {
                 controller.enter_block(simd, neighbors, block, (states, profiles), scratch);

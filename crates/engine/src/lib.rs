@@ -21,6 +21,7 @@ extern crate serde;
 mod disjoint_sets;
 mod events;
 mod lane_table;
+mod named_list;
 mod params;
 
 mod safety;

@@ -89,6 +89,8 @@ pub(crate) struct ObstacleCache {
 struct CacheKey {
     len: usize,
     newest: ObstacleId,
+    /// No drone comes within sight of anything this far from the anchor while the cache lasts.
+    horizon_m: f64,
     leeway_m2: f32,
     age_s: f32,
     east_m: [f32; LANES],
@@ -130,7 +132,11 @@ pub(crate) fn refresh(
                 key.age_s += params.dt;
                 key.age_s >= EXIT_S
             };
-            if is_overdue || (key.len, key.newest) != (batch.len(), newest) || (batch.live(simd) & !is_same).any_true() {
+            let has_news = key.newest != newest && {
+                let (then, center) = (std::mem::replace(&mut key.newest, newest), obstacles.anchor.truncate().as_dvec2());
+                key.len == 0 || zones.obstacles.changed_since(then, |change| change.gap_m(center) <= key.horizon_m)
+            };
+            if is_overdue || has_news || key.len != batch.len() || (batch.live(simd) & !is_same).any_true() {
                 scanner.scan(obstacles, batch, states);
                 obstacles.key.marks = *marks(simd, states);
             }
@@ -237,6 +243,7 @@ impl Scanner<'_> {
         obstacles.key = CacheKey {
             len: batch.len(),
             newest: self.zones.obstacles.newest(),
+            horizon_m: reach_m + HORIZON_M,
             leeway_m2: leeway_m * leeway_m,
             east_m: batch.offset.x,
             north_m: batch.offset.y,

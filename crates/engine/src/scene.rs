@@ -17,7 +17,7 @@ pub(crate) fn describe(
 ) -> Scene {
     let things = (zones.all().iter().cloned().map(Thing::Zone))
         .chain(behaviors.effectors.all().cloned().map(Thing::Effector))
-        .chain(behaviors.modifier_pads.all().iter().cloned().map(Thing::ModifierPad))
+        .chain(behaviors.modifier_pads.all().cloned().map(Thing::ModifierPad))
         .chain(behaviors.tethers.tied().cloned().map(Thing::Tether));
     Scene {
         things: things.collect(),

@@ -26,7 +26,7 @@ pub(crate) fn select(
             match groups.id_of(drone) {
                 Some(id) => find_group(fleet, groups, id),
                 // It has appeared in this very tick, and is about to be grouped with its flock.
-                None => Ok(fleet.slots_where(|other| other.flock == drone.flock)),
+                None => Ok(fleet.slots_of_flocks(drone.flock.0..drone.flock.0 + 1)),
             }
         }
     }
@@ -34,7 +34,7 @@ pub(crate) fn select(
 
 /// The slot of a drone that must be in the air. `field` is the one that names it.
 pub(crate) fn find_drone(fleet: &Fleet, name: &str, field: &'static str) -> Result<Slot, Refusal> {
-    (fleet.roster.find_drone(name).and_then(|drone| fleet.rows().slot_of(drone)))
+    (fleet.roster.find_drone(name).and_then(|drone| fleet.slot_of(drone)))
         .ok_or_else(|| Refusal { field, message: format!("no drone named {name} is in the air") })
 }
 
@@ -57,7 +57,7 @@ fn find_flock(fleet: &Fleet, name: &str) -> Result<Vec<Slot>, Refusal> {
         .roster
         .find_flocks(name)
         .ok_or_else(|| refuse(format!("no flock is named {name}")))?;
-    let slots = fleet.slots_where(|drone| flocks.contains(&drone.flock.0));
+    let slots = fleet.slots_of_flocks(flocks);
     if slots.is_empty() {
         return Err(refuse(format!("flock {name} has no drones in the air")));
     }
@@ -65,7 +65,8 @@ fn find_flock(fleet: &Fleet, name: &str) -> Result<Vec<Slot>, Refusal> {
 }
 
 fn find_group(fleet: &Fleet, groups: &Groups, id: u64) -> Result<Vec<Slot>, Refusal> {
-    let slots = fleet.slots_where(|drone| groups.id_of(drone) == Some(id));
+    let mut slots: Vec<_> = groups.members(id).filter_map(|drone| fleet.slot_of(drone)).collect();
+    slots.sort_unstable();
     if slots.is_empty() {
         let fate = if groups.has_ever_existed(id) { "is gone" } else { "does not exist" };
         let message = format!("group {id} {fate}; use a present id, or {{\"group_of\": drone}}");

@@ -108,6 +108,24 @@ impl SavedState {
         }
     }
 
+    /// Zones, effectors, pads and tethers together.
+    pub fn thing_count(&self) -> usize {
+        let Behaviors { effectors, modifier_pads, tethers, .. } = &self.behaviors;
+        self.zones.count() + effectors.count() + modifier_pads.count() + tethers.count()
+    }
+
+    /// Frees the navigation groups and profiles that commands have left behind, once there are many.
+    pub fn free_unused(&mut self) {
+        let Self { fleet, navigation, spawn_queue, obstacle_caches, .. } = self;
+        navigation.free_unused(fleet);
+        let declared = spawn_queue.profiles();
+        if fleet.profiles.has_many_unused(fleet.count() + declared.len()) {
+            fleet.profiles.keep_only(fleet.states.iter().flat_map(|it| it.profile).chain(declared));
+            // They know their drones by profile numbers, which may now come to mean others.
+            obstacle_caches.clear();
+        }
+    }
+
     /// Lends out the parts that spawning and despawning need.
     pub fn spawner(&mut self) -> Spawner<'_> {
         Spawner {

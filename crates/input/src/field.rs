@@ -187,7 +187,7 @@ impl<'a> Field<'a> {
         let (stem, report) = (Rc::<str>::from(self.path()), self.report);
         let item =
             move |(index, value)| Field { value, stem: stem.clone(), index: Some(index), report };
-        Some(items.iter().enumerate().map(item))
+        Some(items.iter().enumerate().map(item).inspect(|_| swarmtrack_cancel::checkpoint()))
     }
 
     /// Reads every item of a list, so that all its problems are found, and fails if any item did.

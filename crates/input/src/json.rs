@@ -99,6 +99,7 @@ impl<'a> Parser<'a> {
         // Room for the usual four would triple the memory of lists nested one in another.
         let mut items = Vec::with_capacity(1);
         loop {
+            swarmtrack_cancel::checkpoint();
             match self.token()? {
                 Some(token) if token == *close => break,
                 token => items.push(item(self, token)?),

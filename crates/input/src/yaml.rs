@@ -41,6 +41,7 @@ impl<'a> Parser<'a> {
     /// The next event that opens, closes or is a value.
     fn event(&mut self) -> Result<Option<Event<'a>>, SyntaxError> {
         for next in self.events.by_ref() {
+            swarmtrack_cancel::checkpoint();
             let (event, span) = next.map_err(|error| error_at(error.marker(), error.info()))?;
             if event.is_node()
                 || matches!(event, Event::SequenceEnd { .. } | Event::MappingEnd { .. })

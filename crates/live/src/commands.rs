@@ -2,7 +2,9 @@
 //! take is bounded.
 
 use std::collections::{HashMap, VecDeque};
-use std::time::Instant;
+use std::fmt::Debug;
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
 
 use metrics::counter;
 use serde::Serialize;
@@ -28,18 +30,30 @@ const KEPT_REFUSALS: usize = 1000;
 /// Room in the mission for the digits of a command's `at_s`, and a comma.
 const TIME_BYTES: usize = 24;
 
+/// A command whose caller has left still applies, unless checking its route takes longer than this.
+const ABANDONED_TIME: Duration = Duration::from_secs(1);
+
 /// A command as a caller sent it.
 #[derive(Clone, Debug)]
 pub struct CommandRequest {
     /// The caller's name for it.
     pub id: Option<String>,
     tree: Value,
+    /// Whoever waits for the answer holds the other end.
+    pub(crate) caller: Weak<()>,
+    held: Option<Arc<dyn Debug + Send + Sync>>,
 }
 
 impl CommandRequest {
     /// Only the `id` is read now, so that even a refusal can name it.
     pub fn new(tree: Value) -> Self {
-        Self { id: message_id(&tree), tree }
+        Self { id: message_id(&tree), tree, caller: Weak::new(), held: None }
+    }
+
+    /// Keeps `permit` for as long as the command takes up memory, even if its caller leaves.
+    pub fn holding(mut self, permit: impl Debug + Send + Sync + 'static) -> Self {
+        self.held = Some(Arc::new(permit));
+        self
     }
 }
 
@@ -82,6 +96,9 @@ pub enum CommandError {
     /// It cannot be stored, so it would not outlive the server. It may be sent again.
     #[error("{0}")]
     NotStored(String),
+    /// Its caller left while its route was being checked. It may be sent again.
+    #[error("the command was abandoned")]
+    Abandoned,
 }
 
 /// Checks and applies one simulation's commands, and remembers their answers.
@@ -119,8 +136,9 @@ impl CommandHandler {
         };
         let outcome = if answer.is_ok() { "applied" } else { "refused" };
         counter!(telemetry::COMMANDS, "outcome" => outcome).increment(1);
-        if let Some(id) = command.id.filter(|_| !matches!(answer, Err(CommandError::NotStored(_))))
-        {
+        let may_be_resent =
+            matches!(answer, Err(CommandError::NotStored(_) | CommandError::Abandoned));
+        if let Some(id) = command.id.filter(|_| !may_be_resent) {
             if answer.is_err() {
                 self.refused.push_back(id.clone());
             }
@@ -169,16 +187,15 @@ impl CommandHandler {
         self.admit(&command.command, run)?;
         let warnings = command.warnings.clone();
         let Applied { at_s, drone_count } = match journal {
-            Some(journal) => store_and_apply(sent.id.clone(), command, run, journal)?,
-            None => run.apply(command)?,
+            Some(journal) => store_and_apply(command, sent, run, &self.limits, journal)?,
+            None => apply_in_time(command, sent, run, &self.limits)?,
         };
         (self.accepted, self.mission_bytes) = (self.accepted + 1, mission_bytes);
         Ok(Ack { r#type: "ack", id: sent.id.clone(), at_s, drone_count, warnings })
     }
 
-    fn admit(&self, command: &Command, run: &Run) -> Result<(), Error> {
-        let Some((path, cost)) = run.cost_with(command) else { return Ok(()) };
-        self.limits.admit_tick(cost).map_err(|excess| {
+    fn admit(&self, command: &Command, run: &mut Run) -> Result<(), Error> {
+        run.admit(command, |cost| self.limits.admit_tick(cost)).map_err(|(path, excess)| {
             let message = format!("the simulation would have {excess}");
             Error::Invalid(vec![Problem { path: path.into(), message }])
         })
@@ -187,20 +204,43 @@ impl CommandHandler {
 
 /// The command is stored first, since one that has applied cannot be undone if the disk is full.
 fn store_and_apply(
-    id: Option<String>,
     command: LiveCommand,
+    sent: &CommandRequest,
     run: &mut Run,
+    limits: &Limits,
     journal: &mut Journal,
 ) -> Result<Applied, CommandError> {
-    journal.append(id, &command, run.flown_s()).map_err(|error| {
+    journal.append(sent.id.clone(), &command, run.flown_s()).map_err(|error| {
         CommandError::NotStored(format!(
             "the command cannot be stored, and changed nothing: {error}; make room in the server's \
              state folder, and send it again"
         ))
     })?;
     let began = Instant::now();
-    let applied = run.apply(command).inspect_err(|_| journal.retract())?;
+    let applied = apply_in_time(command, sent, run, limits).inspect_err(|_| journal.retract())?;
     journal.snapshots.note_work(run, began.elapsed());
     journal.confirm(applied.drone_count);
     Ok(applied)
+}
+
+/// The simulation stands still while a command's route is checked, so that has a time limit.
+fn apply_in_time(
+    command: LiveCommand,
+    sent: &CommandRequest,
+    run: &mut Run,
+    limits: &Limits,
+) -> Result<Applied, CommandError> {
+    let (began, most, caller) = (Instant::now(), limits.planning_timeout, sent.caller.clone());
+    let is_abandoned = move || caller.strong_count() == 0 && began.elapsed() > ABANDONED_TIME;
+    let is_overdue = move || began.elapsed() > most;
+    let was_abandoned = is_abandoned.clone();
+    run.apply_unless(command, move || is_abandoned() || is_overdue()).map_err(|refusal| {
+        if was_abandoned() {
+            CommandError::Abandoned
+        } else if is_overdue() {
+            limits.planned_too_long("do").into()
+        } else {
+            refusal.into()
+        }
+    })
 }

@@ -117,7 +117,12 @@ impl<F> Pacer<F> {
 
     /// When the next action is due, which may be in the past. Nothing is due while paused.
     pub fn next_due(&self) -> Option<Instant> {
-        let wait_s = (self.next_s() - self.anchor_s).max(0.0) / self.pace.time_scale;
+        self.due(self.next_s())
+    }
+
+    /// When this time in the mission is due, unless it is paused.
+    pub fn due(&self, t_s: f64) -> Option<Instant> {
+        let wait_s = (t_s - self.anchor_s).max(0.0) / self.pace.time_scale;
         (!self.pace.paused).then(|| self.anchor + Duration::from_secs_f64(wait_s))
     }
 

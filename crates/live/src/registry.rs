@@ -157,6 +157,7 @@ impl Simulations {
     pub fn start(&self, run: Run, options: StartOptions) -> Result<Arc<Simulation>, StartError> {
         let StartOptions { id, pace, feeds, starter } = options;
         let mut runner = SimulationThread::new(run, pace, self.limits)?;
+        // Nothing below has a checkpoint, so a start that is canceled leaves nothing behind.
         let _adding = self.adding.lock().unwrap_or_else(PoisonError::into_inner);
         let file_checksum = match starter {
             Starter::MissionFile { checksum } => Some(checksum),
@@ -291,6 +292,12 @@ impl Simulations {
             );
             let _ = self.delete(simulation);
         }
+    }
+
+    /// Brings the gauge of lag up to date. A simulation that stands still cannot do that itself.
+    pub fn measure_lag(&self) {
+        let greatest_ms = self.list().iter().filter_map(|it| it.running_lag_ms()).max();
+        gauge!(telemetry::GREATEST_LAG).set(greatest_ms.unwrap_or(0) as f64 / 1e3);
     }
 
     /// Tells every feed to send what it has and end.

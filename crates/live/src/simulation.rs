@@ -45,8 +45,18 @@ pub(crate) struct SharedState {
     pub pace: Pace,
     pub t_s: f64,
     pub lag_ms: u64,
+    /// When its next step must be ready. `None` while it is paused.
+    pub next_due: Option<Instant>,
     /// What the flight so far adds to the mission's warnings.
     pub flight_warnings: Vec<String>,
+}
+
+impl SharedState {
+    /// A step that is overdue counts, or a simulation that stands still would look on time.
+    fn lag_ms(&self) -> u64 {
+        let overdue = self.next_due.filter(|_| self.end.is_none()).map(|due| due.elapsed());
+        self.lag_ms.max(overdue.unwrap_or_default().as_millis() as u64)
+    }
 }
 
 /// A mission that is running against the clock, or has lately been.
@@ -96,7 +106,7 @@ pub struct SimulationStatus {
     pub t_s: f64,
     /// Simulated seconds in each real one.
     pub time_scale: f64,
-    /// How late its last step was.
+    /// How late its last step was, or its next one is already, whichever is more.
     pub lag_ms: u64,
     /// In the newest frame.
     pub drone_count: usize,
@@ -158,7 +168,7 @@ impl Simulation {
             state,
             t_s: shared.t_s,
             time_scale: shared.pace.time_scale,
-            lag_ms: shared.lag_ms,
+            lag_ms: shared.lag_ms(),
             drone_count: newest.drones().len(),
             frame: newest.seq,
             first_frame: shared.ring.first_frame(),
@@ -196,8 +206,10 @@ impl Simulation {
     /// Applies a command before the next tick, unless its id has been answered before.
     pub async fn command(
         &self,
-        command: CommandRequest,
+        mut command: CommandRequest,
     ) -> Result<Result<Ack, CommandError>, RequestError> {
+        let caller = Arc::new(());
+        command.caller = Arc::downgrade(&caller);
         self.ask(move |runner| runner.apply_command(command)).await
     }
 
@@ -237,6 +249,12 @@ impl Simulation {
         })
     }
 
+    /// Its status's `lag_ms`, if it is running.
+    pub(crate) fn running_lag_ms(&self) -> Option<u64> {
+        let shared = self.shared.borrow();
+        (shared.end.is_none() && !shared.pace.paused).then(|| shared.lag_ms())
+    }
+
     pub(crate) fn note_use(&self) {
         if let Some(last_used) = &self.last_used {
             *last_used.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now();
@@ -260,7 +278,7 @@ impl Simulation {
         self.shared.borrow().end
     }
 
-    /// Readers learn of it at once, and the thread before its next action.
+    /// Readers learn of it at once, and the thread stops at its next checkpoint.
     pub(crate) fn delete(&self) {
         self.shared.send_modify(|shared| shared.end = Some(EndReason::Deleted));
         self.feeds.close_within(FEED_GRACE);

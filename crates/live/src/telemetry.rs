@@ -6,6 +6,8 @@ use metrics::{Unit, describe_counter, describe_gauge, describe_histogram};
 pub const TICKS: &str = "swarmtrack_ticks_total";
 /// A histogram of how late frames were published.
 pub const LAG: &str = "swarmtrack_lag_seconds";
+/// A gauge of how late the latest running simulation is right now.
+pub const GREATEST_LAG: &str = "swarmtrack_greatest_lag_seconds";
 /// A gauge of the simulations that are kept.
 pub const SIMULATIONS: &str = "swarmtrack_simulations";
 /// A gauge of open WebSockets.
@@ -24,6 +26,7 @@ pub const COMMANDS: &str = "swarmtrack_commands_total";
 /// Registers the metrics, so that a scrape shows zeros rather than nothing.
 pub(crate) fn describe() {
     describe_histogram!(LAG, Unit::Seconds, "How long after its time each frame was ready.");
+    describe_gauge!(GREATEST_LAG, Unit::Seconds, "The greatest lag among the running simulations.");
     describe_counter!(CLOSES, "WebSockets that have closed, by reason.");
     describe_counter!(COMMANDS, "Live commands, by outcome.");
     for (name, help) in [

@@ -71,6 +71,7 @@ impl SimulationThread {
         due_unix_ms: impl Fn(f64) -> i64,
     ) -> Result<Self, Error> {
         let mut due_times = DueTimes::default();
+        run.use_own_pool();
         let tick = compute_tick(&mut run, &mut events_ahead)?;
         let mut pacer = Pacer::new(pace, Instant::now(), tick);
         let Action::Publish(mut first) = pacer.take() else {
@@ -87,6 +88,7 @@ impl SimulationThread {
             pace,
             t_s,
             lag_ms: 0,
+            next_due: None,
             flight_warnings: run.warnings(),
         });
         Ok(Self {
@@ -130,6 +132,7 @@ impl SimulationThread {
         self.pacer.set_pace(pace, Instant::now());
         self.pace_log.note(self.pacer.paced_since_s(), unix_ms(SystemTime::now()), pace);
         self.shared.send_modify(|shared| shared.pace = pace);
+        self.publish_due(self.pacer.next_s());
         Ok(())
     }
 
@@ -141,7 +144,7 @@ impl SimulationThread {
     /// Flies to the end of the mission, and then keeps answering requests for `keep`. Deleting the
     /// simulation cuts both short.
     pub fn serve(mut self, requests: &Receiver<Request>, keep: Duration) {
-        let end = match catch_unwind(AssertUnwindSafe(|| self.fly(requests))) {
+        let end = match catch_unwind(AssertUnwindSafe(|| self.fly_until_deleted(requests))) {
             Ok(Ok(())) => EndReason::Finished,
             Ok(Err(error)) => {
                 tracing::error!(%error, "a simulation failed");
@@ -166,6 +169,22 @@ impl SimulationThread {
 
     fn end(&self) -> Option<EndReason> {
         self.shared.borrow().end
+    }
+
+    /// Deleting it stops even the tick or the command in progress.
+    fn fly_until_deleted(&mut self, requests: &Receiver<Request>) -> Result<(), Error> {
+        let shared = self.shared.clone();
+        let is_deleted = move || shared.borrow().end == Some(EndReason::Deleted);
+        swarmtrack_cancel::run(is_deleted, || self.fly(requests)).unwrap_or(Ok(()))
+    }
+
+    /// Says which time in the mission the thread has to reach next, so that the status can tell how
+    /// late it is while the thread is busy.
+    fn publish_due(&self, t_s: f64) {
+        self.shared.send_if_modified(|shared| {
+            shared.next_due = self.pacer.due(t_s);
+            false
+        });
     }
 
     fn fly(&mut self, requests: &Receiver<Request>) -> Result<(), Error> {
@@ -204,6 +223,7 @@ impl SimulationThread {
                 }
                 // Readers are woken only if there are new events.
                 self.shared.send_if_modified(|shared| advance(shared, t_s));
+                self.publish_due(self.run.flown_s());
                 if let Some(Journal { snapshots, drone_counts, .. }) = &mut self.journal {
                     let events =
                         || (self.shared.borrow().events.clone(), self.events_ahead.clone());
@@ -254,6 +274,7 @@ impl SimulationThread {
     /// Answers requests until the next action is due, and returns when that was. Returns `None` if
     /// the simulation has finished or was deleted.
     fn wait(&mut self, requests: &Receiver<Request>) -> Option<Instant> {
+        self.publish_due(self.pacer.next_s());
         let budget_ends = Instant::now() + REQUEST_BUDGET;
         while self.end().is_none() {
             let now = Instant::now();

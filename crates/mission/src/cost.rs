@@ -11,6 +11,7 @@ use utoipa::ToSchema;
 use crate::crowding::{mean_neighbors, things_per_drone};
 use crate::flight::Flight;
 use crate::limits::MAX_FAULTS;
+use crate::planning_cost::{planned_legs, vertices};
 
 /// Costs relative to one pair of neighbors: a pair that the answer key follows, one fault applied
 /// to one report, and one thing near one drone. All are underestimates, so that only missions far
@@ -31,6 +32,19 @@ pub struct Observers<'a> {
     pub faults: usize,
     /// Each sample goes through the faults.
     pub sample_hz: f64,
+}
+
+/// The most that one command adds to a flight, or changes in it.
+#[derive(Clone, Copy, Debug)]
+pub struct Growth {
+    /// Drones that it adds.
+    pub new_drones: u64,
+    /// Drones whose rules or goal it changes.
+    pub changed_drones: u64,
+    /// The things that are there already.
+    pub things: u64,
+    /// Things that it adds.
+    pub new_things: u64,
 }
 
 /// The size of a run. Counts that grow with time are null for an endless one.
@@ -55,14 +69,24 @@ pub struct Cost {
     pub fault_checks: u64,
     /// An estimate of the drones times the zones, effectors and pads that each is near.
     pub thing_checks: u64,
+    /// An estimate of the tests, at each tick, of whether a drone has cut a tether.
+    pub tether_checks: u64,
+    /// `drones` times the scheduled commands, each of which may select them all.
+    pub drone_commands: u64,
+    /// The waypoints, and the vertices of zones, pads and the boundary, that are read and projected.
+    pub vertices: u64,
+    /// The legs of all flocks' routes, commanded ones included, for which a path may have to be
+    /// planned. It is 0 without a no-fly zone or a boundary.
+    pub planned_legs: u64,
 }
 
 impl Cost {
-    /// The cost of one tick of these flocks among these things. The totals over time are `None`.
+    /// The cost of one tick of these flocks among these things. It leaves out the totals over time,
+    /// and the work before the first tick.
     pub fn of_tick<'a>(
         scenario: &Scenario,
         flocks: &[FlockSpec],
-        things: impl Iterator<Item = &'a Thing>,
+        things: impl Iterator<Item = &'a Thing> + Clone,
         observers: Observers,
     ) -> Self {
         let drones = drone_count(flocks);
@@ -76,7 +100,33 @@ impl Cost {
             neighbors_per_drone: mean_neighbors(scenario, flocks, None),
             watched_pairs: watched.sum(),
             fault_checks: (reports * observers.faults as f64) as u64,
-            thing_checks: (drones as f64 * things_per_drone(&scenario.airspace, things)) as u64,
+            tether_checks: tether_checks(drones, things.clone()),
+            thing_checks: (drones as f64 * things_per_drone(&scenario.airspace, flocks, things))
+                as u64,
+            drone_commands: 0,
+            vertices: 0,
+            planned_legs: 0,
+        }
+    }
+
+    /// A bound on the cost of a tick after a command, from this cost before it. It assumes that each
+    /// new or changed drone is near every other drone and every thing.
+    pub fn at_most_after(self, growth: Growth, scenario: &Scenario, observers: Observers) -> Self {
+        let drones = self.drones.saturating_add(growth.new_drones);
+        let everyone = drones as f64;
+        let new_pairs = (growth.new_drones as f64 + growth.changed_drones as f64) * everyone;
+        let neighbors = self.drones as f64 * self.neighbors_per_drone + 2.0 * new_pairs;
+        let rules = observers.proximity.iter().filter(|it| range_m(it) > scenario.min_separation_m);
+        let thing_checks =
+            growth.new_drones as f64 * growth.things as f64 + everyone * growth.new_things as f64;
+        let reports = everyone * observers.sample_hz / f64::from(scenario.tick_hz);
+        Self {
+            drones,
+            neighbors_per_drone: (neighbors / everyone.max(1.0)).min(everyone),
+            watched_pairs: (self.watched_pairs as f64 + new_pairs * rules.count() as f64) as u64,
+            fault_checks: (reports * observers.faults as f64) as u64,
+            thing_checks: (self.thing_checks as f64 + thing_checks) as u64,
+            ..self
         }
     }
 
@@ -91,6 +141,9 @@ impl Cost {
             watched_pairs: share(self.watched_pairs),
             fault_checks: share(self.fault_checks),
             thing_checks: share(self.thing_checks),
+            tether_checks: share(self.tether_checks),
+            drone_commands: scale(self.drone_commands),
+            planned_legs: share(self.planned_legs),
             ..*self
         }
     }
@@ -116,22 +169,34 @@ impl Cost {
             drone_ticks: ticks.map(|ticks| ticks.saturating_mul(tick.drones)),
             positions: samples.map(|samples| samples.saturating_mul(tick.drones)),
             neighbors_per_drone: (tick.neighbors_per_drone * 10.0).round() / 10.0,
+            drone_commands: tick.drones.saturating_mul(flight.commands.len() as u64),
+            vertices: vertices(flight),
+            planned_legs: planned_legs(flight),
             ..tick
         }
     }
 
     /// The work of one tick, in pairs of neighbors.
     pub fn pairs_per_tick(&self, keeps_key: bool) -> u64 {
-        let watching = if keeps_key { self.watched_pairs * WATCH_WEIGHT } else { 0 };
+        let watching = if keeps_key { self.watched_pairs.saturating_mul(WATCH_WEIGHT) } else { 0 };
         let neighbors = (self.drones as f64 * self.neighbors_per_drone) as u64;
-        neighbors + watching + self.fault_checks * FAULT_WEIGHT + self.thing_checks * THING_WEIGHT
+        (neighbors.saturating_add(watching))
+            .saturating_add(self.fault_checks.saturating_mul(FAULT_WEIGHT))
+            .saturating_add(self.thing_checks.saturating_mul(THING_WEIGHT))
+    }
+
+    /// The work of so many ticks, in pairs of neighbors. Tethers count only here: their length is
+    /// seldom known in advance, so their estimate is too rough to refuse a short mission by.
+    pub fn pairs(&self, keeps_key: bool, ticks: u64) -> u64 {
+        let tethers = self.tether_checks * THING_WEIGHT;
+        self.pairs_per_tick(keeps_key).saturating_add(tethers).saturating_mul(ticks)
     }
 
     /// The field that adds the most to [`Self::pairs_per_tick`], and how to make it add less.
     /// Things are in several fields, so their path is empty.
     pub fn heaviest(&self, keeps_key: bool) -> (&'static str, &'static str) {
         let all = self.pairs_per_tick(keeps_key);
-        if 2 * (all - self.pairs_per_tick(false)) > all {
+        if (all - self.pairs_per_tick(false)).saturating_mul(2) > all {
             ("proximity", "shorten the distances in proximity, narrow its rules with between")
         } else if 2 * self.fault_checks * FAULT_WEIGHT > all {
             ("faults", "use fewer faults, lower sample_hz")
@@ -148,9 +213,21 @@ pub fn added_things(command: &Command) -> &[Thing] {
     if let Action::Add(things) = &command.action { things } else { &[] }
 }
 
-fn watched_pairs(scenario: &Scenario, flocks: &[FlockSpec], rule: &ProximityRule) -> u64 {
+/// A tether across a swarm passes about the square root of its batches, which hold 16 drones each.
+/// At most one counts for each drone, since tethers that break cost nothing afterward.
+fn tether_checks<'a>(drones: u64, things: impl Iterator<Item = &'a Thing>) -> u64 {
+    let tethers = things.filter(|thing| matches!(thing, Thing::Tether(_))).count() as u64;
+    tethers.min(drones) * (drones / 16).isqrt().max(1)
+}
+
+fn range_m(rule: &ProximityRule) -> f64 {
     let (Volume::Sphere { distance_m: range_m } | Volume::Cylinder { horizontal_m: range_m, .. }) =
         rule.volume;
+    range_m
+}
+
+fn watched_pairs(scenario: &Scenario, flocks: &[FlockSpec], rule: &ProximityRule) -> u64 {
+    let range_m = range_m(rule);
     if range_m <= scenario.min_separation_m {
         return 0;
     }

@@ -1,15 +1,34 @@
 //! Estimates of what is near the average drone: other drones, and things.
 
+use std::collections::HashMap;
 use std::f64::consts::PI;
 
 use glam::DVec2;
-use swarmtrack_model::{Airspace, FlockSpec, Scenario, Start, Thing, start_gap_m};
+use swarmtrack_model::{
+    Airspace, FlockSpec, Scenario, Selection, Start, Thing, split_number, start_gap_m,
+};
 
 use crate::airspace::area_m2;
 use crate::cost::drone_count;
 
-/// The expected number of things whose bounding box holds a random point of the airspace.
-pub fn things_per_drone<'a>(airspace: &Airspace, things: impl Iterator<Item = &'a Thing>) -> f64 {
+/// The expected number of things whose bounding box holds a random point of the airspace, and that
+/// act on a random drone.
+pub fn things_per_drone<'a>(
+    airspace: &Airspace,
+    flocks: &[FlockSpec],
+    things: impl Iterator<Item = &'a Thing>,
+) -> f64 {
+    let everyone = drone_count(flocks).max(1) as f64;
+    let by_name: HashMap<_, _> = flocks.iter().map(|flock| (flock.name.as_str(), flock)).collect();
+    let selected = |thing: &Thing| {
+        let Thing::Effector(effector) = thing else { return None };
+        match &effector.select {
+            Selection::Flock(name) => (by_name.get(name.as_str()).map(|all| all.drone_count()))
+                .or_else(|| Some(by_name.get(split_number(name)?.0)?.size.into())),
+            Selection::Drones(ids) => Some(ids.len() as u64),
+            Selection::Everyone | Selection::Group(_) | Selection::GroupOf(_) => None,
+        }
+    };
     let around = |center: DVec2, radius_m: f64| (center - radius_m, center + radius_m);
     let all = around(DVec2::ZERO, airspace.radius_m);
     let all = airspace.boundary.as_ref().map_or(all, |boundary| boundary.bounds());
@@ -25,6 +44,7 @@ pub fn things_per_drone<'a>(airspace: &Airspace, things: impl Iterator<Item = &'
         };
         let overlap = (high.min(all.1) - low.max(all.0)).max(DVec2::ZERO);
         (overlap / (all.1 - all.0)).element_product()
+            * selected(thing).map_or(1.0, |drones| (drones as f64 / everyone).min(1.0))
     };
     things.map(share).sum()
 }

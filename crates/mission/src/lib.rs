@@ -34,6 +34,7 @@ mod mission;
 mod origin;
 mod overrides;
 mod plan;
+mod planning_cost;
 mod proximity;
 mod sector;
 mod select;
@@ -44,7 +45,7 @@ mod wind;
 
 pub use airspace::Airspace;
 pub use command::{Command, CommandLog, LiveCommand, Scheduled, Verb};
-pub use cost::{Cost, Observers, added_things};
+pub use cost::{Cost, Growth, Observers, added_things};
 pub use flock::Flock;
 pub use geometry::{Area, Coordinates, Place, check_route, feature_names, standalone_area};
 pub use json::to_json;

@@ -42,7 +42,7 @@ pub use report::{Missing, Provenance, Report};
 pub use rng::Rng;
 pub use room::{Footprint, start_gap_m};
 pub use roster::{DroneId, FlockId, Roster, RosterEntry, split_number};
-pub use sample::{Appearance, DetailRow, Details, Motion, Sample};
+pub use sample::{Appearance, Appearances, DetailRow, Details, Motion, Sample};
 pub use scenario::{Airspace, IndexKind, Scenario, Wind};
 pub use scene::{FlockState, Group, RouteState, Scene};
 pub use sector::Sector;

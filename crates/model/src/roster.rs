@@ -1,9 +1,10 @@
 //! The names of flocks and drones. They are derived on demand, so no string is stored per drone.
 
-use std::collections::HashMap;
 use std::fmt::Write;
 use std::ops::Range;
 use std::sync::Arc;
+
+use rpds::{HashTrieMapSync, VectorSync};
 
 use crate::FlockSpec;
 
@@ -62,12 +63,14 @@ impl RosterEntry {
 }
 
 /// The names of flocks and drones. It only grows, so a later roster reads every earlier sample.
+///
+/// Each kept sample holds the roster of its time. The tables are persistent, so those copies share
+/// their memory, and a spawn costs the same however many came before it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Roster {
-    #[serde(with = "crate::snapshot::shared")]
-    entries: Vec<Arc<RosterEntry>>,
-    entry_by_name: HashMap<Arc<str>, usize>,
-    drone_by_id: HashMap<Arc<str>, DroneId>,
+    entries: VectorSync<Arc<RosterEntry>>,
+    entry_by_name: HashTrieMapSync<Arc<str>, usize>,
+    drone_by_id: HashTrieMapSync<Arc<str>, DroneId>,
 }
 
 impl Roster {
@@ -75,7 +78,7 @@ impl Roster {
     pub fn declare(&mut self, spec: &FlockSpec) -> Range<u32> {
         let first = self.entries.last().map_or(0, |last| last.flocks.end);
         let flocks = first..first + spec.copies;
-        self.entry_by_name.insert(spec.name.as_str().into(), self.entries.len());
+        self.entry_by_name.insert_mut(spec.name.as_str().into(), self.entries.len());
         let entry = RosterEntry {
             name: spec.name.clone(),
             flocks: flocks.clone(),
@@ -83,19 +86,34 @@ impl Roster {
             properties_json: spec.properties_json.clone(),
             is_fixed_wing: spec.airframe.wing.is_some(),
         };
-        self.drone_by_id.extend(entry.drones_with_ids().map(|(drone, id)| (id.into(), drone)));
-        self.entries.push(Arc::new(entry));
+        entry
+            .drones_with_ids()
+            .for_each(|(drone, id)| self.drone_by_id.insert_mut(id.into(), drone));
+        self.entries.push_back_mut(Arc::new(entry));
         flocks
     }
 
     /// Every entry, in the mission's order.
-    pub fn entries(&self) -> &[Arc<RosterEntry>] {
+    pub fn entries(&self) -> &VectorSync<Arc<RosterEntry>> {
         &self.entries
     }
 
     /// The position in [`Self::entries`] of the entry that declared a flock.
     pub fn entry_index(&self, flock: FlockId) -> usize {
-        self.entries.partition_point(|entry| entry.flocks.end <= flock.0)
+        let flock_count = self.entries.last().map_or(0, |last| last.flocks.end as usize);
+        // Every entry has a flock, so only the further copies leave its position open. Mostly there
+        // is one entry, or none has copies, and nothing is left to search.
+        let mut low = (flock.0 as usize + self.entries.len()).saturating_sub(flock_count);
+        let mut high = (flock.0 as usize).min(self.entries.len().saturating_sub(1));
+        while low < high {
+            let middle = low.midpoint(high);
+            if self.entries[middle].flocks.end <= flock.0 {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        low
     }
 
     /// The entry that declared a flock.

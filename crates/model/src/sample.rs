@@ -84,7 +84,7 @@ macro_rules! details {
         pub struct Details {
             $($(#[$doc])* pub $name: Vec<$type>,)*
             /// The table only grows, so a later one also serves every earlier sample.
-            pub appearances: Arc<Vec<Appearance>>,
+            pub appearances: Arc<Appearances>,
         }
 
         /// The values of one drone that [`Field`](crate::Field)s are read from.
@@ -115,7 +115,7 @@ macro_rules! details {
                 }
             }
 
-            pub(crate) fn of_reports(reports: &[Report], appearances: &Arc<Vec<Appearance>>) -> Self {
+            pub(crate) fn of_reports(reports: &[Report], appearances: &Arc<Appearances>) -> Self {
                 Self {
                     $($name: column(reports, |report| report.details.$name),)*
                     appearances: Arc::clone(appearances),
@@ -139,6 +139,9 @@ details! {
     /// An index into [`Details::appearances`].
     appearance: u32,
 }
+
+/// Every appearance so far. It is persistent, so the copies that kept samples hold share their memory.
+pub type Appearances = rpds::VectorSync<Appearance>;
 
 /// What decides who flocks with whom.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 //! Between a drone's row and the output, a value is a *code*: one integer that is cheap to store.
 //! It is a number in units of its last decimal, or an index into a table of words or appearances.
 
-use swarmtrack_model::{Appearance, DetailRow, FieldSource, FieldValue, Sample};
+use swarmtrack_model::{Appearances, DetailRow, FieldSource, FieldValue, Sample};
 
 use crate::rounding::{Packed, RECORD_BYTES, RoundedExtent, nearest};
 use crate::{Buffer, Error, Field, Options, Per};
@@ -25,7 +25,7 @@ pub(crate) fn code_of(source: FieldSource, row: &DetailRow) -> i64 {
 pub(crate) fn value_of(
     source: FieldSource,
     code: i64,
-    appearances: &[Appearance],
+    appearances: &Appearances,
 ) -> FieldValue<'_> {
     match source {
         FieldSource::Number { decimals, .. } => FieldValue::Number { units: code, decimals },

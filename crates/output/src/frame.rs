@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use swarmtrack_geodesy::{GeodeticColumns, LocalColumns, LocalFrame, geoid_height_m};
 use swarmtrack_model::{
-    Appearance, DetailRow, DroneId, FieldValue, FlockExtent, Provenance, Roster, Sample,
+    Appearances, DetailRow, DroneId, FieldValue, FlockExtent, Provenance, Roster, Sample,
 };
 
 use crate::fields::{check_recorded, code_of, value_of, write_value};
@@ -40,7 +40,7 @@ pub struct Frame {
     /// Empty unless each row is a whole flock.
     extents: Vec<FlockExtent>,
     /// Only if the sample had details.
-    appearances: Option<Arc<Vec<Appearance>>>,
+    appearances: Option<Arc<Appearances>>,
 }
 
 impl Frame {
@@ -160,8 +160,9 @@ impl Frame {
     }
 
     /// The table of appearances, which is empty if the sample had no details.
-    pub fn appearances(&self) -> &[Appearance] {
-        self.appearances.as_deref().map_or(&[], Vec::as_slice)
+    pub fn appearances(&self) -> &Appearances {
+        static NONE: LazyLock<Appearances> = LazyLock::new(Appearances::default);
+        self.appearances.as_deref().unwrap_or_else(|| &NONE)
     }
 
     /// One field of one row, even if a fault has left it out.

@@ -91,9 +91,14 @@ impl Clearance {
 
     fn measure_zones(&mut self, steps: &[Step], zones: &[Arc<Zone>]) {
         let no_fly = zones.iter().filter(|zone| zone.kind == ZoneKind::NoFly);
-        if !no_fly.clone().map(Arc::as_ptr).eq(self.zones.iter().map(Arc::as_ptr)) {
-            self.zones = no_fly.cloned().collect();
-            self.obstacles = Obstacles::new(None, &self.zones);
+        // Zones keep their order, and new ones come last.
+        let mut added = no_fly.peekable();
+        let is_gone =
+            |zone: &mut Arc<Zone>| added.next_if(|next| Arc::ptr_eq(next, zone)).is_none();
+        self.zones.extract_if(.., is_gone).for_each(|gone| self.obstacles.remove(&gone));
+        for zone in added {
+            self.obstacles.add(zone);
+            self.zones.push(Arc::clone(zone));
         }
         if self.zones.is_empty() {
             return;

@@ -7,14 +7,12 @@
 use std::sync::Arc;
 
 use swarmtrack_input::{Error, Problem, Value};
-use swarmtrack_mission::{CommandLog, Cost, LiveCommand, Mission, Scheduled, ZoneChange};
+use swarmtrack_mission::{CommandLog, LiveCommand, Mission, Scheduled, ZoneChange};
 use swarmtrack_model::{Action, Command, Refusal, Roster};
 
 use crate::Run;
-use crate::cost::may_gather;
 use crate::effects::Effects;
 use crate::faults::validate_new_fault;
-use crate::run::on_pool;
 
 /// Refused scheduled commands past this many are only counted.
 const MAX_LISTED_REFUSALS: usize = 100;
@@ -67,13 +65,23 @@ impl Run {
 
     /// Applies a live command before the coming tick, and records it. A refusal changes nothing.
     pub fn apply(&mut self, live: LiveCommand) -> Result<Applied, Error> {
-        let applied = on_pool(|| {
-            self.apply_scheduled();
-            self.execute(&live.command)
+        self.apply_unless(live, || false)
+    }
+
+    /// The same, but the command is refused if `gives_up` holds while its route is being checked.
+    pub fn apply_unless(
+        &mut self,
+        live: LiveCommand,
+        gives_up: impl Fn() -> bool + Send + Sync + 'static,
+    ) -> Result<Applied, Error> {
+        let applied = self.compute(|run| {
+            run.apply_scheduled();
+            run.execute(&live.command, gives_up)
         });
         let drone_count = applied.map_err(|Refusal { field, message }| {
             Error::Invalid(vec![Problem { path: field.into(), message }])
         })?;
+        self.costs.note_live(&live.command, self.world.roster());
         let (at_s, index) = (self.next_tick_s(), self.log().command_count());
         if let Some(recorder) = &mut self.recorder {
             recorder.record_command(at_s, (index, &live.resolved), None);
@@ -86,20 +94,6 @@ impl Run {
     /// holds, or one that was acknowledged and no longer applies.
     pub fn record(&mut self, live: LiveCommand, at_s: f64) {
         self.log().accept(live, at_s);
-    }
-
-    /// The field to blame and the cost of a tick after this command, counting the spawns that are
-    /// still scheduled. `None` if the command cannot make ticks costlier.
-    pub fn cost_with(&self, command: &Command) -> Option<(&'static str, Cost)> {
-        let effects = Effects::of(&command.action);
-        let field = effects.cost_field?;
-        if effects.destination.is_some() && !may_gather(&command.select, self.roster()) {
-            return None;
-        }
-        let spawns = self.pending().filter(|it| Effects::of(&it.action).spawned.is_some());
-        let commands = [command].into_iter().chain(spawns);
-        let faults = self.injector.faults().len() + usize::from(effects.added_fault.is_some());
-        Some((field, self.costs.cost_with(commands, &self.world, &self.plan, faults)))
     }
 
     /// A warning for each scheduled command that could not apply, up to a bound.
@@ -135,7 +129,9 @@ impl Run {
         {
             let Scheduled { at_s, index, command } = next.clone();
             self.queue.done += 1;
-            let refusal = self.execute(&command).err();
+            swarmtrack_cancel::checkpoint();
+            self.costs.note_scheduled(&command, self.world.roster());
+            let refusal = self.execute(&command, || false).err();
             if let Some(recorder) = &mut self.recorder {
                 recorder.record_command(
                     now_s,
@@ -156,9 +152,10 @@ impl Run {
         {
             let ZoneChange { at_s, command } = next.clone();
             self.queue.zone_changes_done += 1;
+            self.costs.note_scheduled(&command, self.world.roster());
             // A zone that cannot be removed is gone already: a command has removed it early.
             if let (Err(Refusal { message, .. }), Action::Add(_)) =
-                (self.execute(&command), &command.action)
+                (self.execute(&command, || false), &command.action)
             {
                 self.queue.record_refusal(format!(
                     "zones: {message}; so a zone did not come into force at {at_s} s"
@@ -169,7 +166,11 @@ impl Run {
 
     /// Applies a command whole or not at all, and returns how many drones it was for. Nothing
     /// changes before the last step that can refuse it.
-    fn execute(&mut self, command: &Command) -> Result<usize, Refusal> {
+    fn execute(
+        &mut self,
+        command: &Command,
+        gives_up: impl Fn() -> bool + Send + Sync + 'static,
+    ) -> Result<usize, Refusal> {
         // What happened before it comes before its own event.
         self.record_flight_events();
         let effects = Effects::of(&command.action);
@@ -181,15 +182,15 @@ impl Run {
         if effects.removed.is_some_and(|name| self.injector.remove(name)) {
             return Ok(0);
         }
-        let drone_count = self.world.apply(command)?;
-        self.costs.record(command, self.world.roster());
+        let drone_count = self.world.apply_unless(command, gives_up)?;
+        self.costs.record(command, &self.world);
         if let Some((recorder, flock)) = self.recorder.as_mut().zip(effects.spawned) {
             recorder.add_flock(flock);
         }
         Ok(drone_count)
     }
 
-    fn pending(&self) -> impl Iterator<Item = &Command> + Clone {
+    pub(crate) fn pending(&self) -> impl Iterator<Item = &Command> + Clone {
         self.plan.commands[self.queue.done..].iter().map(|scheduled| &scheduled.command)
     }
 

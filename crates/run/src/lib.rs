@@ -1,6 +1,6 @@
 //! Internal to swarmtrack, and free to change: the stepping core, and the one path from a plan to bytes.
 //!
-//! A [`Run`] flies a plan one tick at a time. It starts no thread, never sleeps and knows no HTTP,
+//! A [`Run`] flies a plan one tick at a time. It never sleeps and knows no HTTP,
 //! so the library, the command line, feeds and the server all share it. They differ only in where
 //! their input comes from, who sets the pace and where the bytes go.
 
@@ -17,6 +17,7 @@ mod delivery;
 mod effects;
 mod faults;
 mod options;
+mod pool;
 mod recorder;
 mod request;
 mod run;

@@ -13,11 +13,12 @@ use crate::commands::CommandQueue;
 use crate::cost::CostEstimator;
 use crate::effects::Effects;
 use crate::faults::{all_faults, initial_injector};
+use crate::pool::{OwnPool, on_pool};
 use crate::recorder::{EventRecorder, KeyMode};
 use crate::schedule::{DueSample, SampleSchedule};
 use crate::sectors::SectorSequence;
 
-/// A plan in flight. It computes on the current rayon pool.
+/// A plan in flight. It computes on the current rayon pool, unless it has [its own](Self::use_own_pool).
 pub struct Run {
     pub(crate) plan: Arc<Plan>,
     pub(crate) world: World,
@@ -29,6 +30,8 @@ pub struct Run {
     pub(crate) recorder: Option<EventRecorder>,
     /// Set if the run flies all sectors of a mission in turn. The other fields are the current sector's.
     pub(crate) sequence: Option<Box<SectorSequence>>,
+    /// Set if it does not share the current pool.
+    pub(crate) own_pool: Option<OwnPool>,
     pub(crate) schedule: SampleSchedule,
     pub(crate) ticks_flown: u64,
 }
@@ -98,7 +101,8 @@ impl Run {
         if plan.is_split() {
             return Self::start_sequence(plan, watch, key_mode);
         }
-        let world = on_pool(|| World::watching(&plan.scenario, watch)).map_err(
+        // Checking routes is serial and can take minutes, so it must not hold a thread of the pool.
+        let world = World::watching(&plan.scenario, watch).map_err(
             |StartError { entry, field, message }| {
                 Error::Invalid(vec![Problem { path: format!("flocks[{entry}].{field}"), message }])
             },
@@ -111,6 +115,7 @@ impl Run {
             injector: initial_injector(&plan),
             recorder: EventRecorder::new(&plan, key_mode),
             sequence: None,
+            own_pool: None,
             schedule,
             ticks_flown: 0,
             plan,
@@ -130,7 +135,7 @@ impl Run {
 
     /// The same, with each sample's reports and the tick's events. It may be called from any thread.
     pub fn step(&mut self) -> Option<TickOutput> {
-        on_pool(|| self.fly(true))
+        self.compute(|run| run.fly(true))
     }
 
     /// Flies one tick. Faults are skipped unless their reports or their events are wanted.
@@ -306,10 +311,4 @@ fn selects_groups(plan: &Plan) -> bool {
     plan.scenario.things.iter().any(acts_on_groups)
         || all_faults(plan).any(|fault| fault.select.needs_groups())
         || plan.commands.iter().any(|scheduled| names_groups(&scheduled.command))
-}
-
-/// Runs `work` on a thread of the current rayon pool. Its serial parts then count against
-/// `--threads` too, and its parallel parts do not each wait for a pool thread to wake.
-pub(crate) fn on_pool<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    rayon::scope(|_| work())
 }

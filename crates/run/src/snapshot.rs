@@ -25,6 +25,7 @@ impl Run {
             injector,
             recorder,
             sequence,
+            own_pool: _,
             schedule,
             ticks_flown,
         } = self;
@@ -46,6 +47,7 @@ impl Run {
             injector,
             recorder,
             sequence: None,
+            own_pool: None,
             schedule,
             ticks_flown,
         })

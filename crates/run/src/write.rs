@@ -10,7 +10,7 @@ use swarmtrack_output::{FileWriter, Header, Options, Per, Summary};
 
 use crate::clearance::Clearance;
 use crate::faults::all_faults;
-use crate::run::on_pool;
+use crate::pool::on_pool;
 use crate::sectors::SectorTotals;
 use crate::selection::RowSelector;
 use crate::{Delivery, KeyWriter, Kinds, Progress, ReportedSample, Run, TickOutput, mission_json};

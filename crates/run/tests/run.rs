@@ -1,6 +1,7 @@
 //! The run and the options, without a command line or a server.
 
 mod clearance;
+mod cost;
 mod flocks;
 mod mutated;
 mod read_back;

@@ -11,7 +11,9 @@ mod negotiate;
 mod observe;
 mod openapi;
 mod pool;
+mod priority;
 mod problem;
+mod reading;
 mod request;
 mod routes;
 mod shutdown;
@@ -35,6 +37,7 @@ use tokio::net::TcpListener;
 
 use crate::access::Access;
 pub use crate::openapi::openapi_json;
+pub use crate::priority::lower_thread_priority;
 
 /// Why the server did not start.
 #[derive(Debug, thiserror::Error)]

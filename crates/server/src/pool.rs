@@ -1,14 +1,16 @@
 //! Threads for work that takes CPU, so that the runtime's own stay free to answer health checks.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::thread;
 use std::time::Duration;
 
 use axum::http::StatusCode;
+use swarmtrack_cancel::Canceled;
 use swarmtrack_settings::raise;
 use tokio::sync::{Semaphore, oneshot};
 use tokio::time::timeout;
 
+use crate::priority::lower_thread_priority;
 use crate::problem::Problem;
 
 /// Runs a bounded number of tasks at once, each on a new thread.
@@ -19,14 +21,38 @@ pub struct ThreadPool {
     count: usize,
     free: Arc<Semaphore>,
     max_wait: Duration,
+    gives_way: bool,
 }
 
 /// Answers the waiting handler. The work may go on afterward.
-pub type Reply<T> = oneshot::Sender<Result<T, Problem>>;
+pub struct Reply<T> {
+    sender: oneshot::Sender<Result<T, Problem>>,
+    /// The handler holds the other end, and is dropped when its client leaves.
+    waiting: Weak<()>,
+}
+
+impl<T> Reply<T> {
+    /// Fails if the client has left.
+    pub fn send(self, answer: Result<T, Problem>) -> Result<(), Canceled> {
+        self.sender.send(answer).map_err(|_| Canceled)
+    }
+
+    /// Does `work`, but stops it if the client leaves.
+    pub fn while_awaited<R>(&self, work: impl FnOnce() -> R) -> Result<R, Canceled> {
+        let waiting = self.waiting.clone();
+        swarmtrack_cancel::run(move || waiting.strong_count() == 0, work)
+            .inspect_err(|_| tracing::info!("the client left before its answer"))
+    }
+}
 
 impl ThreadPool {
     pub fn new(job: &'static str, count: usize, max_wait: Duration) -> Self {
-        Self { job, count, free: Arc::new(Semaphore::new(count)), max_wait }
+        Self { job, count, free: Arc::new(Semaphore::new(count)), max_wait, gives_way: false }
+    }
+
+    /// The same pool, whose threads give way to simulations. Its work must not start one.
+    pub fn in_background(self) -> Self {
+        Self { gives_way: true, ..self }
     }
 
     /// Starts `work` and waits for its reply. The thread holds the permit, not the handler, so work
@@ -44,9 +70,13 @@ impl ThreadPool {
             );
             return Err(Problem::new(StatusCode::SERVICE_UNAVAILABLE, detail));
         };
-        let (reply, answer) = oneshot::channel();
-        let request = tracing::Span::current();
+        let ((sender, answer), waiting) = (oneshot::channel(), Arc::new(()));
+        let reply = Reply { sender, waiting: Arc::downgrade(&waiting) };
+        let (request, gives_way) = (tracing::Span::current(), self.gives_way);
         let spawned = thread::Builder::new().name(self.job.into()).spawn(move || {
+            if gives_way {
+                lower_thread_priority();
+            }
             request.in_scope(|| work(reply));
             drop(permit);
         });
@@ -61,12 +91,15 @@ impl ThreadPool {
         })
     }
 
-    /// Like [`Self::start`], for work that ends with its answer.
+    /// Like [`Self::start`], for work that ends with its answer. It is stopped if the client leaves.
     pub async fn run<T: Send + 'static>(
         &self,
         work: impl FnOnce() -> Result<T, Problem> + Send + 'static,
     ) -> Result<T, Problem> {
-        self.start(|reply| drop(reply.send(work()))).await
+        self.start(|reply| {
+            let _ = reply.while_awaited(work).and_then(|answer| reply.send(answer));
+        })
+        .await
     }
 }
 
@@ -87,7 +120,7 @@ mod tests {
         let run = |tick: Box<dyn FnOnce() + Send>| {
             pool.start(move |reply| {
                 let (sender, body) = crate::stream::channel();
-                drop(reply.send(Ok(body)));
+                reply.send(Ok(body)).unwrap();
                 (&sender).write_all(b"tracks").unwrap();
                 tick();
                 rayon::scope(|_| ());

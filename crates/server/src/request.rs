@@ -15,6 +15,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
 use crate::problem::Problem;
+use crate::reading::{self, ReadingPermit};
 use crate::routes::App;
 
 /// The query's names and values in order, repeats included.
@@ -22,12 +23,14 @@ pub fn query(uri: &Uri) -> Pairs {
     form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes()).into_owned().collect()
 }
 
-/// A whole body. While it lives, it counts against the memory that all bodies share.
+/// A whole body. While it lives, it counts against the memory that all bodies share, and a
+/// large one keeps others from being read. So drop it with its tree.
 #[derive(Debug)]
 pub struct Upload {
     bytes: Vec<u8>,
     syntax: Option<Syntax>,
     share: Option<OwnedSemaphorePermit>,
+    turn: Option<ReadingPermit>,
 }
 
 impl Upload {
@@ -96,7 +99,7 @@ impl FromRequest<App> for Upload {
         // from the text.
         let syntax =
             headers.get(CONTENT_TYPE).and_then(|name| Syntax::of_content_type(name.to_str().ok()?));
-        let mut upload = Self { bytes: Vec::new(), syntax, share: None };
+        let mut upload = Self { bytes: Vec::new(), syntax, share: None, turn: None };
         let max_wait = app.limits.body_timeout;
         let filled = timeout(
             max_wait,
@@ -112,6 +115,7 @@ impl FromRequest<App> for Upload {
                 ),
             )
         })??;
+        upload.turn = Some(app.reading.reserve(upload.bytes.len()).await.map_err(reading::busy)?);
         Ok(upload)
     }
 }

@@ -9,6 +9,7 @@ use std::task::{Context, Poll, ready};
 
 use axum::body::Bytes;
 use http_body::Frame;
+use swarmtrack_cancel::Canceled;
 use tokio::sync::mpsc;
 
 const CHUNK_BYTES: usize = 256 * 1024;
@@ -34,6 +35,12 @@ impl Sender {
     /// Whether the response was dropped, as it is when its client leaves.
     pub fn is_abandoned(&self) -> bool {
         self.0.is_closed()
+    }
+
+    /// Does `work`, but stops it if the response is dropped.
+    pub fn while_read<T>(&self, work: impl FnOnce() -> T) -> Result<T, Canceled> {
+        let sender = self.0.clone();
+        swarmtrack_cancel::run(move || sender.is_closed(), work)
     }
 
     pub fn finish(self) {

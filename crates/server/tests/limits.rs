@@ -288,3 +288,62 @@ fn a_head_past_its_limit_is_refused() {
     };
     assert_eq!([with_head_of(128 << 10), with_head_of((128 << 10) + 1)], [200, 431]);
 }
+
+/// Takes many minutes to check: 1,000 flocks cross a city of 900 blocks 30 times each.
+fn maze() -> String {
+    let mut seed = 1u64;
+    let mut crossing = || {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        let [east_m, north_m] = [40, 50].map(|shift| 80 * ((seed >> shift) % 30) as i64 - 1200);
+        serde_json::json!({"east_m": east_m, "north_m": north_m})
+    };
+    let block = |n: i64| {
+        let center =
+            serde_json::json!({"east_m": 80 * (n % 30) - 1160, "north_m": 80 * (n / 30) - 1160});
+        serde_json::json!({"area": {"center": center, "radius_m": 30}})
+    };
+    let flock =
+        |_| serde_json::json!({"size": 1, "route": Vec::from_iter((0..30).map(|_| crossing()))});
+    let (zones, flocks) =
+        (Vec::from_iter((0..900).map(block)), Vec::from_iter((0..1000).map(flock)));
+    serde_json::json!({"lat": 1, "lon": 2, "duration_s": 1, "zones": zones, "flocks": flocks})
+        .to_string()
+}
+
+#[test]
+fn a_client_that_leaves_during_planning_frees_its_place() {
+    for line in ["POST /v1/check", "POST /v1/tracks", "POST /v1/simulations"] {
+        let service = Service::start(Limits { runs: 1, simulations: 10_000, ..untimed() });
+        let answers = |wanted: &[u16]| {
+            let deadline = Instant::now() + TIMEOUT;
+            while !wanted.contains(&status(&mut service.request(line, SMALL))) {
+                assert!(Instant::now() < deadline, "{line} never gave {wanted:?}");
+                thread::sleep(BRIEF);
+            }
+        };
+        let holder = service.request(line, &maze());
+        answers(&[503]);
+        drop(holder);
+        answers(&[200, 201]);
+    }
+}
+
+#[test]
+fn planning_has_a_time_limit() {
+    let service = Service::start(Limits { planning_timeout: Duration::ZERO, ..untimed() });
+    for path in ["check", "tracks", "events", "simulations"] {
+        let refusal = rest(service.request(&format!("POST /v1/{path}"), SMALL));
+        assert!(
+            refusal.starts_with("HTTP/1.1 422") && refusal.contains("limits.planning_timeout_s"),
+            "{refusal}"
+        );
+    }
+}
+
+#[test]
+fn large_bodies_wait_for_each_other_and_are_all_answered() {
+    let service = Service::start(Limits { reading_bytes: 1, ..untimed() });
+    let padded = format!("{SMALL}{}", " ".repeat(100_000));
+    let mut clients = [(); 4].map(|()| service.request("POST /v1/check", &padded));
+    assert_eq!(clients.each_mut().map(status), [200; 4]);
+}

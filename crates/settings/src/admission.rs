@@ -1,5 +1,7 @@
 //! Refuses a mission that costs more than the limits allow, and says which field to change.
 
+use std::time::Instant;
+
 use swarmtrack_mission::{Cost, Error, Plan, Problem};
 
 use crate::{Limits, raise};
@@ -58,6 +60,25 @@ impl Limits {
         Err(Error::Invalid(vec![Problem { path: "commands".into(), message }]))
     }
 
+    /// Runs `start`, which checks a mission's routes and places its flocks, for at most
+    /// `planning_timeout`. No estimate could bound that: one leg takes a microsecond or a second.
+    pub fn plan_in_time<T>(&self, start: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+        let (began, most) = (Instant::now(), self.planning_timeout);
+        swarmtrack_cancel::run(move || began.elapsed() > most, start)
+            .unwrap_or_else(|_| Err(self.planned_too_long("flocks")))
+    }
+
+    /// The refusal of the field at `path`, whose routes took longer than `planning_timeout`.
+    pub fn planned_too_long(&self, path: &str) -> Error {
+        let message = format!(
+            "finding room and a way past the zones took longer than this server's limit of {:?}; \
+             use fewer waypoints, flocks or zones, or {}",
+            self.planning_timeout,
+            raise("planning_timeout_s")
+        );
+        Error::Invalid(vec![Problem { path: path.into(), message }])
+    }
+
     fn admit_cost(&self, plan: &Plan, keeps_key: bool) -> Result<(), Error> {
         /// Starting a sector twice, to check it and to fly it, costs about this many ticks.
         const START_TICKS: u64 = 100;
@@ -98,13 +119,7 @@ impl Limits {
                 heaviest,
                 lighten,
             ),
-            (
-                "pairs",
-                cost.pairs_per_tick(keeps_key).saturating_mul(ticks),
-                self.pairs,
-                heaviest,
-                lighten,
-            ),
+            ("pairs", cost.pairs(keeps_key, ticks), self.pairs, heaviest, lighten),
         ];
         let Some((unit, asked, limit, path, remedy)) =
             budgets.into_iter().find(|(_, asked, limit, ..)| asked > limit)

@@ -20,10 +20,12 @@ table! {
         drone_commands: u64 = 1_000_000_000,
         /// Drones times samples. This bounds the output.
         positions: u64 = 200_000_000,
-        /// Drones times their neighbors. This bounds one tick, and so the wait for a run to be canceled.
+        /// Drones times their neighbors. This bounds one tick.
         pairs_per_tick: u64 = 500_000_000,
         /// `pairs_per_tick` times ticks.
         pairs: u64 = 200_000_000_000,
+        /// The time to check a mission's routes and place its flocks, or to check a live command's route.
+        planning_timeout: Duration = Duration::from_secs(120),
         /// Temporary disk space for all runs together. Long tracks wait there until they are
         /// complete.
         temp_bytes: u64 = 8 << 30,
@@ -31,6 +33,9 @@ table! {
         body_bytes: usize = 8 << 20,
         /// The size of all bodies that are held at once. Past it, requests get 503.
         all_bodies_bytes: usize = 128 << 20,
+        /// The size of all large bodies and messages that are being read at once. Reading one takes up
+        /// to 35 times its size. Past it, they wait for up to `body_timeout`.
+        reading_bytes: usize = 8 << 20,
         /// Runs at once. The same number of missions may be being parsed besides.
         runs: usize = 8,
         /// How long a request waits for its turn before it gets 503.

@@ -118,6 +118,20 @@ impl<S: Simd> LaneBounds<S> {
         self.minus(other).gap_squared().simd_le(range * range)
     }
 
+    /// Which boxes may be within `range` of the segment between two points: the slab test (Kay and
+    /// Kajiya 1986), on boxes grown by `range`.
+    #[inline(always)]
+    pub fn along(self, range: f32, from: Vec3, to: Vec3) -> Mask<S> {
+        let per_m = (to - from).map(|side| 1.0 / if side.abs() < 1e-6 { 1e-6 } else { side });
+        let (low, high) = (self.low - (from + range), self.high - (from - range));
+        // The shares of the way at which the segment crosses each side.
+        let one = Vec3s { x: low.x * per_m.x, y: low.y * per_m.y, z: low.z * per_m.z };
+        let other = Vec3s { x: high.x * per_m.x, y: high.y * per_m.y, z: high.z * per_m.z };
+        let (enters, leaves) = (one.min(other), one.max(other));
+        enters.x.max(enters.y).max(enters.z).simd_le(leaves.x.min(leaves.y).min(leaves.z))
+            & self.within(range, Bounds::EMPTY.with(from).with(to))
+    }
+
     /// The box around all of them.
     #[inline(always)]
     pub fn union(self) -> Bounds {

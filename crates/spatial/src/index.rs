@@ -9,7 +9,7 @@ use crate::cut::{Members, Point, WIDEST_BATCH_M, cut};
 use crate::octree::Octree;
 use crate::{
     Batch, BlockSearch, Body, Bounds, BoxTree, Boxes, LANES, LaneBounds, Nearby, Slot, Triples,
-    bits, dispatch, grid, octree, prefetch, prefetch_after,
+    Vec3s, bits, dispatch, grid, octree, prefetch, prefetch_after,
 };
 
 /// Fewer batches than this are not worth waking another thread for.
@@ -17,6 +17,9 @@ const BATCHES_PER_TASK: usize = 64;
 
 /// Regrouping costs about as much per drone as this many steps of the neighbor search.
 const REGROUP_STEPS_PER_DRONE: u64 = 40;
+
+/// Adding drones this often between two regroupings never forces one.
+const FREE_EXTENSIONS: usize = 64;
 
 /// How drones are sorted into batches, and how the batches near a place are found. Both find the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,12 +39,15 @@ pub struct Index {
     partition: Partition,
     batches: Vec<Batch>,
     places: BoxTree,
-    /// With [`Partition::Octree`], this answers the searches.
+    /// With [`Partition::Octree`], this answers the searches, except from when a few drones are added
+    /// until the next tick.
     octree: Option<Octree>,
     count: usize,
     /// The cheapest search since the last regrouping, and what searches have cost beyond that.
     least_steps: u64,
     wasted_steps: u64,
+    /// How often drones were added since then.
+    extensions: usize,
 }
 
 impl Index {
@@ -56,6 +62,7 @@ impl Index {
             count: 0,
             least_steps: u64::MAX,
             wasted_steps: 0,
+            extensions: 0,
         }
     }
 
@@ -129,6 +136,9 @@ impl Index {
                     places.set(at, batch.bounds(simd));
                 });
             });
+        if self.octree.is_none() {
+            self.build_octree();
+        }
         self.refit();
     }
 
@@ -141,9 +151,18 @@ impl Index {
             self.wasted_steps += 8 * REGROUP_STEPS_PER_DRONE * bodies.len() as u64;
         }
         self.count += bodies.len();
+        self.extensions += 1;
+        let first = self.batches.len();
         self.batches.par_extend(fill(&members, |id| bodies[id as usize]));
-        self.measure();
+        self.measure_from(first);
         members
+    }
+
+    /// Regroups after very many additions within one tick. Each has put a batch out of order, which
+    /// every later search must look at. Regrouping looks at every drone, so the two costs balance at
+    /// a number of additions that grows as the square root of the drones.
+    pub fn regroup_if_scattered(&mut self) -> Option<Vec<Members>> {
+        (self.extensions > FREE_EXTENSIONS.max(LANES * self.count.isqrt())).then(|| self.regroup())
     }
 
     /// Regroups once stale batches have wasted as much as that costs. `steps` is the last tick's sum
@@ -164,7 +183,8 @@ impl Index {
         let members = arrange(self.partition, self.slots().map(point).collect());
         self.batches = fill(&members, |id| self.body(Slot(id))).collect();
         (self.least_steps, self.wasted_steps) = (u64::MAX, 0);
-        self.measure();
+        (self.extensions, self.places) = (0, BoxTree::new(0));
+        self.measure_from(0);
         members
     }
 
@@ -179,16 +199,25 @@ impl Index {
             }))
     }
 
-    fn measure(&mut self) {
-        self.places = BoxTree::new(self.batches.len());
+    /// Gives the batches from `first` on their boxes, at a cost that follows their number.
+    fn measure_from(&mut self, first: usize) {
+        self.places.grow(self.batches.len());
         let blocks = self.places.blocks_mut();
-        dispatch!(self.level, simd => for (at, batch) in self.batches.iter().enumerate() {
+        dispatch!(self.level, simd => for (at, batch) in self.batches.iter().enumerate().skip(first) {
             blocks[at / LANES].set(at % LANES, batch.bounds(simd));
         });
+        self.places.refit_from(self.level, first);
+        self.octree = None;
+        if first <= self.batches.len() / 2 {
+            self.build_octree();
+            self.refit();
+        }
+    }
+
+    fn build_octree(&mut self) {
         if self.partition == Partition::Octree {
             self.octree = Some(Octree::new(&self.places, self.batches.len()));
         }
-        self.refit();
     }
 
     fn refit(&mut self) {
@@ -206,6 +235,31 @@ impl Index {
             }
             None => self.places.batches_near(self.level, bounds, range_m, found),
         }
+    }
+
+    /// Whether `test` holds for any drone within `range_m` of a segment. It may also be asked about a
+    /// few that are a little farther. `batches` is scratch memory.
+    pub fn any_along(
+        &self,
+        (from, to): (Vec3, Vec3),
+        range_m: f32,
+        batches: &mut Vec<u32>,
+        test: impl Fn(Slot) -> bool,
+    ) -> bool {
+        // More than an f32 rounds away at the edge of the largest airspace.
+        let range_m = range_m + 0.5;
+        let (line, per_m2) = (to - from, 1.0 / from.distance_squared(to).max(1e-6));
+        dispatch!(self.level, simd => {
+            self.places.batches_along(simd, (from, to), range_m, batches);
+            let line = Vec3s::splat(simd, line);
+            batches.iter().any(#[inline(always)] |&at| {
+                let batch = &self.batches[at as usize];
+                let offsets = batch.offsets_from(simd, from);
+                let gaps = offsets - line * (offsets.dot(line) * per_m2).max(0.0).min(1.0);
+                let near = gaps.length_squared().simd_le(range_m * range_m) & batch.live(simd);
+                bits(near.to_bitmask()).any(|lane| test(Slot::new(at as usize, lane)))
+            })
+        })
     }
 
     /// Lists every drone within `range_m` of any drone of a batch, those included, and a few more.

@@ -5,8 +5,9 @@
 
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
+use glam::Vec3;
 
-use crate::{BlockSearch, Bounds, Boxes, LANES, bits, dispatch};
+use crate::{BlockSearch, Bounds, Boxes, LANES, LaneBounds, Mask, bits, dispatch};
 
 /// A box for each batch, and boxes around runs of those.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -18,13 +19,26 @@ pub struct BoxTree {
 impl BoxTree {
     /// Empty boxes for so many batches.
     pub fn new(batch_count: usize) -> Self {
-        let mut count = batch_count.div_ceil(LANES).max(1);
-        let mut levels = vec![vec![Boxes::EMPTY; count]];
-        while count > 1 {
-            count = count.div_ceil(LANES);
-            levels.push(vec![Boxes::EMPTY; count]);
+        let mut tree = Self { levels: Vec::new() };
+        tree.grow(batch_count);
+        tree
+    }
+
+    /// Adds empty boxes, up to so many batches.
+    pub(crate) fn grow(&mut self, batch_count: usize) {
+        let mut count = batch_count;
+        for depth in 0.. {
+            count = count.div_ceil(LANES).max(1);
+            if depth == self.levels.len() {
+                let mut top = Boxes::EMPTY;
+                top.set(0, if depth == 0 { Bounds::EMPTY } else { self.first_of(depth - 1) });
+                self.levels.push(vec![top]);
+            }
+            self.levels[depth].resize(count, Boxes::EMPTY);
+            if count == 1 {
+                break;
+            }
         }
-        Self { levels }
     }
 
     /// Call [`Self::refit`] after changing these.
@@ -40,15 +54,25 @@ impl BoxTree {
 
     /// The box around everything.
     pub fn whole(&self) -> Bounds {
-        let top = &self.levels[self.levels.len() - 1][0];
-        (0..LANES).fold(Bounds::EMPTY, |all, lane| all.union(top.get(lane)))
+        self.first_of(self.levels.len() - 1)
+    }
+
+    /// The box around a level's first sixteen.
+    fn first_of(&self, depth: usize) -> Bounds {
+        (0..LANES).fold(Bounds::EMPTY, |all, lane| all.union(self.levels[depth][0].get(lane)))
     }
 
     /// Brings the upper levels in line with the batches' boxes.
     pub fn refit(&mut self, level: Level) {
+        self.refit_from(level, 0);
+    }
+
+    /// The same, if no box before that of the batch `first` has changed.
+    pub(crate) fn refit_from(&mut self, level: Level, mut first: usize) {
         for upper in 1..self.levels.len() {
+            first /= LANES;
             let (below, above) = self.levels.split_at_mut(upper);
-            dispatch!(level, simd => for (at, boxes) in below[upper - 1].iter().enumerate() {
+            dispatch!(level, simd => for (at, boxes) in below[upper - 1].iter().enumerate().skip(first) {
                 above[0][at / LANES].set(at % LANES, boxes.load(simd).union());
             });
         }
@@ -62,7 +86,25 @@ impl BoxTree {
         range: f32,
         found: &mut Vec<u32>,
     ) {
-        dispatch!(level, simd => descend(simd, &self.levels, bounds, range, found));
+        dispatch!(level, simd => descend(simd, &self.levels, #[inline(always)] |boxes| boxes.within(range, bounds), found));
+    }
+
+    /// Lists, in rising order, the batches whose box may be within `range` of a segment.
+    #[inline(always)]
+    pub(crate) fn batches_along<S: Simd>(
+        &self,
+        simd: S,
+        (from, to): (Vec3, Vec3),
+        range: f32,
+        found: &mut Vec<u32>,
+    ) {
+        descend(
+            simd,
+            &self.levels,
+            #[inline(always)]
+            |boxes| boxes.along(range, from, to),
+            found,
+        );
     }
 }
 
@@ -81,17 +123,23 @@ impl BlockSearch for BoxTree {
 
     #[inline(always)]
     fn blocks_near<S: Simd>(&self, simd: S, block: usize, range: f32, found: &mut Vec<u32>) {
-        descend(simd, &self.levels[1..], self.block_bounds(block), range, found);
+        let bounds = self.block_bounds(block);
+        descend(
+            simd,
+            &self.levels[1..],
+            #[inline(always)]
+            |boxes| boxes.within(range, bounds),
+            found,
+        );
     }
 }
 
-/// Lists the boxes of the first of these levels that are within `range` of `bounds`.
+/// Lists the boxes of the first of these levels that `picks` takes, with all the boxes above them.
 #[inline(always)]
 fn descend<S: Simd>(
     simd: S,
     levels: &[Vec<Boxes>],
-    bounds: Bounds,
-    range: f32,
+    picks: impl Fn(LaneBounds<S>) -> Mask<S>,
     found: &mut Vec<u32>,
 ) {
     found.clear();
@@ -100,7 +148,7 @@ fn descend<S: Simd>(
         let parents = found.len();
         for at in 0..parents {
             let parent = found[at] as usize;
-            for lane in bits(level[parent].load(simd).within(range, bounds).to_bitmask()) {
+            for lane in bits(picks(level[parent].load(simd)).to_bitmask()) {
                 found.push((parent * LANES + lane) as u32);
             }
         }

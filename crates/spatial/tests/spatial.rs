@@ -215,3 +215,46 @@ fn an_hour_of_small_steps_far_from_the_origin_does_not_drift() {
     let error_m = batch.position(0).distance(start.position + start.velocity.as_dvec3() * 3600.0);
     assert!(error_m < 0.005, "{error_m} m");
 }
+
+#[test]
+fn drones_that_are_added_one_by_one_are_found_at_once() {
+    for partition in [Partition::Grid, Partition::Octree] {
+        let (mut index, mut found, mut regroupings) =
+            (Index::new(Level::new(), partition), Vec::new(), 0);
+        for body in cloud(&mut Rng::with_seed(1), 1200, DVec3::ZERO, 2000.0) {
+            index.extend(&[body]);
+            regroupings += usize::from(index.regroup_if_scattered().is_some());
+            index.batches_near(Bounds::EMPTY.with(body.position.as_vec3()), 300.0, &mut found);
+            let mut near =
+                index.slots().filter(|&it| index.body(it).position.distance(body.position) < 300.0);
+            assert!(near.all(|slot| found.contains(&(slot.batch() as u32))));
+        }
+        assert!((1..5).contains(&regroupings), "{regroupings}");
+    }
+}
+
+#[test]
+fn a_segment_meets_the_drones_along_it_and_hardly_any_others() {
+    let (bodies, mut rng) = (uneven_swarm(4), Rng::with_seed(4));
+    for level in available_levels() {
+        let index = index_of(level, &bodies);
+        for case in 0..200 {
+            let [from, mut to] = [(); 2].map(|()| bodies[rng.usize(..bodies.len())].position);
+            // Some run along an axis, or have no length.
+            to = [to, from.with_x(to.x), from][case % 3];
+            let gap_m = |slot| {
+                let offset = index.body(slot).position - from;
+                let share = offset.dot(to - from) / from.distance_squared(to).max(1e-9);
+                offset.distance((to - from) * share.clamp(0.0, 1.0))
+            };
+            let asked = std::cell::RefCell::new(Vec::new());
+            index.any_along((from.as_vec3(), to.as_vec3()), 6.0, &mut Vec::new(), |slot| {
+                asked.borrow_mut().push(slot);
+                false
+            });
+            let asked = asked.into_inner();
+            assert!(index.slots().filter(|&it| gap_m(it) <= 6.0).all(|it| asked.contains(&it)));
+            assert!(asked.iter().all(|&slot| gap_m(slot) < 7.0));
+        }
+    }
+}

@@ -9,8 +9,9 @@ use crate::Error;
 /// [`Loader`](crate::Loader::cancel_token), a [`Mission`](crate::Mission::with_cancel_token) or a
 /// [`Simulation`](crate::Simulation::set_cancel_token). Whatever is made from them inherits it.
 ///
-/// The work then fails with [`ErrorKind::Canceled`](crate::ErrorKind::Canceled). The token is
-/// checked between ticks, and before each of reading, planning and placing the flocks.
+/// The work then fails with [`ErrorKind::Canceled`](crate::ErrorKind::Canceled). It stops in
+/// the middle of reading, of planning a route or of a tick. A `Simulation` stops only between ticks,
+/// so that it can fly on. In a program built with `panic = "abort"`, so does all other work.
 ///
 /// ```
 /// use swarmtrack::{CancelToken, ErrorKind, Mission};
@@ -40,6 +41,14 @@ impl CancelToken {
     /// Whether it has been canceled.
     pub fn is_canceled(&self) -> bool {
         self.0.load(Ordering::Relaxed)
+    }
+
+    /// Does `work`, which stops at its next checkpoint once this token is canceled.
+    pub(crate) fn run<T>(&self, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+        self.check()?;
+        let token = self.clone();
+        swarmtrack_cancel::run(move || token.is_canceled(), work)
+            .unwrap_or_else(|_| Err(Error::canceled()))
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {

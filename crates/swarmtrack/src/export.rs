@@ -88,9 +88,12 @@ impl<'a> Export<'a> {
     ///
     /// A flock that finds no room to start is refused before anything is written. An error from
     /// a writer ends the run.
-    pub fn write(self, mut out: impl Write) -> Result<Summary, Error> {
+    pub fn write(self, out: impl Write) -> Result<Summary, Error> {
+        self.mission.cancel_token.clone().run(|| self.fly(out))
+    }
+
+    fn fly(self, mut out: impl Write) -> Result<Summary, Error> {
         let Self { mission, options: Options(options), mut answer_key, mut on_progress } = self;
-        mission.cancel_token.check()?;
         check_options(&mission.plan, &options).map_err(Error::refused)?;
         let start = if answer_key.is_some() { Run::start_with_key } else { Run::start_for };
         let run =

@@ -84,15 +84,15 @@ impl Loader {
             let names = OVERRIDES.join(", ");
             return Err(Error::invalid(name, format!("cannot be set here; use {names} or sector")));
         }
-        self.cancel_token.check()?;
-        let tree = input::parse(bytes, syntax).map_err(|error| Error::refused(error.into()))?;
-        let (tree, files) = match folder {
-            Some(folder) => swarmtrack_files::inline(tree, folder).map_err(Error::refused)?,
-            None => (tree, Default::default()),
-        };
-        self.cancel_token.check()?;
-        let plan =
-            files.explain(read_plan(Some(tree), overrides)).and_then(|plan| sector.narrow(plan));
-        Ok(Mission::new(plan.map_err(Error::refused)?, self.cancel_token.clone()))
+        let plan = self.cancel_token.run(|| {
+            let tree = input::parse(bytes, syntax).map_err(|error| Error::refused(error.into()))?;
+            let (tree, files) = match folder {
+                Some(folder) => swarmtrack_files::inline(tree, folder).map_err(Error::refused)?,
+                None => (tree, Default::default()),
+            };
+            let plan = files.explain(read_plan(Some(tree), overrides));
+            plan.and_then(|plan| sector.narrow(plan)).map_err(Error::refused)
+        });
+        Ok(Mission::new(plan?, self.cancel_token.clone()))
     }
 }

@@ -141,7 +141,7 @@ impl Mission {
     pub fn check_with(&self, options: &Options) -> Result<CheckReport, Error> {
         self.cancel_token.check()?;
         let forecast = Forecast::new(&self.plan, &options.0).map_err(Error::refused)?;
-        Run::start(Arc::clone(&self.plan)).map_err(Error::refused)?;
+        self.cancel_token.run(|| Run::start(Arc::clone(&self.plan)).map_err(Error::refused))?;
         Ok(CheckReport { plan: Arc::clone(&self.plan), forecast })
     }
 
@@ -172,10 +172,11 @@ impl Mission {
     ///
     /// As for [`Self::write_tracks`].
     pub fn write_answer_key(&self, mut out: impl Write) -> Result<(), Error> {
-        self.cancel_token.check()?;
-        let run = Run::start_with_key(Arc::clone(&self.plan), &[]).map_err(Error::refused)?;
-        run.write_key(Kinds::default(), &mut out, |_| self.break_if_canceled())
-            .map_err(Error::failed)
+        self.cancel_token.run(|| {
+            let run = Run::start_with_key(Arc::clone(&self.plan), &[]).map_err(Error::refused)?;
+            run.write_key(Kinds::default(), &mut out, |_| self.break_if_canceled())
+                .map_err(Error::failed)
+        })
     }
 
     pub(crate) fn break_if_canceled(&self) -> ControlFlow<()> {

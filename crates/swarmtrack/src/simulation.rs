@@ -63,9 +63,9 @@ impl Simulation {
             let message = format!("is {count}, but a simulation is one airspace; remove it");
             return Err(Error::invalid("sectors", message));
         }
-        mission.cancel_token.check()?;
+        let start = || Run::start_live(Arc::clone(&mission.plan)).map_err(Error::refused);
         Ok(Self {
-            run: Run::start_live(Arc::clone(&mission.plan)).map_err(Error::refused)?,
+            run: mission.cancel_token.run(start)?,
             cancel_token: mission.cancel_token.clone(),
             events: Vec::new(),
             names_in_events: 0,

@@ -7,6 +7,7 @@ mod attempt;
 mod corners;
 mod heights;
 mod path;
+mod reached;
 mod search;
 
 use std::collections::HashMap;
@@ -17,6 +18,7 @@ use glam::DVec3;
 use self::attempt::PlanAttempt;
 use self::corners::Corners;
 pub use self::path::Path;
+pub use self::reached::ReachedPlaces;
 use crate::{Limits, Obstacle, ObstacleFilter, ObstacleId, View};
 
 /// Each step down to a tighter clearance must save this share of the path.
@@ -87,6 +89,7 @@ impl Planner {
         goal: DVec3,
         requirements: &PathRequirements,
     ) -> Result<Arc<Path>, Blocked> {
+        swarmtrack_cancel::checkpoint();
         let wide_m = requirements.clearances[0].side_m;
         if view.is_clear(start, goal, wide_m.max(requirements.clearances[0].height_m)) {
             return Ok(Arc::new(Path::new(vec![start, goal], wide_m)));

@@ -2,6 +2,8 @@
 
 use glam::DVec3;
 
+use crate::ZoneChange;
+
 /// A line of straight legs. Places on it are named by the distance that is left to its end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Path {
@@ -59,6 +61,19 @@ impl Path {
                 ((point - leg[0]).dot(along) / along.length_squared().max(1e-12)).clamp(0.0, 1.0);
             (point.distance(leg[0] + along * share), left_m[0] + (left_m[1] - left_m[0]) * share)
         })
+    }
+
+    /// Whether a new zone is within `range_m` of it, or one that has gone may have made it longer.
+    pub fn is_affected_by(&self, change: &ZoneChange, range_m: f64) -> bool {
+        let is_along =
+            |leg: &[DVec3]| change.is_along(leg[0].truncate(), leg[1].truncate(), range_m);
+        // No path through the zone is shorter than this.
+        let through_m =
+            change.gap_m(self.points[0].truncate()) + change.gap_m(self.end().truncate());
+        self.points.windows(2).any(is_along)
+            || (change.is_removal
+                && self.points.len() > 2
+                && through_m < self.length_m() + 2.0 * range_m)
     }
 
     /// Its length, where a meter of height counts as `steepness` meters of ground.

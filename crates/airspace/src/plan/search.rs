@@ -136,6 +136,7 @@ impl<'a> Search<'a> {
             if self.reached[to].is_some() || self.is_buried[to] == Some(true) {
                 continue;
             }
+            swarmtrack_cancel::checkpoint();
             self.work += TEST_WORK;
             let (start, end) = (self.corners[from].at, self.corners[to].at);
             let (parent, so_far_m) = self.reached[from].unwrap_or_default();

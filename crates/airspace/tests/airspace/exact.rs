@@ -133,3 +133,24 @@ fn the_way_out_is_the_shortest_that_is_not_barred() {
     assert!(exit.x < 90.0 && (102.0..115.0).contains(&exit.y.abs()), "{exit}");
     assert_eq!(nearest_exit(&[zone("all", rectangle(-3000, -3000, 3000, 3000))]), None);
 }
+
+#[test]
+fn a_long_segment_touches_exactly_the_zones_that_geo_finds_among_many() {
+    let mut rng = Rng::with_seed(3);
+    let any_zone = |number: u32| {
+        let center = anywhere(&mut rng, 1500.0);
+        zone(&number.to_string(), any_region(&mut rng, center, 40.0))
+    };
+    let zones: Vec<_> = (0..200).map(any_zone).collect();
+    let (obstacles, mut touched) = (Obstacles::new(None, &zones), 0);
+    for _ in 0..60 {
+        let (from, to) = (anywhere(&mut rng, 1500.0), anywhere(&mut rng, 1500.0));
+        let margin_m = between(&mut rng, 0.001, 60.0);
+        let near = zones.iter().filter(|zone| gap_m(&zone.region, false, from, to) < margin_m);
+        let view = obstacles.view(ObstacleFilter::ALL);
+        let count = view.touching(from.extend(50.0), to.extend(50.0), margin_m).count();
+        assert_eq!(count, near.count());
+        touched += count;
+    }
+    assert!(touched > 100, "{touched}");
+}

@@ -2,12 +2,15 @@
 
 use glam::{DVec3, Vec2, Vec3};
 use rayon::prelude::*;
-use swarmtrack_model::{DroneId, Effect, Effector, Members};
+use swarmtrack_cancel::Scope;
+use swarmtrack_model::{DroneId, Effect, Effector, Members, Roster, Selection};
 use swarmtrack_spatial::{Bounds, LANES, Slot};
 
 use super::context::BehaviorContext;
+use super::effector_index::EffectorIndex;
 use super::overrides::Overrides;
 use super::wind::toward;
+use crate::named_list::{Key, NamedList};
 
 /// At strength 1 an effector pushes with this share of a drone's cruise speed. That turns a
 /// roaming drone about, and only bends a route.
@@ -28,6 +31,15 @@ struct Source {
 }
 
 impl Source {
+    /// Whether it selects by a name that no flock has yet.
+    fn awaits_names(&self) -> bool {
+        match (&self.effector.select, &self.members) {
+            (_, Members::Flocks(flocks)) => flocks.is_empty(),
+            (Selection::Drones(names), Members::Drones(drones)) => drones.len() < names.len(),
+            _ => false,
+        }
+    }
+
     fn may_reach(&self, bounds: Bounds) -> bool {
         let Effector { at: Some(at), radius_m: Some(radius_m), .. } = self.effector else {
             return true;
@@ -63,9 +75,12 @@ impl Source {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Effectors {
-    sources: Vec<Source>,
-    /// How many entries the roster had when the selections were looked up.
-    known_entries: Option<usize>,
+    sources: NamedList<Source>,
+    index: EffectorIndex,
+    /// Those that select by a name which may come to mean drones later, when those are spawned.
+    awaiting_names: Vec<Key>,
+    /// How many entries the roster had when those were last looked up.
+    known_entries: usize,
 }
 
 impl Effectors {
@@ -73,36 +88,64 @@ impl Effectors {
         self.sources.iter().map(|source| &source.effector)
     }
 
+    pub fn count(&self) -> usize {
+        self.sources.len()
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.sources.has(name)
+    }
+
     /// If it selects a group, `group` is that group's drones now. It keeps acting on those.
-    pub fn add(&mut self, effector: Effector, group: Vec<DroneId>) {
+    pub fn add(&mut self, effector: Effector, group: Vec<DroneId>, roster: &Roster) {
         let direction = match effector.effect {
             Effect::Direction { toward_deg } => toward(toward_deg).extend(0.0),
             Effect::Attract | Effect::Repel => Vec3::ZERO,
         };
-        self.sources.push(Source { effector, members: Members::Drones(group), direction });
-        self.known_entries = None;
+        let members = Members::of(&effector.select, roster, &|_| group.clone());
+        let key = self.sources.push(effector.name.clone(), Source { effector, members, direction });
+        let source = &self.sources[key];
+        self.index.insert(key, &source.effector, &source.members);
+        self.awaiting_names.extend(source.awaits_names().then_some(key));
     }
 
     pub fn remove(&mut self, name: &str) {
-        self.sources.retain(|source| source.effector.name != name);
+        for (key, source) in self.sources.remove(name) {
+            self.index.remove(key, &source.effector, &source.members);
+        }
+    }
+
+    fn look_up_new_names(&mut self, roster: &Roster) {
+        let Self { sources, index, awaiting_names, known_entries } = self;
+        if std::mem::replace(known_entries, roster.entries().len()) == roster.entries().len() {
+            return;
+        }
+        awaiting_names.retain(|&key| {
+            let Some(source) = sources.get_mut(key) else { return false };
+            let members = Members::of(&source.effector.select, roster, &|_| Vec::new());
+            if members != source.members {
+                index.remove(key, &source.effector, &source.members);
+                index.insert(key, &source.effector, &members);
+                source.members = members;
+            }
+            source.awaits_names()
+        });
     }
 
     pub(super) fn steer(&mut self, ctx: BehaviorContext, overrides: &mut Overrides) {
         if self.sources.is_empty() {
             return;
         }
-        // A name may come to mean drones later, when those are spawned.
-        let roster = &ctx.fleet.roster;
-        if self.known_entries.replace(roster.entries().len()) != Some(roster.entries().len()) {
-            for source in self.sources.iter_mut().filter(|it| !it.effector.select.needs_groups()) {
-                source.members = Members::of(&source.effector.select, roster, &|_| Vec::new());
-            }
-        }
-        let index = &ctx.fleet.index;
-        overrides.batches(ctx).par_iter_mut().enumerate().with_min_len(2 * LANES).for_each(
-            |(at, overrides)| {
+        self.look_up_new_names(&ctx.fleet.roster);
+        let (index, scope) = (&ctx.fleet.index, Scope::current());
+        overrides.batches(ctx).par_iter_mut().enumerate().with_min_len(2 * LANES).for_each_init(
+            Vec::new,
+            |keys, (at, overrides)| {
+                scope.checkpoint();
                 let (batch, bounds) = (&index.batches()[at], index.places().bounds(at));
-                for source in self.sources.iter().filter(|source| source.may_reach(bounds)) {
+                self.index.find(ctx.fleet, at, keys);
+                let sources = keys.iter().map(|&key| &self.sources[key]);
+                for source in sources.filter(|source| source.may_reach(bounds)) {
                     for slot in (0..batch.len()).map(|lane| Slot::new(at, lane)) {
                         if source.members.contains(ctx.fleet.id(slot))
                             && !ctx.fleet.mode(slot).is_pattern()

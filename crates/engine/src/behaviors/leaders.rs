@@ -1,7 +1,7 @@
 //! Who leads whom. A drone is in at most one leader group, and is in [`Mode::Follow`] exactly while it
 //! is one of the followers there and is not landing, parked or taking off. Only the leader navigates.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec3;
 use swarmtrack_model::{DroneId, FlightEventKind};
@@ -22,15 +22,12 @@ pub(super) struct LeaderGroup {
     pub lost: BTreeMap<DroneId, (DVec3, ProgressTimer)>,
 }
 
-impl LeaderGroup {
-    fn has(&self, id: DroneId) -> bool {
-        self.leader.id == id || is_among(&self.followers, id)
-    }
-}
-
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Leaders {
-    groups: Vec<LeaderGroup>,
+    /// By a number that rises with each new group.
+    groups: BTreeMap<u64, LeaderGroup>,
+    /// The group of each member, so that a command looks only at the groups that it touches.
+    numbers: BTreeMap<DroneId, u64>,
     /// The fleet's layout that the members' slots are from.
     layout: u64,
     /// Each leader that has been replaced, and its successor, until the successor has taken over
@@ -39,41 +36,41 @@ pub(crate) struct Leaders {
 }
 
 impl Leaders {
-    /// Every drone that follows another, in rising order.
-    pub fn all_followers(&self) -> Vec<DroneId> {
-        let followers = self.groups.iter().flat_map(|group| &group.followers);
-        let mut ids: Vec<_> = followers.map(|member| member.id).collect();
-        ids.sort_unstable();
-        ids
-    }
-
     pub fn is_follower(&self, drone: DroneId) -> bool {
-        self.groups.iter().any(|group| is_among(&group.followers, drone))
+        let group = self.numbers.get(&drone).and_then(|number| self.groups.get(number));
+        group.is_some_and(|group| group.leader.id != drone)
     }
 
     /// Each leader with its followers. Their slots are good after [`Self::despawn_finished`].
     pub fn members(&self) -> impl Iterator<Item = (DroneRef, &[DroneRef])> {
-        self.groups.iter().map(|group| (group.leader, &group.followers[..]))
+        self.groups.values().map(|group| (group.leader, &group.followers[..]))
     }
 
-    pub(super) fn all(&self) -> &[LeaderGroup] {
-        &self.groups
+    pub(super) fn all(&self) -> impl Iterator<Item = &LeaderGroup> {
+        self.groups.values()
     }
 
-    pub(super) fn all_mut(&mut self) -> &mut [LeaderGroup] {
-        &mut self.groups
+    pub(super) fn all_mut(&mut self) -> impl Iterator<Item = &mut LeaderGroup> {
+        self.groups.values_mut()
+    }
+
+    fn add_group(&mut self, leader: DroneRef, followers: Vec<DroneRef>) {
+        let number = self.groups.last_key_value().map_or(0, |(last, _)| last + 1);
+        self.numbers.extend(followers.iter().chain([&leader]).map(|member| (member.id, number)));
+        let (trail, lost) = Default::default();
+        self.groups.insert(number, LeaderGroup { leader, followers, trail, lost });
+    }
+
+    /// The groups that any of these drones is in.
+    fn numbers_of(&self, drones: &[DroneRef]) -> BTreeSet<u64> {
+        drones.iter().filter_map(|drone| self.numbers.get(&drone.id).copied()).collect()
     }
 
     /// Makes a group of drones that are about to spawn. The first one leads.
     pub fn add_flock(&mut self, drones: impl Iterator<Item = DroneId>) {
         let mut members = drones.map(DroneRef::new);
         if let Some(leader) = members.next() {
-            self.groups.push(LeaderGroup {
-                leader,
-                followers: members.collect(),
-                trail: Trail::default(),
-                lost: BTreeMap::new(),
-            });
+            self.add_group(leader, members.collect());
         }
     }
 
@@ -83,10 +80,12 @@ impl Leaders {
         member: DroneId,
         drones: impl Iterator<Item = DroneId>,
     ) -> bool {
-        let Some(group) = self.groups.iter_mut().find(|group| group.has(member)) else {
-            return false;
-        };
-        group.followers.extend(drones.map(DroneRef::new));
+        let Some(&number) = self.numbers.get(&member) else { return false };
+        let Some(group) = self.groups.get_mut(&number) else { return false };
+        for drone in drones {
+            group.followers.push(DroneRef::new(drone));
+            self.numbers.insert(drone, number);
+        }
         group.followers.sort_by_key(|member| member.id);
         true
     }
@@ -101,14 +100,19 @@ impl Leaders {
         navigation: &mut Navigation,
         events: &mut EventLog,
     ) {
-        self.relocate(fleet, events);
         let (leader, mut followers) = (DroneRef { id: fleet.id(slot), slot }, by_id(others, fleet));
-        let own = self.groups.iter().position(|group| group.has(leader.id));
-        let replaced =
-            own.or_else(|| self.groups.iter().position(|it| is_among(&followers, it.leader.id)));
-        let previous = replaced.map(|at| self.groups[at].leader.id);
-        let navigator = own.map_or(slot, |at| self.groups[at].leader.slot);
-        let kept = own.filter(|_| navigator == slot).map(|at| self.groups.remove(at).followers);
+        let own = self.numbers.get(&leader.id).copied();
+        let leader_of = |number: u64| self.groups[&number].leader.id;
+        let previous = own.map(leader_of).or_else(|| {
+            self.numbers_of(&followers)
+                .into_iter()
+                .map(leader_of)
+                .find(|&it| is_among(&followers, it))
+        });
+        let navigator = own.and_then(|number| fleet.slot_of(leader_of(number))).unwrap_or(slot);
+        let kept = own
+            .filter(|_| navigator == slot)
+            .and_then(|number| Some(self.groups.remove(&number)?.followers));
         fleet.trigger(&[slot], Trigger::TookLead(navigation.fork(fleet.mode(navigator))));
         self.successions.extend((navigator != slot).then(|| (fleet.id(navigator), leader.id)));
 
@@ -120,38 +124,43 @@ impl Leaders {
         if previous != Some(leader.id) {
             events.record(FlightEventKind::LeaderChanged { previous }, || vec![leader.id]);
         }
-        self.groups.push(LeaderGroup {
-            leader,
-            followers,
-            trail: Trail::default(),
-            lost: BTreeMap::new(),
-        });
+        self.add_group(leader, followers);
     }
 
     /// Takes these drones out of their groups. The nearest follower takes a leader's place and route.
     pub fn remove(&mut self, slots: &[Slot], fleet: &mut Fleet, events: &mut EventLog) {
-        if self.groups.is_empty() {
+        if self.numbers.is_empty() {
             return;
         }
-        self.relocate(fleet, events);
         let leaving = by_id(slots, fleet);
-        self.groups.retain_mut(|LeaderGroup { leader, followers, .. }| {
+        let numbers: BTreeSet<_> =
+            leaving.iter().filter_map(|it| self.numbers.remove(&it.id)).collect();
+        for number in numbers {
+            let Some(LeaderGroup { leader, followers, .. }) = self.groups.get_mut(&number) else {
+                continue;
+            };
             followers.retain(|member| !is_among(&leaving, member.id));
             if !is_among(&leaving, leader.id) {
-                return true;
+                continue;
+            }
+            // Earlier commands of this tick may have moved them to other slots.
+            for member in followers.iter_mut().chain([&mut *leader]) {
+                member.slot = fleet.slot_of(member.id).unwrap_or(member.slot);
             }
             let distance_m = |&at: &usize| {
                 fleet.position(followers[at].slot).distance(fleet.position(leader.slot))
             };
             let nearest =
                 (0..followers.len()).min_by(|a, b| distance_m(a).total_cmp(&distance_m(b)));
-            let Some(successor) = nearest.map(|at| followers.remove(at)) else { return false };
+            let Some(successor) = nearest.map(|at| followers.remove(at)) else {
+                self.groups.remove(&number);
+                continue;
+            };
             fleet.trigger(&[successor.slot], Trigger::TookLead(fleet.mode(leader.slot)));
             self.successions.push((leader.id, successor.id));
             let previous = Some(std::mem::replace(leader, successor).id);
             events.record(FlightEventKind::LeaderChanged { previous }, || vec![successor.id]);
-            true
-        });
+        }
     }
 
     /// Of drones that a command sends somewhere, releases the followers whose leader it does not send.
@@ -160,10 +169,15 @@ impl Leaders {
             return;
         }
         let sent = by_id(slots, fleet);
-        for group in self.groups.iter_mut().filter(|group| !is_among(&sent, group.leader.id)) {
+        for number in self.numbers_of(&sent) {
+            let group = self.groups.get_mut(&number);
+            let Some(group) = group.filter(|group| !is_among(&sent, group.leader.id)) else {
+                continue;
+            };
             group.followers.retain(|member| {
                 let Ok(at) = sent.binary_search_by_key(&member.id, |it| it.id) else { return true };
                 fleet.trigger(&[sent[at].slot], Trigger::LeftLeader);
+                self.numbers.remove(&member.id);
                 false
             });
         }
@@ -186,14 +200,20 @@ impl Leaders {
         if std::mem::replace(&mut self.layout, fleet.layout) == fleet.layout {
             return finished;
         }
-        self.groups.retain_mut(|LeaderGroup { leader, followers, .. }| {
+        self.groups.retain(|_, LeaderGroup { leader, followers, .. }| {
             let rows = fleet.rows();
-            followers.retain_mut(|member| member.relocate(rows));
+            for gone in followers.extract_if(.., |member| !member.relocate(rows)) {
+                self.numbers.remove(&gone.id);
+            }
             if leader.relocate(rows) {
                 return true;
             }
+            self.numbers.remove(&leader.id);
             let flockmates = followers.extract_if(.., |member| member.id.flock == leader.id.flock);
-            finished.extend(flockmates.map(|member| member.slot));
+            for member in flockmates {
+                self.numbers.remove(&member.id);
+                finished.push(member.slot);
+            }
             if followers.is_empty() {
                 return false;
             }

@@ -5,6 +5,7 @@
 
 mod context;
 mod effector;
+mod effector_index;
 mod following;
 mod leaders;
 mod modifier_pad;

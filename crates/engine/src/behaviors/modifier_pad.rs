@@ -6,61 +6,62 @@ use glam::{DVec2, Vec3Swizzles};
 use rayon::prelude::*;
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
+use swarmtrack_cancel::Scope;
 use swarmtrack_model::{Appearance, AppearanceChanges, FlightEventKind, ModifierPad, Region};
 use swarmtrack_spatial::{LANES, Slot};
 
 use crate::events::EventLog;
 use crate::fleet::{Fleet, Mode};
+use crate::named_list::{Key, NamedList};
 
 /// The path is traced back a little too far, so that rounding leaves no gap between two ticks.
 const OVERLAP: f32 = 1.001;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct ModifierPads {
-    pads: Vec<ModifierPad>,
-    /// Each pad's box and position in the list. It is built when it is next needed.
-    boxes: Option<RTree<GeomWithData<Rectangle<[f64; 2]>, usize>>>,
+    pads: NamedList<ModifierPad>,
+    boxes: RTree<PadBox>,
+}
+
+type PadBox = GeomWithData<Rectangle<[f64; 2]>, Key>;
+
+fn pad_box(pad: &ModifierPad, key: Key) -> PadBox {
+    let (low, high) = pad.region.bounds();
+    PadBox::new(Rectangle::from_corners(low.into(), high.into()), key)
 }
 
 impl ModifierPads {
-    pub fn all(&self) -> &[ModifierPad] {
-        &self.pads
+    pub fn all(&self) -> impl Iterator<Item = &ModifierPad> {
+        self.pads.iter()
+    }
+
+    pub fn count(&self) -> usize {
+        self.pads.len()
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.pads.has(name)
     }
 
     pub fn add(&mut self, pad: ModifierPad) {
-        self.pads.push(pad);
-        self.boxes = None;
+        let key = self.pads.push(pad.name.clone(), pad);
+        self.boxes.insert(pad_box(&self.pads[key], key));
     }
 
     pub fn remove(&mut self, name: &str) {
-        self.pads.retain(|pad| pad.name != name);
-        self.boxes = None;
-    }
-
-    fn index(&mut self) {
-        self.boxes.get_or_insert_with(|| {
-            let boxes = self.pads.iter().enumerate().map(|(at, pad)| {
-                let (low, high) = pad.region.bounds();
-                GeomWithData::new(Rectangle::from_corners(low.into(), high.into()), at)
-            });
-            RTree::bulk_load(boxes.collect())
-        });
+        for (key, pad) in self.pads.remove(name) {
+            self.boxes.remove(&pad_box(&pad, key));
+        }
     }
 
     /// Those of `near` that change a drone on this path, in the order in which it leaves them.
-    fn changing(
-        &self,
-        near: &[usize],
-        appearance: &Appearance,
-        from: DVec2,
-        to: DVec2,
-    ) -> Vec<usize> {
+    fn changing(&self, near: &[Key], appearance: &Appearance, from: DVec2, to: DVec2) -> Vec<Key> {
         if near.iter().all(|&at| is_met(&self.pads[at].set, appearance)) {
             return Vec::new();
         }
         let crossed =
             near.iter().filter_map(|&at| Some((leaves_at(&self.pads[at].region, from, to)?, at)));
-        let mut crossed: Vec<(f64, usize)> = crossed.collect();
+        let mut crossed: Vec<(f64, Key)> = crossed.collect();
         if crossed.is_empty() {
             return Vec::new();
         }
@@ -80,10 +81,13 @@ impl ModifierPads {
         if self.pads.is_empty() {
             return;
         }
-        self.index();
+        let scope = Scope::current();
         let batches = (0..fleet.states.len()).into_par_iter().with_min_len(4 * LANES);
-        let changes: Vec<_> = batches.flat_map_iter(|at| self.changes(fleet, at, dt)).collect();
-        let mut slots_by_pads: BTreeMap<Vec<usize>, Vec<Slot>> = BTreeMap::new();
+        let changes: Vec<_> = batches
+            .inspect(|_| scope.checkpoint())
+            .flat_map_iter(|at| self.changes(fleet, at, dt))
+            .collect();
+        let mut slots_by_pads: BTreeMap<Vec<Key>, Vec<Slot>> = BTreeMap::new();
         for (slot, pads) in changes {
             slots_by_pads.entry(pads).or_default().push(slot);
         }
@@ -98,16 +102,17 @@ impl ModifierPads {
     }
 
     /// The drones of one batch that pads have changed in the last tick, each with those pads.
-    fn changes(&self, fleet: &Fleet, at: usize, dt: f32) -> Vec<(Slot, Vec<usize>)> {
+    fn changes(&self, fleet: &Fleet, at: usize, dt: f32) -> Vec<(Slot, Vec<Key>)> {
         let (batch, states) = (&fleet.index.batches()[at], &fleet.states[at]);
-        let Some(boxes) = self.boxes.as_ref().filter(|_| !batch.is_empty()) else {
+        if batch.is_empty() {
             return Vec::new();
-        };
+        }
         let bounds = fleet.index.places().bounds(at);
         let step_m = fleet.profiles.greatest_speed_mps * dt * OVERLAP;
         let [low, high] =
             [bounds.low - step_m, bounds.high + step_m].map(|corner| corner.xy().as_dvec2().into());
-        let near: Vec<_> = boxes
+        let near: Vec<_> = self
+            .boxes
             .locate_in_envelope_intersecting(AABB::from_corners(low, high))
             .map(|pad| pad.data)
             .collect();

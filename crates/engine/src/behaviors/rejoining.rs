@@ -3,7 +3,10 @@
 //! Cohesion reaches only as far as a drone sees. Beyond that, a drone that is far from the center of its
 //! flock is drawn toward it, as starlings are to their roost (Hildenbrandt, Carere and Hemelrijk 2010).
 
+use std::collections::HashMap;
+
 use glam::Vec3;
+use swarmtrack_model::FlockId;
 use swarmtrack_spatial::Triples;
 
 use super::context::BehaviorContext;
@@ -50,16 +53,17 @@ impl Rejoining {
             return;
         }
         self.pulls.clear();
-        let flock_count = fleet.roster.entries().last().map_or(0, |last| last.flocks.end as usize);
-        if fleet.profiles.tunings().iter().all(|tuning| tuning.rejoin_gain == 0.0) {
+        let rejoins = |&profile: &u32| fleet.profiles.tunings()[profile as usize].rejoin_gain > 0.0;
+        if !fleet.states.iter().flat_map(|states| &states.profile).any(rejoins) {
             return;
         }
-        let flocks = sum_up(fleet, flock_count);
+        let places = FlockPlaces::of(fleet);
+        let flocks = sum_up(fleet, &places);
         self.pulls.extend(fleet.index.batches().iter().zip(&fleet.states).map(
             |(batch, states)| {
                 let mut pulls: Option<Box<Triples>> = None;
                 for lane in (0..batch.len()).filter(|&lane| states.mode(lane) == Mode::Roam) {
-                    let flock = &flocks[states.id[lane].flock.0 as usize];
+                    let flock = &flocks[places.get(states.id[lane].flock)];
                     let tuning = &fleet.profiles.tunings()[states.profile[lane] as usize];
                     let home = flock.first - batch.anchor + flock.offset_sum / flock.count
                         - batch.offset.get(lane);
@@ -80,12 +84,48 @@ impl Rejoining {
     }
 }
 
-/// By flock id.
-fn sum_up(fleet: &Fleet, flock_count: usize) -> Vec<Roamers> {
-    let mut flocks = vec![Roamers::default(); flock_count];
+/// Where each flock in the air is in a table of flocks.
+enum FlockPlaces {
+    /// Each at its id. This many have been declared.
+    ById(usize),
+    /// Where most flocks have gone or are yet to come, only the others have a place.
+    Listed(HashMap<FlockId, usize>),
+}
+
+impl FlockPlaces {
+    fn of(fleet: &Fleet) -> Self {
+        let declared = fleet.roster.entries().last().map_or(0, |last| last.flocks.end as usize);
+        if declared <= 4 * fleet.count() {
+            return Self::ById(declared);
+        }
+        let mut places = HashMap::new();
+        for slot in fleet.index.slots() {
+            let next = places.len();
+            places.entry(fleet.id(slot).flock).or_insert(next);
+        }
+        Self::Listed(places)
+    }
+
+    fn count(&self) -> usize {
+        match self {
+            Self::ById(count) => *count,
+            Self::Listed(places) => places.len(),
+        }
+    }
+
+    fn get(&self, flock: FlockId) -> usize {
+        match self {
+            Self::ById(_) => flock.0 as usize,
+            Self::Listed(places) => places[&flock],
+        }
+    }
+}
+
+fn sum_up(fleet: &Fleet, places: &FlockPlaces) -> Vec<Roamers> {
+    let mut flocks = vec![Roamers::default(); places.count()];
     for (batch, states) in fleet.index.batches().iter().zip(&fleet.states) {
         for lane in (0..batch.len()).filter(|&lane| states.mode(lane) == Mode::Roam) {
-            let flock = &mut flocks[states.id[lane].flock.0 as usize];
+            let flock = &mut flocks[places.get(states.id[lane].flock)];
             if flock.count == 0.0 {
                 (flock.first, flock.kind) = (batch.anchor, batch.kind[lane]);
             }

@@ -12,7 +12,7 @@ const MOST_THINGS: usize = 10_000;
 pub(super) fn add<'a>(state: &SavedState, things: &'a [Thing]) -> Validated<'a> {
     let mut drone_count = 0;
     for thing in things {
-        if names(state).any(|name| name == thing.name()) {
+        if has_thing(state, thing.name()) {
             let message = format!(
                 "something named {} is already in the airspace; remove it, or choose another name",
                 thing.name()
@@ -21,18 +21,17 @@ pub(super) fn add<'a>(state: &SavedState, things: &'a [Thing]) -> Validated<'a> 
         }
         drone_count += check_thing(state, thing)?;
     }
-    if names(state).count() + things.len() > MOST_THINGS {
+    if state.thing_count() + things.len() > MOST_THINGS {
         let message = format!("the airspace holds at most {MOST_THINGS} things; remove some first");
         return Err(Refusal { field: "do", message });
     }
     Ok(Commit::new(drone_count, move |state| {
         things.iter().for_each(|thing| place_thing(state, thing));
-        state.behaviors.tethers.refresh(&state.fleet, &mut state.events);
     }))
 }
 
 pub(super) fn remove<'a>(state: &SavedState, name: &'a str) -> Validated<'a> {
-    if !names(state).any(|known| known == name) {
+    if !has_thing(state, name) {
         let message = format!(
             "nothing named {name} is in the airspace; it may have been removed, or have broken"
         );
@@ -74,19 +73,19 @@ pub(crate) fn place_thing(state: &mut SavedState, thing: &Thing) {
             let slots = effector.select.needs_groups().then(|| state.select(&effector.select).ok());
             let mut group = state.fleet.ids(&slots.flatten().unwrap_or_default());
             group.sort_unstable();
-            state.behaviors.effectors.add(effector.clone(), group);
+            state.behaviors.effectors.add(effector.clone(), group, &state.fleet.roster);
         }
         Thing::ModifierPad(pad) => state.behaviors.modifier_pads.add(pad.clone()),
-        Thing::Tether(tether) => state.behaviors.tethers.add(tether.clone()),
+        Thing::Tether(tether) => state.behaviors.tethers.add(tether.clone(), &state.fleet),
         Thing::Zone(zone) => state.zones.add(zone),
     }
 }
 
-fn names(SavedState { behaviors, zones, .. }: &SavedState) -> impl Iterator<Item = &String> {
-    (behaviors.effectors.all().map(|effector| &effector.name))
-        .chain(behaviors.modifier_pads.all().iter().map(|pad| &pad.name))
-        .chain(behaviors.tethers.all().map(|tether| &tether.name))
-        .chain(zones.all().iter().map(|zone| &zone.name))
+fn has_thing(SavedState { behaviors, zones, .. }: &SavedState, name: &str) -> bool {
+    behaviors.effectors.has(name)
+        || behaviors.modifier_pads.has(name)
+        || behaviors.tethers.has(name)
+        || zones.has(name)
 }
 
 fn name_field(thing: &Thing) -> &'static str {

@@ -6,6 +6,7 @@ mod profile;
 mod rows;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use fearless_simd::Level;
@@ -112,9 +113,19 @@ impl Fleet {
         (0..self.index.batches()[at].len()).map(move |lane| Slot::new(at, lane))
     }
 
-    /// The slots of the drones that pass a test, in rising order.
-    pub fn slots_where(&self, test: impl Fn(DroneId) -> bool) -> Vec<Slot> {
-        self.index.slots().filter(|&slot| test(self.id(slot))).collect()
+    /// Where a drone is, if it is in the air. Unlike [`Self::rows`], this is cheap even right after
+    /// drones have come or gone.
+    pub fn slot_of(&self, drone: DroneId) -> Option<Slot> {
+        self.rows.find(drone..=drone, || self.unsorted_rows()).next()
+    }
+
+    /// The slots of the drones of at least one flock, in rising order. It costs as much as they are many.
+    pub fn slots_of_flocks(&self, flocks: Range<u32>) -> Vec<Slot> {
+        let id = |flock, number| DroneId { flock: FlockId(flock), number };
+        let ids = id(flocks.start, 0)..=id(flocks.end - 1, u32::MAX);
+        let mut slots: Vec<_> = self.rows.find(ids, || self.unsorted_rows()).collect();
+        slots.sort_unstable();
+        slots
     }
 
     pub fn modes_of_flock(&self, flock: FlockId) -> impl Iterator<Item = Mode> {
@@ -125,14 +136,25 @@ impl Fleet {
     }
 
     pub fn rows(&self) -> &Rows {
-        self.rows.get(|| self.index.slots().map(|slot| (self.id(slot), slot)).collect())
+        self.rows.get(|| self.unsorted_rows())
+    }
+
+    fn unsorted_rows(&self) -> Vec<(DroneId, Slot)> {
+        self.index.slots().map(|slot| (self.id(slot), slot)).collect()
     }
 
     pub fn add(&mut self, bodies: &[Body], states: &[DroneState], homes: &[Vec2]) {
         let members = self.index.extend(bodies);
         self.homes.extend(arranged(&members, |id| homes[id as usize]));
         self.states.par_extend(into_batches(&members, |id| states[id as usize]));
-        self.note_new_layout();
+        for (at, members) in (self.states.len() - members.len()..).zip(&members) {
+            for (lane, &id) in members.ids().iter().enumerate() {
+                self.rows.note(states[id as usize].id, Some(Slot::new(at, lane)));
+            }
+        }
+        self.layout += 1;
+        let regrouped = self.index.regroup_if_scattered();
+        self.follow_regrouping(regrouped);
     }
 
     /// Removes these drones and returns who they were. Other drones may change their slots.
@@ -141,11 +163,14 @@ impl Fleet {
         // From the back, so that the drone which fills a gap is one that stays.
         slots.sort_unstable();
         for &slot in slots.iter().rev() {
+            let filler = Slot::new(slot.batch(), self.index.batches()[slot.batch()].len() - 1);
+            self.rows.note(self.id(filler), Some(slot));
+            self.rows.note(self.id(slot), None);
+            self.layout += 1;
             self.index.swap_remove(slot);
             let last = self.index.batches()[slot.batch()].len();
             self.set_state(slot, self.states[slot.batch()].get(last));
             self.homes[slot.batch()][slot.lane()] = self.homes[slot.batch()][last];
-            self.note_new_layout();
         }
         self.despawned.extend(&gone);
         gone
@@ -183,7 +208,13 @@ impl Fleet {
     /// neighbors cost in this tick, which decides when the index is sorted again.
     pub fn integrate(&mut self, dt: f32, search_steps: u64) {
         self.index.advance(&self.states, |states| &states.accel, dt);
-        if let Some(members) = self.index.regroup_if_due(search_steps) {
+        let regrouped = self.index.regroup_if_due(search_steps);
+        self.follow_regrouping(regrouped);
+    }
+
+    /// Moves the states to their drones' new slots, if the index has regrouped.
+    fn follow_regrouping(&mut self, regrouped: Option<Vec<Members>>) {
+        if let Some(members) = regrouped {
             self.states = into_batches(&members, |id| self.state(Slot(id))).collect();
             self.homes = arranged(&members, |id| self.homes.as_flattened()[id as usize]).collect();
             self.note_new_layout();

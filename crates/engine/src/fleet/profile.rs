@@ -3,15 +3,16 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use glam::{DVec3, Vec3};
 use swarmtrack_model::{
-    Airframe, Appearance, FlockId, FlockSpec, FlocksWith, Footprint, Ignores, Rng, Rules,
-    start_gap_m,
+    Airframe, Appearance, Appearances, FlockId, FlockSpec, FlocksWith, Footprint, Ignores, Rng,
+    Rules, start_gap_m,
 };
 
 use super::mode::Mode;
 use crate::lane_table::lane_table;
 use crate::params::{LoiterTurn, MOST_TURN_RAD, Params};
-use crate::safety::Fallback;
+use crate::safety::{Fallback, Trajectory};
 
 /// The kind of an unflockable drone. No drone counts this kind as a flockmate.
 const UNFLOCKABLE: u32 = u32::MAX;
@@ -29,6 +30,9 @@ pub(crate) const FLOCK_KEY_BITS: u32 = 0xFFF;
 /// Impulses lie this many times `spacing_m` apart. That is wider than a small flock, which therefore
 /// turns as one, and narrower than a large one, which they can divide.
 const IMPULSE_SPACINGS: f64 = 7.0;
+
+/// So many unused profiles are kept, on top of one for each user.
+const SPARE_PROFILES: usize = 1024;
 
 /// What a mission states about a drone, apart from where it is and where it is going.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -134,11 +138,13 @@ pub(crate) struct Profiles {
     /// Each profile's position in `appearances`.
     appearance: Vec<u32>,
     #[serde(with = "swarmtrack_model::snapshot::shared")]
-    pub appearances: Arc<Vec<Appearance>>,
+    pub appearances: Arc<Appearances>,
     number_by_appearance: HashMap<Appearance, u32>,
     kind_by_shape_and_color: HashMap<(String, String), u32>,
     kind_by_flock: HashMap<(FlockId, u32), u32>,
     number_by_text: HashMap<String, u32>,
+    /// Numbers that no drone has any more, in falling order.
+    free: Vec<u32>,
     number_by_turn: HashMap<u64, u32>,
     /// Until a fixed wing is declared, none of the work for wings is done.
     pub has_wings: bool,
@@ -146,6 +152,16 @@ pub(crate) struct Profiles {
     pub greatest_speed_mps: f32,
     pub greatest_miss_m: f32,
     pub greatest_horizon_s: f32,
+    /// No drone's fallback strays further from where it is.
+    pub greatest_reach_m: f64,
+}
+
+/// Replaces an item of a table, or adds the next one.
+fn put<T>(table: &mut Vec<T>, number: u32, item: T) {
+    match table.get_mut(number as usize) {
+        Some(old) => *old = item,
+        None => table.push(item),
+    }
 }
 
 impl Profiles {
@@ -163,12 +179,14 @@ impl Profiles {
             kind_by_shape_and_color: HashMap::new(),
             kind_by_flock: HashMap::new(),
             number_by_text: HashMap::new(),
+            free: Vec::new(),
             number_by_turn: HashMap::new(),
             has_wings: false,
             greatest_horizon_s: 0.0,
             greatest_radius_m: 0.0,
             greatest_speed_mps: 0.0,
             greatest_miss_m: 0.0,
+            greatest_reach_m: 0.0,
         }
     }
 
@@ -179,7 +197,7 @@ impl Profiles {
         if let Some(&number) = self.number_by_text.get(&text) {
             return number;
         }
-        let number = self.profiles.len() as u32;
+        let number = self.free.pop().unwrap_or(self.profiles.len() as u32);
         self.number_by_text.insert(text, number);
 
         let new_kind = self.kind_by_shape_and_color.len() as u32;
@@ -187,11 +205,13 @@ impl Profiles {
             .kind_by_shape_and_color
             .entry((profile.appearance.shape.clone(), profile.appearance.color.clone()))
             .or_insert(new_kind);
-        self.kinds.push(if profile.appearance.flockable { kind } else { UNFLOCKABLE });
+        put(&mut self.kinds, number, if profile.appearance.flockable { kind } else { UNFLOCKABLE });
 
-        self.appearance.push(
+        put(
+            &mut self.appearance,
+            number,
             *self.number_by_appearance.entry(profile.appearance.clone()).or_insert_with(|| {
-                Arc::make_mut(&mut self.appearances).push(profile.appearance.clone());
+                Arc::make_mut(&mut self.appearances).push_back_mut(profile.appearance.clone());
                 self.appearances.len() as u32 - 1
             }),
         );
@@ -202,10 +222,30 @@ impl Profiles {
         self.greatest_miss_m = self.greatest_miss_m.max(tuning.miss_m);
         self.greatest_horizon_s = self.greatest_horizon_s.max(tuning.horizon_s);
         self.has_wings |= profile.airframe.wing.is_some();
-        self.tunings.push(tuning);
-        self.fallbacks.push(Fallback::new(&profile.airframe, self.params.dt));
-        self.profiles.push(profile);
+        put(&mut self.tunings, number, tuning);
+        let fallback = Fallback::new(&profile.airframe, self.params.dt);
+        // A wing circles and levels off at once, so this is at top speed both ahead and upward.
+        let fastest =
+            Vec3::new(1.0, 0.0, f32::from(fallback.turn.is_some())) * (1.1 * tuning.max_speed_mps);
+        let reach_m = Trajectory::new(DVec3::ZERO, fastest, fallback).reach_m(self.params.dt);
+        self.greatest_reach_m = self.greatest_reach_m.max(reach_m);
+        put(&mut self.fallbacks, number, fallback);
+        put(&mut self.profiles, number, profile);
         number
+    }
+
+    /// Whether it has far more profiles than so many drones and flocks could use.
+    pub fn has_many_unused(&self, users: usize) -> bool {
+        self.number_by_text.len() > 2 * users + SPARE_PROFILES
+    }
+
+    /// Frees all other numbers for new profiles. Each `set` may make one for every flock, so a long
+    /// simulation would otherwise grow without bound.
+    pub fn keep_only(&mut self, used: impl Iterator<Item = u32>) {
+        let mut is_used = vec![false; self.profiles.len()];
+        used.for_each(|number| is_used[number as usize] = true);
+        self.number_by_text.retain(|_, number| is_used[*number as usize]);
+        self.free = (0..is_used.len() as u32).rev().filter(|&it| !is_used[it as usize]).collect();
     }
 
     pub fn get(&self, number: u32) -> &Profile {

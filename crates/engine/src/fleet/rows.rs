@@ -1,6 +1,8 @@
 //! The drones in the mission's order. The index keeps them in the order of space instead.
 
+use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
@@ -40,6 +42,11 @@ impl Rows {
 pub(super) struct RowCache {
     rows: OnceLock<Rows>,
     earlier_drones: Arc<[DroneId]>,
+    /// The last rows, while only a few drones have come, gone or moved since. With those changes they
+    /// still answer look-ups, so that a command after a spawn need not sort every drone.
+    outdated: Option<Rows>,
+    /// The new slot of each of those drones, or `None` if it has gone.
+    changes: BTreeMap<DroneId, Option<Slot>>,
 }
 
 impl RowCache {
@@ -51,6 +58,42 @@ impl RowCache {
         if let Some(rows) = self.rows.take() {
             self.earlier_drones = rows.drones;
         }
+        self.outdated = None;
+        self.changes.clear();
+    }
+
+    /// Notes that one drone has a new slot, or none.
+    pub fn note(&mut self, drone: DroneId, slot: Option<Slot>) {
+        if let Some(rows) = self.rows.take() {
+            self.earlier_drones = Arc::clone(&rows.drones);
+            self.outdated = Some(rows);
+            self.changes.clear();
+        }
+        match &self.outdated {
+            // Past this, sorting anew costs no more than the changes have.
+            Some(rows) if self.changes.len() > rows.slots.len() / 8 => self.invalidate(),
+            Some(_) => _ = self.changes.insert(drone, slot),
+            None => {}
+        }
+    }
+
+    /// The slots of the drones with these ids, in no order.
+    pub fn find(
+        &self,
+        ids: RangeInclusive<DroneId>,
+        unsorted: impl FnOnce() -> Vec<(DroneId, Slot)>,
+    ) -> impl Iterator<Item = Slot> {
+        static NONE: BTreeMap<DroneId, Option<Slot>> = BTreeMap::new();
+        let (rows, changes) = match (self.rows.get(), &self.outdated) {
+            (None, Some(outdated)) => (outdated, &self.changes),
+            _ => (self.get(unsorted), &NONE),
+        };
+        let (first, last) = (rows.drones.partition_point(|id| id < ids.start()), *ids.end());
+        let known = rows.drones[first..].iter().zip(&rows.slots[first..]);
+        let unchanged = known
+            .take_while(move |(id, _)| **id <= last)
+            .filter(|(id, _)| !changes.contains_key(id));
+        unchanged.map(|(_, &slot)| slot).chain(changes.range(ids).filter_map(|(_, &slot)| slot))
     }
 }
 

@@ -6,7 +6,8 @@ mod lineage;
 mod links;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::fmt;
+use std::sync::{Arc, OnceLock};
 
 use glam::DVec3;
 use swarmtrack_model::{DroneId, Group};
@@ -25,6 +26,19 @@ pub(crate) struct Groups {
     /// Each drone's group.
     ids: Vec<u64>,
     last_id: u64,
+    #[serde(skip)]
+    rows_by_id: RowsById,
+}
+
+/// The rows, by rising group id. They are sorted when a selection first needs them.
+#[derive(Clone, Default)]
+struct RowsById(OnceLock<Vec<u32>>);
+
+/// It follows from the ids, so two states that differ only here print alike.
+impl fmt::Debug for RowsById {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("RowsById")
+    }
 }
 
 impl Groups {
@@ -40,6 +54,18 @@ impl Groups {
 
     pub fn id_of(&self, drone: DroneId) -> Option<u64> {
         self.drones.binary_search(&drone).ok().map(|row| self.ids[row])
+    }
+
+    /// The drones of a group. Some may have despawned in this tick.
+    pub fn members(&self, id: u64) -> impl Iterator<Item = DroneId> {
+        let id_of = |row: &u32| self.ids[*row as usize];
+        let rows = self.rows_by_id.0.get_or_init(|| {
+            let mut rows: Vec<_> = (0..self.ids.len() as u32).collect();
+            rows.sort_by_key(id_of);
+            rows
+        });
+        let rows = rows[rows.partition_point(|row| id_of(row) < id)..].iter();
+        rows.take_while(move |row| id_of(row) == id).map(|&row| self.drones[row as usize])
     }
 
     pub fn has_ever_existed(&self, id: u64) -> bool {
@@ -82,6 +108,7 @@ impl Groups {
             (self.ids_of(&rows.drones), rows.slots.iter().map(|slot| sets.root(slot.0)));
         self.ids = lineage::assign_ids(&rows.drones, &old_ids, roots, || self.new_id(), events);
         self.drones = Arc::clone(&rows.drones);
+        self.rows_by_id.0.take();
     }
 
     /// Gives new drones a group to last until the next refresh. A new flock is one group, and drones
@@ -98,6 +125,7 @@ impl Groups {
             ids.push(known.or(flockmate).unwrap_or_else(|| self.new_id()));
         }
         (self.drones, self.ids) = (Arc::clone(drones), ids);
+        self.rows_by_id.0.take();
     }
 
     /// The group of each of these drones, which are in rising order, if it has one.

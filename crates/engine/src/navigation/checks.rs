@@ -1,7 +1,7 @@
 //! Refuses what the zones or the boundary make impossible, before anything flies it.
 
 use glam::DVec3;
-use swarmtrack_airspace::{Blocked, Obstacle, PathRequirements, Planner, View};
+use swarmtrack_airspace::{Blocked, Obstacle, PathRequirements, Planner, ReachedPlaces, View};
 use swarmtrack_model::{AtEnd, FlockSpec, Pattern, Refusal, Start};
 use swarmtrack_spatial::Slot;
 
@@ -15,6 +15,10 @@ use crate::zones::Zones;
 /// A pattern is checked in steps of this length, or in so many longer ones.
 const STEP_M: f64 = 4.0;
 const MOST_STEPS: f64 = 20_000.0;
+
+/// From this leg on, a waypoint in sight of an earlier one needs no search. The legs before it are
+/// planned as they would be in flight, so that the search's own bound refuses what it would not find.
+const PLANNED_LEGS: usize = 32;
 
 fn within(obstacle: &Obstacle) -> String {
     if obstacle.is_border() {
@@ -62,8 +66,16 @@ fn check_legs(
         view.free_point(waypoint).map_err(|it| (number, Blocked::Goal(it.clone())))?;
     }
     let again = route.iter().enumerate().take(usize::from(at_end == AtEnd::Loop));
-    let mut from = start;
+    let (mut from, mut reached) = (start, ReachedPlaces::default());
     for (number, &waypoint) in route.iter().enumerate().chain(again) {
+        swarmtrack_cancel::checkpoint();
+        if let Some(from) = from.filter(|_| route.len() > PLANNED_LEGS) {
+            reached.add(from);
+        }
+        if number >= PLANNED_LEGS && reached.sees(view, waypoint, requirements) {
+            from = Some(waypoint);
+            continue;
+        }
         let path = from.map(|from| planner.plan(view, from, waypoint, requirements)).transpose();
         from = Some(path.map_err(|why| (number, why))?.map_or(waypoint, |path| path.end()));
     }

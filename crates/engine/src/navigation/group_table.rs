@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 
 use super::pattern::PatternGroup;
 use super::route_group::RouteGroup;
-use crate::fleet::NavGroupId;
+use crate::fleet::{Fleet, NavGroupId};
+
+/// So many groups without drones may wait for the next tick, on top of one for each drone.
+const SPARE_GROUPS: usize = 1024;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct GroupTable {
@@ -34,6 +37,18 @@ impl GroupTable {
         });
         self.routes[number as usize] = group;
         number
+    }
+
+    /// Frees the groups that have no drones, once there are many. A tick does that too, but each
+    /// command before it may start a new group for every flock.
+    pub fn free_unused(&mut self, fleet: &Fleet) {
+        if self.routes.len() - self.free.len() <= 2 * fleet.count() + SPARE_GROUPS {
+            return;
+        }
+        let mut is_unused = vec![true; self.routes.len()];
+        let used = fleet.index.slots().filter_map(|slot| fleet.mode(slot).group());
+        used.chain(self.free.iter().copied()).for_each(|number| is_unused[number as usize] = false);
+        (1..is_unused.len()).filter(|&at| is_unused[at]).for_each(|at| self.free(at as NavGroupId));
     }
 
     pub fn free(&mut self, number: NavGroupId) {

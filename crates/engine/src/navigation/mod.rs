@@ -116,6 +116,11 @@ impl Navigation {
         }
     }
 
+    /// See [`GroupTable::free_unused`].
+    pub fn free_unused(&mut self, fleet: &Fleet) {
+        self.groups.free_unused(fleet);
+    }
+
     /// For each batch, or none at all: the velocities of drones that follow a path on their own.
     pub fn path_velocities(&self) -> &[PathVelocities] {
         &self.routes.guidance.velocities

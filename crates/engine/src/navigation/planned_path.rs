@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 use swarmtrack_airspace::{
-    Blocked, Clearance, Limits, ObstacleId, Path, PathRequirements, Planner, View,
+    Blocked, Clearance, Limits, ObstacleId, Path, PathRequirements, Planner, View, ZoneChange,
 };
 use swarmtrack_model::{Footprint, Ignores};
 
@@ -16,8 +16,11 @@ use crate::zones::Zones;
 /// The least that a multirotor's path keeps from a wall. A gap of three times this is always open.
 const LEAST_M: f64 = 1.5;
 
-/// A group that is cut off looks for a path again this often, besides whenever the zones change.
+/// A group that is cut off looks for a path again this often, besides whenever a zone goes.
 const RETRY_S: f64 = 10.0;
+
+/// A change of zones matters to a path this much beyond the room that its group would like.
+const NEARBY_M: f64 = 50.0;
 
 /// What the planner has to know of some drones that fly together.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -94,8 +97,12 @@ impl GroupSpec {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct PlannedPath {
-    /// The state of the zones that it was planned for.
+    /// The state of the zones that it is known to be good for.
     newest: ObstacleId,
+    /// The waypoint. The path ends elsewhere if a zone is over it.
+    waypoint: DVec3,
+    /// A change of zones within this of the path matters.
+    range_m: f64,
     pub group_spec: GroupSpec,
     #[serde(with = "swarmtrack_model::snapshot::shared")]
     pub path: Arc<Path>,
@@ -136,6 +143,7 @@ impl PlannedPath {
             aggregate.member
         };
         let start = outside(view, start, wide_m, &requirements);
+        let waypoint = goal;
         let goal = outside(view, goal, wide_m, &requirements);
         let roomy = view.open_spot(
             goal,
@@ -147,6 +155,8 @@ impl PlannedPath {
         let is_open = path.points().len() == 2 && view.is_clear(start, path.end(), wide_m);
         let planned = Self {
             newest: zones.obstacles.newest(),
+            waypoint,
+            range_m: 2.0 * wide_m + group_spec.lead_m() + NEARBY_M,
             group_spec,
             branches: Vec::new(),
             is_open,
@@ -164,8 +174,20 @@ impl PlannedPath {
     /// Whether it must be planned again. Call it once a tick.
     pub fn is_stale(&mut self, zones: &Zones, dt: f64) -> bool {
         self.waiting_s = self.waiting_s.map(|waiting_s| waiting_s - dt);
-        self.newest != zones.obstacles.newest()
+        let then = std::mem::replace(&mut self.newest, zones.obstacles.newest());
+        zones.obstacles.is_empty()
+            || zones.obstacles.changed_since(then, |change| self.is_affected_by(change))
             || self.waiting_s.is_some_and(|left_s| left_s <= 0.0)
+    }
+
+    /// A group that is cut off may find its way through any zone that goes, however far away.
+    fn is_affected_by(&self, change: &ZoneChange) -> bool {
+        (change.is_removal && self.waiting_s.is_some())
+            || change.gap_m(self.waypoint.truncate()) <= self.range_m
+            || [&self.path]
+                .into_iter()
+                .chain(&self.branches)
+                .any(|path| path.is_affected_by(change, self.range_m))
     }
 
     /// A vector that points along the path from the group's center, and is as long as what is left of

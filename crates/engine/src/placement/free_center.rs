@@ -31,6 +31,7 @@ pub(super) fn propose_free(
     let refuse = |why| NoRoom::Zoned(why_blocked(&spec.name, 0, &why));
     let (mut why, mut dead_ends) = (NoRoom::Outside, 0);
     for attempt in 0..TRIES {
+        swarmtrack_cancel::checkpoint();
         let allowed = center::Allowed { origin: attempt == 0, boundary, sector: zones.sector };
         let choice = center::propose(request, (limits, allowed), lattice, radius_m, spiral, rng)?;
         let center = choice.center;

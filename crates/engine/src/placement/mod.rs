@@ -100,6 +100,7 @@ impl<'a> Placer<'a> {
 
     /// Finds a spot for each drone of a flock.
     pub fn place(&mut self, request: &PlacementRequest) -> Result<(), NoRoom> {
+        swarmtrack_cancel::checkpoint();
         let mut rng = request.rng.named("start").numbered(request.attempt.into());
         let first = self.taken.drones.len();
         let outcome = match request.spec.takeoff {
@@ -227,6 +228,7 @@ impl<'a> Placer<'a> {
         let in_sight = if open_m > 0.0 { 8 * size + 300 } else { 0 };
         let mut listed_m = if is_clear { lattice.radius_m } else { -1.0 };
         for number in 0.. {
+            swarmtrack_cancel::checkpoint();
             if self.taken.drones.len() == wanted {
                 break;
             }

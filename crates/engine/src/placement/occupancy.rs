@@ -2,12 +2,16 @@
 //!
 //! Each flock claims a disk. A new flock whose disk touches no other needs no test drone by drone, and
 //! that is almost every one. The drones of a claim are listed in the [`Crowd`] only once it is touched.
+//! A batch in the air gets its claim only once a search comes near, so one spawn costs the same among
+//! any number of drones.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use glam::DVec2;
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, RTree};
+use swarmtrack_spatial::Bounds;
 
 use super::crowd::Crowd;
 use super::placed::Placed;
@@ -46,23 +50,37 @@ pub(super) struct Occupancy<'a> {
     pub crowd: Crowd,
     claims: Vec<Claim>,
     squares: RTree<GeomWithData<Rectangle<[f64; 2]>, usize>>,
+    /// The batches in the air that have been looked at.
+    seen_batches: HashSet<u32>,
 }
 
 impl<'a> Occupancy<'a> {
-    /// Starts with a claim for each batch that is in the air.
     pub fn new(fleet: &'a Fleet, zones: &'a Zones, params: Params) -> Self {
+        let (drones, claims, squares, seen_batches) = Default::default();
+        let crowd = Crowd::new(params, fleet.profiles.has_wings);
+        Self { fleet, zones, params, drones, crowd, claims, squares, seen_batches }
+    }
+
+    /// Makes a claim for each batch in the air whose fallbacks could reach into this disk.
+    fn claim_flying_near(&mut self, center: DVec2, radius_m: f64) {
+        let (fleet, params, mut near) = (self.fleet, self.params, Vec::new());
+        let padding_m = params.min_separation_m / 2.0 + 0.1;
+        let [low, high] = [-1e9, 1e9].map(|up_m| center.extend(up_m).as_vec3());
+        // The meter covers the rounding to f32.
+        let range_m = radius_m + fleet.profiles.greatest_reach_m + padding_m + 1.0;
+        fleet.index.batches_near(Bounds { low, high }, range_m as f32, &mut near);
+        near.retain(|&batch| self.seen_batches.insert(batch));
         let claim = |batch: usize| {
             let center = fallbacks(fleet, batch).next()?.position.truncate();
             let reach_m = fallbacks(fleet, batch)
                 .map(|it| it.position.truncate().distance(center) + it.reach_m(params.dt));
-            let radius_m = reach_m.fold(0.0, f64::max) + params.min_separation_m / 2.0 + 0.1;
+            let radius_m = reach_m.fold(0.0, f64::max) + padding_m;
             Some(Claim { center, radius_m, unlisted: Some(Claimants::Flying { batch }) })
         };
-        let claims: Vec<_> = (0..fleet.states.len()).filter_map(claim).collect();
-        let squares =
-            RTree::bulk_load(claims.iter().enumerate().map(|(at, it)| it.square(at)).collect());
-        let crowd = Crowd::new(params, fleet.profiles.has_wings);
-        Self { fleet, zones, params, drones: Vec::new(), crowd, claims, squares }
+        for claim in near.into_iter().filter_map(|batch| claim(batch as usize)) {
+            self.squares.insert(claim.square(self.claims.len()));
+            self.claims.push(claim);
+        }
     }
 
     /// Adds a drone that must start exactly where it is, and claims its room.
@@ -113,12 +131,12 @@ impl<'a> Occupancy<'a> {
         }
     }
 
-    pub fn claims_near(&self, center: DVec2, radius_m: f64) -> impl Iterator<Item = usize> {
+    pub fn claims_near(&mut self, center: DVec2, radius_m: f64) -> impl Iterator<Item = usize> {
+        self.claim_flying_near(center, radius_m);
+        let all = &self.claims;
         let square = AABB::from_corners((center - radius_m).into(), (center + radius_m).into());
         let claims = self.squares.locate_in_envelope_intersecting(square).map(|it| it.data);
-        claims.filter(move |&at| {
-            self.claims[at].center.distance(center) < self.claims[at].radius_m + radius_m
-        })
+        claims.filter(move |&at| all[at].center.distance(center) < all[at].radius_m + radius_m)
     }
 
     /// Lists in the crowd every drone whose claim touches this disk. Returns whether any does.

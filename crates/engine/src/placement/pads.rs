@@ -117,6 +117,7 @@ fn pad(
     number: u32,
     (zones, params): (&Zones, &Params),
 ) -> Option<DVec2> {
+    swarmtrack_cancel::checkpoint();
     let pad = home + ring_offset(number) * pad_gap_m(params.min_separation_m);
     let is_stated = number == 0 && matches!(spec.start, Start::At(_));
     let margin_m = if is_stated { STATED_MARGIN_M } else { MARGIN_M };

@@ -62,10 +62,7 @@ impl Autopilot<'_> {
             drones.sort_unstable();
             drones.dedup();
             let start = |&drone: &DroneId| {
-                Some((
-                    self.fleet.rows().slot_of(drone)?,
-                    self.sorties.queues.present(drone)?.clone(),
-                ))
+                Some((self.fleet.slot_of(drone)?, self.sorties.queues.present(drone)?.clone()))
             };
             let starts: Vec<(Slot, Step)> = drones.iter().filter_map(start).collect();
             // Drones of one flock that start the same step do so together.
@@ -75,6 +72,7 @@ impl Autopilot<'_> {
             drones.clear();
             for part in parts {
                 let (slots, step): (Vec<_>, _) = (part.iter().map(|it| it.0).collect(), &part[0].1);
+                swarmtrack_cancel::checkpoint();
                 if *step == Step::Despawn {
                     leaving.extend(slots);
                 } else if self.fleet.mode(slots[0]).is_in_airspace() {
@@ -233,7 +231,7 @@ impl Autopilot<'_> {
                 (drones, landing.into_iter().chain([wait]).chain(onward).collect())
             }
         };
-        let is_present = |&drone: &DroneId| self.fleet.rows().slot_of(drone).is_some();
+        let is_present = |&drone: &DroneId| self.fleet.slot_of(drone).is_some();
         let drones: Vec<_> = drones.iter().copied().filter(is_present).collect();
         drones.iter().for_each(|&drone| self.sorties.queues.finish(drone, &steps));
         drones

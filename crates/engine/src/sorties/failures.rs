@@ -25,6 +25,12 @@ pub(super) struct LostLink {
     failsafe_tick: Option<u64>,
 }
 
+impl LostLink {
+    fn is_due(&self, tick: u64) -> bool {
+        self.failsafe_tick.is_some_and(|due| due <= tick)
+    }
+}
+
 impl Sorties {
     /// Whether a drone hears commands, and can obey them.
     pub fn obeys(&self, drone: DroneId) -> bool {
@@ -70,12 +76,14 @@ impl Autopilot<'_> {
         }
         self.events.record_by_flock(&FlightEventKind::LinkLost, lost);
         // A follower needs no link to follow, so it does until its failsafe.
-        let followers = self.leaders.all_followers();
-        let leads = |&slot: &Slot| followers.binary_search(&self.fleet.id(slot)).is_err();
+        let leads = |&slot: &Slot| !self.leaders.is_follower(self.fleet.id(slot));
         let ready =
             self.leave_leader_groups(&slots.iter().copied().filter(leads).collect::<Vec<_>>());
+        let mut drones = self.fleet.ids(slots);
+        drones.sort_unstable();
         self.proceed(ready);
-        self.run_link_failsafes();
+        drones.retain(|drone| self.sorties.lost_links[drone].is_due(self.tick));
+        self.act_without_link(&drones);
     }
 
     pub(super) fn restore_links(&mut self) {
@@ -88,12 +96,14 @@ impl Autopilot<'_> {
     }
 
     pub(super) fn run_link_failsafes(&mut self) {
-        let is_due = |(&drone, link): (&DroneId, &LostLink)| {
-            (link.failsafe_tick? <= self.tick).then_some(drone)
-        };
-        let due: Vec<_> = self.sorties.lost_links.iter().filter_map(is_due).collect();
+        let due = self.sorties.lost_links.iter().filter(|(_, link)| link.is_due(self.tick));
+        self.act_without_link(&due.map(|(&drone, _)| drone).collect::<Vec<_>>());
+    }
+
+    /// Runs the failsafes of drones whose link has been lost for long enough.
+    fn act_without_link(&mut self, due: &[DroneId]) {
         let mut failsafes = Vec::new();
-        for slot in self.slots_of(&due) {
+        for slot in self.slots_of(due) {
             let (drone, must_act) = (self.fleet.id(slot), self.is_under_way(slot));
             let next_second = self.tick + u64::from(self.params.tick_hz);
             self.sorties
@@ -151,7 +161,7 @@ impl Autopilot<'_> {
     fn is_ending_flight(&self, drone: DroneId) -> bool {
         let is_landing = |slot| matches!(self.fleet.mode(slot), Mode::Approach | Mode::Descent);
         let is_follower = || self.leaders.is_follower(drone);
-        self.fleet.rows().slot_of(drone).is_some_and(is_landing)
+        self.fleet.slot_of(drone).is_some_and(is_landing)
             && self.sorties.queues.steps(drone).nth(1).is_none_or(Step::is_between_trips)
             && !is_follower()
     }
@@ -196,6 +206,6 @@ impl Autopilot<'_> {
 
     /// The slots of those of these drones that have not despawned.
     pub(super) fn slots_of(&self, drones: &[DroneId]) -> Vec<Slot> {
-        drones.iter().filter_map(|&drone| self.fleet.rows().slot_of(drone)).collect()
+        drones.iter().filter_map(|&drone| self.fleet.slot_of(drone)).collect()
     }
 }

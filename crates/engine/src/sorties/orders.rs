@@ -100,11 +100,10 @@ impl Autopilot<'_> {
     /// their leader obeys for them.
     fn without_followers(&mut self, slots: &[Slot]) -> Vec<Slot> {
         self.leaders.release(slots, self.fleet);
-        let followers = self.leaders.all_followers();
         slots
             .iter()
             .copied()
-            .filter(|&slot| followers.binary_search(&self.fleet.id(slot)).is_err())
+            .filter(|&slot| !self.leaders.is_follower(self.fleet.id(slot)))
             .collect()
     }
 

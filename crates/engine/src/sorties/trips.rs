@@ -76,6 +76,7 @@ impl<'a> TripSearch<'a> {
             if let Destinations::Among(places) = &self.trips.to { &places[..] } else { &[] };
         // After the draws, a list is gone through, in case only a few of its Places will do.
         for draw in 0..MOST_DRAWS + listed.len() {
+            swarmtrack_cancel::checkpoint();
             let point = match &self.trips.to {
                 Destinations::Among(_) if draw >= MOST_DRAWS => Some(listed[draw - MOST_DRAWS]),
                 Destinations::Among(_) => Some(listed[(rng.unit() * listed.len() as f64) as usize]),

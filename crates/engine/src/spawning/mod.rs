@@ -135,8 +135,8 @@ impl Spawner<'_> {
     pub fn despawn_due(&mut self) -> Option<String> {
         let (ended, crowded_out) = self.queue.take_ended(self.tick);
         if !ended.is_empty() {
-            let has_ended = |drone: DroneId| ended.iter().any(|it| it.contains(&drone.flock.0));
-            self.despawn(&self.fleet.slots_where(has_ended));
+            let slots = ended.into_iter().flat_map(|flocks| self.fleet.slots_of_flocks(flocks));
+            self.despawn(&slots.collect::<Vec<_>>());
         }
         error::crowding_warning(&crowded_out, &self.fleet.roster)
     }
@@ -150,13 +150,9 @@ impl Spawner<'_> {
     fn prepare<'e>(&mut self, due: &[PendingSpawn], entries: &'e [SpawnEntry]) -> Vec<Spawn<'e>> {
         let fleet = &mut *self.fleet;
         let growing = due.iter().filter(|pending| pending.growth.is_some());
-        let mut members: BTreeMap<FlockId, Vec<Slot>> =
-            growing.map(|it| (it.flock, Vec::new())).collect();
-        if !members.is_empty() {
-            for slot in fleet.index.slots() {
-                members.entry(fleet.id(slot).flock).and_modify(|slots| slots.push(slot));
-            }
-        }
+        let members: BTreeMap<FlockId, Vec<Slot>> = growing
+            .map(|it| (it.flock, fleet.slots_of_flocks(it.flock.0..it.flock.0 + 1)))
+            .collect();
         let is_only = matches!(entries, [only] if only.spec.copies == 1);
         // Interning a profile is slow, and many copies draw the same size and speed.
         let mut drawn_profiles = HashMap::new();

@@ -31,8 +31,12 @@ pub(super) struct PendingSpawn {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct SpawnQueue {
-    pub(super) entries: Vec<SpawnEntry>,
-    /// By the tick of their next try.
+    /// It is only ever shared while flocks are being placed.
+    pub(super) entries: Arc<Vec<SpawnEntry>>,
+    /// Flocks that have not tried yet, by the tick of their start, which is before their end.
+    scheduled: BTreeMap<u64, Vec<PendingSpawn>>,
+    /// Growth, and flocks that have found no room, by the tick of their next try. Only these can be
+    /// overtaken by their end or by a `resize`.
     pending: BTreeMap<u64, Vec<PendingSpawn>>,
     endings: BTreeMap<u64, Vec<Range<u32>>>,
     /// For flocks that have grown. A number is never used twice, or two tracks would share an id.
@@ -49,16 +53,19 @@ impl SpawnQueue {
             let flock = flocks.start + copy;
             let due = params.tick_at(start_s + f64::from(copy) * stagger_s).max(now);
             if due < end {
-                self.postpone(
-                    PendingSpawn { flock: FlockId(flock), growth: None, failures: 0 },
-                    due,
-                );
+                let first_try = PendingSpawn { flock: FlockId(flock), growth: None, failures: 0 };
+                self.scheduled.entry(due).or_default().push(first_try);
             }
         }
         if end_s.is_some() {
             self.endings.entry(end).or_default().push(flocks);
         }
-        self.entries.push(entry);
+        Arc::make_mut(&mut self.entries).push(entry);
+    }
+
+    /// The profile of each entry.
+    pub fn profiles(&self) -> impl ExactSizeIterator<Item = u32> {
+        self.entries.iter().map(|entry| entry.profile)
     }
 
     /// Has each of these flocks, which are in rising order, gain so many drones. That replaces any
@@ -81,14 +88,17 @@ impl SpawnQueue {
     }
 
     pub(super) fn take_due(&mut self, now: u64) -> Vec<PendingSpawn> {
-        self.pending.remove(&now).unwrap_or_default()
+        self.scheduled.remove(&now).into_iter().chain(self.pending.remove(&now)).flatten().collect()
     }
 
     /// The flocks whose time is over, and those of them that never found room.
     pub(super) fn take_ended(&mut self, now: u64) -> (Vec<Range<u32>>, Vec<PendingSpawn>) {
         let Some(ended) = self.endings.remove(&now) else { return Default::default() };
-        let is_over =
-            |pending: &PendingSpawn| ended.iter().any(|flocks| flocks.contains(&pending.flock.0));
+        // Entries are added in the order of their ids.
+        let is_over = |&PendingSpawn { flock, .. }: &PendingSpawn| {
+            let next = ended.get(ended.partition_point(|flocks| flocks.end <= flock.0));
+            next.is_some_and(|flocks| flocks.contains(&flock.0))
+        };
         let crowded_out = self.crowded_out().filter(is_over).collect();
         self.cancel(is_over);
         (ended, crowded_out)

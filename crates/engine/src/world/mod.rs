@@ -75,6 +75,7 @@ impl World {
 
         let mut planner = Planner::default();
         for (entry, spec) in scenario.flocks.iter().enumerate() {
+            swarmtrack_cancel::checkpoint();
             state
                 .check_flock(spec, &mut planner)
                 .map_err(|Refusal { field, message }| StartError { entry, field, message })?;
@@ -95,7 +96,22 @@ impl World {
     /// Applies a command before [`Self::decide`], and returns how many drones it was for.
     /// A refusal changes nothing.
     pub fn apply(&mut self, command: &Command) -> Result<usize, Refusal> {
-        Ok(commands::validate(&self.state, command)?.apply(&mut self.state))
+        self.apply_unless(command, || false)
+    }
+
+    /// The same, but it is refused if `gives_up` holds while its route is being checked.
+    pub fn apply_unless(
+        &mut self,
+        command: &Command,
+        gives_up: impl Fn() -> bool + Send + Sync + 'static,
+    ) -> Result<usize, Refusal> {
+        // Checking changes nothing, so it can stop anywhere.
+        let checked = swarmtrack_cancel::run(gives_up, || commands::validate(&self.state, command));
+        let given_up =
+            |_| Refusal { field: "do", message: "was given up before it applied".into() };
+        let drone_count = checked.map_err(given_up)??.apply(&mut self.state);
+        self.state.free_unused();
+        Ok(drone_count)
     }
 
     /// A copy that flies on exactly as this would. Take it between two ticks: it has the saved state,
@@ -144,6 +160,11 @@ impl World {
     /// How many drones there are, flying or parked.
     pub fn drone_count(&self) -> usize {
         self.state.fleet.count()
+    }
+
+    /// How many zones, effectors, pads and tethers there are.
+    pub fn thing_count(&self) -> usize {
+        self.state.thing_count()
     }
 
     /// The names of all flocks and drones so far.

@@ -3,6 +3,7 @@
 mod behaviors;
 mod checker;
 mod commands;
+mod cost;
 mod determinism;
 mod fixed_wings;
 mod flight;

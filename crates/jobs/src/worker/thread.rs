@@ -18,7 +18,7 @@ use crate::store::{Store, spec_path};
 use crate::stored::{SectorResult, Task, decode};
 use crate::{Artifact, Error, JobOptions, JobSpec};
 
-/// How long a canceled thread may take to finish its tick and abort its uploads.
+/// How long a canceled thread may take to stop and abort its uploads.
 const CANCEL_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Debug)]
@@ -61,11 +61,13 @@ impl From<swarmtrack_mission::Error> for SectorError {
 #[derive(Clone, Debug, Default)]
 pub struct LastPlan(Arc<Mutex<Option<(String, Plan, JobOptions)>>>);
 
-/// A handle on the thread. Dropping it cancels the thread at its next tick.
+/// A handle on the thread. Dropping it cancels the thread.
 pub struct SectorThread {
     outcome: oneshot::Receiver<Result<SectorResult, SectorError>>,
     /// Closes when the thread ends.
     alive: watch::Receiver<()>,
+    /// The thread stops at its next checkpoint once this is gone.
+    wanted: Arc<()>,
     written: Arc<AtomicU64>,
 }
 
@@ -82,15 +84,18 @@ impl SectorThread {
             folder,
             written: written.clone(),
         };
+        let wanted = Arc::new(());
+        let is_wanted = Arc::downgrade(&wanted);
         let span = tracing::Span::current();
         let spawned = thread::Builder::new().name("sector".into()).spawn(move || {
-            let outcome = span.in_scope(|| writer.fly(|| reply.is_closed()));
-            drop((reply.send(outcome), alive_guard));
+            let fly = || span.in_scope(|| writer.fly(|| reply.is_closed()));
+            let outcome = swarmtrack_cancel::run(move || is_wanted.strong_count() == 0, fly);
+            drop((outcome.map(|outcome| reply.send(outcome)), alive_guard));
         });
         if let Err(error) = spawned {
             tracing::error!(%error, "cannot start a thread");
         }
-        Self { outcome, alive, written }
+        Self { outcome, alive, wanted, written }
     }
 
     /// Returns a function that gives the number of bytes written so far.
@@ -108,6 +113,7 @@ impl SectorThread {
 
     pub async fn cancel(mut self) {
         self.outcome.close();
+        drop(self.wanted);
         let _ = timeout(CANCEL_TIMEOUT, self.alive.changed()).await;
     }
 }

@@ -145,7 +145,14 @@ impl Simulations {
         let registry = self.clone();
         let restore = move || {
             let _span = tracing::error_span!("simulation", id = restoring.id).entered();
-            let bring_back = || registry.bring_back(&restoring, stored, &feeds);
+            let watched = restoring.clone();
+            let is_deleted = move || watched.is_deleted.load(Ordering::Relaxed);
+            let bring_back = || {
+                swarmtrack_cancel::run(is_deleted, || {
+                    registry.bring_back(&restoring, stored, &feeds)
+                })
+                .unwrap_or(Ok(()))
+            };
             let outcome = catch_unwind(AssertUnwindSafe(bring_back));
             if let Err(error) = outcome.unwrap_or_else(|_| Err("it broke down".into()))
                 && !restoring.is_deleted.load(Ordering::Relaxed)

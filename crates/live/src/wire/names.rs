@@ -34,23 +34,21 @@ impl Names {
         run: &str,
         max_bytes: usize,
     ) -> Result<Vec<String>, EncodeError> {
-        let entries = &published.frame.roster.entries()[self.entries..];
-        let ids = entries.iter().flat_map(|entry| entry.drones_with_ids());
+        let (entries, appearances) =
+            (published.frame.roster.entries(), published.frame.appearances());
+        let entries = (self.entries..entries.len()).map(|index| &entries[index]);
+        let ids = entries.clone().flat_map(|entry| entry.drones_with_ids());
         let ids = ids
             .map(|(drone, id)| json!({"flock": drone.flock.0, "number": drone.number, "id": id}));
-        let appearance =
-            published.frame.appearances().iter().enumerate().skip(self.appearance).map(
-                |(index, appearance)| {
-                    let Appearance { shape, color, flockable } = appearance;
-                    json!({"index": index, "shape": shape, "color": color, "flockable": flockable})
-                },
-            );
+        let appearance = (self.appearance..appearances.len()).map(|index| {
+            let Appearance { shape, color, flockable } = &appearances[index];
+            json!({"index": index, "shape": shape, "color": color, "flockable": flockable})
+        });
         let mut flocks = Vec::new();
         if !self.has_run {
             flocks.push(format!(r#"{{"type":"names","run":"{run}","flocks":[{TAIL}"#));
         }
-        let mut messages =
-            pack("flocks", entries.iter().map(|entry| flock(entry)), max_bytes, flocks)?;
+        let mut messages = pack("flocks", entries.map(|entry| flock(entry)), max_bytes, flocks)?;
         messages.extend(pack("ids", ids, max_bytes, Vec::new())?);
         messages.extend(pack("looks", appearance, max_bytes, Vec::new())?);
         Ok(messages)

@@ -23,6 +23,7 @@ impl CommandDraft<'_> {
         context: PlaceContext,
         symbols: &SymbolTable,
     ) -> Option<(Command, model::Command)> {
+        swarmtrack_cancel::checkpoint();
         let Self { object, at_s, id, verb } = self;
         let registry = &symbols.registry;
         let context = PlaceContext { later: Some(&symbols.names), ..context };

@@ -72,6 +72,7 @@ impl<'s> PlaceContext<'s> {
 
     /// Refuses a straight leg that leaves the airspace or meets a no-fly zone.
     pub fn check_leg(&self, field: &Field, from: DVec3, to: DVec3) -> Option<()> {
+        swarmtrack_cancel::checkpoint();
         let (ends, radius_m) = ([from.truncate(), to.truncate()], self.radius_m());
         let reach_m = ends[0].length().max(ends[1].length());
         if reach_m > radius_m {
@@ -149,6 +150,8 @@ impl<'s> PlaceContext<'s> {
     }
 
     fn within(&self, coordinates: Coordinates, up_m: f64, radius_m: f64) -> Option<DVec2> {
+        // Every Place of a mission passes here.
+        swarmtrack_cancel::checkpoint();
         let point = match coordinates {
             Coordinates::Local { east_m, north_m } => DVec2::new(east_m, north_m),
             // The tangent plane folds the far side of the Earth back toward the origin.

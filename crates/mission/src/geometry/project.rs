@@ -34,6 +34,7 @@ impl PlaceContext<'_> {
 
     /// One polygon, unless it reaches the far side of the Earth: then its parts near the origin.
     pub fn project_polygon(&self, rings: &Rings) -> Vec<Polygon> {
+        swarmtrack_cancel::checkpoint();
         let project = |rings: &Rings| polygon(rings.iter().map(|ring| self.project_ring(ring)));
         match world::crop(rings, self.frame.origin()) {
             Some(parts) => parts.iter().map(project).collect(),

@@ -107,6 +107,7 @@ impl Split {
                     }
                 }
             };
+            swarmtrack_cancel::checkpoint();
             let mut used = BTreeSet::new();
             for (sector, copies) in assignment.counts(flock.copies) {
                 used.insert(sector);

@@ -86,3 +86,36 @@ fn a_thing_counts_by_its_share_of_the_airspace() {
     let later = one_command(json!({"do": "add", "modifier_pad": pad}));
     assert_eq!(plan(with(fields, later)).cost.thing_checks, 1000 + 250 + 500);
 }
+
+#[test]
+fn an_effector_counts_only_for_the_drones_that_it_selects() {
+    let effectors = [json!({"flock": "a"}), json!({"flock": "a-2"}), json!({"drones": ["b-1"]})]
+        .map(|select| json!({"kind": "direction", "toward_deg": 0, "select": select}));
+    let flocks = json!([{"name": "a", "size": 8, "copies": 4}, {"name": "b", "size": 992}]);
+    assert_eq!(
+        plan(json!({"flocks": flocks, "effectors": effectors})).cost.thing_checks,
+        32 + 8 + 1
+    );
+}
+
+#[test]
+fn reading_planning_commands_and_tethers_are_counted() {
+    let route = [at(100.0, 0.0, 75.0), at(200.0, 0.0, 75.0)];
+    let open = json!({
+        "flocks": [{"name": "a", "size": 400, "copies": 4, "route": route}],
+        "commands": [{"at_s": 1, "do": "goto", "to": route[0]}, {"at_s": 2, "do": "hold"}],
+    });
+    let bare = plan(open.clone()).cost;
+    assert_eq!(
+        [bare.vertices, bare.planned_legs, bare.drone_commands, bare.tether_checks],
+        [3, 0, 3200, 0]
+    );
+
+    let zones = json!({"zones": [{"area": {"center": at(-500.0, 0.0, 75.0), "radius_m": 10}}]});
+    let zoned = plan(with(open.clone(), zones)).cost;
+    assert_eq!([zoned.vertices, zoned.planned_legs], [4, 4 * 2 + 4]);
+
+    let tied = plan(with(open, json!({"tethers": [{"drones": ["a-1-1", "a-2-1"]}]}))).cost;
+    assert_eq!(tied.tether_checks, 10);
+    assert_eq!(tied.pairs(false, 7), bare.pairs(false, 7) + 7 * 100);
+}

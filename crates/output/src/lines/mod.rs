@@ -15,7 +15,7 @@ use std::{iter, mem};
 
 use rayon::prelude::*;
 use swarmtrack_geodesy::LocalFrame;
-use swarmtrack_model::{Appearance, Roster, Sample};
+use swarmtrack_model::{Appearances, Roster, Sample};
 
 use self::list_spill::ListSpill;
 use self::spans::{Span, Spans};
@@ -62,7 +62,7 @@ pub(crate) struct Lines {
     /// One for each record of `layout`. They are filled just as `store` is, so a batch of that
     /// store addresses these too.
     field_stores: Vec<Store>,
-    appearances: Arc<Vec<Appearance>>,
+    appearances: Arc<Appearances>,
     workers: OrderedParMap<TrackWriter>,
     /// Of all lines that have been written, in every sector.
     pub thinning: ThinningReport,
@@ -184,7 +184,7 @@ struct Window<'a> {
     store: &'a Store,
     field_stores: &'a [Store],
     roster: &'a Roster,
-    appearances: &'a Arc<Vec<Appearance>>,
+    appearances: &'a Arc<Appearances>,
     is_last: bool,
 }
 

@@ -7,7 +7,7 @@ use std::mem;
 use std::ops::Range;
 use std::sync::Arc;
 
-use swarmtrack_model::{Appearance, FieldSource};
+use swarmtrack_model::{Appearances, FieldSource};
 
 use super::store::{LoadedBatch, TrackBatch};
 use super::{Vertex, Window};
@@ -21,7 +21,7 @@ pub(crate) struct TrackFields {
     extent_record: Option<usize>,
     /// One for each record of the layout.
     columns: Vec<RecordColumn>,
-    appearances: Arc<Vec<Appearance>>,
+    appearances: Arc<Appearances>,
 }
 
 #[derive(Clone, Debug, Default)]

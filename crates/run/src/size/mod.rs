@@ -8,7 +8,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use swarmtrack_mission::Plan;
-use swarmtrack_model::{Backlog, Fault, FaultKind, FlockId, FlockSpec, Members, Roster, Selection};
+use swarmtrack_model::{
+    Action, Backlog, Fault, FaultKind, FlockId, FlockSpec, Members, Roster, Selection,
+};
 use swarmtrack_output::{Error, Geometry, Options, Per};
 
 use self::prices::{Price, Prices};
@@ -78,10 +80,8 @@ impl<'a> Counter<'a> {
             (Vec::new(), vec![Vec::new(); roster.entries().len()]);
         for (index, selection) in selections.iter().enumerate() {
             let flocks = match selection {
-                // A spawn selects nobody. Leaving it out keeps many spawns from taking quadratic time.
-                _ if Effects::of(&plan.commands[index].command.action).spawned.is_some() => {
-                    continue;
-                }
+                // Leaving these out keeps many of them, among many flocks, from taking quadratic time.
+                _ if selects_nobody(&plan.commands[index].command.action) => continue,
                 Members::Everyone => {
                     for_everyone.push(index);
                     continue;
@@ -106,6 +106,7 @@ impl<'a> Counter<'a> {
         from_s: f64,
         price: Price,
     ) -> f64 {
+        swarmtrack_cancel::checkpoint();
         let mut timeline = Timeline::new(self.plan, spec, copy, from_s);
         let own = &self.for_entry[self.roster.entry_index(flock)];
         let mut commands = [&self.for_everyone[..], own].concat();
@@ -166,6 +167,17 @@ impl<'a> Counter<'a> {
         };
         self.faults.iter().map(factor).product()
     }
+}
+
+fn selects_nobody(action: &Action) -> bool {
+    matches!(
+        action,
+        Action::Spawn(_)
+            | Action::Wind(_)
+            | Action::Add(_)
+            | Action::AddFault(_)
+            | Action::Remove(_)
+    )
 }
 
 /// Groups form in flight. A drone's group is taken to be its flock, and a numbered one to be empty.

@@ -103,7 +103,9 @@ impl<'a> Prices<'a> {
                 mode: vec![FlightMode::Route],
                 battery_pct: vec![spec.battery.map_or(100.0, |_| 50.0)],
                 appearance: vec![0],
-                appearances: vec![Appearance { shape, color, flockable: spec.flockable }].into(),
+                appearances: Arc::new(
+                    [Appearance { shape, color, flockable: spec.flockable }].into_iter().collect(),
+                ),
             }),
             ..Sample::default()
         };

@@ -29,7 +29,8 @@ pub async fn post(
     _: NoQuery,
     upload: Upload,
 ) -> Result<Json<Ack>, Problem> {
-    let command = app.parse_pool.run(move || Ok(CommandRequest::new(upload.parse()?))).await?;
+    let command =
+        app.live_pool.run(move || Ok(CommandRequest::new(upload.parse()?).holding(upload))).await?;
     Ok(Json(simulation.command(command).await??))
 }
 

@@ -43,7 +43,8 @@ pub async fn key(
     };
     let plan = app.parse_pool.run(admit).await?;
     let work = move |reply| {
-        fly(Run::start_with_key(plan, &[]), reply, &app.shutdown, |run, out, watch| {
+        let start = || limits.plan_in_time(|| Run::start_with_key(plan, &[]));
+        fly(start, reply, &app.shutdown, |run, out, watch| {
             let mut key = KeyWriter::start(&run, kinds, &delivery, out).map_err(WriteError::Key)?;
             key.set_timing(wall_clock, stopped_s);
             run.write_key_to(key, watch).map(|()| None)

@@ -138,7 +138,7 @@ pub async fn change(
     let read = move || {
         Ok(input::read(&upload.parse()?, |root| Some(read_pace(&root.object(PACE)?)))?.value)
     };
-    simulation.change_pace(app.parse_pool.run(read).await?).await?.map_err(not_stored)?;
+    simulation.change_pace(app.live_pool.run(read).await?).await?.map_err(not_stored)?;
     Ok(Json(describe(&app.base_path, &simulation)))
 }
 

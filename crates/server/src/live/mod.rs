@@ -55,19 +55,21 @@ async fn start<T: Send + 'static>(
     options: StartOptions,
     keep: impl FnOnce(Arc<Simulation>) -> T + Send + 'static,
 ) -> Result<T, Problem> {
-    let simulations = app.simulations.clone();
+    let (simulations, limits) = (app.simulations.clone(), app.limits);
     simulations.check_start(options.id.as_deref())?;
     let start = move |reply: crate::pool::Reply<T>| {
-        let started = Run::start_live(plan)
-            .map_err(Problem::from)
-            .and_then(|run| Ok(simulations.start(run, options)?));
+        let start = || -> Result<_, Problem> {
+            let run = limits.plan_in_time(|| Run::start_live(plan))?;
+            Ok(simulations.start(run, options)?)
+        };
+        let Ok(started) = reply.while_awaited(start) else { return };
         let simulation = started.as_ref().ok().cloned();
         // A client that has left never learns the id, so nobody would delete it.
         if let (Err(_), Some(simulation)) = (reply.send(started.map(keep)), simulation) {
             let _ = simulations.delete(&simulation);
         }
     };
-    app.parse_pool.start(start).await
+    app.start_pool.start(start).await
 }
 
 /// Reads a query whose parameters are `names`.
@@ -188,6 +190,7 @@ impl From<CommandError> for Problem {
     fn from(refused: CommandError) -> Self {
         match refused {
             CommandError::Invalid(error) => error.into(),
+            CommandError::Abandoned => Self::new(StatusCode::REQUEST_TIMEOUT, refused.to_string()),
             CommandError::Closed(detail) => Self::new(StatusCode::CONFLICT, detail),
             CommandError::NotStored(detail) => Self::new(StatusCode::SERVICE_UNAVAILABLE, detail),
         }

@@ -112,7 +112,7 @@ pub async fn events(
     let events = simulation.events(after);
     let events = events.map_err(|gone| Problem::new(StatusCode::GONE, gone.to_string()))?;
     let failed = |error| Problem::new(StatusCode::INTERNAL_SERVER_ERROR, format!("{error}"));
-    let text = app.parse_pool.run(move || events.to_json(&kinds).map_err(failed)).await?;
+    let text = app.live_pool.run(move || events.to_json(&kinds).map_err(failed)).await?;
     Ok(uncached(JSON, text.into()))
 }
 
@@ -150,7 +150,7 @@ async fn write<T: Serialize>(
     make: impl FnOnce() -> T + Send + 'static,
 ) -> Result<Response, Problem> {
     let text = move || Ok(serde_json::to_vec(&make()).expect("plain data always serializes"));
-    Ok(uncached(media_type, app.parse_pool.run(text).await?.into()))
+    Ok(uncached(media_type, app.live_pool.run(text).await?.into()))
 }
 
 fn uncached(media_type: &'static str, body: Body) -> Response {

@@ -172,6 +172,7 @@ impl Handshake {
             lossless,
             owned,
             limits: app.limits,
+            reading: app.reading.clone(),
             stopping: app.shutdown.watch(),
         };
         let Self { response, upgrade, permit } = self;

@@ -54,6 +54,7 @@ pub async fn info(State(app): State<App>) -> Json<Info> {
 /// Metrics
 #[utoipa::path(get, path = "/metrics", operation_id = "getMetrics", tag = "service",
     responses((status = 200, description = "Prometheus's text format.", body = String)))]
-pub async fn metrics() -> impl IntoResponse {
+pub async fn metrics(State(app): State<App>) -> impl IntoResponse {
+    app.simulations.measure_lag();
     ([(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], telemetry::render())
 }

@@ -41,12 +41,13 @@ pub async fn check(
             read_plan(Some(upload.parse()?), Vec::new()),
             read_options(&Value::from_pairs(query), Format::default()),
         )?;
+        drop(upload);
         let plan = sector.narrow(plan)?;
-        let warnings = match limits.admit(&plan) {
+        let warnings = limits.plan_in_time(|| match limits.admit(&plan) {
             // Only placing the flocks shows that they all find room.
-            Ok(()) => Run::start(plan.clone()).map(|_| Vec::new())?,
-            Err(refusal) => check_as_job(&limits, &plan, refusal)?,
-        };
+            Ok(()) => Run::start(plan.clone()).map(|_| Vec::new()),
+            Err(refusal) => check_as_job(&limits, &plan, refusal),
+        })?;
         let mut forecast = Forecast::new(&plan, &options)?;
         forecast.warnings.extend(warnings);
         if temp_bytes(&plan, &options) > limits.temp_bytes {

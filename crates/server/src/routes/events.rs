@@ -39,7 +39,8 @@ pub async fn answer_key(
     };
     let (plan, kinds) = app.parse_pool.run(admit).await?;
     let work = move |reply| {
-        fly(Run::start_with_key(plan, &[]), reply, &app.shutdown, |run, out, watch| {
+        let start = || limits.plan_in_time(|| Run::start_with_key(plan, &[]));
+        fly(start, reply, &app.shutdown, |run, out, watch| {
             run.write_key(kinds, out, watch).map(|()| None)
         });
     };

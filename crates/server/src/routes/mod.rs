@@ -27,6 +27,7 @@ use crate::access::{self, Access};
 use crate::observe::observe;
 use crate::pool::ThreadPool;
 use crate::problem::Problem;
+use crate::reading::ReadingBudget;
 use crate::shutdown::Shutdown;
 use crate::state::StateHealth;
 use crate::temp_disk::TempDisk;
@@ -42,6 +43,11 @@ pub struct App {
     /// error even while the server is full.
     pub parse_pool: ThreadPool,
     pub run_pool: ThreadPool,
+    /// Places the flocks of new simulations.
+    pub start_pool: ThreadPool,
+    /// Reads commands and writes positions, so that no mission keeps a simulation's clients waiting.
+    pub live_pool: ThreadPool,
+    pub reading: ReadingBudget,
     pub temp_disk: TempDisk,
     /// A permit for each byte of request body that may be held.
     pub upload_memory: Arc<Semaphore>,
@@ -63,8 +69,21 @@ impl App {
             limits,
             base_path: settings.base_path.clone(),
             description: docs::Description::default(),
-            parse_pool: ThreadPool::new("missions being read", limits.runs, limits.queue_timeout),
-            run_pool: ThreadPool::new("runs at once", limits.runs, limits.queue_timeout),
+            parse_pool: ThreadPool::new("missions being read", limits.runs, limits.queue_timeout)
+                .in_background(),
+            run_pool: ThreadPool::new("runs at once", limits.runs, limits.queue_timeout)
+                .in_background(),
+            start_pool: ThreadPool::new(
+                "simulations being started",
+                limits.runs,
+                limits.queue_timeout,
+            ),
+            live_pool: ThreadPool::new(
+                "requests to simulations",
+                limits.runs,
+                limits.queue_timeout,
+            ),
+            reading: ReadingBudget::new(&limits),
             temp_disk: TempDisk::new(limits.temp_bytes),
             upload_memory: Arc::new(Semaphore::new(limits.all_bodies_bytes)),
             shutdown: Shutdown::default(),

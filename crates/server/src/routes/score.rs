@@ -37,13 +37,17 @@ pub async fn score(
     let (grader, format) = app.parse_pool.run(move || Ok(read(&upload, query, &limits)?)).await?;
     let work = move |reply: Reply<String>| {
         let _running = GaugeGuard::new(RUNS);
-        let watch =
-            |_| if reply.is_closed() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
-        match grader.grade(watch) {
-            Ok(score) => drop(reply.send(Ok(format.write(&score)))),
-            Err(GradeError::Refused(error)) => drop(reply.send(Err(error.into()))),
-            Err(GradeError::Canceled) => tracing::info!("the client left"),
-        }
+        let answer = match reply.while_awaited(|| {
+            grader.grade(|_| {
+                swarmtrack_cancel::checkpoint();
+                ControlFlow::Continue(())
+            })
+        }) {
+            Ok(Ok(score)) => Ok(format.write(&score)),
+            Ok(Err(GradeError::Refused(error))) => Err(error.into()),
+            Ok(Err(GradeError::Canceled)) | Err(_) => return,
+        };
+        let _ = reply.send(answer);
     };
     let report = app.run_pool.start(work).await?;
     Ok(([(CONTENT_TYPE, format.media_type()), (CACHE_CONTROL, "no-store")], report))

@@ -95,13 +95,13 @@ async fn answer(
         (CACHE_CONTROL, "no-store"),
     ];
     let work = move |reply: Reply<_>| match app.temp_disk.reserve(&plan, &options) {
-        Ok(_room) => fly(
-            Run::start_for(plan, options.needed_fields()),
-            reply,
-            &app.shutdown,
-            |run, out, watch| run.write(&options, out, watch).map(Some),
-        ),
-        Err(problem) => drop(reply.send(Err(problem))),
+        Ok(_room) => {
+            let start = || limits.plan_in_time(|| Run::start_for(plan, options.needed_fields()));
+            fly(start, reply, &app.shutdown, |run, out, watch| {
+                run.write(&options, out, watch).map(Some)
+            });
+        }
+        Err(problem) => _ = reply.send(Err(problem)),
     };
     let body = app.run_pool.start(work).await?;
     Ok((head, Body::new(body)).into_response())
@@ -112,23 +112,28 @@ type Watch<'a> = &'a dyn Fn(Progress) -> ControlFlow<()>;
 /// Sends the response's head once the run has started, since nothing can be refused after that, and
 /// then lets `write` stream the body. `write` returns a summary if it wrote tracks.
 pub fn fly(
-    started: Result<Run, Error>,
+    start: impl FnOnce() -> Result<Run, Error>,
     reply: Reply<stream::Body>,
     shutdown: &Shutdown,
     write: impl FnOnce(Run, &mut dyn Write, Watch) -> Result<Option<Summary>, WriteError>,
 ) {
+    let Ok(started) = reply.while_awaited(start) else { return };
     let began = Instant::now();
     let run = match started {
         Ok(run) => run,
-        Err(error) => return drop(reply.send(Err(error.into()))),
+        Err(error) => {
+            let _ = reply.send(Err(error.into()));
+            return;
+        }
     };
     let _running = GaugeGuard::new(RUNS);
     let (sender, body) = stream::channel();
     // If the client has left, this drops the body, which the first tick notices.
-    drop(reply.send(Ok(body)));
+    let _ = reply.send(Ok(body));
     let watch =
         |_| if sender.is_abandoned() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
-    let written = write(run, &mut &sender, &watch);
+    let written =
+        sender.while_read(|| write(run, &mut &sender, &watch)).unwrap_or(Err(WriteError::Canceled));
     let elapsed_ms = began.elapsed().as_millis() as u64;
     let count = |outcome| metrics::counter!(RUNS_ENDED, "outcome" => outcome).increment(1);
     match written {

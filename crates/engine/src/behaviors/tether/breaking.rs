@@ -1,7 +1,7 @@
 //! What breaks a tether: a landing, its length, a no-fly zone, or a third drone.
 
 use glam::DVec3;
-use swarmtrack_spatial::{Body, Bounds, Slot};
+use swarmtrack_spatial::{Body, Slot};
 
 use crate::fleet::{Fleet, Mode};
 use crate::zones::Zones;
@@ -32,12 +32,9 @@ pub(super) fn cause(
     }
     let index = &fleet.index;
     let reach_m = CUT_M as f32 + 2.0 * fleet.profiles.greatest_speed_mps * dt;
-    let Bounds { low, high } =
-        Bounds::EMPTY.with(one.position.as_vec3()).with(other.position.as_vec3());
-    index.batches_near(Bounds { low, high }, reach_m, near);
-    let others = near.iter().flat_map(|&at| fleet.slots_of_batch(at as usize));
-    let mut others = others.filter(|slot| !slots.contains(slot));
-    others.any(|slot| has_cut(index.body(slot), one, other, dt.into())).then_some("drone")
+    let cuts = |slot| !slots.contains(&slot) && has_cut(index.body(slot), one, other, dt.into());
+    let line = (one.position.as_vec3(), other.position.as_vec3());
+    index.any_along(line, reach_m, near, cuts).then_some("drone")
 }
 
 /// Whether a drone has come close to the line in the last `dt`. It can pass right through in less.

@@ -15,6 +15,7 @@ use super::{Reply, WebSocket};
 use crate::live::close_reason::CloseReason;
 use crate::live::commands;
 use crate::live::read::find_unknown_flock;
+use crate::reading::ReadingBudget;
 
 /// Answers the client's messages in order. Returns why the client ended the session, or `None` if
 /// the server is closing it.
@@ -23,7 +24,7 @@ pub async fn receive(
     simulation: &Simulation,
     replies: mpsc::Sender<Reply>,
     closing: &watch::Sender<bool>,
-    opened: &View,
+    (opened, reading): (&View, &ReadingBudget),
     idle_timeout: Duration,
 ) -> Option<CloseReason> {
     let mut closing = closing.subscribe();
@@ -34,7 +35,7 @@ pub async fn receive(
             received = timeout(idle_timeout, source.next()) => received,
         };
         let reply = match received {
-            Ok(Some(Ok(Message::Text(text)))) => answer(simulation, text, opened).await,
+            Ok(Some(Ok(Message::Text(text)))) => answer(simulation, text, opened, reading).await,
             Ok(Some(Ok(Message::Binary(_)))) => {
                 let detail = "send a command as a text message, not binary";
                 Reply::Text(commands::error(None, detail, opened.max_bytes))
@@ -50,15 +51,24 @@ pub async fn receive(
 }
 
 /// The reply to one text message, on a socket that was opened with the view `opened`.
-async fn answer(simulation: &Simulation, text: Utf8Bytes, opened: &View) -> Reply {
+async fn answer(
+    simulation: &Simulation,
+    text: Utf8Bytes,
+    opened: &View,
+    reading: &ReadingBudget,
+) -> Reply {
     let refuse = |id, detail: String| Reply::Text(commands::error(id, detail, opened.max_bytes));
+    let turn = match reading.reserve(text.len()).await {
+        Ok(turn) => turn,
+        Err(busy) => return refuse(None, busy),
+    };
     let message = match spawn_blocking(move || input::parse(text.as_bytes(), None)).await {
         Ok(Ok(message)) => message,
         Ok(Err(refusal)) => return refuse(None, refusal.to_string()),
         Err(_) => return refuse(None, "the server failed: see its log".into()),
     };
     if !ViewChange::is_meant_by(&message) {
-        let command = CommandRequest::new(message);
+        let command = CommandRequest::new(message).holding(turn);
         return Reply::Text(commands::answer(simulation, command, opened.max_bytes).await);
     }
     let id = message_id(&message);

@@ -26,6 +26,7 @@ use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 use self::outbound::Outbound;
 use super::close_reason::CloseReason;
 use super::upgrade::OwnedSimulation;
+use crate::reading::ReadingBudget;
 use crate::shutdown::ShutdownWatch;
 
 type WebSocket = WebSocketStream<TokioIo<Upgraded>>;
@@ -58,13 +59,23 @@ pub struct Session {
     pub lossless: bool,
     pub owned: Option<OwnedSimulation>,
     pub limits: Limits,
+    pub reading: ReadingBudget,
     pub stopping: ShutdownWatch,
 }
 
 impl Session {
     pub async fn run(self, stream: TokioIo<Upgraded>) {
-        let Self { simulation, cursor, events, channel, lossless, owned, limits, mut stopping } =
-            self;
+        let Self {
+            simulation,
+            cursor,
+            events,
+            channel,
+            lossless,
+            owned,
+            limits,
+            reading,
+            mut stopping,
+        } = self;
         let (opened, write_timeout) = (channel.view().clone(), limits.write_timeout);
         let config = WebSocketConfig::default()
             .read_buffer_size(4096)
@@ -92,7 +103,7 @@ impl Session {
                 &simulation,
                 replies,
                 &closing,
-                &opened,
+                (&opened, &reading),
                 idle_timeout
             ));
             let sending = async {

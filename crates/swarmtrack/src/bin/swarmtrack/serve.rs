@@ -5,7 +5,7 @@ use std::path::Path;
 use swarmtrack_input::Reading;
 use swarmtrack_live::{MissionFile, mission_checksum};
 use swarmtrack_run::Run;
-use swarmtrack_server::{ServeError, Server};
+use swarmtrack_server::{ServeError, Server, lower_thread_priority};
 use swarmtrack_settings::Settings;
 
 use crate::arguments::{Serve, Source, given};
@@ -19,7 +19,9 @@ pub fn run(arguments: &Serve, threads: Option<u16>) -> Result<(), Failure> {
     ]);
     flags.extend(arguments.shared.pairs(threads));
     let Reading { value: settings, warnings } = daemon::read_settings(&arguments.address, flags)?;
-    crate::start_pool(settings.threads.0)?;
+    // Each simulation has a pool of its own, and the shared one gives way to those.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(settings.threads.0.into());
+    pool.start_handler(|_| lower_thread_priority()).build_global().map_err(crate::cannot_start)?;
     let mission = arguments.mission.as_deref().map(|path| start(path, &arguments.feed, &settings));
     let mission = mission.transpose()?;
     daemon::run(&settings, async |stop| {
