@@ -1,122 +1,126 @@
-"""Processor time and memory at a large size and at ten times that.
+"""Processor time and memory at a large size and at ten times that, for every list in a mission and every verb.
 
     python3 benches/growth.py target/release/swarmtrack [WORD…]
 
-Needs Linux and `pip install websockets`. Words choose cases. Exits with 1 if either grows much faster than the work.
+Needs Linux and `pip install websockets`. Words choose the cases whose names have them all. Exits with 1 if ten times
+the size costs over 13 times as much, or if the binary has a list or a verb that `growth_cases.py` lacks.
 """
 
 import argparse
 import contextlib
 import json
-import math
 import os
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from soak import server, usage
-from soak_clients import ORIGIN, TIMEOUT_S, Client
+from growth_cases import COMMANDS, MISSIONS, Command, Json, each, one_a_second
+from soak import server
+from soak_clients import CLIENT_TIMEOUT_S, ORIGIN, Client
 
-# Allows for ten times the work, a logarithmic factor and more cache misses. Quadratic growth would give 100.
-MOST_RATIO = 25
-# Each of these commands checks everything that earlier ones added, so their time is known to be quadratic.
-SQUARED = ("`spawn`", "`add`")
-# Shorter times are mostly the clock's resolution.
-LEAST_CPU_S = 0.03
-
-Json = dict[str, object]
-Measure = Callable[[str, int], tuple[float, float]]
-
-
-def place(number: int, count: int, gap_m: float = 100) -> Json:
-    """On a square lattice north of the origin."""
-    side = math.isqrt(count) + 1
-    return {"east_m": gap_m * (number % side - side // 2), "north_m": 300 + gap_m * (number // side)}
+# Ten times the work, with a little more for sorting and cache misses. Quadratic growth would give 100.
+MOST_RATIO = 13
+# Other work on the machine only ever adds time, so a case that misses is measured again, and its least times count.
+TRIES = 3
+BASE: Json = {"origin": ORIGIN, "duration_s": 3, "airspace": {"radius_m": 100_000}}
+CONFIG = "[limits]\nbody_bytes = 100_000_000"
 
 
-def circle(number: int, count: int) -> Json:
-    return {"area": {"center": place(number, count), "radius_m": 10}}
+class Spent(NamedTuple):
+    cpu_s: float
+    memory_mb: float
 
 
-def detour(vertices: int) -> Json:
-    """A route around a zone with a ragged edge."""
-    turns = [(math.tau * n / vertices, 0.002 + 0.0001 * math.sin(n / 7)) for n in range(vertices)]
-    ring = [[ORIGIN["lon"] + r * math.cos(a), ORIGIN["lat"] + r * math.sin(a)] for a, r in turns]
-    flock = {"start": {"east_m": -300, "north_m": 0}, "route": [{"east_m": 400, "north_m": 0}]}
-    return {"zones": [{"area": {"type": "Polygon", "coordinates": [ring]}}], "flocks": [flock]}
+Measure = Callable[[str, int], Spent]
 
 
-def scheduled(command: Callable[[int, int], Json]) -> Callable[[int], Json]:
-    return lambda count: {"commands": [{"at_s": 2 * n / count, **command(n, count)} for n in range(count)]}
-
-
-def goto(number: int, count: int) -> Json:
-    return {"do": "goto", "to": place(number % 25, 25)}
-
-
-def spawn(number: int, count: int) -> Json:
-    return {"do": "spawn", "flock": {"size": 1, "start": place(number, count)}}
-
-
-def add_zone(number: int, count: int) -> Json:
-    return {"do": "add", "zone": circle(number, count)}
-
-
-def each_its_own_goal(count: int) -> Json:
-    commands = [{"at_s": 1, "select": {"flock": f"flock{n + 1}"}, **goto(n, count)} for n in range(count)]
-    return {"flocks": [{"size": 2}] * count, "commands": commands}
+def peak_memory_mb(pid: int) -> float:
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return next((int(line.split()[1]) for line in lines if line.startswith("VmHWM")), 0) / 1000
 
 
 def flown(fields: Callable[[int], Json]) -> Measure:
-    def measure(binary: str, count: int) -> tuple[float, float]:
-        with tempfile.NamedTemporaryFile("w") as file:
-            json.dump({"origin": ORIGIN, "duration_s": 3, **fields(count)}, file)
+    def measure(binary: str, count: int) -> Spent:
+        with tempfile.NamedTemporaryFile("w") as file, tempfile.TemporaryFile("w+") as log:
+            json.dump({**BASE, **fields(count)}, file)
             file.flush()
             command = [binary, "generate", file.name, "--threads", "1", "--events", os.devnull]
-            process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-            peak_kb = 0
+            process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=log)
+            peak_mb = 0.0
             # The child's own figure would include this process, which it was forked from.
             while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-                peak_kb = max(peak_kb, peak_memory_kb(process.pid))
-                time.sleep(0.002)
+                peak_mb = max(peak_mb, peak_memory_mb(process.pid))
+                time.sleep(0.005)
             process.returncode = os.waitstatus_to_exitcode(ended[1])
-        if process.returncode:
-            sys.exit(process.returncode)
-        return ended[2].ru_utime + ended[2].ru_stime, peak_kb / 1000
+            log.seek(0)
+            # A command that is refused costs nothing, so it would prove nothing.
+            if "changed nothing" in (complaints := log.read()) or process.returncode:
+                sys.exit(complaints[:1000])
+        return Spent(ended[2].ru_utime + ended[2].ru_stime, peak_mb)
 
     return measure
 
 
-def peak_memory_kb(pid: int) -> int:
-    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
-    return next((int(line.split()[1]) for line in lines if line.startswith("VmHWM")), 0)
+@contextlib.contextmanager
+def serving(binary: str) -> Iterator[tuple[int, Client]]:
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "config.toml").write_text(CONFIG)
+        with server(binary, Path(folder), ["--config", "config.toml"]) as (pid, port):
+            yield pid, Client(port, 0)
 
 
-def served(work: Callable[[Client, str, int], None]) -> Measure:
-    def measure(binary: str, count: int) -> tuple[float, float]:
-        with tempfile.TemporaryDirectory() as folder, server(binary, Path(folder), []) as (pid, port):
-            client = Client(port, 0)
-            mission = {"origin": ORIGIN, "duration_s": 100, "airspace": {"radius_m": 20_000}}
+def served(fields: Callable[[int], Json], work: Callable[[Client, str, int], None]) -> Measure:
+    def measure(binary: str, count: int) -> Spent:
+        with serving(binary) as (pid, client):
+            mission = {**BASE, **fields(count)}
             status = json.loads(client.call("POST", "/v1/simulations?paused=true&time_scale=10000", mission, 201))
             work(client, status["links"]["self"], count)
-            return usage(pid).cpu_s, peak_memory_kb(pid) / 1000
+            # Linux numbers a process's CPU clock like this. The times in /proc have only hundredths of a second.
+            return Spent(time.clock_gettime(~pid << 3 | 2), peak_memory_mb(pid))
 
     return measure
 
 
-def live(command: Callable[[int, int], Json]) -> Measure:
-    def work(client: Client, path: str, count: int) -> None:
-        with client.open(f"{path}/live") as socket:
-            socket.recv(TIMEOUT_S)
-            for number in range(count):
-                socket.send(json.dumps({"id": str(number), **command(number, count)}))
-                if (answer := json.loads(socket.recv(TIMEOUT_S)))["type"] != "ack":
-                    sys.exit(answer["detail"])
+def fly_to_end(client: Client, path: str, _: int) -> None:
+    client.call("PATCH", path, {"paused": False})
+    while (state := json.loads(client.call("GET", path))["state"]) == "running":
+        time.sleep(0.05)
+    if state != "finished":
+        sys.exit(f"the simulation is {state}")
 
-    return served(work)
+
+def scheduled(command: Command) -> Measure:
+    def fields(count: int) -> Json:
+        commands = [{"at_s": 1, "do": command.verb, **item} for item in each(command.item, count)]
+        return {**command.fields(count), "commands": commands}
+
+    return flown(fields)
+
+
+def live(command: Command) -> Measure:
+    def work(client: Client, path: str, count: int) -> None:
+        messages = [json.dumps({"do": command.verb, **item}) for item in each(command.item, count)]
+        with client.open(f"{path}/live?encoding=binary") as socket:
+            # A few at a time, so that waking threads is not most of the cost.
+            for first in range(0, count, 20):
+                for message in messages[first : first + 20]:
+                    socket.send(message)
+                for _ in messages[first : first + 20]:
+                    expect_ack(lambda: socket.recv(CLIENT_TIMEOUT_S))
+        fly_to_end(client, path, count)
+
+    return served(command.fields, work)
+
+
+def expect_ack(receive: Callable[[], str | bytes]) -> None:
+    """Passes over frames and names."""
+    while isinstance(message := receive(), bytes) or (answer := json.loads(message))["type"] != "ack":
+        if isinstance(message, str) and answer["type"] == "error":
+            sys.exit(answer["detail"])
 
 
 def sockets(client: Client, path: str, count: int) -> None:
@@ -127,20 +131,35 @@ def sockets(client: Client, path: str, count: int) -> None:
             list(reader)
 
 
-CASES: list[tuple[str, int, Measure]] = [
-    ("Drones in one flock", 3000, flown(lambda count: {"drones": count})),
-    ("Entries in `flocks`", 3000, flown(lambda count: {"flocks": [{"size": 2}] * count})),
-    ("Entries, each with its own `goto`", 1000, flown(each_its_own_goal)),
-    ("Waypoints", 3000, flown(lambda count: {"flocks": [{"route": [place(n, count) for n in range(count)]}]})),
-    ("Vertices of a zone on the route", 20_000, flown(detour)),
-    ("Zones", 3000, flown(lambda count: {"zones": [circle(n, count) for n in range(count)]})),
-    ("Scheduled `goto`", 5000, flown(scheduled(goto))),
-    ("Scheduled `spawn`", 1000, flown(scheduled(spawn))),
-    ("Scheduled `add` of a zone", 900, flown(scheduled(add_zone))),
-    ("Live `goto`", 2000, live(goto)),
-    ("Live `spawn`", 300, live(spawn)),
-    ("Sockets on one simulation", 80, served(sockets)),
-]
+def cases() -> Iterator[tuple[str, int, Measure]]:
+    for title, size, fields in MISSIONS:
+        yield title, size, flown(fields)
+    for how, measure in [("Scheduled", scheduled), ("Live", live)]:
+        for command in COMMANDS:
+            yield f"{how} `{command.verb}` {command.detail}".strip(), command.size, measure(command)
+    yield "Simulation with a `spawn` each second", 400, served(one_a_second, fly_to_end)
+    yield "Sockets on one simulation", 80, served(lambda _: {"duration_s": 100}, sockets)
+
+
+def uncovered(binary: str) -> list[str]:
+    """The lists and the verbs in the binary's own description of a mission that have no case."""
+    with serving(binary) as (_, client):
+        schemas = json.loads(client.call("GET", "/openapi.json"))["components"]["schemas"]
+    lists = [name for name, field in schemas["Mission"]["properties"].items() if field.get("type") == "array"]
+    missing = [name for name in lists if not any(f"`{name}`" in mission.title for mission in MISSIONS)]
+    return missing + [verb for verb in schemas["Verb"]["enum"] if all(verb != it.verb for it in COMMANDS)]
+
+
+def compare(binary: str, size: int, measure: Measure) -> tuple[Spent, Spent, float]:
+    """What both sizes cost, and the greater of the two ratios."""
+    runs: list[tuple[Spent, Spent]] = []
+    while True:
+        runs.append((measure(binary, size), measure(binary, 10 * size)))
+        small, large = min(small for small, _ in runs), min(large for _, large in runs)
+        ratio = max(large.cpu_s / small.cpu_s, large.memory_mb / small.memory_mb)
+        # Noise does not explain twice the limit.
+        if not MOST_RATIO < ratio < 2 * MOST_RATIO or len(runs) == TRIES:
+            return small, large, ratio
 
 
 def main() -> None:
@@ -149,16 +168,16 @@ def main() -> None:
     parser.add_argument("words", nargs="*")
     arguments = parser.parse_args()
 
-    print("| Of | Size | CPU, s | At ten times | Memory, MB | At ten times |\n" + "|---" * 6 + "|")
-    is_in_step = True
-    for name, size, measure in CASES:
+    failures = [f"`{name}` has no case" for name in uncovered(arguments.binary)]
+    print("| Of | Size | CPU, s | At ten times | Memory, MB | At ten times | Greater ratio |\n" + "|---" * 7 + "|")
+    for name, size, measure in cases():
         if all(word in name for word in arguments.words):
-            (cpu_s, memory), (more_cpu_s, more_memory) = (measure(arguments.binary, n) for n in (size, 10 * size))
-            figures = f"{cpu_s:.2f} | {more_cpu_s:.2f} | {memory:.0f} | {more_memory:.0f}"
-            print(f"| {name} | {size:,} | {figures} |", flush=True)
-            most_cpu_s = max(cpu_s, LEAST_CPU_S) * MOST_RATIO * (5 if any(it in name for it in SQUARED) else 1)
-            is_in_step &= more_cpu_s <= most_cpu_s and more_memory <= memory * MOST_RATIO
-    sys.exit(0 if is_in_step else 1)
+            small, large, ratio = compare(arguments.binary, size, measure)
+            figures = f"{small.cpu_s:.2f} | {large.cpu_s:.2f} | {small.memory_mb:.0f} | {large.memory_mb:.0f}"
+            print(f"| {name} | {size:,} | {figures} | {ratio:.1f} |", flush=True)
+            if ratio > MOST_RATIO:
+                failures.append(f"{name} grows {ratio:.1f} times")
+    sys.exit("\n".join(failures) or None)
 
 
 if __name__ == "__main__":
