@@ -39,11 +39,11 @@ pub fn import(
         Some((name, object.whole("index", 0..=u32::MAX as usize)))
     });
     let (name, index) = choice?.value;
-    let refuse = |path: &str, why: String| {
-        Error::Invalid(vec![Problem { path: path.into(), message: format!("the file {why}") }])
-    };
+    let invalid =
+        |path: &str, message| Error::Invalid(vec![Problem { path: path.into(), message }]);
+    let refuse = |path, why: String| invalid(path, format!("the file {why}"));
     let Contents { format, mut body, mut warnings } = formats::read(bytes, &mut max_unpacked_bytes)
-        .map_err(|why| refuse("", format!("is refused: {why}")))?;
+        .map_err(|why| invalid("", format!("the file: {why}")))?;
     if let Some(name) = name {
         area::keep_named(&mut body, &name, None).map_err(|why| refuse("name", why))?;
     }
