@@ -214,9 +214,8 @@ def test_tracks_in_another_system(server):
 
 def test_the_answer_key(server):
     kinds = set(ask(server, "POST", "/v1/events", MISSION)["summary"]["counts"])
-    groups = ask(server, "POST", "/v1/events", (ROOT / "config/missions/groups.yaml").read_bytes())
-    # A stall takes a minute in a dead end. The tests of the engine stage that.
-    assert words("Event", "kind") - kinds - set(groups["summary"]["counts"]) <= {"stalled"}
+    every = ask(server, "POST", "/v1/events", (ROOT / "crates/run/tests/read_back/every_event.yaml").read_bytes())
+    assert words("Event", "kind") == kinds | set(every["summary"]["counts"])
 
 
 def test_a_score(server):

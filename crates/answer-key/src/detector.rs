@@ -2,8 +2,12 @@
 
 use std::sync::Arc;
 
-use swarmtrack_model::{Airspace, DroneId, FindGroup, Motion, ProximityRule, Roster, Zone};
+use swarmtrack_model::{
+    Airspace, DroneId, FindGroup, FlightEvent, FlightEventKind, Motion, PlanVolume, ProximityRule,
+    Roster, Zone,
+};
 
+use crate::conformance::Conformance;
 use crate::encounters::Encounters;
 use crate::visits::Visits;
 use crate::{Cause, Event, MAX_PAIRS, OpenEncounter};
@@ -27,12 +31,13 @@ pub struct Tick<'a> {
     pub guaranteed_separation_m: f64,
 }
 
-/// Finds the events of a flight. It remembers only the zone visits and encounters that are open.
+/// Finds the events of a flight. It remembers only the visits, encounters and plans that are open.
 /// It computes on the current rayon pool, and gives the same events on any number of threads.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct EventDetector {
     visits: Visits,
     rules: Vec<Encounters>,
+    plans: Conformance,
     #[serde(with = "swarmtrack_model::snapshot::shared")]
     drones: Arc<[DroneId]>,
     count: u64,
@@ -42,12 +47,34 @@ impl EventDetector {
     /// A detector that has seen no tick yet.
     pub fn new(airspace: &Airspace, rules: &[ProximityRule]) -> Self {
         let rules = rules.iter().cloned().map(Encounters::new).collect();
-        Self { visits: Visits::new(airspace), rules, drones: Arc::default(), count: 0 }
+        Self {
+            visits: Visits::new(airspace),
+            rules,
+            plans: Conformance::default(),
+            drones: Arc::default(),
+            count: 0,
+        }
     }
 
     /// Numbers its events from `count + 1`, so that each sector has its own range.
     pub fn numbering_after(self, count: u64) -> Self {
         Self { count, ..self }
+    }
+
+    /// Follows the flight plans that the engine files and closes. Returns the events that are to
+    /// come before this one, for drones whose plan closes while they are off it.
+    pub fn follow_plans(&mut self, event: &FlightEvent, t_s: f64) -> Vec<Event> {
+        match &event.kind {
+            FlightEventKind::PlanFiled(volumes) => self.plans.file(&event.drones, volumes),
+            FlightEventKind::PlanClosed => return self.plans.close(&event.drones, t_s),
+            _ => {}
+        }
+        Vec::new()
+    }
+
+    /// The volumes of a drone's open flight plan.
+    pub fn plan_of(&self, drone: DroneId) -> Option<&Arc<[PlanVolume]>> {
+        self.plans.volumes_of(drone)
     }
 
     /// Adds the crossings of this tick to the events that are already `known`, and returns them
@@ -58,6 +85,7 @@ impl EventDetector {
         for rule in &mut self.rules {
             rule.tick(tick, &self.drones, &mut events);
         }
+        self.plans.tick(tick, &mut events);
         self.drones = Arc::clone(&tick.motion.drones);
         // At equal times, the visits and encounters that a despawn ends come first, so that
         // `despawned` is a drone's last event. The sort is stable for all other ties.

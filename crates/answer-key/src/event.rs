@@ -5,7 +5,7 @@ use swarmtrack_model::{
     DroneId, FaultEffect, FaultEvent, FaultKind, FlightEvent, FlightEventKind, Roster,
 };
 
-use crate::EventKind;
+use crate::{EventKind, Volume4D};
 
 /// Something that happened. It holds ids, since the names of a large flock take far more memory.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,10 +53,11 @@ impl Event {
         Self { n: 0, t_s, drones, kind }
     }
 
-    /// An event that the engine logged in the tick that starts at `t_s`. `locate` puts a point on the Earth.
+    /// An event that the engine logged in the tick that starts `t_s` after `start_unix_ms`.
+    /// `locate` puts a point on the Earth.
     pub fn from_flight(
         event: FlightEvent,
-        t_s: f64,
+        (t_s, start_unix_ms): (f64, i64),
         roster: &Roster,
         locate: impl Fn(DVec3) -> [f64; 3],
     ) -> Self {
@@ -83,6 +84,13 @@ impl Event {
             FlightEventKind::Failed(failure) => {
                 EventKind::Failed { what: failure.keyword().into() }
             }
+            FlightEventKind::PlanFiled(volumes) => EventKind::PlanFiled {
+                volumes: volumes
+                    .iter()
+                    .map(|it| Volume4D::of(it, start_unix_ms, &locate))
+                    .collect(),
+            },
+            FlightEventKind::PlanClosed => EventKind::PlanClosed {},
             FlightEventKind::GroupMerged { group, absorbed } => {
                 EventKind::GroupMerged { group, absorbed }
             }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
-use crate::schema;
+use crate::{Volume4D, schema};
 
 /// Makes the enum, its schema, its reader, its writer and [`KINDS`] from one list. Fields are
 /// written in the order of the list. An `optional` one is left out when absent.
@@ -202,6 +202,28 @@ event_kinds! {
         #[schema(schema_with = schema::pair_position)]
         position: [f64; 3],
     }
+    /// Drones filed a flight plan, which replaces any that they had.
+    PlanFiled = "plan_filed" {
+        /// Each drone is to be in at least one of them at all times.
+        volumes: Vec<Volume4D>,
+    }
+    /// A drone is now outside all the volumes of its flight plan.
+    PlanLeft = "plan_left" {} + optional {
+        /// Where the drone was.
+        #[schema(schema_with = schema::drone_position)]
+        position: [f64; 3],
+    }
+    /// A drone is no longer off its flight plan.
+    PlanRejoined = "plan_rejoined" {} + optional {
+        /// `despawned` or `plan_closed`, if it is not inside again.
+        #[schema(schema_with = schema::plan_end_cause)]
+        cause: Cause,
+        /// Where the drone was.
+        #[schema(schema_with = schema::drone_position)]
+        position: [f64; 3],
+    }
+    /// The drones' flight plan has ended, since they arrived or landed.
+    PlanClosed = "plan_closed" {}
     /// Groups became one.
     GroupMerged = "group_merged" {
         /// The id that survives.
@@ -285,18 +307,21 @@ pub enum Cause {
     ZoneAdded,
     /// The zone was removed.
     ZoneRemoved,
+    /// The drone's flight plan ended.
+    PlanClosed,
     /// A cause from a later version.
     #[serde(other)]
     Unknown,
 }
 
 impl EventKind {
-    /// The cause of a zone, airspace or proximity event that was no crossing.
+    /// The cause of a zone, airspace, proximity or plan event that was no crossing.
     pub fn cause(&self) -> Option<Cause> {
         match self {
             Self::ZoneEntered { cause, .. }
             | Self::ZoneLeft { cause, .. }
             | Self::AirspaceLeft { cause }
+            | Self::PlanRejoined { cause, .. }
             | Self::ProximityStarted { cause, .. }
             | Self::ProximityEnded { cause, .. } => *cause,
             _ => None,
@@ -308,6 +333,8 @@ impl EventKind {
         match self {
             Self::ZoneEntered { position, .. }
             | Self::ZoneLeft { position, .. }
+            | Self::PlanLeft { position }
+            | Self::PlanRejoined { position, .. }
             | Self::ProximityStarted { position, .. }
             | Self::ProximityEnded { position, .. } => *position,
             Self::TookOff { position } | Self::Landed { position } => Some(*position),
@@ -315,12 +342,14 @@ impl EventKind {
         }
     }
 
-    /// The `position` of a zone or proximity event. The detector knows no latitude, so it leaves
+    /// The `position` of a zone, proximity or plan event. The detector knows no latitude, so it leaves
     /// this empty for its caller to fill.
     pub fn crossing_position_mut(&mut self) -> Option<&mut Option<[f64; 3]>> {
         match self {
             Self::ZoneEntered { position, .. }
             | Self::ZoneLeft { position, .. }
+            | Self::PlanLeft { position }
+            | Self::PlanRejoined { position, .. }
             | Self::ProximityStarted { position, .. }
             | Self::ProximityEnded { position, .. } => Some(position),
             _ => None,

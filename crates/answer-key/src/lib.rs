@@ -10,6 +10,7 @@
 #[macro_use]
 extern crate serde;
 
+mod conformance;
 mod detector;
 mod encounters;
 mod event;
@@ -21,6 +22,7 @@ mod record;
 mod roots;
 mod schema;
 mod visits;
+mod volume4d;
 
 pub use detector::{EventDetector, Tick};
 pub use encounters::depth_m as encounter_depth_m;
@@ -29,3 +31,4 @@ pub use geofence::Geofence;
 pub use kind::{Cause, EventKind, KINDS};
 pub use pairs::MAX_PAIRS;
 pub use record::{ClockMark, EventRecord, OpenEncounter, to_thousandths};
+pub use volume4d::Volume4D;

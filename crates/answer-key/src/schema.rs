@@ -44,6 +44,10 @@ pub fn despawned() -> ObjectBuilder {
     one_of(&["despawned"], "Only if a drone disappeared there.")
 }
 
+pub fn plan_end_cause() -> ObjectBuilder {
+    one_of(&["despawned", "plan_closed"], "Absent if it is inside again.")
+}
+
 pub fn tether_cause() -> ObjectBuilder {
     one_of(&["drone", "zone", "stretched", "landed", "despawn"], "What broke it.")
 }

@@ -2,12 +2,16 @@
 
 use swarmtrack_model::{DroneId, FlightEvent, FlightEventKind};
 
+use crate::flight_plans::Cue;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct EventLog {
     pub is_on: bool,
     /// The tick that new events are stamped with.
     pub tick: u64,
     recorded: Vec<FlightEvent>,
+    /// What flight plans have yet to act on. It is `None` until a flock that files them is declared.
+    cues: Option<Vec<(Cue, DroneId)>>,
 }
 
 impl EventLog {
@@ -20,6 +24,7 @@ impl EventLog {
         if self.is_on {
             let mut drones = drones();
             drones.sort_unstable();
+            Cue::of(&kind).into_iter().for_each(|cue| self.cue(cue, drones.iter().copied()));
             self.recorded.push(FlightEvent { tick: self.tick, drones, kind });
         }
     }
@@ -32,6 +37,23 @@ impl EventLog {
                 self.record(kind.clone(), || flock.to_vec());
             }
         }
+    }
+
+    /// Flight plans show only in events, so there are none while the log is off.
+    pub fn start_cues(&mut self) {
+        if self.is_on {
+            self.cues.get_or_insert_default();
+        }
+    }
+
+    pub fn cue(&mut self, cue: Cue, drones: impl Iterator<Item = DroneId>) {
+        if let Some(cues) = &mut self.cues {
+            cues.extend(drones.map(|drone| (cue, drone)));
+        }
+    }
+
+    pub fn take_cues(&mut self) -> Vec<(Cue, DroneId)> {
+        self.cues.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
     pub fn take(&mut self) -> Vec<FlightEvent> {

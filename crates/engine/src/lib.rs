@@ -30,6 +30,7 @@ mod zones;
 
 mod fleet;
 
+mod flight_plans;
 mod groups;
 mod obstacle_cache;
 

@@ -8,6 +8,7 @@ use swarmtrack_spatial::Slot;
 use crate::behaviors::{Behaviors, WindDrag};
 use crate::events::EventLog;
 use crate::fleet::Fleet;
+use crate::flight_plans::FlightPlans;
 use crate::groups::Groups;
 use crate::navigation::{Navigation, check_flock};
 use crate::obstacle_cache::ObstacleCache;
@@ -31,6 +32,7 @@ pub(crate) struct SavedState {
     pub navigation: Navigation,
     pub behaviors: Behaviors,
     pub sorties: Sorties,
+    pub flight_plans: FlightPlans,
     pub groups: Groups,
     pub spawn_queue: SpawnQueue,
     pub events: EventLog,
@@ -61,6 +63,7 @@ impl SavedState {
             navigation: Navigation::default(),
             behaviors,
             sorties: Sorties::new(&params),
+            flight_plans: FlightPlans::default(),
             groups: Groups::new(tracks_groups, scenario.sector.map_or(0, |it| it.id_base())),
             spawn_queue: SpawnQueue::default(),
             events: EventLog::new(logs_events),

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use serde::Serializer;
-use swarmtrack_answer_key::{Event, EventRecord};
+use swarmtrack_answer_key::{Event, EventKind, EventRecord};
 use swarmtrack_model::Roster;
 use swarmtrack_run::Kinds;
 use tokio::sync::watch;
@@ -13,7 +13,7 @@ use crate::EncodeError;
 use crate::simulation::SharedState;
 
 /// How many events the log keeps. Large events use it up faster: one that names 160 drones counts
-/// as 11.
+/// as 11, and each volume of a flight plan counts as one more.
 pub const KEPT_EVENTS: usize = 100_000;
 const DRONES_PER_EVENT: usize = 16;
 
@@ -80,7 +80,9 @@ impl EventLog {
 }
 
 fn weight(event: &Event) -> usize {
-    1 + event.drones.len() / DRONES_PER_EVENT
+    let volumes =
+        if let EventKind::PlanFiled { volumes } = &event.kind { volumes.len() } else { 0 };
+    1 + event.drones.len() / DRONES_PER_EVENT + volumes
 }
 
 /// Some of the events that were asked for are no longer kept.

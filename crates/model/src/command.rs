@@ -75,6 +75,8 @@ pub enum Action {
         options: BTreeMap<usize, WaypointOptions>,
         /// What follows the last.
         at_end: AtEnd,
+        /// A `goto` is a diversion: it files no flight plan, and `resume` leads back from it.
+        is_goto: bool,
     },
     /// Stop and stay.
     Hold,

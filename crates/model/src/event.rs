@@ -1,8 +1,10 @@
 //! What only the engine can know happened. Crossings and near misses follow from the paths.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 
-use crate::{DroneId, FailsafeAction, FailsafeCause, Failure};
+use crate::{DroneId, FailsafeAction, FailsafeCause, Failure, PlanVolume};
 
 /// Something that happened at the start of a tick.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,6 +52,10 @@ pub enum FlightEventKind {
     LinkRestored,
     /// A command broke this.
     Failed(Failure),
+    /// They will keep to these volumes, in place of any earlier ones.
+    PlanFiled(#[serde(with = "crate::snapshot::shared")] Arc<[PlanVolume]>),
+    /// Their flight plan has ended.
+    PlanClosed,
     /// Groups became one.
     GroupMerged {
         /// The id that survives.

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use crate::{Battery, Failsafe, Pattern, Region, Rng, Takeoff, Trips, WaypointOptions};
+use crate::{
+    Battery, Failsafe, Pattern, PlanMargins, Region, Rng, Takeoff, Trips, WaypointOptions,
+};
 
 /// Standard gravity.
 const GRAVITY_MPS2: f64 = 9.806_65;
@@ -49,6 +51,8 @@ pub struct FlockSpec {
     pub battery: Option<Battery>,
     /// What its drones do by themselves when something goes wrong.
     pub failsafe: Failsafe,
+    /// Set if it files flight plans.
+    pub flight_plan: Option<PlanMargins>,
     /// What follows the last waypoint.
     pub at_end: AtEnd,
     /// How its drones steer by their neighbors.
@@ -96,6 +100,7 @@ impl FlockSpec {
             trips: None,
             battery: None,
             failsafe: Failsafe::DEFAULT,
+            flight_plan: None,
             at_end: AtEnd::Hold,
             rules: Rules::MULTIROTOR,
             shape: "chevron".into(),

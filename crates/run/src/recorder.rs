@@ -91,16 +91,22 @@ impl EventRecorder {
     }
 
     /// Takes the events that the engine has logged since the last call.
-    pub fn record_flight_events(&mut self, world: &mut World, frame: &LocalFrame, t_s: f64) {
+    pub fn record_flight_events(&mut self, world: &mut World, plan: &Plan, t_s: f64) {
         let mut logged = world.take_events();
         // The engine places flocks in an order of its own, but the key lists them in the mission's.
         for same_kind in logged.chunk_by_mut(|one, next| one.kind == next.kind) {
             same_kind.sort_by_key(|event| event.drones.first().copied());
         }
-        let roster = world.roster();
-        self.pending.extend(logged.into_iter().map(|event| {
-            Event::from_flight(event, t_s, roster, |point| coordinates(frame, point))
-        }));
+        let locate = |point| coordinates(&plan.frame, point);
+        for event in logged {
+            self.pending.extend(self.detector.follow_plans(&event, t_s));
+            self.pending.push(Event::from_flight(
+                event,
+                (t_s, plan.start_unix_ms),
+                world.roster(),
+                locate,
+            ));
+        }
     }
 
     /// All events of the tick that the engine has decided, sorted and numbered.
@@ -121,6 +127,10 @@ impl EventRecorder {
             find_group: &|selection| world.select(selection).unwrap_or_default(),
             guaranteed_separation_m: self.guaranteed_separation_m,
         };
+        // The engine files a plan once it has seen the take-off, but a drone files before it sets out.
+        if self.pending.iter().any(|event| matches!(event.kind, EventKind::PlanFiled { .. })) {
+            self.pending.sort_by_key(|event| matches!(event.kind, EventKind::TookOff { .. }));
+        }
         let mut events = self.detector.tick(&tick, std::mem::take(&mut self.pending));
         locate(&mut events, &paths, &self.last_tick, frame);
         self.last_tick = paths;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use swarmtrack_answer_key::Event;
 use swarmtrack_engine::{StartError, Watch, World};
 use swarmtrack_mission::{Error, Plan, Problem};
-use swarmtrack_model::{Command, Group, Roster, Sample, Scene, Thing, Zone};
+use swarmtrack_model::{Command, DroneId, Group, PlanVolume, Roster, Sample, Scene, Thing, Zone};
 use swarmtrack_output::faults::FaultInjector;
 use swarmtrack_output::{Field, RunSummary};
 
@@ -163,7 +163,7 @@ impl Run {
     pub(crate) fn record_flight_events(&mut self) {
         let t_s = self.next_tick_s();
         if let Some(recorder) = &mut self.recorder {
-            recorder.record_flight_events(&mut self.world, &self.plan.frame, t_s);
+            recorder.record_flight_events(&mut self.world, &self.plan, t_s);
         }
     }
 
@@ -264,6 +264,11 @@ impl Run {
     /// The zones that are in force now. The layers of one zone share their name.
     pub fn zones(&self) -> &[Arc<Zone>] {
         self.world.zones()
+    }
+
+    /// The volumes of a drone's open flight plan. There are plans only in a run with an answer key.
+    pub fn flight_plan(&self, drone: DroneId) -> Option<&Arc<[PlanVolume]>> {
+        self.recorder.as_ref()?.detector.plan_of(drone)
     }
 
     /// The earliest sample of which a fault still holds back a report.

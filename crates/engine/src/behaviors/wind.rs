@@ -30,7 +30,7 @@ impl WindDrag {
     }
 
     /// What a desired velocity is multiplied by, for a drone that nobody shelters.
-    pub(super) fn pace(&self, desired: Vec3, cruise_mps: f32) -> f32 {
+    pub fn pace(&self, desired: Vec3, cruise_mps: f32) -> f32 {
         let gain =
             desired.truncate().dot(self.drag_mps) / (desired.length() * cruise_mps).max(1e-6);
         (1.0 + gain).clamp(LEAST_PACE, MOST_PACE)

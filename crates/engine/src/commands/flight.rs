@@ -19,7 +19,7 @@ pub(super) fn route<'a>(
     select: &Selection,
     (route, options): (&[DVec3], &BTreeMap<usize, WaypointOptions>),
     kept_heights: &[usize],
-    at_end: AtEnd,
+    (at_end, is_goto): (AtEnd, bool),
 ) -> Validated<'a> {
     let (slots, mut route) = (state.select_obeying(select)?, route.to_vec());
     let speeds = || options.values().filter_map(|it| it.speed_mps);
@@ -44,7 +44,7 @@ pub(super) fn route<'a>(
     let parts = flying_together(&state.fleet, &slots);
     check_route(&state.fleet, (&state.zones, &state.params), &parts, &route, at_end)?;
     let route = match route[..] {
-        [place] if at_end == AtEnd::Hold && options.is_empty() => Some(Route::to(place)),
+        [place] if is_goto => Some(Route::to(place)),
         _ => Route::new(&route, options, at_end),
     };
     Ok(send(slots, route.map_or(Step::Roam, |route| Step::Route { route, next: 0 })))

@@ -19,8 +19,8 @@ use crate::state::SavedState;
 pub(crate) fn validate<'a>(state: &SavedState, command: &'a Command) -> Validated<'a> {
     let Command { select, action } = command;
     match action {
-        Action::Route { route, kept_heights, options, at_end } => {
-            flight::route(state, select, (route, options), kept_heights, *at_end)
+        Action::Route { route, kept_heights, options, at_end, is_goto } => {
+            flight::route(state, select, (route, options), kept_heights, (*at_end, *is_goto))
         }
         Action::Hold => flight::hold(state, select),
         Action::Roam => flight::roam(state, select),

@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 use swarmtrack_model::{FlockId, Footprint, Ignores};
+use swarmtrack_spatial::Slot;
 
 use crate::fleet::{Fleet, Mode, NO_GROUP};
 
@@ -76,6 +77,23 @@ impl GroupAggregate {
             }
         }
         aggregates
+    }
+
+    /// Of some drones that need not be a group yet. It has no footprint and no extent.
+    pub fn of(slots: &[Slot], fleet: &Fleet) -> Self {
+        let (member, flock) = (fleet.position(slots[0]), fleet.id(slots[0]).flock);
+        let mut sum = Self { count: slots.len() as u32, member, flock, ..Self::EMPTY };
+        for &slot in slots {
+            sum.add_profile(fleet, fleet.profile_number(slot));
+            sum.position_sum += fleet.position(slot);
+            sum.velocity_sum += fleet.index.body(slot).velocity.as_dvec3();
+        }
+        sum
+    }
+
+    /// The same group, as if it were at this point.
+    pub fn at(&self, point: DVec3) -> Self {
+        Self { position_sum: point * f64::from(self.count), member: point, ..*self }
     }
 
     fn add_profile(&mut self, fleet: &Fleet, profile: u32) {

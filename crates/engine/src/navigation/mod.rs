@@ -6,6 +6,7 @@
 mod aggregate;
 mod checks;
 mod context;
+mod forecast;
 mod group_table;
 mod guidance;
 mod holding_stack;
@@ -29,12 +30,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::DVec3;
+use swarmtrack_airspace::Path;
 use swarmtrack_model::{AtEnd, DroneId, FlightEventKind, FlockId, Roster, RouteState};
 use swarmtrack_spatial::Slot;
 
 use self::aggregate::GroupAggregate;
 pub(crate) use self::checks::{check_flock, check_route, why_blocked};
 pub(crate) use self::context::NavContext;
+pub(crate) use self::forecast::{Conditions, Forecast};
 use self::group_table::GroupTable;
 pub(crate) use self::guidance::PathVelocities;
 pub(crate) use self::output::{IGNORES_DRONES, NavOutput, Stop};
@@ -94,6 +97,12 @@ impl Navigation {
         let Mode::Route(number) = mode else { return None };
         let group = self.groups.routes[number as usize].as_ref()?;
         Some((group.route.as_ref()?, group.next))
+    }
+
+    /// The path past the zones that a drone's group has planned for its present leg.
+    pub fn path_of(&self, mode: Mode) -> Option<&Path> {
+        let Mode::Route(number) = mode else { return None };
+        Some(&self.groups.routes[number as usize].as_ref()?.planned.as_ref()?.path)
     }
 
     /// Where on its pattern a drone is, if it has not come to the end.

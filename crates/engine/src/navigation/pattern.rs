@@ -26,7 +26,7 @@ const LEEWAY_M: f64 = 25.0;
 
 /// Wings in one file and at one height hold each other up once the first has to circle. So a wing that
 /// is held up, or holds at the end, takes one of these heights above its track, by its number.
-const WING_LEVELS_M: [f64; 7] = [0.0, 30.0, -30.0, 10.0, -20.0, 20.0, -10.0];
+pub(super) const WING_LEVELS_M: [f64; 7] = [0.0, 30.0, -30.0, 10.0, -20.0, 20.0, -10.0];
 
 /// It returns to its track once it has made progress for this long.
 const LEVEL_KEPT_S: f32 = 20.0;
@@ -76,7 +76,7 @@ pub(crate) struct PatternPlace {
     pattern: Arc<Pattern>,
     #[serde(with = "swarmtrack_model::snapshot::shared")]
     track: Arc<Track>,
-    at_end: AtEnd,
+    pub at_end: AtEnd,
     slot: PatternSlot,
     pub position: DVec3,
 }
@@ -89,6 +89,30 @@ impl PartialEq for PatternPlace {
 }
 
 impl PatternPlace {
+    pub fn track(&self) -> &Track {
+        &self.track
+    }
+
+    /// How far along the track it is, in the present lap.
+    pub fn along_m(&self) -> f64 {
+        let segment = &self.track.segments[self.slot.segment];
+        segment.from_m + segment.progress_m(self.position).clamp(0.0, segment.length_m)
+    }
+
+    /// The same, with the laps before.
+    pub fn distance_m(&self) -> f64 {
+        self.slot.laps_m + self.along_m()
+    }
+
+    pub fn direction(&self) -> DVec3 {
+        self.track.locate(self.along_m()).1.direction
+    }
+
+    /// How far short of the track's end its drone stops.
+    pub(super) fn short_m(&self) -> f64 {
+        self.slot.short_m
+    }
+
     pub(super) fn empty_group(&self) -> PatternGroup {
         let (pattern, track) = (Arc::clone(&self.pattern), Arc::clone(&self.track));
         PatternGroup { pattern, track, at_end: self.at_end, slots: Vec::new() }

@@ -172,7 +172,7 @@ impl RouteGroup {
         if self.planned.is_some() || zones.obstacles.is_empty() {
             return None;
         }
-        let goal = self.fitted_waypoint(route, aggregate, &params.limits);
+        let goal = fitted_waypoint(route.waypoints[self.next], aggregate, &params.limits);
         let (planned, why) = PlannedPath::plan(goal, aggregate, zones, &params.limits, planner);
         self.planned = Some(Box::new(planned));
         why.map(|why| (self.next, why))
@@ -423,29 +423,33 @@ impl RouteGroup {
         let goal = match &self.planned {
             Some(planned) if !planned.is_open => return planned.path.end(),
             Some(planned) => planned.path.end(),
-            None => self.fitted_waypoint(route, aggregate, limits),
+            None => fitted_waypoint(route.waypoints[self.next], aggregate, limits),
         };
         goal.with_z(self.stack_level.map_or(goal.z, |level| level.up_m))
     }
+}
 
-    /// The nearest place to the waypoint ahead where the group's center fits in the airspace.
-    fn fitted_waypoint(&self, route: &Route, aggregate: &GroupAggregate, limits: &Limits) -> DVec3 {
-        let (waypoint, footprint) = (route.waypoints[self.next], aggregate.footprint);
-        if aggregate.ignores.airspace {
-            return waypoint;
-        }
-        let wing_room_m = if aggregate.has_wings() {
-            0.5 * footprint.radius_m
-                + wings::orbit_m(aggregate).max(2.2 * f64::from(aggregate.loiter_radius_m))
-        } else {
-            0.0
-        };
-        let band_m = limits.ceiling_m - limits.floor_m;
-        let above_m = (1.0 + (0.6 * footprint.half_height_m).min(15.0)).min(band_m / 2.0);
-        let inside_m = (limits.radius_m - 1.0 - 0.5 * footprint.radius_m - wing_room_m).max(0.0);
-        let up_m = waypoint.z.min(limits.ceiling_m - above_m).max(limits.floor_m + above_m);
-        waypoint.truncate().clamp_length_max(inside_m).extend(up_m)
+/// The nearest place to a waypoint where the group's center fits in the airspace.
+pub(super) fn fitted_waypoint(
+    waypoint: DVec3,
+    aggregate: &GroupAggregate,
+    limits: &Limits,
+) -> DVec3 {
+    let footprint = aggregate.footprint;
+    if aggregate.ignores.airspace {
+        return waypoint;
     }
+    let wing_room_m = if aggregate.has_wings() {
+        0.5 * footprint.radius_m
+            + wings::orbit_m(aggregate).max(2.2 * f64::from(aggregate.loiter_radius_m))
+    } else {
+        0.0
+    };
+    let band_m = limits.ceiling_m - limits.floor_m;
+    let above_m = (1.0 + (0.6 * footprint.half_height_m).min(15.0)).min(band_m / 2.0);
+    let inside_m = (limits.radius_m - 1.0 - 0.5 * footprint.radius_m - wing_room_m).max(0.0);
+    let up_m = waypoint.z.min(limits.ceiling_m - above_m).max(limits.floor_m + above_m);
+    waypoint.truncate().clamp_length_max(inside_m).extend(up_m)
 }
 
 /// Drones lag their setpoint, so it is this point ahead of their center that moves as they are told.

@@ -125,7 +125,7 @@ impl Sorties {
         }
     }
 
-    fn spec(&self, drone: DroneId, roster: &Roster) -> &Arc<FlockSpec> {
+    pub fn spec(&self, drone: DroneId, roster: &Roster) -> &Arc<FlockSpec> {
         &self.entries[roster.entry_index(drone.flock)].0
     }
 

@@ -8,12 +8,31 @@ use swarmtrack_spatial::Slot;
 use super::Sorties;
 use super::autopilot::Autopilot;
 use super::steps::{Site, Step};
-use crate::fleet::Mode;
-use crate::navigation::Purpose;
+use crate::fleet::{Fleet, Mode};
+use crate::flight_plans::Cue;
+use crate::navigation::{Navigation, Purpose};
 
 impl Sorties {
     pub fn can_resume(&self, drone: DroneId) -> bool {
         self.interrupted.contains_key(&drone)
+    }
+
+    /// All that a drone has still to do, but for any wait that it is in.
+    pub fn remaining_steps(&self, slot: Slot, fleet: &Fleet, navigation: &Navigation) -> Vec<Step> {
+        let route = navigation.route_of(fleet.mode(slot));
+        let route = route.filter(|(route, _)| route.purpose != Purpose::Transit);
+        let flown = (route.map(|(route, next)| Step::Route { route: Arc::clone(route), next }))
+            .or_else(|| Some(Step::Pattern(navigation.pattern_place_of(slot, fleet)?.into())));
+        let queued = self.queues.steps(fleet.id(slot));
+        let queued = queued.skip_while(|step| {
+            matches!(step, Step::Navigating | Step::Wait { .. } | Step::Takeoff(_))
+        });
+        flown.into_iter().chain(queued.cloned()).collect()
+    }
+
+    /// The height that `takeoff` has told a drone to climb to first.
+    pub fn ordered_climb_m(&self, drone: DroneId) -> Option<f64> {
+        if let Step::Takeoff(up_m) = self.queues.present(drone)? { Some(*up_m) } else { None }
     }
 }
 
@@ -22,6 +41,9 @@ impl Autopilot<'_> {
     pub fn order(&mut self, slots: &[Slot], step: &Step) {
         let slots = self.without_followers(slots);
         self.keep_for_resume(&slots);
+        if step.is_planned() {
+            self.events.cue(Cue::Rerouted, slots.iter().map(|&slot| self.fleet.id(slot)));
+        }
         // Most commands send flying drones somewhere, which takes no queue.
         let is_navigation = matches!(step, Step::Route { .. } | Step::Hold(_) | Step::Roam);
         let (direct, queued): (Vec<Slot>, Vec<Slot>) = slots
@@ -42,7 +64,7 @@ impl Autopilot<'_> {
         let slots = self.without_followers(&parked);
         for &slot in &slots {
             let (drone, limits) = (self.fleet.id(slot), &self.params.limits);
-            let mut steps = self.remaining_steps(slot);
+            let mut steps = self.sorties.remaining_steps(slot, self.fleet, self.navigation);
             if let Some(own) =
                 self.sorties.own_step(drone, &self.fleet.roster).filter(|_| steps.is_empty())
             {
@@ -69,6 +91,7 @@ impl Autopilot<'_> {
         let slots =
             self.without_followers(&slots.iter().copied().filter(can_resume).collect::<Vec<_>>());
         let drones = self.fleet.ids(&slots);
+        self.events.cue(Cue::Rerouted, drones.iter().copied());
         for &drone in &drones {
             let steps = self.sorties.interrupted.remove(&drone).unwrap_or_default();
             self.sorties.queues.replace(drone, steps.iter().cloned());
@@ -110,9 +133,13 @@ impl Autopilot<'_> {
     /// Notes what these drones are doing. A `goto`, a landing or a return does not displace a route,
     /// a pattern or a trip, so `resume` finds its way back after any number of diversions.
     pub(super) fn keep_for_resume(&mut self, slots: &[Slot]) {
+        self.events.cue(Cue::Diverted, slots.iter().map(|&slot| self.fleet.id(slot)));
         let mut last: Arc<[Step]> = Arc::default();
         for &slot in slots {
-            let (drone, steps) = (self.fleet.id(slot), self.remaining_steps(slot));
+            let (drone, steps) = (
+                self.fleet.id(slot),
+                self.sorties.remaining_steps(slot, self.fleet, self.navigation),
+            );
             let is_planned = |steps: &[Step]| steps.iter().any(Step::is_planned);
             let is_diversion = matches!(steps.first(), Some(Step::Route { .. } | Step::Land(_)));
             let has_plan =
@@ -124,20 +151,5 @@ impl Autopilot<'_> {
                 self.sorties.interrupted.insert(drone, Arc::clone(&last));
             }
         }
-    }
-
-    /// All that a drone has still to do, but for any wait that it is in.
-    fn remaining_steps(&self, slot: Slot) -> Vec<Step> {
-        let route = self.navigation.route_of(self.fleet.mode(slot));
-        let route = route.filter(|(route, _)| route.purpose != Purpose::Transit);
-        let flown = (route.map(|(route, next)| Step::Route { route: Arc::clone(route), next }))
-            .or_else(|| {
-                Some(Step::Pattern(self.navigation.pattern_place_of(slot, self.fleet)?.into()))
-            });
-        let queued = self.sorties.queues.steps(self.fleet.id(slot));
-        let queued = queued.skip_while(|step| {
-            matches!(step, Step::Navigating | Step::Wait { .. } | Step::Takeoff(_))
-        });
-        flown.into_iter().chain(queued.cloned()).collect()
     }
 }

@@ -72,7 +72,7 @@ impl Step {
     }
 
     /// Whether it is part of a route, a pattern or a trip. A `goto`, a landing or a return is not.
-    pub(super) fn is_planned(&self) -> bool {
+    pub fn is_planned(&self) -> bool {
         match self {
             Self::Route { route, .. } => route.purpose == Purpose::Waypoints,
             Self::Pattern(_) | Self::Trip { .. } => true,

@@ -64,6 +64,9 @@ impl Spawner<'_> {
             route: Route::new(&spec.route, &spec.waypoint_options, spec.at_end),
             profile,
         };
+        if spec.flight_plan.is_some() {
+            self.events.start_cues();
+        }
         self.sorties.declare(Arc::clone(&entry.spec), entry.route.clone());
         self.queue.add(entry, flocks, self.tick, self.params);
     }

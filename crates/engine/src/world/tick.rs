@@ -6,7 +6,7 @@ use crate::navigation::{NavContext, NavOutput};
 use crate::sorties::SoloVelocities;
 use crate::state::SavedState;
 use crate::steering::Steering;
-use crate::{guard, obstacle_cache};
+use crate::{flight_plans, guard, obstacle_cache};
 
 /// Working memory. Each tick writes it before reading it, so it is no part of the saved state.
 #[derive(Clone, Debug, Default)]
@@ -22,6 +22,7 @@ pub(super) struct Scratch {
 /// Chooses every drone's acceleration.
 pub(super) fn decide(state: &mut SavedState, scratch: &mut Scratch) {
     navigate(state, scratch);
+    flight_plans::update(state);
     apply_behaviors(state, scratch);
     steer(state, scratch);
     enforce_guarantee(state, &mut scratch.control);

@@ -17,6 +17,7 @@ fn named(flock: &str) -> Selection {
 
 fn goto(place: DVec3) -> Action {
     Action::Route {
+        is_goto: true,
         route: vec![place],
         kept_heights: Vec::new(),
         options: Default::default(),

@@ -22,6 +22,7 @@ fn along(route: Vec<DVec3>) -> Action {
         kept_heights: Vec::new(),
         options: Default::default(),
         at_end: AtEnd::Hold,
+        is_goto: false,
     }
 }
 

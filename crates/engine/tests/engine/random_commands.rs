@@ -99,6 +99,7 @@ fn any_command(rng: &mut Rng) -> Command {
     let recolor = AppearanceChanges { color: Some("blue".into()), ..Default::default() };
     let action = match rng.u8(..29) {
         0..3 => Action::Route {
+            is_goto: false,
             route: (0..rng.u8(1..3)).map(|_| place(rng)).collect(),
             kept_heights: Vec::new(),
             options: (rng.u8(..3) == 0)

@@ -33,6 +33,7 @@ fn order(world: &mut World, action: Action) -> Result<usize, Refusal> {
 
 fn goto(place: DVec3) -> Action {
     Action::Route {
+        is_goto: true,
         route: vec![place],
         kept_heights: Vec::new(),
         options: Default::default(),

@@ -46,6 +46,7 @@ impl CommandDraft<'_> {
                     route: vec![point],
                     kept_heights: kept_heights(&[to]),
                     options: BTreeMap::new(),
+                    is_goto: true,
                     at_end: AtEnd::Hold,
                 };
                 (selected, action, Verb::Goto(Goto { select, to }))
@@ -72,6 +73,7 @@ impl CommandDraft<'_> {
                     route: points,
                     kept_heights: kept_heights(&route),
                     options: waypoint_options(&route),
+                    is_goto: false,
                     at_end: at_end.value,
                 };
                 (selected, action, Verb::Route(Route { select, route, at_end }))

@@ -5,6 +5,7 @@
 mod airframe;
 mod battery;
 mod colors;
+mod flight_plan;
 mod list;
 mod names;
 mod pattern;
@@ -23,7 +24,8 @@ use std::sync::Arc;
 use serde_json::{Value as Json, json};
 use swarmtrack_input::{Field, Object, Value};
 use swarmtrack_model::{
-    self as model, AtEnd, Battery, FlockSpec, FlocksWith, Ignores, RuleChanges, Rules, Takeoff,
+    self as model, AtEnd, Battery, FlockSpec, FlocksWith, Ignores, PlanMargins, RuleChanges, Rules,
+    Takeoff,
 };
 
 pub(crate) use airframe::{SpeedRange, refuse_speed};
@@ -120,6 +122,8 @@ record! {
         battery: Option<Battery> = nested::<Battery>().optional(),
         /// What its drones do by themselves on a low battery or a lost link.
         failsafe: Option<Failsafe> = nested::<Failsafe>().optional(),
+        /// With this, it files a flight plan for each route, pattern and trip, which the answer key holds it to.
+        flight_plan: Option<PlanMargins> = nested::<PlanMargins>().optional(),
         /// When it appears, or as soon after as there is room.
         start_s: f64 = number(TIMES_S).or(0.0),
         /// When it disappears, with all its copies. Default: never.
@@ -155,6 +159,7 @@ impl Flock {
             copies: self.copies,
             at_end: self.at_end.value,
             battery: self.battery,
+            flight_plan: self.flight_plan,
             failsafe: self.failsafe.clone().unwrap_or_default().to_model(),
             start_s: self.start_s,
             end_s: self.end_s,

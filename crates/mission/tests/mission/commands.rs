@@ -13,6 +13,7 @@ fn commands_are_planned_in_order_of_time_and_else_as_listed() {
     let planned = plan(json!({"commands": commands})).commands;
     assert_eq!(planned.iter().map(|it| it.index).collect::<Vec<_>>(), [1, 2, 0]);
     let goto = Action::Route {
+        is_goto: true,
         options: Default::default(),
         route: vec![DVec3::new(5.0, 6.0, 75.0)],
         kept_heights: Vec::new(),

@@ -7,7 +7,7 @@ use super::schema::schema;
 use super::*;
 
 /// Each table of fields: its page, its heading, and its schema.
-const TABLES: [(&str, &str, &str); 17] = [
+const TABLES: [(&str, &str, &str); 18] = [
     ("mission", "Top level", "Mission"),
     ("mission", "Origin", "Origin"),
     ("mission", "Airspace", "Airspace"),
@@ -19,6 +19,7 @@ const TABLES: [(&str, &str, &str); 17] = [
     ("sorties", "Batteries", "Battery"),
     ("sorties", "Failsafes", "Failsafe"),
     ("sorties", "Trips", "Trips"),
+    ("flight-plans", "Margins", "PlanMargins"),
     ("commands", "Fields", "Command"),
     ("things", "Zones", "Zone"),
     ("things", "Effectors", "Effector"),

@@ -13,6 +13,7 @@ flocks:
   - {name: right, size: 1, start: {east_m: 8, north_m: -500}, speed_mps: 0, ignores: [drones]}
   - {name: caught, size: 1, start: {east_m: -500, north_m: -500}, route: [{east_m: 300, north_m: -800}]}
   - {name: hop, size: 1, home: {east_m: 500, north_m: 500}, battery: {}}
+  - {name: filed, size: 1, start: {east_m: -700, north_m: 300}, route: [{east_m: -700, north_m: 600}], flight_plan: {}}
 effectors:
   - {kind: attract, at: {east_m: -500, north_m: -500}, strength: 10, select: {flock: caught}}
 zones:
@@ -30,3 +31,5 @@ commands:
   - {at_s: 30, do: goto, select: {flock: b}, to: {east_m: 500, north_m: 200}}
   - {at_s: 15, do: fail, select: {flock: hop}, what: link, for_s: 1, id: cut}
   - {at_s: 20, do: fail, select: {flock: hop}, what: battery, to_pct: 5}
+  - {at_s: 1, do: goto, select: {flock: filed}, to: {east_m: -550, north_m: 300}}
+  - {at_s: 20, do: resume, select: {flock: filed}}

@@ -9,6 +9,7 @@ pub(crate) enum Condition {
     OutsideAirspace,
     TooClose,
     LinkLost,
+    OffPlan,
     Event(&'static str),
 }
 
@@ -27,11 +28,12 @@ impl Edge {
     }
 }
 
-const STATES: [(Condition, [&str; 2]); 4] = [
+const STATES: [(Condition, [&str; 2]); 5] = [
     (Condition::InZone, ["zone_entered", "zone_left"]),
     (Condition::OutsideAirspace, ["airspace_left", "airspace_entered"]),
     (Condition::TooClose, ["proximity_started", "proximity_ended"]),
     (Condition::LinkLost, ["link_lost", "link_restored"]),
+    (Condition::OffPlan, ["plan_left", "plan_rejoined"]),
 ];
 
 impl Condition {

@@ -16,7 +16,7 @@ mod timeline;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use rayon::prelude::*;
-use swarmtrack_answer_key::{Event, KINDS};
+use swarmtrack_answer_key::{Event, EventKind, KINDS};
 use swarmtrack_input::Error;
 use swarmtrack_run::Run;
 
@@ -144,7 +144,17 @@ impl AlertGrader {
         if sector == 0 {
             self.shapes.set_zones(run.zones(), run.tick_start_s(run.progress().ticks_flown - 1));
         }
+        let grades_plans =
+            Edge::BOTH.iter().any(|&it| Self::grades(&self.graded, Condition::OffPlan, it));
         for event in events {
+            if grades_plans
+                && matches!(event.kind, EventKind::PlanFiled { .. } | EventKind::PlanClosed {})
+            {
+                for &drone in &event.drones {
+                    let number = fleet.number_of(sector, drone, run.roster());
+                    self.shapes.set_plan(number, run.flight_plan(drone).cloned(), event.t_s);
+                }
+            }
             let Some(kind) = KINDS.iter().find(|&&kind| kind == event.kind.keyword()) else {
                 continue;
             };

@@ -1,13 +1,14 @@
-//! Tests reported positions against the mission's zones, airspace and proximity rules.
+//! Tests reported positions against the mission's zones, airspace, proximity rules and flight plans.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 use swarmtrack_answer_key::{Geofence, encounter_depth_m};
-use swarmtrack_model::{Volume, Zone};
+use swarmtrack_model::{PlanVolume, Volume, Zone};
 
 use super::condition::{Condition, Subject};
+use super::timeline::SAME_TIME_S;
 use crate::Key;
 use crate::fleet::{Names, Report};
 
@@ -44,6 +45,13 @@ struct ZoneVersion {
     has_height_limits: bool,
 }
 
+/// A drone's flight plan from when it was filed, or that it has none from then on.
+#[derive(Debug)]
+struct PlanVersion {
+    from_s: f64,
+    volumes: Option<Arc<[PlanVolume]>>,
+}
+
 #[derive(Debug)]
 pub(crate) struct Shapes {
     /// Those of zones and rules.
@@ -52,6 +60,8 @@ pub(crate) struct Shapes {
     zones: Vec<Vec<ZoneVersion>>,
     in_force: Vec<Arc<Zone>>,
     rules: HashMap<u32, Volume>,
+    /// By the number of the drone, in order of time.
+    plans: HashMap<u32, Vec<PlanVersion>>,
     outside_airspace: Geofence,
     rounding_m: f64,
 }
@@ -66,6 +76,7 @@ impl Shapes {
             zones: Vec::new(),
             in_force: Vec::new(),
             rules,
+            plans: HashMap::new(),
             outside_airspace: Geofence::outside(&key.plan.scenario.airspace),
             rounding_m: key.rounding_m(),
         }
@@ -104,6 +115,11 @@ impl Shapes {
         }
     }
 
+    /// Notes a drone's flight plan from `from_s` on.
+    pub fn set_plan(&mut self, drone: u32, volumes: Option<Arc<[PlanVolume]>>, from_s: f64) {
+        self.plans.entry(drone).or_default().push(PlanVersion { from_s, volumes });
+    }
+
     /// Every zone that has been in force.
     pub fn all_zones(&self) -> impl Iterator<Item = &Arc<Zone>> {
         self.zones.iter().flatten().flat_map(|version| &version.geofence.zones)
@@ -113,6 +129,7 @@ impl Shapes {
     pub fn judge(&self, subject: &Subject, report: &Report, position: DVec3) -> Verdict {
         match subject.condition {
             Condition::InZone => self.judge_zone(subject.name, report, position),
+            Condition::OffPlan => self.judge_plan(subject.drones[0], report, position),
             _ if report.is_swapped || !report.has_height => Verdict::Unclear,
             _ => Verdict::of_depth(self.outside_airspace.depth_m(position), self.rounding_m),
         }
@@ -134,6 +151,28 @@ impl Shapes {
                 }
             }
             _ => Verdict::DoesNotHold,
+        }
+    }
+
+    fn judge_plan(&self, drone: u32, report: &Report, position: DVec3) -> Verdict {
+        let versions = self.plans.get(&drone).map_or(&[][..], Vec::as_slice);
+        let begun = versions.partition_point(|version| version.from_s <= report.sample_s);
+        // A platform may hold a late report against the plan that it has now.
+        let is_outdated = versions[begun..].iter().any(|version| version.volumes.is_some());
+        let Some(volumes) = versions[..begun].last().and_then(|it| it.volumes.as_ref()) else {
+            return Verdict::unclear_if(is_outdated);
+        };
+        let is_whole = report.has_height && report.is_identified && !report.is_swapped;
+        // At the very end of its time, a volume may or may not count.
+        let verdicts = [0.0, SAME_TIME_S].map(|before_s| {
+            let active = volumes.iter().filter(|it| it.is_active(report.sample_s - before_s));
+            Verdict::of_depth(-PlanVolume::depth_in_any_m(active, position), self.rounding_m)
+        });
+        let is_clear = is_whole && !is_outdated && report.stamp_s == report.sample_s;
+        match verdicts {
+            [Verdict::Holds, before] if before != Verdict::Holds => Verdict::Unclear,
+            [verdict, _] if is_clear => verdict,
+            _ => Verdict::Unclear,
         }
     }
 

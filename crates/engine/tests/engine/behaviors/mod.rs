@@ -31,6 +31,7 @@ fn only(names: &[&str]) -> Selection {
 
 fn goto(place: DVec3) -> Action {
     Action::Route {
+        is_goto: true,
         route: vec![place],
         kept_heights: Vec::new(),
         options: Default::default(),

@@ -27,7 +27,7 @@ fn fly_commanded(scenario: &Scenario, seconds: u32, commands: &[(u64, &[&str], A
 
 fn goto(place: DVec3) -> Action {
     let (kept_heights, options) = Default::default();
-    Action::Route { route: vec![place], kept_heights, options, at_end: AtEnd::Hold }
+    Action::Route { is_goto: true, route: vec![place], kept_heights, options, at_end: AtEnd::Hold }
 }
 
 impl Flight {
