@@ -67,7 +67,7 @@ fn every_kind_of_flock(seed: u64) -> Scenario {
         FlockSpec {
             pattern: Some(Pattern::Path(vec![low(100.0, 200.0), low(180.0, 200.0)])),
             at_end: AtEnd::Land,
-            takeoff: Some(if seed % 2 == 0 { Takeoff::Auto } else { Takeoff::OnCommand }),
+            takeoff: Some(if seed.is_multiple_of(2) { Takeoff::Auto } else { Takeoff::OnCommand }),
             ..parked("survey", 3, 100.0, 180.0)
         },
         FlockSpec {

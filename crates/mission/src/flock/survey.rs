@@ -44,12 +44,13 @@ pub(super) fn lanes(
     for [from, to] in edges(region, count as usize).into_iter().map(|ends| ends.map(turned)) {
         let strip = |y: f64| (((y - first_m) / lane_m) as usize).min(count as usize - 1);
         let (bottom, top) = if from.y <= to.y { (from, to) } else { (to, from) };
-        for lane in strip(bottom.y)..=strip(top.y) {
+        let crossed = strip(bottom.y)..=strip(top.y);
+        for (lane, [least_m, most_m]) in crossed.clone().zip(&mut ends_m[crossed]) {
             let share = |y: f64| ((y - bottom.y) / (top.y - bottom.y)).clamp(0.0, 1.0);
             let sides = [lane, lane + 1].map(|side| first_m + side as f64 * lane_m);
             let shares = if top.y - bottom.y < 1e-9 { [0.0, 1.0] } else { sides.map(share) };
             for x in shares.map(|share| bottom.lerp(top, share).x) {
-                ends_m[lane] = [ends_m[lane][0].min(x), ends_m[lane][1].max(x)];
+                (*least_m, *most_m) = (least_m.min(x), most_m.max(x));
             }
         }
     }
