@@ -1,8 +1,31 @@
 //! Collects the events of a tick, if anybody wants them.
 
-use swarmtrack_model::{DroneId, FlightEvent, FlightEventKind};
+use swarmtrack_model::{DroneId, Failure, FlightEvent, FlightEventKind};
 
-use crate::flight_plans::Cue;
+/// Something that happened to a drone, and that may open or close its flight plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Cue {
+    /// It has appeared or taken off.
+    SetOut,
+    /// It was given a route, or told to resume.
+    Rerouted,
+    /// A command, a failsafe or a failure has interrupted what it was doing.
+    Diverted,
+    Arrived,
+    Landed,
+}
+
+impl Cue {
+    pub fn of(event: &FlightEventKind) -> Option<Self> {
+        match event {
+            FlightEventKind::Spawned | FlightEventKind::TookOff(_) => Some(Self::SetOut),
+            FlightEventKind::Failed(Failure::Motor | Failure::Flyaway) => Some(Self::Diverted),
+            FlightEventKind::Arrived => Some(Self::Arrived),
+            FlightEventKind::Landed(_) => Some(Self::Landed),
+            _ => None,
+        }
+    }
+}
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct EventLog {

@@ -22,6 +22,7 @@ mod disjoint_sets;
 mod events;
 mod lane_table;
 mod named_list;
+mod open_plans;
 mod params;
 
 mod safety;
@@ -30,7 +31,6 @@ mod zones;
 
 mod fleet;
 
-mod flight_plans;
 mod groups;
 mod obstacle_cache;
 
@@ -53,6 +53,7 @@ mod steering;
 mod state;
 
 mod commands;
+mod flight_plans;
 mod sampling;
 mod scene;
 

@@ -65,7 +65,7 @@ pub(crate) fn all_flocks(plan: &Plan) -> impl Iterator<Item = (f64, &FlockSpec)>
     plan.scenario.flocks.iter().map(|spec| (0.0, spec)).chain(spawns)
 }
 
-/// The names of [`all_flocks`].
+/// The names of the mission's flocks, and of those that its commands spawn.
 pub fn whole_roster(plan: &Plan) -> Roster {
     let mut roster = Roster::default();
     for (_, spec) in all_flocks(plan) {

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use swarmtrack_model::{DroneId, FlightEventKind, PlanMargins, PlanVolume};
 use swarmtrack_spatial::Slot;
 
+use super::Followers;
 use super::itinerary::Itinerary;
-use super::{FlightPlans, Followers, OpenPlan};
 use crate::navigation::{Conditions, Forecast, PatternPlace, flying_together};
+use crate::open_plans::{FlightPlans, OpenPlan};
 use crate::sorties::Step;
 use crate::state::SavedState;
 

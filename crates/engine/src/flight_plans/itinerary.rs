@@ -1,27 +1,15 @@
 //! Goes through the steps that some drones have still to take, as far as one flight plan reaches.
 
 use glam::{DVec2, DVec3};
-use serde::{Deserialize, Serialize};
 use swarmtrack_model::AtEnd;
 
 use crate::navigation::{Forecast, PatternPlace, Route};
+use crate::open_plans::Ending;
 use crate::sorties::{Site, Step};
 
 /// A plan that will be renewed goes on this far past that point, since renewals wait for a whole second.
 const OVERLAP_M: f64 = 100.0;
 const MOST_OVERLAP_LEGS: usize = 200;
-
-/// What ends a plan.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) enum Ending {
-    Arrival,
-    /// The last of so many landings.
-    Landings(u32),
-    /// The next plan, once the drone has moved on by so many waypoints.
-    Waypoints(usize),
-    /// The next plan, after one lap of a pattern.
-    Lap,
-}
 
 /// The drones that file one plan together, and what they are about to do.
 pub(super) struct Itinerary<'a> {

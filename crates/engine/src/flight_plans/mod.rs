@@ -3,80 +3,25 @@
 //! Plans only watch. They exist only in a run that keeps events, they have a planner of their own,
 //! and nothing in them changes the motion.
 
-mod corridor;
 mod filing;
 mod itinerary;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
-use serde::{Deserialize, Serialize};
-use swarmtrack_airspace::{ObstacleId, Path, Planner};
-use swarmtrack_model::{DroneId, Failure, FlightEventKind, PlanVolume};
+use swarmtrack_airspace::Path;
+use swarmtrack_model::{DroneId, FlightEventKind};
 use swarmtrack_spatial::Slot;
 
-pub(crate) use self::corridor::{Corridor, Room, Span};
-use self::itinerary::Ending;
+use crate::events::Cue;
 use crate::fleet::NavGroupId;
 use crate::navigation::Purpose;
+use crate::open_plans::{Ending, FlightPlans, OpenPlan};
 use crate::state::SavedState;
 
 /// A path is compared with a plan at points this far apart, or at so many.
 const CHECK_STEP_M: f64 = 20.0;
 const MOST_CHECKS: f64 = 200.0;
-
-/// Something that happened to a drone, and that may open or close its plan.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Cue {
-    /// It has appeared or taken off.
-    SetOut,
-    /// It was given a route, or told to resume.
-    Rerouted,
-    /// A command, a failsafe or a failure has interrupted what it was doing.
-    Diverted,
-    Arrived,
-    Landed,
-}
-
-impl Cue {
-    pub fn of(event: &FlightEventKind) -> Option<Self> {
-        match event {
-            FlightEventKind::Spawned | FlightEventKind::TookOff(_) => Some(Self::SetOut),
-            FlightEventKind::Failed(Failure::Motor | Failure::Flyaway) => Some(Self::Diverted),
-            FlightEventKind::Arrived => Some(Self::Arrived),
-            FlightEventKind::Landed(_) => Some(Self::Landed),
-            _ => None,
-        }
-    }
-}
-
-/// One drone's part in a plan.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct OpenPlan {
-    #[serde(with = "swarmtrack_model::snapshot::shared")]
-    volumes: Arc<[PlanVolume]>,
-    /// What is left of it.
-    ending: Ending,
-    /// Its plan then stands as it is, until it lands or is sent on a route again.
-    is_diverted: bool,
-    /// The state of the zones that it was filed for.
-    zones: ObstacleId,
-    /// How far from their center its drones are expected to be.
-    radius_m: f64,
-    /// The waypoint that the drone made for a second ago.
-    waypoint: usize,
-    /// How far along its pattern the drone will be after one lap.
-    lap_end_m: f64,
-    /// The length of the last path that was compared with it, which tells a new path from that one.
-    checked_path_m: f64,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct FlightPlans {
-    open: BTreeMap<DroneId, OpenPlan>,
-    planner: Planner,
-}
 
 /// Each leader's followers of its own flock. They share its plan.
 type Followers = BTreeMap<DroneId, Vec<Slot>>;

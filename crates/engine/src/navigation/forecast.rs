@@ -11,6 +11,7 @@ use swarmtrack_model::{Airframe, Wind};
 use swarmtrack_spatial::Slot;
 
 use super::aggregate::GroupAggregate;
+use super::corridor::{Corridor, Room, Span};
 use super::pattern::{PatternPlace, WING_LEVELS_M};
 use super::planned_path::PlannedPath;
 use super::route::sharpness;
@@ -19,7 +20,6 @@ use super::track::Segment;
 use super::{multirotors, wings};
 use crate::behaviors::WindDrag;
 use crate::fleet::Fleet;
-use crate::flight_plans::{Corridor, Room, Span};
 use crate::params::Params;
 use crate::zones::Zones;
 
@@ -29,6 +29,9 @@ const SLOWEST: f64 = 1.15;
 
 /// A leader, or the front of a V, may slow to this share of its speed for those behind.
 const WAITING_PACE: f64 = 0.7;
+
+/// Wings in file take this much longer, since each that is held up has to circle.
+const WINGS_IN_FILE: f64 = 2.5;
 
 /// Even a single drone wanders and cuts corners by this much.
 const LEAST_SPREAD_M: f64 = 13.0;
@@ -347,6 +350,9 @@ impl<'a> Forecast<'a> {
             time.least_s = step_m / (QUICKEST * cruise_mps.max(0.01));
             if next_segment != segment && track.segments[segment].exit_mps < 0.9 * cruise_mps {
                 time.most_s += 2.0 + self.lap_s();
+            }
+            if self.group.has_wings() && places.len() > 1 {
+                time.most_s *= WINGS_IN_FILE;
             }
             // The front of the file is past this point already.
             if at_m <= front_m + step_m {

@@ -6,6 +6,7 @@
 mod aggregate;
 mod checks;
 mod context;
+mod corridor;
 mod forecast;
 mod group_table;
 mod guidance;

@@ -8,8 +8,8 @@ use swarmtrack_spatial::Slot;
 use super::Sorties;
 use super::autopilot::Autopilot;
 use super::steps::{Site, Step};
+use crate::events::Cue;
 use crate::fleet::{Fleet, Mode};
-use crate::flight_plans::Cue;
 use crate::navigation::{Navigation, Purpose};
 
 impl Sorties {
