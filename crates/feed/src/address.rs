@@ -4,16 +4,17 @@
 //! it would alter them: it percent-encodes `${NAME}`, `{drone}` and non-ASCII topics, and it removes
 //! `.` and `..` from paths.
 
+use http::Uri;
 use percent_encoding::percent_decode_str;
 use swarmtrack_input::nearest;
-use ureq::http::Uri;
 use url::{Host, ParseError, Url};
 
 use crate::secrets::Secrets;
 use crate::topic::Topic;
 
 const FORMS: &str = "http://host/path, https://host/path, mqtt://host/topic, mqtts://host/topic, \
-                     nats://host/subject, udp://host:port, tcp://host:port, or - for standard output";
+                     nats://host/subject, tls://host/subject, udp://host:port, tcp://host:port, \
+                     tcp-listen://host:port, or - for standard output";
 
 /// How reports travel.
 #[derive(Clone)]
@@ -23,6 +24,8 @@ pub enum Transport {
     Nats(Topic),
     Udp,
     Tcp,
+    /// Readers connect to this address.
+    TcpListen,
     Stdout,
 }
 
@@ -63,6 +66,9 @@ impl Address {
         let (scheme, authority, path) = split(&text).ok_or(format!("must be one of {FORMS}"))?;
         let scheme = scheme.to_ascii_lowercase();
         let default_port = default_port(&scheme)?;
+        let on_loopback = format!("127.0.0.1{authority}");
+        let lacks_host = scheme == "tcp-listen" && authority.starts_with(':');
+        let authority = if lacks_host { &on_loopback } else { authority };
         let (host, port) = read_host(authority)?;
         let port =
             port.or(default_port).ok_or(format!("needs a port: {scheme}://{authority}:PORT"))?;
@@ -73,13 +79,14 @@ impl Address {
                 Transport::Http(read_uri(&format!("{scheme}://{authority}"), path)?)
             }
             "mqtt" | "mqtts" => Transport::Mqtt(Topic::mqtt(below)?),
-            "nats" => Transport::Nats(Topic::nats(below)?),
+            "nats" | "tls" => Transport::Nats(Topic::nats(below)?),
             _ if !below.is_empty() || login.is_some() => {
                 return Err(format!(
                     "{scheme} takes only a host and a port: {scheme}://{authority}"
                 ));
             }
             "udp" => Transport::Udp,
+            "tcp-listen" => Transport::TcpListen,
             _ => Transport::Tcp,
         };
         let (path, query) = path.split_once('?').unwrap_or((path, ""));
@@ -87,7 +94,7 @@ impl Address {
         for (_, value) in query.split('&').filter_map(|pair| pair.split_once('=')) {
             secrets.add(value);
         }
-        let is_secure = matches!(scheme.as_str(), "https" | "mqtts");
+        let is_secure = matches!(scheme.as_str(), "https" | "mqtts" | "tls");
         Ok(Self { transport, host, port, is_secure, login, shown })
     }
 
@@ -127,14 +134,16 @@ fn split_login(text: &str, secrets: &mut Secrets) -> Result<(String, Option<Logi
 }
 
 fn default_port(scheme: &str) -> Result<Option<u16>, String> {
-    const SCHEMES: [(&str, Option<u16>); 7] = [
+    const SCHEMES: [(&str, Option<u16>); 9] = [
         ("http", Some(80)),
         ("https", Some(443)),
         ("mqtt", Some(1883)),
         ("mqtts", Some(8883)),
         ("nats", Some(4222)),
+        ("tls", Some(4222)),
         ("udp", None),
         ("tcp", None),
+        ("tcp-listen", None),
     ];
     SCHEMES.iter().find(|(name, _)| *name == scheme).map(|(_, port)| *port).ok_or_else(|| {
         match nearest(scheme, &SCHEMES.map(|(name, _)| name)) {
@@ -204,6 +213,7 @@ mod tests {
             ("https://web.1:80/", "web.1", 80),
             ("tcp://127.1:+0080", "127.1", 80),
             ("udp://[::1]:9", "::1", 9),
+            ("tcp-listen://:30003", "127.0.0.1", 30003),
             ("mqtt://ann:p@ss@[::1]/a", "::1", 1883),
         ] {
             let address = parse(text).unwrap();

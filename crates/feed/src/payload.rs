@@ -6,7 +6,9 @@ use swarmtrack_output::encoder::{Batch, Encoder, Output};
 use swarmtrack_output::{Error, Frame, Payload, PayloadContext};
 
 use crate::Settings;
+use crate::feed::Shared;
 use crate::link::Message;
+use crate::queue::QueuedRows;
 use crate::topic::Topic;
 
 /// What goes around the messages of an HTTP request.
@@ -48,9 +50,23 @@ impl<'a> MessageWriter<'a> {
         Ok(Self { topic: settings.address.topic(), encoder, output: Output::default() })
     }
 
+    /// The messages of these reports. One that cannot be written is counted as dropped.
+    pub fn write_all(&mut self, entries: &[QueuedRows], feed: &Shared) -> Vec<Message> {
+        let mut messages = Vec::with_capacity(entries.iter().map(|it| it.rows.len()).sum());
+        for QueuedRows { frame, rows, .. } in entries {
+            for &(row, unix_ms) in rows {
+                if let Err(error) = self.write((**frame).as_ref(), row, unix_ms, &mut messages) {
+                    feed.queue.record_outcome(0, 1);
+                    feed.log_failure(&error.to_string(), "dropping the report");
+                }
+            }
+        }
+        messages
+    }
+
     /// Appends the messages of a row that was taken at `unix_ms`. Rows are encoded one at a time,
     /// so that a report which cannot be written loses no others.
-    pub fn write(
+    fn write(
         &mut self,
         frame: &Frame,
         row: usize,

@@ -183,6 +183,11 @@ impl Queue {
         self.metrics.resent.increment(count as u64);
     }
 
+    pub fn count_ignored(&self) {
+        self.lock().status.ignored += 1;
+        self.metrics.ignored.increment(1);
+    }
+
     pub fn note_error(&self, error: &str) {
         self.lock().status.last_error = Some(error.into());
     }

@@ -8,7 +8,6 @@ use std::time::{Duration, Instant};
 use crate::feed::{GiveUp, Notice, Shared};
 use crate::link::{self, Cause, Failure, Link, Message};
 use crate::payload::MessageWriter;
-use crate::queue::QueuedRows;
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(100);
 const MAX_BACKOFF: Duration = Duration::from_secs(5);
@@ -39,7 +38,7 @@ impl<'a> Sender<'a> {
             if entries.is_empty() {
                 // A link that fails while idle is reopened for the next report, and any error is logged then.
                 self.link.take_if(|link| link.idle().is_err());
-            } else if self.deliver(&self.write(&entries, &mut writer)).is_break() {
+            } else if self.deliver(&writer.write_all(&entries, self.feed)).is_break() {
                 return;
             }
         }
@@ -47,19 +46,6 @@ impl<'a> Sender<'a> {
             self.feed
                 .log_failure(&self.describe(&failure), "it may not have read the last reports");
         }
-    }
-
-    fn write(&self, entries: &[QueuedRows], writer: &mut MessageWriter<'_>) -> Vec<Message> {
-        let mut messages = Vec::with_capacity(entries.iter().map(|it| it.rows.len()).sum());
-        for QueuedRows { frame, rows, .. } in entries {
-            for &(row, unix_ms) in rows {
-                if let Err(error) = writer.write((**frame).as_ref(), row, unix_ms, &mut messages) {
-                    self.feed.queue.record_outcome(0, 1);
-                    self.feed.log_failure(&error.to_string(), "dropping the report");
-                }
-            }
-        }
-        messages
     }
 
     fn deliver(&mut self, mut messages: &[Message]) -> ControlFlow<()> {
@@ -154,6 +140,6 @@ impl<'a> Sender<'a> {
 }
 
 /// A report of several messages is counted with its last one.
-fn report_count(messages: &[Message]) -> usize {
+pub fn report_count(messages: &[Message]) -> usize {
     messages.iter().filter(|message| message.ends_report).count()
 }

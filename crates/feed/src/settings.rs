@@ -3,15 +3,17 @@
 use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
+use std::net::{IpAddr, Ipv4Addr};
 use std::path::Path;
 use std::time::Duration;
 
+use http::{HeaderMap, Method};
 use swarmtrack_input::{self as input, Field, Object, Problem, Syntax};
+use swarmtrack_mavlink::{self as mavlink, Autopilot};
 use swarmtrack_mission::Plan;
 use swarmtrack_output::template::Template;
 use swarmtrack_output::{Options, Payload, Per};
 use swarmtrack_run::{Delivery, read_flocks, read_point_options, unknown_flocks, whole_roster};
-use ureq::http::{HeaderMap, Method};
 
 use crate::address::{Address, Transport};
 use crate::link::Trust;
@@ -38,6 +40,8 @@ pub const KEYS: &[&str] = &[
     "timeout_s",
     "queue_size",
     "ca_file",
+    "autopilot",
+    "vehicles_per_port",
 ];
 
 /// A batch of this many Points stays under 100 kB, above which some web frameworks refuse a body.
@@ -45,6 +49,12 @@ const HTTP_BATCH_SIZE: usize = 250;
 /// Enough that the wait for a broker's answer does not set the rate.
 const STREAM_BATCH_SIZE: usize = 4000;
 const MAX_BATCH_SIZE: usize = 10_000;
+
+const MAVLINK: &str = "mavlink";
+
+/// Ground stations take the system ids from 245 up, and 255 most of all.
+const VEHICLES_PER_PORT: u8 = 200;
+const MAX_VEHICLES_PER_PORT: u8 = 254;
 
 /// Far above any template or bundle of certificates.
 const MAX_FILE_BYTES: u64 = 4 << 20;
@@ -54,6 +64,8 @@ const MAX_FILE_BYTES: u64 = 4 << 20;
 pub struct Settings {
     pub(crate) address: Address,
     pub(crate) secrets: Secrets,
+    /// Set for the payload `mavlink`, which is no encoding of reports. `payload` is then unused.
+    pub(crate) vehicles: Option<mavlink::Options>,
     pub(crate) payload: Payload,
     pub(crate) template: Option<Template>,
     pub(crate) envelope: Envelope,
@@ -101,6 +113,8 @@ impl Settings {
 
         let (address, (payload, template, envelope)) = (address?, payload?);
         refuse_ineffective(given, &address, payload);
+        let vehicles =
+            payload.is_none().then(|| read_vehicles(given, &address, &flocks, options.truth));
         let is_single = address.is_http() && envelope.is_single;
         let usual = if address.is_http() { HTTP_BATCH_SIZE } else { STREAM_BATCH_SIZE };
         if is_single && batch_size.is_some_and(|size| size > 1) {
@@ -111,7 +125,8 @@ impl Settings {
         Some(Self {
             address,
             secrets,
-            payload,
+            vehicles,
+            payload: payload.unwrap_or_default(),
             template,
             envelope,
             options,
@@ -152,9 +167,14 @@ impl Settings {
         }
     }
 
-    /// What its frames must hold. Remote ID's status comes from the mode.
+    /// Whether the platform can command the drones through it.
+    pub fn is_two_way(&self) -> bool {
+        self.vehicles.is_some()
+    }
+
+    /// What its frames must hold. Remote ID and SBS tell from the mode whether a drone is airborne.
     pub fn fields(&self) -> &[swarmtrack_output::Field] {
-        if self.payload == Payload::Rid {
+        if matches!(self.payload, Payload::Rid | Payload::Sbs) {
             &[swarmtrack_output::Field::Mode]
         } else {
             &self.options.fields
@@ -175,6 +195,7 @@ impl Settings {
                 }
             }));
         }
+        problems.extend(self.vehicles.as_ref().and_then(|it| lack_of_ports(it, plan)));
         if problems.is_empty() { Ok(()) } else { Err(input::Error::Invalid(problems)) }
     }
 }
@@ -185,21 +206,26 @@ impl fmt::Debug for Settings {
     }
 }
 
-/// Reads `payload` and `template`. A template's placeholders set the options' `fields`.
+/// Reads `payload` and `template`. The payload `mavlink` is `None`. A template's placeholders set the
+/// options' `fields`.
 fn read_payload(
     given: &Object,
     folder: &Path,
     options: &mut Options,
-) -> Option<(Payload, Option<Template>, Envelope)> {
+) -> Option<(Option<Payload>, Option<Template>, Envelope)> {
     let file = given.get("template");
+    let encodings = Payload::KEYWORDS.iter().map(|&(word, payload)| (word, Some(payload)));
+    let choices = Vec::from_iter(encodings.chain([(MAVLINK, None)]));
     let payload = match given.get("payload") {
-        Some(payload) => payload.keyword(Payload::KEYWORDS)?,
-        None if file.is_some() => Payload::Json,
-        None => Payload::default(),
+        Some(payload) => payload.keyword(&choices)?,
+        None if file.is_some() => Some(Payload::Json),
+        None => Some(Payload::default()),
     };
-    let Some(file) = file else { return Some((payload, None, Envelope::of(payload))) };
-    if payload != Payload::Json {
-        let word = payload.keyword();
+    let Some(file) = file else {
+        return Some((payload, None, Envelope::of(payload.unwrap_or_default())));
+    };
+    if payload != Some(Payload::Json) {
+        let word = payload.map_or(MAVLINK, Payload::keyword);
         return file.fail(format_args!("shapes only the payload json, not {word}; remove one"));
     }
     let name = file.text()?;
@@ -213,6 +239,40 @@ fn read_payload(
     Some((payload, Some(template), envelope))
 }
 
+fn lack_of_ports(options: &mavlink::Options, plan: &Plan) -> Option<Problem> {
+    let room = u64::from(options.lots) * u64::from(options.vehicles_per_port);
+    let message = format!(
+        "has ports for only {room} vehicles, and the mission has {} drones; lower the port, or raise vehicles_per_port",
+        plan.cost.drones
+    );
+    (options.flocks.is_empty() && plan.cost.drones > room)
+        .then(|| Problem { path: "to".into(), message })
+}
+
+fn read_vehicles(
+    given: &Object,
+    address: &Address,
+    flocks: &[String],
+    truth: bool,
+) -> mavlink::Options {
+    let is_group =
+        |ip: IpAddr| ip.is_multicast() || ip.is_unspecified() || ip == Ipv4Addr::BROADCAST;
+    if !matches!(address.transport, Transport::Udp) || address.host.parse().is_ok_and(is_group) {
+        given.at("to").refuse(
+            "must name one ground station for the payload mavlink, as udp://127.0.0.1:14550 does",
+        );
+    }
+    mavlink::Options {
+        autopilot: given.keyword("autopilot", Autopilot::KEYWORDS).unwrap_or_default(),
+        vehicles_per_port: given
+            .whole("vehicles_per_port", 1..=MAX_VEHICLES_PER_PORT)
+            .unwrap_or(VEHICLES_PER_PORT),
+        lots: (u16::MAX - address.port).saturating_add(1),
+        flocks: flocks.to_vec(),
+        truth,
+    }
+}
+
 fn read_file<T>(file: &Field, folder: &Path, read: impl Fn(&[u8]) -> io::Result<T>) -> Option<T> {
     let path = folder.join(file.text()?);
     let mut bytes = Vec::new();
@@ -224,7 +284,7 @@ fn read_file<T>(file: &Field, folder: &Path, read: impl Fn(&[u8]) -> io::Result<
     value.map_err(|error| file.refuse(format_args!("cannot read {}: {error}", path.display()))).ok()
 }
 
-fn refuse_ineffective(given: &Object, address: &Address, payload: Payload) {
+fn refuse_ineffective(given: &Object, address: &Address, payload: Option<Payload>) {
     let refuse = |keys: &[&str], reason: &str| {
         for field in keys.iter().filter_map(|key| given.get(key)) {
             field.refuse(format_args!("would have no effect, since {reason}; remove it"));
@@ -234,9 +294,16 @@ fn refuse_ineffective(given: &Object, address: &Address, payload: Payload) {
         refuse(&["method", "header"], "the address is not HTTP");
     }
     if !address.is_secure && !matches!(address.transport, Transport::Nats(_)) {
-        refuse(&["ca_file"], "the address is not https, mqtts or nats");
+        refuse(&["ca_file"], "the address is not https, mqtts, nats or tls");
     }
-    if !payload.has_columns() {
+    if matches!(address.transport, Transport::TcpListen) {
+        refuse(&["retries"], "a feed that listens sends nothing again");
+    }
+    match payload {
+        Some(_) => refuse(&["autopilot", "vehicles_per_port"], "the payload is not mavlink"),
+        None => refuse(&["decimals", "retries", "timeout_s"], "the payload is mavlink"),
+    }
+    if !payload.is_some_and(Payload::has_columns) {
         refuse(&["altitude", "fields"], "this payload's standard says what a report holds");
     } else if given.get("template").is_some() {
         refuse(&["fields"], "the template's placeholders choose the fields");

@@ -24,6 +24,8 @@ pub struct Status {
     pub queued: u64,
     /// How often a report went out again after a failure. The platform may have that many duplicates.
     pub resent: u64,
+    /// Datagrams that a MAVLink feed ignored: malformed ones, and those from another peer than its own.
+    pub ignored: u64,
     /// How late the oldest queued report is, or else how late the last one was sent.
     pub lag_ms: u64,
     /// The most that any report has been late, whether it was sent, was dropped or still waits.
@@ -35,10 +37,13 @@ pub struct Status {
 
 impl fmt::Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { offered, sent, dropped, queued, resent, lag_ms, max_lag_ms, .. } = self;
+        let Self { offered, sent, dropped, queued, resent, ignored, lag_ms, max_lag_ms, .. } = self;
         write!(f, "offered {offered}, sent {sent}, dropped {dropped}")?;
         if *resent > 0 {
             write!(f, ", resent {resent}")?;
+        }
+        if *ignored > 0 {
+            write!(f, ", ignored {ignored} datagrams")?;
         }
         if self.finished {
             write!(f, ", lag at most {max_lag_ms} ms")
@@ -54,6 +59,7 @@ pub(crate) struct FeedMetrics {
     pub sent: Counter,
     pub dropped: Counter,
     pub resent: Counter,
+    pub ignored: Counter,
     pub queued: Gauge,
     pub lag: Histogram,
 }
@@ -77,6 +83,7 @@ impl FeedMetrics {
             sent: counter("swarmtrack_feed_sent_total", "Reports that the transport vouches for."),
             dropped: counter("swarmtrack_feed_dropped_total", "Reports that were given up."),
             resent: counter("swarmtrack_feed_resent_total", "Reports that went out again."),
+            ignored: counter("swarmtrack_feed_ignored_total", "Datagrams that were ignored."),
             queued: metrics::gauge!(queued, &label),
             lag: metrics::histogram!(lag, &label),
         }

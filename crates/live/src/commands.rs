@@ -74,7 +74,7 @@ pub struct Ack {
     /// The time of the tick where it applied.
     at_s: f64,
     /// How many drones it was for.
-    drone_count: usize,
+    pub(crate) drone_count: usize,
     /// What was accepted, but may not be what was meant.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<String>,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use swarmtrack_feed::{Feed, GiveUp, Notice, Status};
+use swarmtrack_feed::{Feed, GiveUp, Notice, Status, VehicleLink};
 use swarmtrack_mission::Plan;
 use swarmtrack_output::Frame;
 use swarmtrack_run::Delivery;
@@ -62,10 +62,18 @@ impl Feeds {
         self.all.iter().map(|named| &named.feed)
     }
 
-    pub fn offer(&self, published: &Arc<PublishedFrame>, due: Instant) {
-        for NamedFeed { feed, .. } in
-            self.all.iter().filter(|it| published.frame.seq >= it.first_frame)
-        {
+    /// The links of the MAVLink feeds.
+    pub fn vehicles(&self) -> impl Iterator<Item = &VehicleLink> {
+        self.each().filter_map(Feed::vehicles)
+    }
+
+    /// Offers a frame to the feeds that `is_for` picks.
+    pub fn offer(&self, published: &Arc<PublishedFrame>, due: Instant, is_for: fn(&Feed) -> bool) {
+        let feeds = self
+            .all
+            .iter()
+            .filter(|it| published.frame.seq >= it.first_frame || it.feed.vehicles().is_some());
+        for feed in feeds.map(|it| &it.feed).filter(|feed| is_for(feed)) {
             let reports = Arc::new(Reports {
                 published: published.clone(),
                 is_truth: feed.settings().wants_truth(),

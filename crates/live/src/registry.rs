@@ -208,6 +208,7 @@ impl Simulations {
         let (plan, id, run) = (runner.run().plan(), Arc::from(record.id), Arc::from(run));
         let may_idle = record.file_checksum.is_none() && record.feeds.is_empty();
         let (requests, queue) = mpsc::sync_channel(QUEUED_REQUESTS);
+        runner.connect_vehicles(&requests);
         let (local, encoders) = (plan.frame.clone(), self.encoders.clone());
         let channels =
             Channels::new(Arc::clone(&id), Arc::clone(&run), local, plan.start_unix_ms, encoders);

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::sync::mpsc::Receiver;
+use std::sync::mpsc::{Receiver, SyncSender};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use metrics::{counter, histogram};
@@ -113,7 +113,33 @@ impl SimulationThread {
 
     fn offer_newest(&self, due: Instant) {
         let newest = self.shared.borrow().ring.newest().clone();
-        self.feeds.offer(&newest, due);
+        self.feeds.offer(&newest, due, |_| true);
+    }
+
+    /// Puts the MAVLink vehicles on the air. They stay off it while a simulation catches up.
+    pub fn connect_vehicles(&self, requests: &SyncSender<Request>) {
+        for (index, link) in self.feeds.vehicles().enumerate() {
+            let requests = requests.clone();
+            link.connect(&self.run, move || {
+                requests.try_send(Box::new(move |it| it.obey(index))).is_ok()
+            });
+        }
+        let newest = self.shared.borrow().ring.newest().clone();
+        self.feeds.offer(&newest, Instant::now(), |feed| feed.vehicles().is_some());
+    }
+
+    /// Applies an order of the MAVLink feed with this index, like any other command.
+    fn obey(&mut self, index: usize) {
+        let has_ended = self.end().is_some();
+        let Self { feeds, run, commands, journal, .. } = self;
+        let Some(link) = feeds.vehicles().nth(index) else { return };
+        link.obey(run, |run, command| {
+            // Without a caller, a slow check of a route would be taken for an abandoned one.
+            let (mut request, caller) = (CommandRequest::new(command.clone()), Arc::new(()));
+            request.caller = Arc::downgrade(&caller);
+            let answer = commands.answer(request, run, has_ended, journal.as_mut());
+            answer.map(|ack| ack.drone_count).map_err(|error| error.to_string())
+        });
     }
 
     pub fn run(&self) -> &Run {
@@ -229,8 +255,11 @@ impl SimulationThread {
                         || (self.shared.borrow().events.clone(), self.events_ahead.clone());
                     snapshots.take_if_due(&self.run, drone_counts, events);
                 }
-                let began = Instant::now();
+                let (began, known) = (Instant::now(), self.events_ahead.len());
                 self.pacer.load(compute_tick(&mut self.run, &mut self.events_ahead)?);
+                self.feeds
+                    .vehicles()
+                    .for_each(|it| it.observe(&self.run, self.events_ahead.range(known..)));
                 if let Some(journal) = &mut self.journal {
                     journal.snapshots.note_work(&self.run, began.elapsed());
                 }

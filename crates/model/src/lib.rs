@@ -46,7 +46,7 @@ pub use room::{Footprint, start_gap_m};
 pub use roster::{DroneId, FlockId, Roster, RosterEntry, split_number};
 pub use sample::{Appearance, Appearances, DetailRow, Details, Motion, Sample};
 pub use scenario::{Airspace, IndexKind, Scenario, Wind};
-pub use scene::{FlockState, Group, RouteState, Scene};
+pub use scene::{DroneStatus, FlockState, Group, RouteState, Scene};
 pub use sector::Sector;
 pub use sortie::{
     Battery, Destinations, Failsafe, FailsafeAction, FailsafeCause, Failure, FlightMode, Takeoff,

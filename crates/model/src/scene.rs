@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
-use crate::{Appearance, AtEnd, DroneId, FlockId, Pattern, Rules, Thing, Wind};
+use crate::{Appearance, AtEnd, DroneId, FlightMode, FlockId, Pattern, Rules, Thing, Wind};
 
 /// The state of a flight, apart from its drones' positions.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -45,6 +45,45 @@ pub struct RouteState {
     pub pattern: Option<Pattern>,
     /// What follows the last waypoint.
     pub at_end: AtEnd,
+}
+
+/// What a drone knows of itself between two ticks. No fault alters it.
+#[derive(Clone, Debug)]
+pub struct DroneStatus {
+    /// Whose it is.
+    pub drone: DroneId,
+    /// East, north and up from the origin.
+    pub position: DVec3,
+    /// In the last tick.
+    pub accel: Vec3,
+    /// On its ground.
+    pub home: DVec3,
+    /// What it is doing.
+    pub mode: FlightMode,
+    /// Cruise speed.
+    pub speed_mps: f64,
+    /// Its charge.
+    pub battery_pct: f32,
+    /// False if it would have to land again at once.
+    pub has_charge_to_take_off: bool,
+    /// False after `fail` has cut its link, and in a blackout.
+    pub has_link: bool,
+    /// Whether it is falling, has fallen or is flying away.
+    pub has_failed: bool,
+    /// Whether `resume` has something to take up.
+    pub can_resume: bool,
+    /// The waypoints of the route that it flies, or will go on with after a stop. A `goto` is none.
+    pub route: Option<Arc<[DVec3]>>,
+}
+
+impl DroneStatus {
+    /// Whether both have a route, and one command or flock gave it to them.
+    pub fn has_route_of(&self, other: &Self) -> bool {
+        self.route
+            .as_ref()
+            .zip(other.route.as_ref())
+            .is_some_and(|(one, other)| Arc::ptr_eq(one, other))
+    }
 }
 
 /// Drones that are flying together.

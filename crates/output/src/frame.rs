@@ -108,6 +108,12 @@ impl Frame {
         if provenance.is_swapped { [lat_deg, lon_deg, height] } else { [lon_deg, lat_deg, height] }
     }
 
+    /// One row's horizontal speed, true course and rate of climb, not rounded.
+    pub fn motion(&self, row: usize) -> [f32; 3] {
+        let climb_mps = self.details.get(row).map_or(0.0, |details| details.climb_mps);
+        [self.speed_mps[row], self.placed.course_deg[row], climb_mps]
+    }
+
     /// Each row's position and true course, before any swap or change of unit.
     pub fn positions(&self) -> &GeodeticColumns {
         &self.placed

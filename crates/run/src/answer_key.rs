@@ -54,6 +54,8 @@ pub struct KeyWriter<'a> {
     out: BufWriter<&'a mut dyn Write>,
     kinds: Kinds,
     summary: KeySummary,
+    /// Whether the mission is still to be written, after the events.
+    is_mission_last: bool,
 }
 
 /// What a correct platform should have noticed.
@@ -144,14 +146,38 @@ impl<'a> KeyWriter<'a> {
         delivery: &Delivery,
         out: &'a mut dyn Write,
     ) -> io::Result<Self> {
+        Self::open(run, kinds, delivery, out, false)
+    }
+
+    /// The same for a run that takes live commands. Its mission must hold them all, so it comes last.
+    pub fn start_commanded(
+        run: &Run,
+        kinds: Kinds,
+        delivery: &Delivery,
+        out: &'a mut dyn Write,
+    ) -> io::Result<Self> {
+        Self::open(run, kinds, delivery, out, true)
+    }
+
+    fn open(
+        run: &Run,
+        kinds: Kinds,
+        delivery: &Delivery,
+        out: &'a mut dyn Write,
+        is_mission_last: bool,
+    ) -> io::Result<Self> {
         let mut out = BufWriter::with_capacity(crate::write::BUFFER_BYTES, out);
         let sector = run.plan().scenario.sector.map(|sector| sector.number);
         let head = KeyHead { sector, generator: GENERATOR, kinds: kinds.listed(), delivery };
         let mut head = serde_json::to_string(&head)?;
         // The object stays open for the members that follow.
         head.pop();
-        write!(out, r#"{head},"mission":{},"events":["#, mission_json(run.plan()))?;
-        Ok(Self { out, kinds, summary: KeySummary::default() })
+        out.write_all(head.as_bytes())?;
+        if !is_mission_last {
+            write!(out, r#","mission":{}"#, mission_json(run.plan()))?;
+        }
+        out.write_all(br#","events":["#)?;
+        Ok(Self { out, kinds, summary: KeySummary::default(), is_mission_last })
     }
 
     /// Records how a flight against the clock was paced, and where it stopped if that was early.
@@ -186,7 +212,12 @@ impl<'a> KeyWriter<'a> {
 
     /// Writes the summary, and flushes.
     pub(crate) fn close(mut self) -> io::Result<()> {
-        self.out.write_all(b"\n],\"summary\":")?;
+        self.out.write_all(b"\n]")?;
+        self.write_summary()
+    }
+
+    fn write_summary(mut self) -> io::Result<()> {
+        self.out.write_all(br#","summary":"#)?;
         serde_json::to_writer(&mut self.out, &self.summary)?;
         self.out.write_all(b"}\n")?;
         self.out.flush()
@@ -195,6 +226,11 @@ impl<'a> KeyWriter<'a> {
     /// Ends the key of a run that has one sector.
     pub fn finish(mut self, run: &Run) -> io::Result<()> {
         self.end_sector(run);
-        self.close()
+        self.out.write_all(b"\n]")?;
+        if self.is_mission_last {
+            self.out.write_all(br#","mission":"#)?;
+            serde_json::to_writer(&mut self.out, &run.mission_flown(run.flown_s()))?;
+        }
+        self.write_summary()
     }
 }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use swarmtrack_answer_key::Event;
 use swarmtrack_engine::{StartError, Watch, World};
 use swarmtrack_mission::{Error, Plan, Problem};
-use swarmtrack_model::{Command, DroneId, Group, PlanVolume, Roster, Sample, Scene, Thing, Zone};
+use swarmtrack_model::{
+    Command, DroneId, DroneStatus, Group, PlanVolume, Roster, Sample, Scene, Thing, Zone,
+};
 use swarmtrack_output::faults::FaultInjector;
 use swarmtrack_output::{Field, RunSummary};
 
@@ -259,6 +261,23 @@ impl Run {
     /// What is in force now.
     pub fn scene(&self) -> Scene {
         self.world.scene()
+    }
+
+    /// What a drone knows of itself, unless it has despawned. Only a run with events knows of blackouts.
+    pub fn status(&self, drone: DroneId) -> Option<DroneStatus> {
+        self.world.status(drone).map(|status| self.with_blackout(status))
+    }
+
+    /// The same for every drone, in rising order.
+    pub fn statuses(&self) -> impl Iterator<Item = DroneStatus> {
+        self.world.statuses().map(|status| self.with_blackout(status))
+    }
+
+    fn with_blackout(&self, status: DroneStatus) -> DroneStatus {
+        DroneStatus {
+            has_link: status.has_link && !self.injector.is_in_blackout(status.drone),
+            ..status
+        }
     }
 
     /// The zones that are in force now. The layers of one zone share their name.

@@ -1,8 +1,9 @@
 //! Batteries: they drain in the air and charge at home, once a second.
 
-use swarmtrack_model::{Battery, DroneId, FailsafeAction, FailsafeCause, FlightEventKind};
+use swarmtrack_model::{Battery, DroneId, FailsafeAction, FailsafeCause, FlightEventKind, Roster};
 use swarmtrack_spatial::Slot;
 
+use super::Sorties;
 use super::autopilot::Autopilot;
 use crate::fleet::Mode;
 
@@ -103,11 +104,13 @@ impl Autopilot<'_> {
         self.run_failsafes(failsafes);
         self.come_down(&self.slots_of(&empty));
     }
+}
 
+impl Sorties {
     /// A drone that would have to land again at once stays on the ground.
-    pub(super) fn has_charge_to_take_off(&self, drone: DroneId) -> bool {
-        let action = self.sorties.spec(drone, &self.fleet.roster).failsafe.low_battery;
+    pub(super) fn has_charge_to_take_off(&self, drone: DroneId, roster: &Roster) -> bool {
+        let action = self.spec(drone, roster).failsafe.low_battery;
         let grounding = if action == FailsafeAction::None { Level::Empty } else { Level::Critical };
-        self.sorties.charges.get(&drone).is_none_or(|charge| charge.level() < grounding)
+        self.charges.get(&drone).is_none_or(|charge| charge.level() < grounding)
     }
 }

@@ -40,7 +40,8 @@ impl Autopilot<'_> {
         if self.fleet.mode(slot) == Mode::Ground {
             let hindrance = match reachable_m {
                 None => Some(Warning::WayUpBlocked),
-                Some(_) => (!self.has_charge_to_take_off(drone)).then_some(Warning::NoCharge),
+                Some(_) => (!self.sorties.has_charge_to_take_off(drone, &self.fleet.roster))
+                    .then_some(Warning::NoCharge),
             };
             if let Some(warning) = hindrance {
                 self.warn(drone, warning);

@@ -9,8 +9,8 @@ use std::sync::Arc;
 use fearless_simd::Level;
 use swarmtrack_airspace::Planner;
 use swarmtrack_model::{
-    Command, DroneId, FlightEvent, Group, Motion, Refusal, Roster, Sample, Scenario, Scene,
-    Selection, Thing, Zone,
+    Command, DroneId, DroneStatus, FlightEvent, Group, Motion, Refusal, Roster, Sample, Scenario,
+    Scene, Selection, Thing, Zone,
 };
 
 use self::tick::Scratch;
@@ -140,6 +140,18 @@ impl World {
     /// Every drone's exact path through the tick that has been decided.
     pub fn motion(&self) -> Motion {
         sampling::motion(&self.state)
+    }
+
+    /// What a drone knows of itself, unless it has despawned.
+    pub fn status(&self, drone: DroneId) -> Option<DroneStatus> {
+        let SavedState { fleet, sorties, navigation, .. } = &self.state;
+        Some(sorties.status(fleet.slot_of(drone)?, fleet, navigation))
+    }
+
+    /// The same for every drone, in rising order.
+    pub fn statuses(&self) -> impl Iterator<Item = DroneStatus> {
+        let SavedState { fleet, sorties, navigation, .. } = &self.state;
+        fleet.rows().slots.iter().map(|&slot| sorties.status(slot, fleet, navigation))
     }
 
     /// The drones whose link has failed, in rising order. They send no reports.

@@ -1,7 +1,7 @@
 //! A datagram for each report. It is sent once the system has taken it and no refusal has come back.
 
 use std::io::{self, ErrorKind};
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, ToSocketAddrs, UdpSocket};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -14,14 +14,17 @@ const MAX_DATAGRAM_BYTES: usize = 65_507;
 const BURST: usize = 50;
 const BETWEEN_BURSTS: Duration = Duration::from_millis(1);
 
+/// Nothing shows which of a name's addresses is listened on, and it is nearly always IPv4.
+pub fn resolve(address: &Address) -> io::Result<SocketAddr> {
+    let all = (address.host.as_str(), address.port).to_socket_addrs()?;
+    all.min_by_key(|it| it.is_ipv6()).ok_or(io::Error::other("the host has no address"))
+}
+
 pub struct Udp(UdpSocket);
 
 impl Udp {
     pub fn open(address: &Address) -> io::Result<Self> {
-        // Nothing shows which of a name's addresses is listened on, and it is nearly always IPv4.
-        let all = (address.host.as_str(), address.port).to_socket_addrs()?;
-        let to =
-            all.min_by_key(|it| it.is_ipv6()).ok_or(io::Error::other("the host has no address"))?;
+        let to = resolve(address)?;
         let any: IpAddr =
             if to.is_ipv4() { Ipv4Addr::UNSPECIFIED.into() } else { Ipv6Addr::UNSPECIFIED.into() };
         let socket = UdpSocket::bind((any, 0))?;

@@ -72,14 +72,18 @@ impl Link for Stdout {
     }
 }
 
-/// The error comes with the number of whole lines before it.
-fn write_lines(out: &mut impl Write, messages: &[Message]) -> Result<(), (usize, io::Error)> {
+pub fn join_lines(messages: &[Message]) -> Vec<u8> {
     let mut bytes = Vec::new();
     for message in messages {
         bytes.extend_from_slice(&message.body);
         bytes.push(b'\n');
     }
-    let mut done = 0;
+    bytes
+}
+
+/// The error comes with the number of whole lines before it.
+fn write_lines(out: &mut impl Write, messages: &[Message]) -> Result<(), (usize, io::Error)> {
+    let (bytes, mut done) = (join_lines(messages), 0);
     while done < bytes.len() {
         let error = match out.write(&bytes[done..]) {
             Ok(0) => ErrorKind::WriteZero.into(),

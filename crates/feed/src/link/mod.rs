@@ -13,6 +13,8 @@ use std::io;
 use std::time::Duration;
 
 use bytes::Bytes;
+pub use datagrams::resolve;
+pub use lines::join_lines;
 pub use trust::Trust;
 
 use crate::Settings;
@@ -50,11 +52,13 @@ pub struct Failure {
     pub answer: String,
     /// Whether it is certain that the platform saw none of the messages that failed.
     pub never_left: bool,
+    /// Whether the platform closed the connection.
+    pub is_hang_up: bool,
 }
 
 impl Failure {
     fn new(cause: Cause, answer: impl Into<String>) -> Self {
-        Self { sent: 0, cause, answer: answer.into(), never_left: false }
+        Self { sent: 0, cause, answer: answer.into(), never_left: false, is_hang_up: false }
     }
 
     fn down(answer: impl Into<String>) -> Self {
@@ -74,7 +78,11 @@ impl From<io::Error> for Failure {
         }
         match error.kind() {
             io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut => Self::down("no answer in time"),
-            io::ErrorKind::UnexpectedEof => Self::down("it closed the connection"),
+            io::ErrorKind::UnexpectedEof
+            | io::ErrorKind::ConnectionReset
+            | io::ErrorKind::BrokenPipe => {
+                Self { is_hang_up: true, ..Self::down("it closed the connection") }
+            }
             io::ErrorKind::ConnectionRefused => {
                 Self { never_left: true, ..Self::down("connection refused: nothing listens there") }
             }
@@ -85,7 +93,15 @@ impl From<io::Error> for Failure {
 
 impl From<rustls::Error> for Failure {
     fn from(error: rustls::Error) -> Self {
-        let hint = match error {
+        let hint = match &error {
+            // rustls has no variant for this, and passes on its certificate library's error.
+            rustls::Error::InvalidCertificate(other)
+                if format!("{other:?}").contains("CaUsedAsEndEntity") =>
+            {
+                "; the platform's certificate is marked as an authority, as `openssl req -x509` does by \
+                 default; make it with -addext basicConstraints=CA:FALSE -addext \
+                 subjectAltName=DNS:HOST (or IP:ADDRESS), and name it with --ca-file or ca_file"
+            }
             rustls::Error::InvalidCertificate(rustls::CertificateError::UnknownIssuer) => {
                 "; to trust a private authority, name its certificate with --ca-file or ca_file"
             }
@@ -113,11 +129,12 @@ pub trait Link {
 
 pub fn open(settings: &Settings) -> Result<Box<dyn Link>, Failure> {
     Ok(match &settings.address.transport {
-        Transport::Http(uri) => Box::new(http::Http::new(uri, settings)),
+        Transport::Http(uri) => Box::new(http::Http::open(uri, settings)?),
         Transport::Mqtt(_) => Box::new(mqtt::Mqtt::open(settings)?),
         Transport::Nats(_) => Box::new(nats::Nats::open(settings)?),
         Transport::Udp => Box::new(datagrams::Udp::open(&settings.address)?),
         Transport::Tcp => Box::new(lines::Tcp::open(settings)?),
         Transport::Stdout => Box::new(lines::Stdout),
+        Transport::TcpListen => unreachable!("a feed that listens has no sender"),
     })
 }

@@ -19,11 +19,86 @@ const MAX_OUTGOING_BYTES: usize = (256 << 20) - 1;
 const KEEP_ALIVE_S: u16 = 60;
 
 pub struct Mqtt {
-    stream: Stream,
+    connection: Connection,
+    settings: Settings,
+    /// The size of the largest message that the broker has taken, and of the smallest that it would not.
+    taken_bytes: usize,
+    refused_bytes: usize,
 }
 
 impl Mqtt {
     pub fn open(settings: &Settings) -> Result<Self, Failure> {
+        let (connection, settings) = (Connection::open(settings)?, settings.clone());
+        Ok(Self { connection, settings, taken_bytes: 0, refused_bytes: usize::MAX })
+    }
+
+    /// A broker refuses a message by hanging up, and the others that are on their way go with it. So
+    /// one that is larger than any before goes alone. Two hang-ups in a row count as a refusal.
+    fn send_largest(&mut self, message: &Message) -> Result<(), Failure> {
+        let size = bytes_of(message);
+        let tries = if size < self.refused_bytes { 2 } else { 0 };
+        for _ in 0..tries {
+            match self.connection.publish(std::slice::from_ref(message)) {
+                Ok(()) => {
+                    self.taken_bytes = size;
+                    return Ok(());
+                }
+                Err(failure) if failure.is_hang_up => {
+                    self.connection = Connection::open(&self.settings)?
+                }
+                Err(failure) => return Err(failure),
+            }
+        }
+        // If it has taken nothing yet, the cause may be another, such as a topic that is forbidden.
+        if self.taken_bytes > 0 {
+            self.refused_bytes = self.refused_bytes.min(size);
+        }
+        let answer = format!(
+            "it hangs up on a report of {size} bytes; raise its limit on size, such as Mosquitto's \
+             max_packet_size, or check that it allows the topic"
+        );
+        Err(Failure::new(Cause::Rejected { count: 1 }, answer))
+    }
+}
+
+fn bytes_of(message: &Message) -> usize {
+    message.topic.len() + message.body.len()
+}
+
+impl Link for Mqtt {
+    fn send(&mut self, messages: &[Message]) -> Result<(), Failure> {
+        let mut sent = 0;
+        while sent < messages.len() {
+            let usual =
+                messages[sent..].iter().take_while(|it| bytes_of(it) <= self.taken_bytes).count();
+            let outcome = match usual {
+                0 => self.send_largest(&messages[sent]),
+                _ => self.connection.publish(&messages[sent..][..usual]),
+            };
+            outcome.map_err(|failure| Failure { sent: sent + failure.sent, ..failure })?;
+            sent += usual.max(1);
+        }
+        Ok(())
+    }
+
+    fn idle(&mut self) -> Result<(), Failure> {
+        self.connection.write([Packet::PingReq])?;
+        self.connection.read().map(drop)
+    }
+
+    fn close(&mut self) -> Result<(), Failure> {
+        // Everything has been acknowledged, so a failure here loses nothing.
+        let _ = self.connection.write([Packet::Disconnect]);
+        Ok(())
+    }
+}
+
+struct Connection {
+    stream: Stream,
+}
+
+impl Connection {
+    fn open(settings: &Settings) -> Result<Self, Failure> {
         let mut link = Self { stream: Stream::open(settings)? };
         if settings.address.is_secure {
             link.stream.secure(settings)?;
@@ -65,10 +140,8 @@ impl Mqtt {
             }
         }
     }
-}
 
-impl Link for Mqtt {
-    fn send(&mut self, messages: &[Message]) -> Result<(), Failure> {
+    fn publish(&mut self, messages: &[Message]) -> Result<(), Failure> {
         // The limit on `batch_size` keeps the ids distinct, and their acknowledgments within the
         // socket's buffer while this is still writing.
         self.write(messages.iter().zip(1..).map(|(Message { topic, body, .. }, pkid)| {
@@ -85,17 +158,6 @@ impl Link for Mqtt {
                 sent += acknowledged[sent..].iter().take_while(|is| **is).count();
             }
         }
-        Ok(())
-    }
-
-    fn idle(&mut self) -> Result<(), Failure> {
-        self.write([Packet::PingReq])?;
-        self.read().map(drop)
-    }
-
-    fn close(&mut self) -> Result<(), Failure> {
-        // Everything has been acknowledged, so a failure here loses nothing.
-        let _ = self.write([Packet::Disconnect]);
         Ok(())
     }
 }

@@ -34,7 +34,14 @@ impl Nats {
         let info = greeting.strip_prefix("INFO ").and_then(|info| serde_json::from_str(info).ok());
         let info: Json = info.ok_or_else(not_nats)?;
         link.max_payload_bytes = info["max_payload"].as_u64().map_or(usize::MAX, |it| it as usize);
-        let is_secure = info["tls_required"] == true || matches!(settings.trust, Trust::Only(_));
+        let wants_tls = settings.address.is_secure || matches!(settings.trust, Trust::Only(_));
+        if settings.address.is_secure && !link.stream.is_secure() && !offers_tls(&info) {
+            return Err(Failure::new(
+                Cause::Denied,
+                "it does not offer TLS; enable that, or use nats://",
+            ));
+        }
+        let is_secure = wants_tls || info["tls_required"] == true;
         if is_secure && !link.stream.is_secure() {
             link.stream.secure(settings)?;
         }
@@ -133,6 +140,10 @@ fn open_stream(settings: &Settings) -> Result<Stream, Failure> {
         Err(_) if !plain.is_silent_for(GREETING_TIME)? => Ok(plain),
         Err(failure) => Err(failure),
     }
+}
+
+fn offers_tls(info: &Json) -> bool {
+    info["tls_required"] == true || info["tls_available"] == true
 }
 
 fn not_nats() -> Failure {

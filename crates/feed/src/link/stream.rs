@@ -48,7 +48,7 @@ impl Stream {
     pub fn secure(&mut self, settings: &Settings) -> Result<(), Failure> {
         let name = ServerName::try_from(settings.address.host.clone())
             .map_err(|error| Failure::new(Cause::Denied, error.to_string()))?;
-        let mut tls = ClientConnection::new(settings.trust.for_stream()?.into(), name)?;
+        let mut tls = ClientConnection::new(settings.trust.client_config()?.into(), name)?;
         tls.complete_io(&mut self.socket)?;
         self.tls = Some(tls);
         Ok(())

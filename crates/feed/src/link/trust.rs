@@ -7,7 +7,6 @@ use rustls::crypto::{CryptoProvider, ring};
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use rustls::{ClientConfig, RootCertStore};
-use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
 #[allow(
     deprecated,
@@ -45,7 +44,7 @@ impl Trust {
         }
     }
 
-    pub(super) fn for_stream(&self) -> Result<ClientConfig, rustls::Error> {
+    pub(super) fn client_config(&self) -> Result<ClientConfig, rustls::Error> {
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(self.authorities());
         let builder = ClientConfig::builder_with_provider(provider());
@@ -53,14 +52,5 @@ impl Trust {
             .with_safe_default_protocol_versions()?
             .with_root_certificates(roots)
             .with_no_client_auth())
-    }
-
-    pub(super) fn for_http(&self) -> TlsConfig {
-        let own = |der: &CertificateDer| Certificate::from_der(der).to_owned();
-        let roots: Vec<_> = self.authorities().iter().map(own).collect();
-        TlsConfig::builder()
-            .root_certs(RootCerts::new_with_certs(&roots))
-            .unversioned_rustls_crypto_provider(provider())
-            .build()
     }
 }

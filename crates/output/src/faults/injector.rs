@@ -142,6 +142,11 @@ impl FaultInjector {
         [began, ended]
     }
 
+    /// As of the last [`Self::blackout_changes`].
+    pub fn is_in_blackout(&self, drone: DroneId) -> bool {
+        self.in_blackout.binary_search(&drone).is_ok()
+    }
+
     /// The earliest sample of which a report is still waiting.
     pub fn oldest_waiting_seq(&self) -> Option<u64> {
         self.queue.oldest_seq()

@@ -8,6 +8,7 @@ mod geojson;
 mod kml;
 mod palette;
 mod rid;
+mod sbs;
 mod spec;
 pub mod template;
 mod xml;
@@ -82,6 +83,8 @@ formats! {
     Cot "cot" feed(cot::PAYLOAD);
     /// Network Remote ID. A file is InterUSS's `FlightRecordCollection`, and a message a `RIDFlight`.
     Rid "rid" file(rid::FILE) feed(rid::PAYLOAD);
+    /// SBS-1 BaseStation text, as ADS-B receivers serve it.
+    Sbs "sbs" feed(sbs::PAYLOAD);
     /// Columns of little-endian numbers.
     Binary "binary" socket(binary::SOCKET);
 }

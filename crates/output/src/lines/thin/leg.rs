@@ -12,22 +12,34 @@ const HALF_TURN: i64 = 180 * PER_DEG;
 /// Above the Earth's greatest radius of curvature, so that no distance is underrated.
 const RADIUS_M: f64 = 6_400_000.0;
 
+/// How a format's readers join two waypoints.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct LegShape {
+    /// Whether a leg may cross the antimeridian. If not, it goes the long way round.
+    pub wraps: bool,
+    /// Whether it may be a straight line in space, which sags toward the ground: by 6 m over 18 km.
+    pub is_chord: bool,
+}
+
 /// The samples that legs are measured against.
 #[derive(Clone, Copy)]
 pub(super) struct Track<'a> {
     pub vertices: &'a [Vertex],
     /// The sine and cosine of each vertex's latitude.
     latitudes: &'a [(f64, f64)],
-    /// Whether a leg may cross the antimeridian. If not, it goes the long way round.
-    wraps: bool,
+    shape: LegShape,
 }
 
 impl<'a> Track<'a> {
     /// `latitudes` is scratch memory.
-    pub fn new(vertices: &'a [Vertex], latitudes: &'a mut Vec<(f64, f64)>, wraps: bool) -> Self {
+    pub fn new(
+        vertices: &'a [Vertex],
+        latitudes: &'a mut Vec<(f64, f64)>,
+        shape: LegShape,
+    ) -> Self {
         latitudes.clear();
         latitudes.extend(vertices.iter().map(|v| libm::sincos(v.state.lat as f64 * RAD_PER_UNIT)));
-        Self { vertices, latitudes, wraps }
+        Self { vertices, latitudes, shape }
     }
 
     /// The sample that strays most from the leg between two others, and how far. A leg with no
@@ -60,7 +72,7 @@ impl<'a> Track<'a> {
         let from_first = |vertex: &Vertex| {
             let (a, b) = (first.state, vertex.state);
             let mut east = b.lon - a.lon;
-            if self.wraps && east.abs() > HALF_TURN {
+            if self.shape.wraps && east.abs() > HALF_TURN {
                 east -= east.signum() * 2 * HALF_TURN;
             }
             DVec3::new(east as f64, (b.lat - a.lat) as f64, (b.height - a.height) as f64)
@@ -79,7 +91,13 @@ impl<'a> Track<'a> {
             // Covers the terms of third order, which count near a pole and over 100 km.
             let slack_m = (flat_m + bow_m.abs().element_sum()) * (chord.x.abs() + off.x.abs())
                 + (sag_m * chord.y * chord.y).abs();
-            DVec2::new(flat_m + slack_m, off.z).length_squared()
+            let angle_squared = DVec2::new(chord.x * cos_lat, chord.y).length_squared();
+            let dip_m = if self.shape.is_chord {
+                share * (1.0 - share) * angle_squared * radius_m / 2.0
+            } else {
+                0.0
+            };
+            DVec2::new(flat_m + slack_m, off.z.abs().max((off.z + dip_m).abs())).length_squared()
         })
     }
 }

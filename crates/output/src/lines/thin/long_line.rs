@@ -4,7 +4,7 @@
 //! waypoints among those. The second writes them, and measures their error against every sample.
 
 use super::choose::{at_most, split_worst, within};
-use super::leg::Track;
+use super::leg::{LegShape, Track};
 use super::{LEAST_ERROR_M, ends_and};
 use crate::lines::{CHUNK_SAMPLES, TrackFields, Vertex};
 
@@ -12,7 +12,7 @@ use crate::lines::{CHUNK_SAMPLES, TrackFields, Vertex};
 pub(super) struct Candidates {
     tolerance_m: Option<f64>,
     max_waypoints: usize,
-    wraps: bool,
+    shape: LegShape,
     vertices: Vec<Vertex>,
     /// The times at which a state changes, until there are too many to keep.
     changes_ms: Option<Vec<u64>>,
@@ -22,11 +22,16 @@ pub(super) struct Candidates {
 }
 
 impl Candidates {
-    pub fn new(first: Vertex, tolerance_m: Option<f64>, max_waypoints: usize, wraps: bool) -> Self {
+    pub fn new(
+        first: Vertex,
+        tolerance_m: Option<f64>,
+        max_waypoints: usize,
+        shape: LegShape,
+    ) -> Self {
         Self {
             tolerance_m,
             max_waypoints,
-            wraps,
+            shape,
             vertices: vec![first],
             changes_ms: Some(Vec::new()),
             within_tolerance: tolerance_m.map(|_| vec![first]),
@@ -38,7 +43,7 @@ impl Candidates {
     pub fn extend(&mut self, chunk: &[Vertex], fields: &TrackFields) {
         let changes = |vertex: &Vertex| fields.changes_at(vertex.t_ms);
         if let Some((kept, tolerance_m)) = self.within_tolerance.as_mut().zip(self.tolerance_m) {
-            let track = Track::new(chunk, &mut self.latitudes, self.wraps);
+            let track = Track::new(chunk, &mut self.latitudes, self.shape);
             let indices = within(track, &ends_and(chunk, changes), tolerance_m).indices;
             kept.extend(indices[1..].iter().map(|&index| chunk[index]));
         }
@@ -52,7 +57,7 @@ impl Candidates {
         let most = self.max_waypoints.max(CHUNK_SAMPLES as usize);
         if self.vertices.len() > 2 * most {
             let required = self.required();
-            let track = Track::new(&self.vertices, &mut self.latitudes, self.wraps);
+            let track = Track::new(&self.vertices, &mut self.latitudes, self.shape);
             let indices = split_worst(track, &required, most, 0.0).indices;
             self.vertices = indices.into_iter().map(|index| self.vertices[index]).collect();
         }
@@ -69,7 +74,7 @@ impl Candidates {
             return LongLine { waypoints, written: 0, keeps_changes: true };
         }
         let required = self.required();
-        let track = Track::new(&self.vertices, &mut self.latitudes, self.wraps);
+        let track = Track::new(&self.vertices, &mut self.latitudes, self.shape);
         let indices = at_most(track, &required, self.max_waypoints, LEAST_ERROR_M).indices;
         let waypoints = indices.into_iter().map(|index| self.vertices[index]).collect();
         LongLine { waypoints, written: 0, keeps_changes: self.changes_ms.is_some() }

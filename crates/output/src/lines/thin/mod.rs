@@ -6,12 +6,12 @@ mod long_line;
 mod report;
 
 use self::choose::{Waypoints, at_most, within};
-use self::leg::{Track, leg_speed};
+use self::leg::{LegShape, Track, leg_speed};
 use self::long_line::{Candidates, LongLine};
 pub(crate) use self::report::ThinningReport;
 use super::chunks::LaterChunks;
 use super::{LineId, TrackFields, Vertex};
-use crate::{Error, Options};
+use crate::{Error, Format, Options};
 
 /// Rounding to the usual `decimals` alone moves a straight track this far off its leg. So without
 /// a tolerance, no waypoint is spent on a smaller error.
@@ -22,10 +22,7 @@ const LEAST_ERROR_M: f64 = 0.02;
 pub(super) struct Thinner {
     tolerance_m: Option<f64>,
     max_waypoints: Option<usize>,
-    /// Whether a leg may cross the antimeridian of a format that is not cut there. A tolerance
-    /// alone keeps the samples on both sides, for readers that interpolate in degrees. A cap may
-    /// have no room for them.
-    wraps: bool,
+    shape: LegShape,
     latitudes: Vec<(f64, f64)>,
     line: OpenLine,
     /// The new waypoints of the latest chunk.
@@ -52,7 +49,13 @@ impl Thinner {
         options.is_thinned().then(|| Self {
             tolerance_m: options.tolerance_m,
             max_waypoints: options.max_waypoints.map(|count| count as usize),
-            wraps: options.max_waypoints.is_some() && !options.cuts_at_antimeridian(),
+            shape: LegShape {
+                // A tolerance alone keeps the samples on both sides of the antimeridian, for readers
+                // that interpolate in degrees. A cap may have no room for them.
+                wraps: options.max_waypoints.is_some() && !options.cuts_at_antimeridian(),
+                // Cesium interpolates in Earth-centered coordinates.
+                is_chord: options.format == Format::Czml,
+            },
             latitudes: Vec::new(),
             line: OpenLine::default(),
             waypoints: Vec::new(),
@@ -70,7 +73,7 @@ impl Thinner {
         later: LaterChunks<'_>,
     ) -> Result<(), Error> {
         let Some(max_waypoints) = self.max_waypoints else { return Ok(()) };
-        let mut candidates = Candidates::new(first[0], self.tolerance_m, max_waypoints, self.wraps);
+        let mut candidates = Candidates::new(first[0], self.tolerance_m, max_waypoints, self.shape);
         candidates.extend(first, fields);
         later
             .read_line(first[first.len() - 1], |chunk, fields| candidates.extend(chunk, fields))?;
@@ -80,7 +83,7 @@ impl Thinner {
 
     /// Sets `waypoints` and `leg_speeds` from the line's next chunk.
     pub fn thin(&mut self, chunk: &[Vertex], fields: &TrackFields) {
-        let (track, line) = (Track::new(chunk, &mut self.latitudes, self.wraps), &mut self.line);
+        let (track, line) = (Track::new(chunk, &mut self.latitudes, self.shape), &mut self.line);
         self.waypoints.clear();
         if let Some(long_line) = &mut line.long_line {
             line.lacks_changes = !long_line.keeps_changes;

@@ -12,6 +12,8 @@ pub const EXAMPLES: &str = r#"Examples:
   swarmtrack feed mission.yaml --to http://localhost:9000/ingest --clock wall
   swarmtrack feed mission.yaml --to 'mqtt://localhost/drones/{drone}' --payload json
   swarmtrack feed mission.yaml --to udp://localhost:4242 --payload cot --clock wall
+  swarmtrack feed fleet.yaml --to udp://127.0.0.1:14550 --payload mavlink
+  swarmtrack feed mission.yaml --to tcp-listen://127.0.0.1:30003 --payload sbs --clock wall
   swarmtrack feed mission.yaml --to https://localhost:8443/traffic --template platform.json \
       --header 'Authorization: Bearer ${PLATFORM_TOKEN}'
 
@@ -20,8 +22,8 @@ Without a duration it runs until Ctrl-C. The exit status is 1 if any report was 
 
 #[derive(Debug, Args)]
 pub struct Arguments {
-    /// http(s)://host/path, mqtt(s)://host/topic, nats://host/subject, udp://host:port,
-    /// tcp://host:port, or - for standard output
+    /// http(s)://host/path, mqtt(s)://host/topic, nats://host/subject, tls://host/subject,
+    /// udp://host:port, tcp://host:port, tcp-listen://host:port, or - for standard output
     #[arg(long, value_name = "URL")]
     to: String,
     /// Simulated seconds in each real one, 0.01 to 10000 [default: 1]
@@ -34,6 +36,8 @@ pub struct Arguments {
     reports: Reports,
     #[command(flatten)]
     delivery: Delivery,
+    #[command(flatten)]
+    mavlink: Mavlink,
     /// Also write the answer key here: the events that a platform should notice
     #[arg(long, value_name = "FILE", help_heading = "Answer key")]
     pub events: Option<PathBuf>,
@@ -47,7 +51,7 @@ pub struct Arguments {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Reports")]
 struct Reports {
-    /// geojson, json, cot or rid [default: geojson, or json with a template]
+    /// geojson, json, cot, rid, sbs or mavlink [default: geojson, or json with a template]
     #[arg(long)]
     payload: Option<String>,
     /// The platform's own JSON, with placeholders such as {lat}
@@ -101,10 +105,21 @@ struct Delivery {
     ca_file: Option<String>,
 }
 
+#[derive(Debug, Args)]
+#[command(next_help_heading = "MAVLink")]
+struct Mavlink {
+    /// px4 or ardupilot: whose modes and habits the vehicles show [default: px4]
+    #[arg(long)]
+    autopilot: Option<String>,
+    /// System ids count from 1, and each further lot uses the next port [default: 200]
+    #[arg(long, value_name = "N")]
+    vehicles_per_port: Option<String>,
+}
+
 impl Arguments {
     /// The flags that were given, by their keys in the config. Headers have a line each.
     pub fn pairs(&self) -> Vec<(String, String)> {
-        let Self { reports, delivery, .. } = self;
+        let Self { reports, delivery, mavlink, .. } = self;
         let joined = |all: &[String], between| (!all.is_empty()).then(|| all.join(between));
         given([
             ("to", &Some(self.to.clone())),
@@ -127,6 +142,8 @@ impl Arguments {
             ("timeout_s", &delivery.timeout_s),
             ("queue_size", &delivery.queue_size),
             ("ca_file", &delivery.ca_file),
+            ("autopilot", &mavlink.autopilot),
+            ("vehicles_per_port", &mavlink.vehicles_per_port),
         ])
     }
 

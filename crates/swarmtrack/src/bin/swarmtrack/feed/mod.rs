@@ -51,14 +51,20 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
             "the reports and --events would both go to standard output: name a file for --events",
         ));
     }
-    let start = if key.is_some() { Run::start_with_key } else { Run::start_for };
-    let mut run = start(plan, settings.fields()).map_err(refusal)?;
+    let started = match (settings.is_two_way(), &key) {
+        (true, _) => Run::start_live(plan),
+        (false, Some(_)) => Run::start_with_key(plan, settings.fields()),
+        (false, None) => Run::start_for(plan, settings.fields()),
+    };
+    let mut run = started.map_err(refusal)?;
     let mut key_destination = key.as_ref().map(Target::open).transpose()?;
     run.plan().warnings.iter().for_each(|warning| say("warning", warning));
     let key_failure = |error| Failure::writing("the answer key", &error);
     let delivery = settings.delivery();
+    let start_key =
+        if settings.is_two_way() { KeyWriter::start_commanded } else { KeyWriter::start };
     let key_writer =
-        key_destination.as_mut().map(|it| KeyWriter::start(&run, kinds, &delivery, it.writer()));
+        key_destination.as_mut().map(|it| start_key(&run, kinds, &delivery, it.writer()));
     let key_writer = key_writer.transpose().map_err(key_failure)?;
 
     let console = Arc::new(Console::new(settings.is_standard_output()));
