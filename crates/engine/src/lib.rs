@@ -24,6 +24,7 @@ mod lane_table;
 mod named_list;
 mod open_plans;
 mod params;
+mod wind;
 
 mod safety;
 mod spots;

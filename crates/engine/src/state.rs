@@ -5,7 +5,7 @@ use swarmtrack_airspace::Planner;
 use swarmtrack_model::{FlockSpec, Refusal, Rng, Scenario, Selection};
 use swarmtrack_spatial::Slot;
 
-use crate::behaviors::{Behaviors, WindDrag};
+use crate::behaviors::Behaviors;
 use crate::events::EventLog;
 use crate::fleet::Fleet;
 use crate::groups::Groups;
@@ -17,6 +17,7 @@ use crate::placement::check_pads;
 use crate::selection;
 use crate::sorties::{Autopilot, Sorties, check_trips};
 use crate::spawning::{SpawnQueue, Spawner};
+use crate::wind::WindDrag;
 use crate::zones::Zones;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -9,8 +9,8 @@ use swarmtrack_spatial::{Bounds, LANES, Slot};
 use super::context::BehaviorContext;
 use super::effector_index::EffectorIndex;
 use super::overrides::Overrides;
-use super::wind::toward;
 use crate::named_list::{Key, NamedList};
+use crate::wind::toward;
 
 /// At strength 1 an effector pushes with this share of a drone's cruise speed. That turns a
 /// roaming drone about, and only bends a route.

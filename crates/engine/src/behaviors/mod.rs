@@ -14,7 +14,6 @@ mod rejoining;
 mod tether;
 mod trail;
 mod v_formation;
-mod wind;
 
 pub(crate) use self::context::BehaviorContext;
 use self::effector::Effectors;
@@ -24,9 +23,10 @@ pub(crate) use self::overrides::{Overrides, SteeringInputs};
 use self::rejoining::Rejoining;
 use self::tether::Tethers;
 use self::v_formation::VFormations;
-pub(crate) use self::wind::WindDrag;
+
 use crate::events::EventLog;
 use crate::navigation::Stalls;
+use crate::wind::WindDrag;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Behaviors {

@@ -5,8 +5,8 @@ use glam::Vec3;
 use swarmtrack_spatial::{F32s, LANES, Slot, Triples, Vec3s};
 
 use super::context::BehaviorContext;
-use super::wind::WindDrag;
 use crate::batch::BatchContext;
+use crate::wind::WindDrag;
 
 /// Before avoidance, a drone's desired velocity is
 /// `goal velocity × goal_weight + flocking × flocking_weight + wander × wander_gain + desired`.

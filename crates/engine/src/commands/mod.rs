@@ -13,8 +13,8 @@ use swarmtrack_model::{Action, Command};
 
 use self::commit::{Commit, Validated};
 pub(crate) use self::things::{check_thing, place_thing};
-use crate::behaviors::WindDrag;
 use crate::state::SavedState;
+use crate::wind::WindDrag;
 
 pub(crate) fn validate<'a>(state: &SavedState, command: &'a Command) -> Validated<'a> {
     let Command { select, action } = command;

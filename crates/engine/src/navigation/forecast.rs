@@ -18,9 +18,9 @@ use super::route::sharpness;
 use super::route_group::fitted_waypoint;
 use super::track::Segment;
 use super::{multirotors, wings};
-use crate::behaviors::WindDrag;
 use crate::fleet::Fleet;
 use crate::params::Params;
+use crate::wind::WindDrag;
 use crate::zones::Zones;
 
 /// A group is at most this much quicker than its cruise speed, and takes at most this much longer.

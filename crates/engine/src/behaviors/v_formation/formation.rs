@@ -8,8 +8,8 @@ use super::stations::Station;
 use crate::behaviors::context::BehaviorContext;
 use crate::behaviors::following::waiting_pace;
 use crate::behaviors::overrides::Overrides;
-use crate::behaviors::wind::WindDrag;
 use crate::fleet::{DroneRef, NavGroupId};
+use crate::wind::WindDrag;
 
 /// The share of the drag that a drone right in the upwash is spared.
 const MOST_RELIEF: f32 = 0.75;

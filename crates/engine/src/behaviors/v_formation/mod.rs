@@ -13,8 +13,8 @@ use self::formation::VFormation;
 use super::context::BehaviorContext;
 use super::leaders::Leaders;
 use super::overrides::Overrides;
-use super::wind::WindDrag;
 use crate::events::EventLog;
+use crate::wind::WindDrag;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct VFormations {

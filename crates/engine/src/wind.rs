@@ -38,7 +38,7 @@ impl WindDrag {
 
     /// The same for drones that feel the share `exposure` of the drag.
     #[inline(always)]
-    pub(super) fn lane_pace<S: Simd>(
+    pub(crate) fn lane_pace<S: Simd>(
         &self,
         desired: Vec3s<S>,
         cruise_mps: F32s<S>,
@@ -51,6 +51,6 @@ impl WindDrag {
 }
 
 /// The unit vector of a bearing.
-pub(super) fn toward(bearing_deg: f64) -> Vec2 {
+pub(crate) fn toward(bearing_deg: f64) -> Vec2 {
     glam::DVec2::from(libm::sincos(bearing_deg.to_radians())).as_vec2()
 }
