@@ -1,9 +1,8 @@
 //! Snapshots, which bound the flying that a restart has to repeat.
 //!
 //! One is due after each `limits.snapshot_work_s` of computing, however much flight that is.
-//! Two are kept, and a
-//! restart begins at the older. The flight from there refills the frames that readers and feeds may
-//! still want, and the newer serves if the older is damaged.
+//! Two are kept, and a restart begins at the older. The flight from there refills the frames that
+//! readers and feeds may still want, and the newer serves if the older is damaged.
 
 use std::collections::VecDeque;
 use std::fs::{self, File};
