@@ -16,12 +16,13 @@ enum Setting {
 }
 
 /// Each name, with its units in one meter or one m/s. Some clients use PX4's names for either autopilot.
-const PARAMETERS: [(&str, Setting, f64); 5] = [
+const PARAMETERS: [(&str, Setting, f64); 6] = [
     ("MIS_TAKEOFF_ALT", Setting::TakeoffHeight, 1.0),
     ("MPC_XY_CRUISE", Setting::Speed, 1.0),
     ("RTL_RETURN_ALT", Setting::ReturnHeight, 1.0),
     ("WPNAV_SPEED", Setting::Speed, 100.0),
     ("RTL_ALT", Setting::ReturnHeight, 100.0),
+    ("RTL_ALT_M", Setting::ReturnHeight, 1.0),
 ];
 
 fn offered(autopilot: Autopilot) -> &'static [(&'static str, Setting, f64)] {
@@ -55,12 +56,17 @@ impl Vehicle {
             Setting::Speed => self.status.speed_mps,
             Setting::ReturnHeight => self.parameters.return_m,
         };
+        // Clients refuse an answer whose type is not the real autopilot's.
+        let (value, param_type) = match name {
+            "RTL_ALT" => ((value * units).round(), MavParamType::MAV_PARAM_TYPE_INT32),
+            _ => (value * units, MavParamType::MAV_PARAM_TYPE_REAL32),
+        };
         let message = PARAM_VALUE_DATA {
-            param_value: (value * units) as f32,
+            param_value: value as f32,
             param_count: all.len() as u16,
             param_index: index as u16,
             param_id: name.into(),
-            param_type: MavParamType::MAV_PARAM_TYPE_REAL32,
+            param_type,
         };
         self.send(&message, context);
     }

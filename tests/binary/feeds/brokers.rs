@@ -231,3 +231,45 @@ fn what_nats_discards_is_not_counted_as_sent() {
     assert_eq!(ending.counts(), (0, SMALL_COUNT));
     ending.says("max_payload of 100 bytes");
 }
+
+#[test]
+fn nats_takes_the_scheme_tls_and_then_insists_on_it() {
+    let mut broker = Broker::new(Kind::Nats);
+    certify(broker.folder.path());
+    let to = format!("--to {}", broker.address("").replace("nats:", "tls:"));
+    broker.start("");
+    let ending = fed(&to, SMALL);
+    assert_eq!(ending.counts().0, 0);
+    ending.says("does not offer TLS");
+    broker.stop();
+    broker.start("tls {cert_file: server.pem, key_file: server.key, timeout: 30}");
+    let mut command = feed(&to);
+    let output =
+        output_of(command.env("SSL_CERT_FILE", broker.folder.path().join("ca.pem")), SMALL);
+    assert_eq!(Ending::from(output).counts(), (SMALL_COUNT, 0));
+}
+
+#[test]
+fn a_report_that_is_too_large_for_mosquitto_takes_no_other_with_it() {
+    let mut broker = Broker::new(Kind::Mqtt);
+    broker.start("max_packet_size 1000");
+    let subscriber = broker.subscribe();
+    let large = serde_json::json!({"size": 1, "properties": {"note": "x".repeat(2000)}});
+    let mission =
+        format!("{{lat: 1, lon: 2, duration_s: 2, flocks: [{{size: 2}}, {large}, {{size: 3}}]}}");
+    let ending = fed(&format!("--to {}", broker.address("")), &mission);
+    assert_eq!(ending.counts(), (15, 3));
+    ending.says("max_packet_size");
+    assert_eq!(subscriber.at_least(15).len(), 15);
+}
+
+#[test]
+fn a_sample_that_may_overflow_mosquittos_queue_gets_a_warning_whose_advice_works() {
+    let mut broker = Broker::new(Kind::Mqtt);
+    broker.start("max_queued_messages 3000");
+    let (subscriber, to) = (broker.subscribe(), format!("--to {}", broker.address("")));
+    let ending = fed(&to, "{lat: 1, lon: 2, duration_s: 1, drones: 1500}");
+    ending.says("max_queued_messages to at least 3000");
+    assert_eq!(subscriber.at_least(3000).len(), ending.counts().0);
+    assert!(!fed(&to, SMALL).said.contains("max_queued_messages"));
+}

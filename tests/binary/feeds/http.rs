@@ -8,7 +8,7 @@ use tempfile::tempdir;
 
 use super::platform::{Platform, certify};
 use super::{ENDLESS, Ending, Feeding, SMALL_COUNT, fed, feed, free_port, points};
-use crate::product::{SMALL, json, output_of, repository, wait_until};
+use crate::product::{SMALL, json, output_of, repository, shell, succeeded, wait_until};
 
 #[test]
 fn passing_failures_lose_nothing_and_keep_the_order() {
@@ -180,4 +180,45 @@ fn a_batch_of_one_report_makes_a_request_for_each() {
         .counts();
     let requests = platform.requests();
     assert_eq!((requests.len(), requests[1].body.as_str()), (SMALL_COUNT, r#"{"id":"swarm-2"}"#));
+}
+
+#[test]
+fn a_self_signed_certificate_is_refused_with_the_way_to_make_one_that_works() {
+    let folder = tempdir().unwrap();
+    let feed_to_own = |extensions: &str| {
+        let new = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=platform";
+        succeeded(shell(
+            &format!("{new} -keyout server.key -out server.pem {extensions}"),
+            folder.path(),
+        ));
+        let platform = Platform::on(0, Some(folder.path()), |_| "200 OK");
+        let mut command = feed(&format!("--to https://{} --ca-file server.pem", platform.address));
+        Ending::from(output_of(command.current_dir(&folder), SMALL))
+    };
+    let advice = "-addext basicConstraints=CA:FALSE -addext subjectAltName=";
+    feed_to_own("").says(advice);
+    assert_eq!(feed_to_own(&format!("{advice}IP:127.0.0.1")).counts(), (SMALL_COUNT, 0));
+    assert_eq!(feed_to_own(&format!("{advice}IP:127.0.0.2")).counts().0, 0);
+}
+
+#[test]
+fn the_proxy_is_chosen_by_the_scheme_and_no_proxy_is_obeyed() {
+    let [platform, plain, secure] = [(); 3].map(|()| Platform::start(|_| "200 OK"));
+    // This is loopback too, but only its usual spellings are kept from a proxy.
+    let to = format!("http://{}/in", platform.address.replace("127.0.0.1", "127.1"));
+    let feed_with = |no_proxy: &str| {
+        let mut command = feed(&format!("--to {to} --retries 0"));
+        for (name, value) in
+            [("http", &*plain.address), ("https", &secure.address), ("no", no_proxy), ("all", "")]
+        {
+            command
+                .env_remove(format!("{name}_proxy"))
+                .env(format!("{}_PROXY", name.to_uppercase()), value);
+        }
+        assert_eq!(Ending::from(output_of(&mut command, SMALL)).counts(), (SMALL_COUNT, 0));
+        [&platform, &plain, &secure].map(|it| it.features().len())
+    };
+    assert_eq!(feed_with(""), [0, SMALL_COUNT, 0]);
+    assert!(plain.requests()[0].head.starts_with(&format!("POST http://{}/in ", platform.address)));
+    assert_eq!(feed_with("localhost, 127.0.0.0/8"), [SMALL_COUNT, SMALL_COUNT, 0]);
 }

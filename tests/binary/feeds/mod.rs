@@ -2,6 +2,7 @@
 
 mod brokers;
 mod http;
+mod listening;
 mod payloads;
 pub mod platform;
 mod refusals;

@@ -1,7 +1,9 @@
 //! `tolerance_m`, by brute force.
 
 use glam::DVec3;
-use swarmtrack_output::Options;
+use serde_json::Value;
+use swarmtrack_geodesy::{Geodetic, LocalFrame, Projection};
+use swarmtrack_output::{Format, Options};
 
 use crate::flight::{Flight, SINGAPORE, ndjson, vertices, wander};
 
@@ -56,6 +58,30 @@ fn a_long_leg_allows_for_the_earths_curve() {
     let diagonal = |_, t: f64| DVec3::new(100.0 * t - 2e5, 100.0 * t - 2e5, 50.0);
     let flight = Flight::new((0.0, 20.0), 1, 4000, diagonal);
     assert!((3..60).contains(&waypoint_count(&flight, Options::default(), 1.0)));
+}
+
+#[test]
+fn czml_allows_for_the_straight_line_in_space_that_cesium_draws() {
+    let flight = Flight::new(SINGAPORE, 1, 1501, |_, t_s| DVec3::new(12.0 * t_s, 0.0, 50.0));
+    let space = LocalFrame::new(Geodetic::default(), Projection::Tangent);
+    let positions = |tolerance_m| {
+        let text =
+            flight.text(&Options { format: Format::Czml, tolerance_m, ..Options::default() });
+        let packets: Value = serde_json::from_str(&text).unwrap();
+        let numbers: Vec<f64> =
+            serde_json::from_value(packets[1]["position"]["cartographicDegrees"].clone()).unwrap();
+        let in_space = |&[t_s, lon_deg, lat_deg, height_m]: &[f64; 4]| {
+            (t_s, space.to_local(Geodetic { lat_deg, lon_deg, height_m }))
+        };
+        Vec::from_iter(numbers.as_chunks().0.iter().map(in_space))
+    };
+    let thin = positions(Some(1.0));
+    assert!((4..=6).contains(&thin.len()), "{}", thin.len());
+    for &(t_s, at) in &positions(None)[1..] {
+        let next = thin.partition_point(|waypoint| waypoint.0 < t_s);
+        let ((t0, from), (t1, to)) = (thin[next - 1], thin[next]);
+        assert!(from.lerp(to, (t_s - t0) / (t1 - t0)).distance(at) <= 1.0, "at {t_s} s");
+    }
 }
 
 #[test]
