@@ -169,7 +169,8 @@ impl Navigation {
     ) {
         output.stops.clear();
         if self.groups.is_empty() {
-            return output.setpoints.resize(1, Setpoint::default());
+            // Free numbers too: a batch that has lost its last drone still looks up that drone's group.
+            return output.setpoints.resize(self.groups.routes.len(), Setpoint::default());
         }
         if !self.groups.patterns.is_empty() {
             self.fly_patterns(fleet, ctx, &mut output.stops, events);

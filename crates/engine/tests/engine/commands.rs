@@ -258,3 +258,12 @@ fn a_spawn_whose_end_has_passed_is_refused() {
     });
     assert_eq!([20, 21].map(|tick| flight.samples[tick].drones.len()), [3, 1]);
 }
+
+#[test]
+fn the_last_drone_with_a_route_can_leave_a_batch_empty() {
+    let far = FlockSpec { route: vec![at(900.0, 500.0)], ..lone("far", at(900.0, 0.0), 0.0) };
+    let full_batch = FlockSpec { start: Start::At(at(-900.0, 0.0)), ..flock("a", 16) };
+    let sky = scenario(2000.0, vec![full_batch, far]);
+    let flight = commanded(&sky, 3, &[(1, to(named("far"), Action::Despawn))]);
+    assert_eq!(flight.last().drones.len(), 16);
+}
