@@ -15,7 +15,7 @@ pub(crate) struct PlacementRequest<'a> {
     pub copy: u32,
     /// This copy's own. The spec has the greatest of any copy.
     pub size: u32,
-    /// See `size`.
+    /// The speed that this copy starts at.
     pub speed_mps: f64,
     pub rng: Rng,
     /// How often it has found no room.

@@ -185,9 +185,11 @@ impl Spawner<'_> {
                 like.map_or(entries[entry].profile, |it| it.profile)
             };
             let is_growth = like.is_some();
+            // A wing needs a little more than its least speed, which dips within a tick as it turns.
+            let least_mps = fleet.profiles.tunings()[profile as usize].min_speed_mps;
             let request = PlacementRequest {
                 size,
-                speed_mps,
+                speed_mps: speed_mps.max(least_mps.into()),
                 is_pinned: size == 1
                     && copy == 0
                     && !is_growth

@@ -120,3 +120,15 @@ fn crowded_wings_that_circle_at_different_rates_stay_apart() {
         assert!(flight.stats.guard_share > 0.02, "the guard was not put to the test");
     }
 }
+
+#[test]
+fn a_wing_that_starts_at_its_least_speed_can_turn_at_once_without_going_below_it() {
+    let Wing { min_speed_mps, max_bank_deg, .. } = Airframe::FIXED_WING.wing.unwrap();
+    let slow = FlockSpec { speed_mps: min_speed_mps, ..wings("a", 1) };
+    let flight = fly(&Scenario { tick_hz: 5, ..scenario(1000.0, vec![slow]) }, 1);
+    // Within a tick the velocity changes along a chord, whose middle is its slowest.
+    let half_chord_mps = 9.80665 * max_bank_deg.to_radians().tan() / 5.0 / 2.0;
+    let start_mps = velocities(&flight.samples[0])[0].length();
+    assert!(start_mps >= min_speed_mps.hypot(half_chord_mps), "{start_mps}");
+    assert!(start_mps < 1.01 * min_speed_mps, "{start_mps}");
+}
