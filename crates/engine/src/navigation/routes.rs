@@ -1,10 +1,11 @@
 //! All route groups: each tick's work for them, and how they split, join and end.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use swarmtrack_airspace::{Blocked, Planner};
 use swarmtrack_model::{AtEnd, FlightEventKind, FlockId};
-use swarmtrack_spatial::Slot;
+use swarmtrack_spatial::{Slot, prefetch};
 
 use super::aggregate::GroupAggregate;
 use super::context::NavContext;
@@ -23,6 +24,9 @@ use crate::fleet::{Fleet, Mode, NavGroupId, Trigger};
 
 /// A group is checked for parts that have lost touch once it is this much wider than its spread.
 const SCATTERED_M: f64 = 150.0;
+
+/// How many groups early a route is fetched.
+const PREFETCH_AHEAD: usize = 4;
 
 /// What route groups share.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -156,12 +160,20 @@ impl Routes {
         let (hold_points, mut outcomes) = (hold_points(groups, aggregates), BTreeMap::new());
         let NavContext { zones, params, .. } = ctx;
         for (number, aggregate) in (0..).zip(aggregates) {
+            // Routes lie all over the heap, and waiting for each would take longer than flying it.
+            if let Some(Some(later)) = groups.routes.get(number as usize + PREFETCH_AHEAD)
+                && let Some(route) = &later.route
+            {
+                prefetch(Arc::as_ptr(route));
+            }
             let Some(group) = &mut groups.routes[number as usize] else { continue };
             if aggregate.count == 0 {
                 groups.free(number);
                 continue;
             }
-            if let Some(setpoint) = group.steady_flight.and_then(|it| it.setpoint(aggregate, ctx)) {
+            if let Some(setpoint) = group.steady_flight.and_then(|it| it.setpoint(aggregate, ctx))
+                && group.traffic.is_undisturbed()
+            {
                 setpoints[number as usize] = setpoint;
                 continue;
             }
@@ -177,7 +189,8 @@ impl Routes {
             {
                 self.cut_off.get_or_insert((aggregate.flock, waypoint, why));
             }
-            let hold_point = (group.destination().and_then(|place| hold_points.get(&place)))
+            let destination = if hold_points.is_empty() { None } else { group.destination() };
+            let hold_point = (destination.and_then(|place| hold_points.get(&place)))
                 .filter(|other| other.group != number && !aggregate.has_wings());
             let spread_m = spread_m(aggregate, fleet, ctx);
             let progress = group.advance(&route, aggregate, spread_m, hold_point, (zones, params));
