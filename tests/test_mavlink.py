@@ -6,6 +6,8 @@ import math
 import os
 import random
 import re
+import signal
+import socket
 import statistics
 import subprocess
 import sys
@@ -234,6 +236,19 @@ def test_ids_follow_the_missions_order_and_each_lot_has_the_next_port(tmp_path):
         ]
     wing, rotor = mavlink.MAV_TYPE_FIXED_WING, mavlink.MAV_TYPE_QUADROTOR
     assert states == [{1: (wing, True), 2: (wing, True), 3: (rotor, False)}, {1: (rotor, True), 2: (rotor, True)}]
+
+
+def test_a_burst_of_commands_waits_until_the_feed_reads_it(tmp_path, station):
+    # More than Linux's default buffer holds, and fewer than its default limit on the buffer allows.
+    numbers = range(42_000, 42_400)
+    station.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 20)
+    with feeding(tmp_path, fleet(), station.to) as feed:
+        station.expect("HEARTBEAT")
+        feed.send_signal(signal.SIGSTOP)
+        for number in numbers:
+            station.send(mavlink.MAVLink_command_long_message(1, 1, number, 0, *[NAN] * 7))
+        feed.send_signal(signal.SIGCONT)
+        assert [station.expect("COMMAND_ACK").command for _ in numbers] == list(numbers)
 
 
 def test_parameters_intervals_and_files(tmp_path, station):

@@ -6,12 +6,14 @@ use std::{fs, thread};
 use glam::DVec2;
 use serde_json::{Value, json};
 
+use crate::Outcome;
 use crate::reader::{Frame, Reader, quantile};
 use crate::server::Server;
-use crate::{Outcome, TICK_MS};
 
 /// It makes one frame a second, so a change after each frame is a change every second.
 const MISSION: &str = "config/missions/singapore.yaml";
+/// That mission's tick, which is the bound on the lag.
+const TICK_MS: u64 = 200;
 const READERS: u64 = 100;
 
 /// About 1,100 by 660 m.

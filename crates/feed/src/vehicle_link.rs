@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use socket2::SockRef;
 use swarmtrack_input::Value;
 use swarmtrack_mavlink::{Datagram, Options, Vehicles};
 use swarmtrack_mission::Plan;
@@ -29,6 +30,9 @@ const SOCKET_TIMEOUT: Duration = Duration::from_millis(100);
 /// After this long without a datagram, the peer's name is looked up again: a container that has
 /// restarted has a new address.
 const LOOKUP_INTERVAL: Duration = Duration::from_secs(5);
+
+/// Room for a command to each of several thousand vehicles at once. Linux's default holds under 300.
+const RECEIVE_BUFFER_BYTES: usize = 4 << 20;
 
 /// A feed's drones as MAVLink vehicles.
 pub struct VehicleLink {
@@ -69,6 +73,8 @@ impl Connection {
                 IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
             };
             let socket = UdpSocket::bind((local, 0))?;
+            // A system that allows less keeps its own size, and stations repeat what is lost.
+            let _ = SockRef::from(&socket).set_recv_buffer_size(RECEIVE_BUFFER_BYTES);
             socket.set_read_timeout(Some(SOCKET_TIMEOUT))?;
             socket.set_write_timeout(Some(SOCKET_TIMEOUT))?;
             Ok(Self { socket: socket.into(), peer })
