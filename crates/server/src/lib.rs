@@ -4,6 +4,7 @@
 //! crate bounds what a client can hold: connections, time, threads and memory.
 
 mod access;
+mod allocator;
 mod connections;
 mod jobs;
 mod live;
@@ -74,6 +75,7 @@ impl Server {
     /// Checks the settings, and only then takes the port.
     pub async fn bind(settings: &Settings) -> Result<Self, ServeError> {
         let access = Access::new(settings)?;
+        allocator::limit_free_memory();
         telemetry::install();
         let open = |path: &PathBuf| {
             StateFolder::open(path)

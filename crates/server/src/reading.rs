@@ -9,6 +9,7 @@ use swarmtrack_settings::{Limits, raise};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
+use crate::allocator::release_free_memory;
 use crate::problem::Problem;
 
 /// A text up to this size never waits, so that a command does not queue behind a large mission.
@@ -65,20 +66,6 @@ impl Drop for ReadingPermit {
         }
     }
 }
-
-/// glibc keeps a tree's millions of small blocks in the arena of the thread that read it, where the
-/// next reader, on another thread, cannot use them.
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-#[allow(unsafe_code, reason = "malloc_trim has no safe wrapper, and no precondition")]
-fn release_free_memory() {
-    unsafe extern "C" {
-        safe fn malloc_trim(pad: usize) -> std::ffi::c_int;
-    }
-    malloc_trim(0);
-}
-
-#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
-fn release_free_memory() {}
 
 #[cfg(test)]
 mod tests {
