@@ -47,6 +47,7 @@ class Station:
         self.socket = socket.socket(type=socket.SOCK_DGRAM)
         self.socket.bind(("127.0.0.1", port))
         self.socket.settimeout(0.05)
+        self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4 << 20)
         self.port = self.socket.getsockname()[1]
         self.to = f"udp://127.0.0.1:{self.port}"
         self.link, self.heard, self.unread, self.peer = mavlink.MAVLink(None, 255, 190), [], 0, None

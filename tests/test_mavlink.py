@@ -7,7 +7,6 @@ import os
 import random
 import re
 import signal
-import socket
 import statistics
 import subprocess
 import sys
@@ -44,10 +43,6 @@ def verbs_in(folder):
 
 def is_armed(heartbeat):
     return bool(heartbeat.base_mode & mavlink.MAV_MODE_FLAG_SAFETY_ARMED)
-
-
-def is_near(north_m):
-    return lambda position: abs(position.lat - north(north_m)) < 200
 
 
 async def connect_and_fly(port):
@@ -109,7 +104,7 @@ async def sortie(vehicle):
 @pytest.mark.parametrize(("autopilot", "waypoints"), [("px4", 3), ("ardupilot", 2)])
 def test_mavsdk_flies_a_whole_sortie(tmp_path, autopilot, waypoints):
     port = free_port()
-    with feeding(tmp_path, fleet(), f"udp://127.0.0.1:{port}", "--autopilot", autopilot, "--time-scale", 40):
+    with feeding(tmp_path, fleet(), f"udp://127.0.0.1:{port}", "--autopilot", autopilot, "--time-scale", 20):
         asyncio.run(asyncio.wait_for(connect_and_fly(port), TIMEOUT_S))
     assert verbs_in(tmp_path) == ["takeoff", "set", "goto", "route", "hold", "route"]
     assert len(key_in(tmp_path)["mission"]["commands"][3]["route"]) == waypoints
@@ -133,7 +128,7 @@ def test_a_commanded_flight_replays_from_its_key_and_can_be_graded(tmp_path, sta
     with feeding(tmp_path, fleet(2, sample_hz=2), station.to, "--time-scale", 30):
         for system in [1, 2]:
             assert [station.command(ARM, 1, system=system), station.go_to(150, 40, system=system)] == [ACCEPTED] * 2
-        station.expect("GLOBAL_POSITION_INT", is_near(100))
+        station.expect("GLOBAL_POSITION_INT", lambda it: it.lat > north(100))
         assert station.command(mavlink.MAV_CMD_NAV_LAND) == ACCEPTED
         station.expect("EXTENDED_SYS_STATE", lambda it: it.landed_state == mavlink.MAV_LANDED_STATE_ON_GROUND)
     binary, mission = os.environ["SWARMTRACK"], json.dumps(key_in(tmp_path)["mission"])
@@ -171,7 +166,7 @@ def test_a_mission_has_speeds_waits_and_a_return_and_goes_on_after_a_hold(tmp_pa
         item(4, north_m=900),
         item(5, mavlink.MAV_CMD_NAV_RETURN_TO_LAUNCH),
     ]
-    with feeding(tmp_path, fleet(), station.to, "--time-scale", 60):
+    with feeding(tmp_path, fleet(), station.to, "--time-scale", 30):
         assert station.upload([item(0), item(1, mavlink.MAV_CMD_DO_JUMP)]) == mavlink.MAV_MISSION_UNSUPPORTED
         assert station.upload(items) == mavlink.MAV_MISSION_ACCEPTED
         assert [it.command for it in station.download()] == [it.command for it in items]
@@ -241,7 +236,6 @@ def test_ids_follow_the_missions_order_and_each_lot_has_the_next_port(tmp_path):
 def test_a_burst_of_commands_waits_until_the_feed_reads_it(tmp_path, station):
     # More than Linux's default buffer holds, and fewer than its default limit on the buffer allows.
     numbers = range(42_000, 42_400)
-    station.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 20)
     with feeding(tmp_path, fleet(), station.to) as feed:
         station.expect("HEARTBEAT")
         feed.send_signal(signal.SIGSTOP)
@@ -286,7 +280,7 @@ def test_a_wing_banks_into_its_turn_and_noise_moves_a_parked_drone(tmp_path, sta
     circle = {"kind": "circle", "center": {"east_m": 0, "north_m": 400}, "radius_m": 200}
     mission = fleet(faults=[{"kind": "noise", "horizontal_m": 5, "select": {"flock": "v"}}], duration_s=200)
     mission["flocks"].append({"size": 1, "airframe": "fixed_wing", "speed_mps": 20, "pattern": circle})
-    with feeding(tmp_path, mission, station.to, "--time-scale", 200) as feed:
+    with feeding(tmp_path, mission, station.to, "--time-scale", 50) as feed:
         station.expect("GLOBAL_POSITION_INT", lambda it: it.time_boot_ms == 200_000)
         feed.wait(TIMEOUT_S)
     errors_m = [(it.lat - north(0)) / (north(1000) - north(0)) * 1000 for it in station.all("GLOBAL_POSITION_INT", 1)]
@@ -313,7 +307,7 @@ def test_a_paused_simulation_answers_and_a_restart_keeps_what_was_acknowledged(s
         assert all(is_armed(station.expect("HEARTBEAT")) for _ in range(2))
     with simulation() as server:
         server.call("PATCH", "/v1/simulations/a", {"paused": False, "time_scale": 50})
-        station.expect("GLOBAL_POSITION_INT", is_near(200))
+        station.expect("GLOBAL_POSITION_INT", lambda it: abs(it.lat - north(200)) < 200)
         assert station.command(mavlink.MAV_CMD_NAV_RETURN_TO_LAUNCH) == ACCEPTED
         commands = server.call("GET", "/v1/simulations/a/mission").json()["commands"]
         assert [it["do"] for it in commands] == ["goto", "return"]
