@@ -131,9 +131,18 @@ test("a clicked group alone goes where it is sent", async () => {
     flocks: [flock("orange", -200), flock("green", 200)],
     commands: [{ at_s: 0, do: "hold" }],
   });
-  const [orange, green] = [await seen("orange"), await seen("green")];
-  await page.mouse.click(orange[0].x, orange[0].y);
-  await page.getByRole("heading", { name: /^orange-\d$/ }).waitFor();
+  // While the camera closes in, a drone moves between the screenshot and the click.
+  const [orange, green] = await until("a click to pick a drone", async () => {
+    const [before, green, orange] = [
+      await seen("orange"),
+      await seen("green"),
+      await seen("orange"),
+    ];
+    if (Math.abs(middleOf(before).x - middleOf(orange).x) > 2) return false;
+    await page.mouse.click(orange[0].x, orange[0].y);
+    const picked = page.getByRole("heading", { name: /^orange-\d$/ }).waitFor({ timeout: 5000 });
+    return (await picked.then(() => true).catch(() => false)) && [orange, green];
+  });
   // Halfway between the flocks on the screen is close to the origin.
   const [from, to] = [middleOf(orange), middleOf(green)];
   await page.mouse.click((from.x + to.x) / 2, (from.y + to.y) / 2);
