@@ -45,6 +45,7 @@ pub use ring::PublishedFrame;
 pub use scene::{GroupsJson, GroupsSnapshot, SceneJson, SceneSnapshot};
 pub use simulation::{EndReason, RequestError, Simulation, SimulationState, SimulationStatus};
 pub use stored::mission_checksum;
+pub use thread::StepError;
 pub use view::{Bbox, Clock, Encoding, View};
 pub use view_change::{ViewAck, ViewChange};
 pub use wire::{EncodeError, Encoded, Names};

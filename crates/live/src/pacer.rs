@@ -56,6 +56,8 @@ impl PaceChange {
 #[derive(Debug)]
 pub struct Tick<F> {
     start_s: f64,
+    /// When the tick after it starts.
+    next_start_s: f64,
     /// Each with its time in the mission, in order.
     frames: VecDeque<(f64, F)>,
     /// When the mission ends, if this is its last tick.
@@ -67,7 +69,7 @@ impl<F> Tick<F> {
     pub fn last_of(run: &Run, frames: VecDeque<(f64, F)>) -> Self {
         let start_s = run.tick_start_s(run.progress().ticks_flown - 1);
         let end_s = run.is_over().then(|| run.plan().duration_s.unwrap_or(start_s));
-        Self { start_s, frames, end_s }
+        Self { start_s, next_start_s: run.flown_s(), frames, end_s }
     }
 }
 
@@ -111,8 +113,15 @@ impl<F> Pacer<F> {
 
     /// The time in the mission of the next action.
     pub fn next_s(&self) -> f64 {
-        let Tick { start_s, frames, end_s } = &self.tick;
+        let Tick { start_s, frames, end_s, .. } = &self.tick;
         frames.front().map(|&(t_s, _)| t_s).or(*end_s).unwrap_or(*start_s)
+    }
+
+    /// Whether the next action must be taken for the flight to be known up to `t_s`. The tick after
+    /// the one that holds `t_s` is not needed, and would delay the next command.
+    pub(crate) fn is_next_needed_for(&self, t_s: f64) -> bool {
+        let Tick { frames, end_s, next_start_s, .. } = &self.tick;
+        frames.front().map(|&(frame_s, _)| frame_s).or(*end_s).unwrap_or(*next_start_s) <= t_s
     }
 
     /// When the next action is due, which may be in the past. Nothing is due while paused.
@@ -166,7 +175,12 @@ mod tests {
 
     /// A tick whose frames are their own times.
     fn tick(start_s: f64, frames_s: &[f64], end_s: Option<f64>) -> Tick<f64> {
-        Tick { start_s, frames: frames_s.iter().map(|&t_s| (t_s, t_s)).collect(), end_s }
+        Tick {
+            start_s,
+            next_start_s: start_s + 1.0,
+            frames: frames_s.iter().map(|&t_s| (t_s, t_s)).collect(),
+            end_s,
+        }
     }
 
     /// Takes the next action, with the real seconds after `began` at which it is due.

@@ -11,6 +11,9 @@ use crate::{Bbox, Clock, Encoding, FrameSelection, Pace, PaceChange, View};
 /// What [`read_pace`] reads.
 pub const PACE: &[&str] = &["paused", "time_scale"];
 
+/// What [`read_until`] reads.
+pub const STEP: &[&str] = &["until_s"];
+
 /// What [`read_run`] reads.
 pub const RUN: &[&str] = &["run"];
 
@@ -52,6 +55,17 @@ pub fn read_pace(given: &Object) -> PaceChange {
         paused: given.boolean("paused"),
         time_scale: given.number("time_scale", Pace::TIME_SCALE),
     }
+}
+
+/// Reads [`STEP`], beside this change of pace.
+pub fn read_until(given: &Object, change: PaceChange) -> Option<f64> {
+    let until_s = given.number("until_s", 0.0..=1e9)?;
+    if change.paused == Some(false) {
+        given
+            .at("paused")
+            .refuse("cannot be false with until_s, since a step ends paused; remove one");
+    }
+    Some(until_s)
 }
 
 /// Reads `id`. Its characters are those that are safe in a path, a file's name and JSON.

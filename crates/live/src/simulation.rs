@@ -17,7 +17,7 @@ use crate::events::{EventLog, Events, EventsExpired};
 use crate::feeds::Feeds;
 use crate::ring::Ring;
 use crate::stored::SimulationFolder;
-use crate::thread::{Request, SimulationThread};
+use crate::thread::{Request, SimulationThread, StepError};
 use crate::{
     Channel, Cursor, FrameExpired, FrameSelection, History, Pace, PaceChange, PublishedFrame, View,
 };
@@ -43,6 +43,8 @@ pub(crate) struct SharedState {
     pub events: EventLog,
     pub end: Option<EndReason>,
     pub pace: Pace,
+    /// Whether it is flying to a time as fast as it can. Its pace is paused meanwhile.
+    pub is_stepping: bool,
     pub t_s: f64,
     pub lag_ms: u64,
     /// When its next step must be ready. `None` while it is paused.
@@ -52,6 +54,10 @@ pub(crate) struct SharedState {
 }
 
 impl SharedState {
+    fn is_paused(&self) -> bool {
+        self.pace.paused && !self.is_stepping
+    }
+
     /// A step that is overdue counts, or a simulation that stands still would look on time.
     fn lag_ms(&self) -> u64 {
         let overdue = self.next_due.filter(|_| self.end.is_none()).map(|due| due.elapsed());
@@ -159,7 +165,7 @@ impl Simulation {
         let state = match shared.end {
             Some(EndReason::Failed) => SimulationState::Failed,
             Some(EndReason::Finished | EndReason::Deleted) => SimulationState::Finished,
-            None if shared.pace.paused => SimulationState::Paused,
+            None if shared.is_paused() => SimulationState::Paused,
             None => SimulationState::Running,
         };
         SimulationStatus {
@@ -203,6 +209,18 @@ impl Simulation {
         self.ask(move |runner| runner.change_pace(change)).await
     }
 
+    /// Flies as fast as it can to `until_s` or the mission's end, and pauses. `time_scale` is for when
+    /// it is resumed. Dropping the future pauses it where it has got to.
+    pub async fn step(
+        &self,
+        until_s: f64,
+        time_scale: Option<f64>,
+    ) -> Result<Result<(), StepError>, RequestError> {
+        let (reply, answer) = oneshot::channel();
+        self.ask(move |runner| runner.start_step(until_s, time_scale, reply)).await?;
+        answer.await.map_err(|_| self.why_unanswered())
+    }
+
     /// Applies a command before the next tick, unless its id has been answered before.
     pub async fn command(
         &self,
@@ -242,11 +260,15 @@ impl Simulation {
             TrySendError::Full(_) => RequestError::Busy,
             TrySendError::Disconnected(_) => RequestError::Deleted,
         })?;
-        answer.await.map_err(|_| match self.end() {
+        answer.await.map_err(|_| self.why_unanswered())
+    }
+
+    fn why_unanswered(&self) -> RequestError {
+        match self.end() {
             // A panic drops the reply before the thread can publish the failure.
             Some(EndReason::Failed) | None => RequestError::Failed,
             Some(EndReason::Finished | EndReason::Deleted) => RequestError::Deleted,
-        })
+        }
     }
 
     /// Its status's `lag_ms`, if it is running.
@@ -264,7 +286,7 @@ impl Simulation {
     /// How long nobody has used it. A simulation that will end by itself is never idle.
     pub(crate) fn idle_time(&self) -> Duration {
         let never_ends =
-            self.end().is_none() && (self.is_endless || self.shared.borrow().pace.paused);
+            self.end().is_none() && (self.is_endless || self.shared.borrow().is_paused());
         if !never_ends || self.shared.receiver_count() > 0 {
             self.note_use();
         }

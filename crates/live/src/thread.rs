@@ -2,6 +2,7 @@
 //! is due, and answers requests while it waits.
 
 mod catch_up;
+mod step;
 
 use std::collections::VecDeque;
 use std::io;
@@ -17,6 +18,8 @@ use swarmtrack_run::{Run, TickOutput};
 use swarmtrack_settings::Limits;
 use tokio::sync::watch;
 
+use self::step::Step;
+pub use self::step::StepError;
 use crate::commands::{Ack, CommandError, CommandHandler, CommandRequest};
 use crate::due_times::DueTimes;
 use crate::events::EventLog;
@@ -39,6 +42,8 @@ const WARNINGS_PERIOD_S: f64 = 1.0;
 pub(crate) struct SimulationThread {
     run: Run,
     commands: CommandHandler,
+    limits: Limits,
+    step: Option<Step>,
     pacer: Pacer<PublishedFrame>,
     pub shared: watch::Sender<SharedState>,
     /// Events that have been computed, but whose time has not come.
@@ -87,12 +92,15 @@ impl SimulationThread {
             end: None,
             pace,
             t_s,
+            is_stepping: false,
             lag_ms: 0,
             next_due: None,
             flight_warnings: run.warnings(),
         });
         Ok(Self {
             commands: CommandHandler::new(limits, &run),
+            limits,
+            step: None,
             run,
             pacer,
             shared,
@@ -155,6 +163,9 @@ impl SimulationThread {
         if let Some(journal) = &mut self.journal {
             journal.set_pace(pace)?;
         }
+        if change.paused.is_some() {
+            self.interrupt_step();
+        }
         self.pacer.set_pace(pace, Instant::now());
         self.pace_log.note(self.pacer.paced_since_s(), unix_ms(SystemTime::now()), pace);
         self.shared.send_modify(|shared| shared.pace = pace);
@@ -179,6 +190,11 @@ impl SimulationThread {
             Err(_) => EndReason::Failed,
         };
         self.shared.send_modify(|shared| shared.end = shared.end.or(Some(end)));
+        if self.end() == Some(EndReason::Finished) {
+            self.end_step(Ok(()));
+        }
+        // Otherwise the step's caller learns from the dropped reply that the simulation is gone.
+        self.step = None;
         self.feeds.close();
         let ended = Instant::now();
         let before_restart = self.journal.as_ref().and_then(|it| it.progress().time_since_finish());
@@ -307,7 +323,8 @@ impl SimulationThread {
         let budget_ends = Instant::now() + REQUEST_BUDGET;
         while self.end().is_none() {
             let now = Instant::now();
-            let request = match self.pacer.next_due() {
+            let due = if self.step_goes_on() { Some(now) } else { self.pacer.next_due() };
+            let request = match due {
                 None => requests.recv().ok()?,
                 Some(due) if now < due => match requests.recv_timeout(due - now) {
                     Ok(request) => request,

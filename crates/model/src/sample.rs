@@ -144,7 +144,7 @@ details! {
 pub type Appearances = rpds::VectorSync<Appearance>;
 
 /// What decides who flocks with whom.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Appearance {
     /// Any word.
     pub shape: String,

@@ -46,6 +46,9 @@ pub enum Error {
         /// The size that was asked for.
         max_bytes: usize,
     },
+    /// A Parquet file has reached one of its format's limits, such as 32,767 row groups.
+    #[error("cannot write Parquet: {0}; split the mission into sectors, and write each to a file")]
+    Parquet(#[from] parquet::errors::ParquetError),
     /// An option is out of range.
     #[error("{name} is {value}, but must be from {} to {}", allowed.start(), allowed.end())]
     Option {

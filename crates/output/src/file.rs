@@ -11,6 +11,7 @@ use crate::document::{Document, Sink};
 use crate::formats::{FileContext, FileEncoder, FileSpec, LateHead};
 use crate::lines::Lines;
 use crate::points::Points;
+use crate::table::TableReceiver;
 use crate::time::TimeFormatter;
 use crate::{Error, Frame, Options};
 
@@ -125,6 +126,12 @@ impl<W: Write> FileWriter<W> {
                 ..Counts::default()
             },
         })
+    }
+
+    /// Hands the reports to `receive` as tables, and does not write them. The options must give points.
+    pub fn divert_to_tables(&mut self, receive: TableReceiver) {
+        let Body::Points(points) = &mut self.body else { panic!("lines are not a table") };
+        points.divert(receive);
     }
 
     /// Takes the next sample, and writes whatever it completes.

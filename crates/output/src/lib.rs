@@ -27,6 +27,7 @@ mod parallel;
 mod points;
 mod rounding;
 mod row;
+pub mod table;
 mod temp_disk;
 mod time;
 

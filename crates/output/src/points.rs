@@ -9,6 +9,7 @@ use crate::document::Sink;
 use crate::encoder::{Batch, Encoder, Output};
 use crate::formats::{FileContext, PointsSpec};
 use crate::parallel::{JOB_POSITIONS, OrderedParMap};
+use crate::table::{Table, TableEncoder, TableReceiver};
 use crate::{Error, Frame};
 
 /// A Point is about twice as long as a vertex of a line.
@@ -39,12 +40,8 @@ struct Worker {
 }
 
 impl Worker {
-    fn new(spec: PointsSpec, context: &FileContext) -> Self {
-        Self {
-            frame: Frame::default(),
-            encoder: (spec.encoder)(context),
-            output: Output::default(),
-        }
+    fn new(encoder: Box<dyn Encoder>) -> Self {
+        Self { frame: Frame::default(), encoder, output: Output::default() }
     }
 
     fn deliver(&self, sink: &mut Sink<'_>) -> Result<(), Error> {
@@ -56,11 +53,17 @@ impl Worker {
 impl Points {
     pub fn new(spec: PointsSpec, context: FileContext) -> Self {
         let workers = if spec.keeps_state {
-            Workers::Single(Worker::new(spec, &context).into())
+            Workers::Single(Worker::new((spec.encoder)(&context)).into())
         } else {
             Workers::Parallel(OrderedParMap::new())
         };
         Self { context, spec, all_rows: (0..JOB_ROWS).collect(), workers }
+    }
+
+    /// Gives all rows to a [`TableEncoder`], in place of the format's own encoder.
+    pub fn divert(&mut self, receive: TableReceiver) {
+        let encoder = TableEncoder { table: Table::new(&self.context.options), receive };
+        self.workers = Workers::Single(Worker::new(Box::new(encoder)).into());
     }
 
     pub fn write(
@@ -84,7 +87,7 @@ impl Points {
         match &mut self.workers {
             Workers::Parallel(workers) => workers.run(
                 jobs.map(|rows| (rows, JOB_ROWS)),
-                || Worker::new(spec, context),
+                || Worker::new((spec.encoder)(context)),
                 encode,
                 |worker| worker.deliver(sink),
             ),

@@ -44,7 +44,9 @@ pub fn size_warning(plan: &Plan, options: &Options) -> Option<String> {
 fn warn_of_size(format: Format, bytes: impl FnOnce() -> Option<u64>) -> Option<String> {
     match format {
         Format::GeoJson | Format::Czml | Format::Rid => {}
-        Format::GeoJsonSeq | Format::NdJson | Format::Csv | Format::Kml => return None,
+        Format::GeoJsonSeq | Format::NdJson | Format::Csv | Format::Kml | Format::Parquet => {
+            return None;
+        }
     }
     let megabytes = bytes().filter(|&bytes| bytes > MAX_DOCUMENT_BYTES)? / 1_000_000;
     Some(format!(

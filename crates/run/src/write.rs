@@ -1,11 +1,12 @@
 //! A whole run, as fast as it can be flown and written.
 
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Write};
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use swarmtrack_answer_key::Event;
 use swarmtrack_model::Sample;
+use swarmtrack_output::table::{Table, TableReceiver};
 use swarmtrack_output::{FileWriter, Header, Options, Per, Summary};
 
 use crate::clearance::Clearance;
@@ -28,6 +29,8 @@ const FAULTS_NOT_IN_FLOCKS: &str = "faults: a flock is written at its true cente
 
 /// A true sample, and the rows to write in its place if those differ.
 type SampleToWrite = (Sample, Option<Sample>);
+
+type BufferedFileWriter<'a> = FileWriter<BufWriter<&'a mut dyn Write>>;
 
 /// Why the output is incomplete.
 #[derive(Debug, thiserror::Error)]
@@ -63,12 +66,45 @@ impl Run {
 
     /// The same, and the answer key too if there is a writer for it.
     pub fn write_both(
-        mut self,
+        self,
         options: &Options,
         out: &mut dyn Write,
-        mut key: Option<KeyWriter>,
-        mut watch: impl FnMut(Progress) -> ControlFlow<()>,
+        key: Option<KeyWriter>,
+        watch: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Summary, WriteError> {
+        let encoder = self.file_writer(options, out)?;
+        self.fly_into(encoder, options, key, watch)
+    }
+
+    /// Flies to the end, and hands the reports to `receive` as tables. The format must be Parquet,
+    /// whose options are those of a table.
+    pub fn write_tables(
+        self,
+        options: &Options,
+        receive: TableReceiver,
+        watch: impl FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<Summary, WriteError> {
+        let mut nowhere = io::sink();
+        let mut encoder = self.file_writer(options, &mut nowhere)?;
+        encoder.divert_to_tables(receive);
+        self.fly_into(encoder, options, None, watch)
+    }
+
+    /// The true positions at the present time, with the rows and columns that the options choose.
+    pub fn current_table(&mut self, options: &Options) -> Result<Table, WriteError> {
+        let t_s = self.flown_s();
+        // Between two samples, `seq` is that of the earlier one.
+        let (seq, t_ms) = ((t_s * self.plan().sample_hz + 1e-6) as u64, (t_s * 1e3).round() as u64);
+        let truth = Sample { seq, t_ms, ..self.current_sample() };
+        let sample = RowSelector::new(options).select(&truth).unwrap_or(truth);
+        Ok(Table::of_sample(options, &self.plan().frame, self.plan().start_unix_ms, &sample)?)
+    }
+
+    fn file_writer<'a>(
+        &self,
+        options: &Options,
+        out: &'a mut dyn Write,
+    ) -> Result<BufferedFileWriter<'a>, WriteError> {
         let plan = self.plan();
         let header = Header {
             frame: plan.frame.clone(),
@@ -76,8 +112,17 @@ impl Run {
             mission_json: mission_json(plan),
             warnings: plan.warnings.clone(),
         };
-        let mut encoder =
-            FileWriter::new(options, header, BufWriter::with_capacity(BUFFER_BYTES, out))?;
+        Ok(FileWriter::new(options, header, BufWriter::with_capacity(BUFFER_BYTES, out))?)
+    }
+
+    fn fly_into(
+        mut self,
+        mut encoder: BufferedFileWriter<'_>,
+        options: &Options,
+        mut key: Option<KeyWriter>,
+        mut watch: impl FnMut(Progress) -> ControlFlow<()>,
+    ) -> Result<Summary, WriteError> {
+        let plan = self.plan();
         let wants_reports = options.shows_faults();
         if !wants_reports && !options.truth && all_faults(plan).next().is_some() {
             let warning = match options.per {

@@ -42,6 +42,21 @@ impl Limits {
         Ok(())
     }
 
+    /// Checks one step of a simulation, which keeps a processor busy as a run does.
+    pub fn admit_step(&self, ticks: u64, drones: u64) -> Result<(), String> {
+        let drone_ticks = ticks.saturating_mul(drones);
+        [("drone_ticks", drone_ticks, self.drone_ticks), ("ticks", ticks, self.ticks)]
+            .into_iter()
+            .find(|(_, asked, limit)| asked > limit)
+            .map_or(Ok(()), |(unit, asked, limit)| {
+                Err(format!(
+                    "the step has {asked} {unit}, and this server's limit is {limit}; take shorter \
+                     steps, or {}",
+                    raise(unit)
+                ))
+            })
+    }
+
     /// Refuses a plan with too many scheduled commands for its drones. They may all fall in one
     /// tick, so this applies to simulations too.
     pub fn admit_commands(&self, plan: &Plan) -> Result<(), Error> {

@@ -85,9 +85,20 @@ impl StateFolder {
     }
 }
 
+static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
+
+/// Names the file that holds swarmtrack's code, where that is not the running program. Under
+/// Python it is the extension module, since the interpreter stays the same through an upgrade.
+pub fn set_program(path: PathBuf) {
+    PROGRAM.get_or_init(|| path);
+}
+
 fn checksum_of_program() -> io::Result<String> {
-    // On Linux this is still the running program after an upgrade has replaced its file.
-    let file = File::open("/proc/self/exe").or_else(|_| File::open(std::env::current_exe()?))?;
+    let file = match PROGRAM.get() {
+        Some(path) => File::open(path)?,
+        // On Linux this is still the running program after an upgrade has replaced its file.
+        None => File::open("/proc/self/exe").or_else(|_| File::open(std::env::current_exe()?))?,
+    };
     let length = file.metadata()?.len();
     let (mut reader, mut crc) = (BufReader::with_capacity(1 << 16, file), crc32fast::Hasher::new());
     while let chunk @ [_, ..] = reader.fill_buf()? {

@@ -6,5 +6,5 @@ mod folder;
 mod temporary;
 
 pub use durable::{PARTIAL, create_folder, list, sync_parent, write_atomically};
-pub use folder::StateFolder;
+pub use folder::{StateFolder, set_program};
 pub use temporary::TemporaryFolder;

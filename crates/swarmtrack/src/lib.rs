@@ -36,10 +36,15 @@
 //! - `proj` adds EPSG coordinate systems, by linking PROJ.
 
 mod cancel;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod command;
 mod error;
 mod event;
 mod export;
+#[doc(hidden)]
+pub mod internal;
 mod loader;
 mod mission;
 mod options;

@@ -172,10 +172,13 @@ impl Mission {
     ///
     /// As for [`Self::write_tracks`].
     pub fn write_answer_key(&self, mut out: impl Write) -> Result<(), Error> {
+        self.write_key(Kinds::default(), &mut out)
+    }
+
+    pub(crate) fn write_key(&self, kinds: Kinds, out: &mut dyn Write) -> Result<(), Error> {
         self.cancel_token.run(|| {
             let run = Run::start_with_key(Arc::clone(&self.plan), &[]).map_err(Error::refused)?;
-            run.write_key(Kinds::default(), &mut out, |_| self.break_if_canceled())
-                .map_err(Error::failed)
+            run.write_key(kinds, out, |_| self.break_if_canceled()).map_err(Error::failed)
         })
     }
 

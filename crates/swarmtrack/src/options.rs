@@ -63,10 +63,7 @@ impl OptionsBuilder {
 
     /// Takes the format from this file's extension, unless one is set or the extension is unknown.
     pub fn format_for_path(self, path: impl AsRef<Path>) -> Self {
-        let extension = path.as_ref().extension().unwrap_or_default();
-        let named = output::Format::KEYWORDS.iter().map(|&(_, format)| format).find(|format| {
-            format.extensions().iter().any(|known| extension.eq_ignore_ascii_case(known))
-        });
+        let named = output::Format::of_path(path.as_ref());
         Self { default_format: named.unwrap_or_default(), ..self }
     }
 
@@ -120,7 +117,7 @@ impl OptionsBuilder {
         self.set("fields", Vec::from_iter(fields.into_iter().map(Field::keyword)).join(","))
     }
 
-    /// Writes GeoJSON or CSV in another system, such as `EPSG:3414`. It needs the feature `proj`.
+    /// Writes GeoJSON, CSV or Parquet in another system, such as `EPSG:3414`. It needs the feature `proj`.
     pub fn crs(self, name: &str) -> Self {
         self.set("crs", name)
     }
@@ -188,6 +185,8 @@ keywords! {
         Kml = "kml",
         /// Remote ID reports, as InterUSS's `FlightRecordCollection`.
         Rid = "rid",
+        /// GeoParquet: the CSV's reports in typed columns, each with its point.
+        Parquet = "parquet",
     }
 }
 

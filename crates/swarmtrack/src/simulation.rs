@@ -33,7 +33,7 @@ const NAMES_PER_EVENT: usize = 4;
 /// # Ok::<(), swarmtrack::Error>(())
 /// ```
 pub struct Simulation {
-    run: Run,
+    pub(crate) run: Run,
     cancel_token: CancelToken,
     events: Vec<Event>,
     /// How much of [`MAX_NAMES_IN_EVENTS`] `events` takes up.
@@ -139,12 +139,17 @@ impl Simulation {
     ///
     /// # Errors
     ///
-    /// The command is wrong or cannot apply now, or the simulation has ended. Nothing changes then.
+    /// The command is wrong or cannot apply now, the simulation has ended, or it was canceled while
+    /// the command's route was being checked. Nothing changes then.
     pub fn apply(&mut self, command: &Command) -> Result<Ack, Error> {
         self.refuse_if_ended()?;
         let command = self.run.read_command(&command.0).map_err(Error::refused)?;
         let warnings = command.warnings.clone();
-        let Applied { at_s, drone_count } = self.run.apply(command).map_err(Error::refused)?;
+        let token = self.cancel_token.clone();
+        let Applied { at_s, drone_count } =
+            self.run.apply_unless(command, move || token.is_canceled()).map_err(|refusal| {
+                self.cancel_token.check().err().unwrap_or_else(|| Error::refused(refusal))
+            })?;
         Ok(Ack { at_s, drone_count, warnings })
     }
 

@@ -7,4 +7,5 @@ mod documented;
 mod frames;
 mod readers;
 mod simulations;
+mod steps;
 mod views;

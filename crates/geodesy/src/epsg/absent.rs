@@ -7,6 +7,10 @@ pub(crate) fn describe(code: u32) -> Result<Crs, Error> {
     Err(Error::NotBuilt(code))
 }
 
+pub(crate) fn projjson(code: u32) -> Result<String, Error> {
+    Err(Error::NotBuilt(code))
+}
+
 pub(crate) fn convert(code: u32, _: Direction, _: [f64; 2]) -> Result<[f64; 2], Error> {
     Err(Error::NotBuilt(code))
 }

@@ -30,10 +30,17 @@ pub(crate) fn describe(code: u32) -> Result<Crs, Error> {
     })
 }
 
+fn open(code: u32) -> Result<Proj, Error> {
+    Proj::new(&format!("EPSG:{code}")).map_err(|_| why_not(code))
+}
+
+pub(crate) fn projjson(code: u32) -> Result<String, Error> {
+    open(code)?.to_projjson(None, None, None).map_err(|_| Error::Unknown(code))
+}
+
 fn look_up(code: u32) -> Result<Crs, Error> {
-    let system = Proj::new(&format!("EPSG:{code}")).map_err(|_| why_not(code))?;
-    let json = system.to_projjson(None, None, None).map_err(|_| Error::Unknown(code))?;
-    let json: Value = serde_json::from_str(&json).map_err(|_| Error::Unknown(code))?;
+    let system = open(code)?;
+    let json: Value = serde_json::from_str(&projjson(code)?).map_err(|_| Error::Unknown(code))?;
     let is_geographic = match json["type"].as_str() {
         Some("GeographicCRS") => true,
         Some("ProjectedCRS") => false,

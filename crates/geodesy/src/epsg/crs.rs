@@ -56,6 +56,11 @@ impl Crs {
         }
     }
 
+    /// Its definition in PROJJSON, as GeoParquet holds it.
+    pub fn to_projjson(&self) -> Result<String, Error> {
+        backend::projjson(self.code)
+    }
+
     /// The x and y of a position on WGS 84.
     pub fn project(&self, lon_deg: f64, lat_deg: f64) -> Result<[f64; 2], Error> {
         backend::convert(self.code, Direction::FromWgs84, [lon_deg, lat_deg])

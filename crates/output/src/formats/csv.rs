@@ -7,7 +7,7 @@ use crate::encoder::{Batch, Encoder, Output};
 use crate::lines::{LineId, Piece, Restore, TrackEncoder};
 use crate::rounding::{Digits, RoundedExtent, RoundedState, Rounding};
 use crate::time::TimeFormatter;
-use crate::{Buffer, Error, Field, Options, Per};
+use crate::{Buffer, Error, Field, Options, table};
 
 pub(super) const FILE: FileSpec = FileSpec {
     has_columns: true,
@@ -24,15 +24,9 @@ pub(super) const FILE: FileSpec = FileSpec {
 };
 
 fn headings(options: &Options) -> String {
-    let is_projected = options.crs.is_some_and(|crs| !crs.is_geographic);
-    let position = if is_projected { "y,x" } else { "lat,lon" };
-    let fields: String = options.fields.iter().flat_map(|field| [",", field.keyword()]).collect();
-    let (names, extent) = match options.per {
-        Per::Drone => ("drone,flock", ""),
-        Per::Flock => ("flock", ",drone_count,radius_m"),
-    };
-    let leg = if options.is_thinned() { ",leg_speed_mps" } else { "" };
-    format!("time,seq,{names},{position},alt_m,speed_mps,course_deg{extent}{fields}{leg}\n")
+    let mut names = Vec::from_iter(table::layout(options).into_iter().map(|(name, _)| name));
+    names.extend(options.is_thinned().then_some("leg_speed_mps"));
+    names.join(",") + "\n"
 }
 
 /// Writes rows with the digits that their Points have. What a fault left out is an empty cell.

@@ -7,6 +7,7 @@ mod czml;
 mod geojson;
 mod kml;
 mod palette;
+mod parquet;
 mod rid;
 mod sbs;
 mod spec;
@@ -85,6 +86,8 @@ formats! {
     Rid "rid" file(rid::FILE) feed(rid::PAYLOAD);
     /// SBS-1 BaseStation text, as ADS-B receivers serve it.
     Sbs "sbs" feed(sbs::PAYLOAD);
+    /// GeoParquet: the CSV's reports in typed columns, each with its point.
+    Parquet "parquet" file(parquet::FILE);
     /// Columns of little-endian numbers.
     Binary "binary" socket(binary::SOCKET);
 }

@@ -1,5 +1,6 @@
 //! What a format declares in order to be used in a file, a feed or a socket.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -119,6 +120,15 @@ impl PointsSpec {
 }
 
 impl Format {
+    /// The format that a file's extension names.
+    pub fn of_path(path: &Path) -> Option<Self> {
+        let extension = path.extension()?;
+        let is_named = |format: &Self| {
+            format.extensions().iter().any(|known| extension.eq_ignore_ascii_case(known))
+        };
+        Self::KEYWORDS.iter().map(|&(_, format)| format).find(is_named)
+    }
+
     /// Its `Content-Type`.
     pub fn media_type(self) -> &'static str {
         self.spec().media_type

@@ -8,7 +8,7 @@ use swarmtrack_mission::Plan;
 use swarmtrack_model::{
     Appearance, Details, DroneId, FlightMode, FlockId, FlockSpec, Roster, Sample,
 };
-use swarmtrack_output::{Error, FileWriter, Header, Options, Per, RunSummary};
+use swarmtrack_output::{Error, FileWriter, Format, Header, Options, Per, RunSummary};
 
 use crate::mission_json;
 
@@ -17,6 +17,10 @@ const START_UNIX_MS: i64 = 1_800_000_000_000;
 /// The lengths of the two trial tracks.
 const SHORT: u64 = 2;
 const LONG: u64 = 10;
+
+/// Parquet is compressed, so a short trial says little of it. These were measured on roaming flocks.
+const PARQUET_REPORT_BYTES: f64 = 38.0;
+const PARQUET_FIELD_BYTES: f64 = 0.3;
 
 /// The cost of one entry's rows.
 #[derive(Clone, Copy, Debug)]
@@ -57,6 +61,13 @@ impl<'a> Prices<'a> {
 
     /// The price of an entry, judged by one of its drones.
     pub fn of(&mut self, spec: &FlockSpec, flock: FlockId, size: u32) -> Result<Price, Error> {
+        if self.options.format == Format::Parquet {
+            let field_bytes = self.options.fields.len() as f64 * PARQUET_FIELD_BYTES;
+            return Ok(Price {
+                line_bytes: 0.0,
+                position_bytes: PARQUET_REPORT_BYTES + field_bytes,
+            });
+        }
         let drone = DroneId { flock, number: size.div_ceil(2).max(1) };
         let lengths = [
             self.roster.drone_name(drone).len() + self.roster.flock_name(flock).len(),

@@ -7,7 +7,7 @@ use axum::http::{StatusCode, Uri};
 use axum::response::IntoResponse;
 use serde::Serialize;
 use swarmtrack_input as input;
-use swarmtrack_live::parameters::{PACE, read_id, read_pace};
+use swarmtrack_live::parameters::{PACE, STEP, read_id, read_pace, read_until};
 use swarmtrack_live::{Pace, RestoringStatus, Simulation, SimulationStatus, StartOptions, Starter};
 use swarmtrack_run::{Pairs, both};
 use swarmtrack_settings::BasePath;
@@ -123,12 +123,14 @@ pub async fn status(
     Json(describe(&app.base_path, &simulation))
 }
 
-/// Pause, resume, or change the time scale
+/// Pause, resume, step, or change the time scale
 ///
-/// Neither changes the motion. A simulation that has ended stays as it is.
+/// None of them changes the motion. A step is answered once it has reached its time, and stops if its client leaves. A simulation that has ended stays as it is.
 #[utoipa::path(patch, path = "/v1/simulations/{id}", operation_id = "patchSimulation", tag = "simulations",
     params(SimulationIdParameter), request_body = PaceBody,
-    responses((status = 200, description = "Its status afterward.", body = SimulationBody), SimulationNotFound, Refusals, BodyRefusals))]
+    responses((status = 200, description = "Its status afterward.", body = SimulationBody),
+        (status = 409, description = "`until_s` is in the past, another step is in progress, or another request has interrupted this one.", body = Problem, content_type = "application/problem+json"),
+        SimulationNotFound, Refusals, BodyRefusals))]
 pub async fn change(
     State(app): State<App>,
     PathSimulation(simulation): PathSimulation,
@@ -136,9 +138,18 @@ pub async fn change(
     upload: Upload,
 ) -> Result<Json<SimulationBody>, Problem> {
     let read = move || {
-        Ok(input::read(&upload.parse()?, |root| Some(read_pace(&root.object(PACE)?)))?.value)
+        let names = [PACE, STEP].concat();
+        let reading = input::read(&upload.parse()?, |root| {
+            let given = root.object(&names)?;
+            let change = read_pace(&given);
+            Some((change, read_until(&given, change)))
+        });
+        Ok(reading?.value)
     };
-    simulation.change_pace(app.live_pool.run(read).await?).await?.map_err(not_stored)?;
+    match app.live_pool.run(read).await? {
+        (change, None) => simulation.change_pace(change).await?.map_err(not_stored)?,
+        (change, Some(until_s)) => simulation.step(until_s, change.time_scale).await??,
+    }
     Ok(Json(describe(&app.base_path, &simulation)))
 }
 

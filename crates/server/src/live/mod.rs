@@ -21,7 +21,7 @@ use axum::http::{StatusCode, Uri};
 use axum::routing::{get, post};
 use swarmtrack_input::{self as input, Error, Object, Value};
 use swarmtrack_live::{
-    CommandError, RequestError, RestoringStatus, Simulation, StartError, StartOptions,
+    CommandError, RequestError, RestoringStatus, Simulation, StartError, StartOptions, StepError,
 };
 use swarmtrack_mission::Plan;
 use swarmtrack_run::{Pairs, Run};
@@ -193,6 +193,16 @@ impl From<CommandError> for Problem {
             CommandError::Abandoned => Self::new(StatusCode::REQUEST_TIMEOUT, refused.to_string()),
             CommandError::Closed(detail) => Self::new(StatusCode::CONFLICT, detail),
             CommandError::NotStored(detail) => Self::new(StatusCode::SERVICE_UNAVAILABLE, detail),
+        }
+    }
+}
+
+impl From<StepError> for Problem {
+    fn from(error: StepError) -> Self {
+        match error {
+            StepError::TooLong(error) => error.into(),
+            StepError::Conflict(detail) => Self::new(StatusCode::CONFLICT, detail),
+            StepError::NotStored(error) => not_stored(error),
         }
     }
 }

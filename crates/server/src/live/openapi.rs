@@ -33,6 +33,9 @@ pub struct PaceBody {
     /// Simulated seconds in each real one.
     #[schema(nullable = false, minimum = 0.01, maximum = 10000)]
     time_scale: Option<f64>,
+    /// Flies as fast as it can to this time or to the mission's end, and pauses.
+    #[schema(nullable = false, minimum = 0, maximum = 1000000000)]
+    until_s: Option<f64>,
 }
 
 macro_rules! parameters {

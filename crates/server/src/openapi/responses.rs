@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use swarmtrack_output::Format;
-use utoipa::openapi::{Content, Ref, RefOr, Response, ResponseBuilder};
+use utoipa::openapi::{
+    Content, KnownFormat, ObjectBuilder, Ref, RefOr, Response, ResponseBuilder, SchemaFormat, Type,
+};
 use utoipa::{IntoResponses, PartialSchema, ToSchema};
 
 use super::tracks::{FeatureCollection, RemoteIdFlights, open_object};
@@ -15,7 +17,7 @@ pub struct Tracks;
 
 impl IntoResponses for Tracks {
     fn responses() -> Responses {
-        let description = "A FeatureCollection; or its Features alone, as RFC 8142 records or one on each line; or CSV, CZML, KML or Remote ID records.";
+        let description = "A FeatureCollection; or its Features alone, as RFC 8142 records or one on each line; or CSV, GeoParquet, CZML, KML or Remote ID records.";
         let tracks = Format::KEYWORDS.iter().fold(
             ResponseBuilder::new().description(description),
             |response, (_, format)| {
@@ -23,6 +25,10 @@ impl IntoResponses for Tracks {
                     Format::GeoJson => Ref::from_schema_name(FeatureCollection::name()).into(),
                     Format::Czml => open_object().to_array_builder().into(),
                     Format::Rid => Ref::from_schema_name(RemoteIdFlights::name()).into(),
+                    Format::Parquet => ObjectBuilder::new()
+                        .schema_type(Type::String)
+                        .format(Some(SchemaFormat::KnownFormat(KnownFormat::Binary)))
+                        .into(),
                     Format::GeoJsonSeq | Format::NdJson | Format::Csv | Format::Kml => {
                         String::schema()
                     }
