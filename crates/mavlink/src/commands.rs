@@ -7,6 +7,7 @@ use mavlink::dialects::common::{
     AUTOPILOT_VERSION_DATA, COMMAND_ACK_DATA, HOME_POSITION_DATA, MESSAGE_INTERVAL_DATA, MavResult,
 };
 use serde_json::json;
+use swarmtrack_model::mav_cmd::*;
 
 use crate::actions::{Action, Asker, Decision};
 use crate::autopilot::{Autopilot, Mode, px4_mode};
@@ -14,23 +15,6 @@ use crate::places::Datum;
 use crate::request::{Command, Station};
 use crate::vehicle::{Context, Vehicle};
 use crate::with_command::WithCommand;
-
-pub const LOITER_UNLIMITED: u16 = 17;
-pub const RETURN_TO_LAUNCH: u16 = 20;
-pub const LAND: u16 = 21;
-pub const TAKEOFF: u16 = 22;
-const SET_MODE: u16 = 176;
-pub const CHANGE_SPEED: u16 = 178;
-const REPOSITION: u16 = 192;
-const PAUSE_CONTINUE: u16 = 193;
-const SET_MISSION_CURRENT: u16 = 224;
-const MISSION_START: u16 = 300;
-const ARM_DISARM: u16 = 400;
-const GET_HOME_POSITION: u16 = 410;
-const GET_MESSAGE_INTERVAL: u16 = 510;
-const SET_MESSAGE_INTERVAL: u16 = 511;
-const REQUEST_MESSAGE: u16 = 512;
-const REQUEST_CAPABILITIES: u16 = 520;
 
 /// The second parameter of a disarming that must happen even in flight.
 const FORCE: f64 = 21196.0;

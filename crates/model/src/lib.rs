@@ -13,6 +13,7 @@ mod field;
 mod flight_plan;
 mod flock;
 mod flock_rows;
+pub mod mav_cmd;
 mod members;
 mod pattern;
 mod proximity;

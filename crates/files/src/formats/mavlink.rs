@@ -1,38 +1,22 @@
 //! MAVLink's mission items, which `.plan` and `.waypoints` files both hold, as a route and a fence.
 
+use swarmtrack_model::mav_cmd::*;
+
 use crate::contents::{Feature, Fence, Height, Line, Position, Source, Waypoint};
 use crate::tree::{circle, geometry, list, number};
-
-pub const WAYPOINT: u32 = 16;
-const LOITER_UNLIMITED: u32 = 17;
-const LOITER_TURNS: u32 = 18;
-const LOITER_TIME: u32 = 19;
-const RETURN_TO_LAUNCH: u32 = 20;
-pub const LAND: u32 = 21;
-const TAKEOFF: u32 = 22;
-const LOITER_TO_ALTITUDE: u32 = 31;
-const SPLINE_WAYPOINT: u32 = 82;
-const VTOL_TAKEOFF: u32 = 84;
-const VTOL_LAND: u32 = 85;
-const DELAY: u32 = 93;
-const CHANGE_SPEED: u32 = 178;
-const INCLUSION_VERTEX: u32 = 5001;
-const EXCLUSION_VERTEX: u32 = 5002;
-const INCLUSION_CIRCLE: u32 = 5003;
-const EXCLUSION_CIRCLE: u32 = 5004;
 
 /// The frames of heights above the sea and above home.
 pub const GLOBAL: u32 = 0;
 pub const RELATIVE: u32 = 3;
 
 /// The common commands that are not flown, for warnings.
-const NAMES: &[(u32, &str)] = &[
+const NAMES: &[(u16, &str)] = &[
     (LOITER_TURNS, "the turns of NAV_LOITER_TURNS"),
     (RETURN_TO_LAUNCH, "NAV_RETURN_TO_LAUNCH with no home"),
     (DELAY, "NAV_DELAY"),
-    (112, "CONDITION_DELAY"),
+    (CONDITION_DELAY, "CONDITION_DELAY"),
     (115, "CONDITION_YAW"),
-    (177, "DO_JUMP"),
+    (JUMP, "DO_JUMP"),
     (181, "DO_SET_RELAY"),
     (183, "DO_SET_SERVO"),
     (189, "DO_LAND_START"),
@@ -55,7 +39,7 @@ const NAMES: &[(u32, &str)] = &[
 #[derive(Clone, Debug)]
 pub struct Item {
     pub source: Source,
-    pub command: u32,
+    pub command: u16,
     pub frame: u32,
     /// The last three are latitude, longitude and height. One that is not set is NaN.
     pub parameters: [f64; 7],

@@ -1,8 +1,9 @@
 //! QGroundControl's `.plan`: a mission and a fence. Its coordinates put latitude first.
 
 use swarmtrack_input::{Field, Object, Value, quote};
+use swarmtrack_model::mav_cmd::{LAND, WAYPOINT};
 
-use super::mavlink::{self, GLOBAL, Item, LAND, Mission, RELATIVE, WAYPOINT};
+use super::mavlink::{self, GLOBAL, Item, Mission, RELATIVE};
 use crate::contents::{Contents, Feature, Fence, Position, Source};
 use crate::tree::{self, circle, geometry, items, list};
 
@@ -73,7 +74,8 @@ fn add_item(field: &Field, mission: &mut Mission) -> Option<()> {
             parameters.extend(numbers(&coordinate)?);
         }
         let whole = |name| item.require(name)?.whole(0..=u32::from(u16::MAX));
-        return add(whole("command")?, whole("frame")?, parameters);
+        let command = whole("command")?.try_into().unwrap_or(u16::MAX);
+        return add(command, whole("frame")?, parameters);
     };
     if let Some(touchdown) = item.get("landCoordinate") {
         let frame =

@@ -2,7 +2,9 @@
 
 use swarmtrack_input::spells;
 
-use super::mavlink::{GLOBAL, Item, Mission, WAYPOINT};
+use swarmtrack_model::mav_cmd::WAYPOINT;
+
+use super::mavlink::{GLOBAL, Item, Mission};
 use crate::contents::{Contents, Source, parse_number};
 
 pub fn is_waypoints(text: &str) -> bool {
@@ -43,5 +45,5 @@ fn item(line: &str, source: Source) -> Result<Item, String> {
         return Err(format!("has {} columns, but an item has 12", numbers.len()));
     };
     let parameters = [p1, p2, p3, p4, lat, lon, height];
-    Ok(Item { source, command: command as u32, frame: frame as u32, parameters })
+    Ok(Item { source, command: command as u16, frame: frame as u32, parameters })
 }

@@ -1,23 +1,14 @@
 //! Turns a stored mission into the command `route`.
 
 use serde_json::{Value as Json, json};
+use swarmtrack_model::mav_cmd::*;
 
 use crate::actions::Action;
 use crate::autopilot::Mode;
-use crate::commands::{
-    CHANGE_SPEED, DEFAULT_SPEED, LAND, LOITER_UNLIMITED, RETURN_TO_LAUNCH, TAKEOFF,
-};
+use crate::commands::DEFAULT_SPEED;
 use crate::places::Datum;
 use crate::request::Command;
 use crate::vehicle::{Context, Vehicle};
-
-const WAYPOINT: u16 = 16;
-const LOITER_TIME: u16 = 19;
-const SPLINE_WAYPOINT: u16 = 82;
-const DELAY: u16 = 93;
-const LAST_NAVIGATION: u16 = 95;
-const CONDITION_DELAY: u16 = 112;
-const JUMP: u16 = 177;
 
 /// What an item is to the flight.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,31 +57,14 @@ impl Vehicle {
                 _ if seq < first => {}
                 Role::Waypoint(datum) => {
                     position = item.position()?.unwrap_or(position);
-                    let mut waypoint =
-                        json!({"lat": position[0], "lon": position[1], "speed_mps": speed_mps});
+                    let notices = &mut action.notices;
+                    let mut waypoint = self.waypoint(&item, (position, datum), notices, context);
+                    waypoint["speed_mps"] = speed_mps.into();
                     // Without a height, it keeps that of the waypoint before.
-                    match item
-                        .height_m()
-                        .map(|height_m| self.up_m((height_m, datum), position, context))
-                    {
-                        Some(up_m) if item.number == TAKEOFF => {
-                            let (up_m, notice) = self.takeoff_height(up_m, context);
-                            waypoint["up_m"] = up_m.into();
-                            action.notices.extend(notice.filter(|_| action.notices.is_empty()));
-                        }
-                        Some(up_m) if item.number != LAND => waypoint["up_m"] = up_m.into(),
-                        _ if route.is_empty() => waypoint["up_m"] = "keep".into(),
-                        _ => {}
-                    }
-                    if matches!(item.number, WAYPOINT | SPLINE_WAYPOINT | LOITER_TIME)
-                        && wait_s > 0.0
-                    {
-                        waypoint["wait_s"] = wait_s.into();
+                    if route.is_empty() && waypoint.get("up_m").is_none() {
+                        waypoint["up_m"] = "keep".into();
                     }
                     at_end = if item.number == LAND { "land" } else { "hold" };
-                    if item.number == LAND {
-                        waypoint["land"] = true.into();
-                    }
                     route.push(waypoint);
                     action.next_items.push(seq);
                     if item.number == LOITER_UNLIMITED {
@@ -119,5 +93,32 @@ impl Vehicle {
         action.next_items.push(self.mission.items.len());
         action.command = json!({"do": "route", "route": route, "at_end": at_end});
         Ok(action)
+    }
+
+    /// The waypoint for one item. A take-off to another height than it asks for adds a notice.
+    fn waypoint(
+        &self,
+        item: &Command,
+        (position, datum): ([f64; 2], Datum),
+        notices: &mut Vec<String>,
+        context: &Context,
+    ) -> Json {
+        let mut waypoint = json!({"lat": position[0], "lon": position[1]});
+        let up_m = item.height_m().map(|height_m| self.up_m((height_m, datum), position, context));
+        match (item.number, up_m) {
+            (LAND, _) => waypoint["land"] = true.into(),
+            (TAKEOFF, Some(up_m)) => {
+                let (up_m, notice) = self.takeoff_height(up_m, context);
+                waypoint["up_m"] = up_m.into();
+                notices.extend(notice.filter(|_| notices.is_empty()));
+            }
+            (_, Some(up_m)) => waypoint["up_m"] = up_m.into(),
+            (_, None) => {}
+        }
+        let wait_s = item.parameters[0];
+        if matches!(item.number, WAYPOINT | SPLINE_WAYPOINT | LOITER_TIME) && wait_s > 0.0 {
+            waypoint["wait_s"] = wait_s.into();
+        }
+        waypoint
     }
 }

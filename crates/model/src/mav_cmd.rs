@@ -1,0 +1,34 @@
+//! The numbers of MAVLink's commands (`MAV_CMD`), as plan files and ground stations give them.
+#![allow(missing_docs, reason = "each is the command of that name")]
+
+pub const WAYPOINT: u16 = 16;
+pub const LOITER_UNLIMITED: u16 = 17;
+pub const LOITER_TURNS: u16 = 18;
+pub const LOITER_TIME: u16 = 19;
+pub const RETURN_TO_LAUNCH: u16 = 20;
+pub const LAND: u16 = 21;
+pub const TAKEOFF: u16 = 22;
+pub const LOITER_TO_ALTITUDE: u16 = 31;
+pub const SPLINE_WAYPOINT: u16 = 82;
+pub const VTOL_TAKEOFF: u16 = 84;
+pub const VTOL_LAND: u16 = 85;
+pub const DELAY: u16 = 93;
+pub const LAST_NAVIGATION: u16 = 95;
+pub const CONDITION_DELAY: u16 = 112;
+pub const SET_MODE: u16 = 176;
+pub const JUMP: u16 = 177;
+pub const CHANGE_SPEED: u16 = 178;
+pub const REPOSITION: u16 = 192;
+pub const PAUSE_CONTINUE: u16 = 193;
+pub const SET_MISSION_CURRENT: u16 = 224;
+pub const MISSION_START: u16 = 300;
+pub const ARM_DISARM: u16 = 400;
+pub const GET_HOME_POSITION: u16 = 410;
+pub const GET_MESSAGE_INTERVAL: u16 = 510;
+pub const SET_MESSAGE_INTERVAL: u16 = 511;
+pub const REQUEST_MESSAGE: u16 = 512;
+pub const REQUEST_CAPABILITIES: u16 = 520;
+pub const INCLUSION_VERTEX: u16 = 5001;
+pub const EXCLUSION_VERTEX: u16 = 5002;
+pub const INCLUSION_CIRCLE: u16 = 5003;
+pub const EXCLUSION_CIRCLE: u16 = 5004;
