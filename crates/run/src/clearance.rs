@@ -180,7 +180,8 @@ impl Clearance {
 
     /// How to keep the error within `room_m`.
     fn remedy(&self, room_m: f64) -> String {
-        let tolerance_m = (room_m * 100.0).floor() / 100.0;
+        // The error that is stated for a line may be up to 2% above its tolerance, and is rounded up.
+        let tolerance_m = ((room_m - 0.001) / 1.02 * 100.0).floor() / 100.0;
         match (tolerance_m >= PRECISION_M, self.has_cap) {
             (true, true) => {
                 format!("use a tolerance_m of {tolerance_m} or less in place of max_waypoints")
