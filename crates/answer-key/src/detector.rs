@@ -12,6 +12,10 @@ use crate::encounters::Encounters;
 use crate::visits::Visits;
 use crate::{Cause, Event, MAX_PAIRS, OpenEncounter};
 
+/// Lists the pairs of rows that come within a distance during a tick, and perhaps more, each once and
+/// with the lower row first. It returns `None` if there are more than the given number.
+pub type NearPairs<'a> = &'a (dyn Fn(f64, usize) -> Option<Vec<(u32, u32)>> + Sync);
+
 /// One tick of a flight.
 #[derive(Clone, Copy)]
 pub struct Tick<'a> {
@@ -27,6 +31,8 @@ pub struct Tick<'a> {
     pub roster: &'a Roster,
     /// Resolves a proximity rule's selection of a group.
     pub find_group: FindGroup<'a>,
+    /// A quicker search than the detector's own, if the caller has one.
+    pub near_pairs: Option<NearPairs<'a>>,
     /// No two drones come closer than this, so a smaller rule needs no search. 0 assumes nothing.
     pub guaranteed_separation_m: f64,
 }

@@ -72,7 +72,8 @@ impl Encounters {
             !(is_parked(one) && is_parked(other))
                 && depth_m(volume, path.start) + path.reach_m() >= -TOLERANCE_M
         };
-        let Some(pairs) = near_pairs(tick, &sides, range_m + TOLERANCE_M, may_meet) else {
+        let reach_m = (range_m + TOLERANCE_M, farthest_m + 2.0 * TOLERANCE_M);
+        let Some(pairs) = near_pairs(tick, &sides, reach_m, may_meet) else {
             (self.abandoned_s, self.open) = (Some(tick.start_s), Vec::new());
             return;
         };

@@ -24,7 +24,7 @@ mod schema;
 mod visits;
 mod volume4d;
 
-pub use detector::{EventDetector, Tick};
+pub use detector::{EventDetector, NearPairs, Tick};
 pub use encounters::depth_m as encounter_depth_m;
 pub use event::Event;
 pub use geofence::Geofence;

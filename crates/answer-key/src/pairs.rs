@@ -28,9 +28,29 @@ impl StripEntry {
 }
 
 /// Finds the pairs that have one drone from each selection, may come within `range_m` along every
-/// axis, and pass `may_meet`. A pair is two rows, the lower first, and the list is sorted.
+/// axis and within `farthest_m` in all, and pass `may_meet`. A pair is two rows, the lower first, and the list is sorted.
 /// Returns `None` if there are more than [`MAX_PAIRS`].
 pub(crate) fn near_pairs(
+    tick: &Tick<'_>,
+    sides: &[Members; 2],
+    (range_m, farthest_m): (DVec3, f64),
+    may_meet: impl Fn(usize, usize) -> bool + Sync,
+) -> Option<Vec<(u32, u32)>> {
+    // The caller's search knows no selections, so with them it could list many pairs in vain.
+    let is_for_all = sides.iter().all(|side| *side == Members::Everyone);
+    let listed = tick.near_pairs.filter(|_| is_for_all).and_then(|it| it(farthest_m, MAX_PAIRS));
+    let mut pairs = match listed {
+        Some(pairs) => (pairs.into_par_iter().with_min_len(ROWS_PER_TASK))
+            .filter(|&(one, other)| may_meet(one as usize, other as usize))
+            .collect(),
+        None => search_strips(tick, sides, range_m, may_meet)?,
+    };
+    pairs.par_sort_unstable();
+    Some(pairs)
+}
+
+/// The same in no order, by sorting the drones into strips.
+fn search_strips(
     tick: &Tick<'_>,
     [one, other]: &[Members; 2],
     range_m: DVec3,
@@ -95,7 +115,5 @@ pub(crate) fn near_pairs(
         }
         Some(pairs)
     });
-    let mut pairs = tasks.collect::<Option<Vec<_>>>()?.concat();
-    pairs.par_sort_unstable();
-    Some(pairs)
+    Some(tasks.collect::<Option<Vec<_>>>()?.concat())
 }

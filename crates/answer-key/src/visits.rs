@@ -53,6 +53,18 @@ struct VisitState {
     may_be_low: bool,
 }
 
+impl VisitState {
+    /// Whether the drone surely stays within `clear_m` of `anchor` in this tick. It is asked for every
+    /// drone in every tick, so it bounds lengths by sums and takes no square root.
+    #[inline]
+    fn stays_clear(&self, Tick { motion, length_s, .. }: &Tick<'_>, row: usize) -> bool {
+        let [speed_mps, accel_mps2] =
+            [motion.velocity[row], motion.accel[row]].map(|it| f64::from(it.abs().element_sum()));
+        let room_m = self.clear_m - 1.001 * (speed_mps + 0.5 * accel_mps2 * length_s) * length_s;
+        room_m > 0.0 && self.anchor.distance_squared(motion.position[row]) < room_m * room_m
+    }
+}
+
 impl Visits {
     pub fn new(airspace: &Airspace) -> Self {
         Self {
@@ -78,11 +90,11 @@ impl Visits {
         let tasks = states.par_chunks_mut(ROWS_PER_TASK).enumerate().map(|(task, states)| {
             let (mut found, mut scratch) = Default::default();
             for (state, row) in states.iter_mut().zip(task * ROWS_PER_TASK..) {
-                let path = Parabola::of(tick.motion, row, tick.length_s);
                 let may_be_low = tick.motion.may_be_low.get(row) == Some(&true);
                 if std::mem::replace(&mut state.may_be_low, may_be_low) != may_be_low
-                    || state.anchor.distance(path.start) + path.reach_m() >= state.clear_m
+                    || !state.stays_clear(tick, row)
                 {
+                    let path = Parabola::of(tick.motion, row, tick.length_s);
                     self.find_crossings(state, (row, &path), tick, &mut scratch, &mut found);
                 }
             }

@@ -35,10 +35,20 @@ impl SearchStats {
     }
 }
 
+/// What a controller would like for one batch.
+pub(crate) struct Proposal<S: Simd> {
+    pub accel: Vec3s<S>,
+    /// If it has steered the batch: the desired velocities to keep, and the lanes that are urgent.
+    pub kept: Option<(Vec3s<S>, u16)>,
+}
+
 /// Proposes accelerations: the steering rules, or in the guard's tests a hostile stand-in.
 pub(crate) trait Controller: Sync {
     /// One thread's working memory.
     type Scratch: Default;
+
+    /// Whether it reads [`Neighbors::velocity_bounds`] in this tick.
+    fn looks_around(&self) -> bool;
 
     /// Prepares for the batches of one block.
     fn enter_block<S: Simd>(
@@ -51,13 +61,13 @@ pub(crate) trait Controller: Sync {
     );
 
     /// The acceleration that each drone would like.
-    fn desired_accel<S: Simd>(
+    fn propose<S: Simd>(
         &self,
         neighbors: Neighbors,
         ctx: &BatchContext<S>,
         scratch: &mut Self::Scratch,
         search: &mut SearchStats,
-    ) -> Vec3s<S>;
+    ) -> Proposal<S>;
 }
 
 /// Memory that each tick overwrites.
@@ -76,7 +86,7 @@ pub(crate) fn choose_accelerations<C: Controller>(
     params: &Params,
     scratch: &mut ControlScratch,
 ) -> SearchStats {
-    if params.separates() {
+    if controller.looks_around() {
         measure_velocities(&fleet.index, &mut scratch.velocity_bounds);
     }
     let scope = Scope::current();
@@ -93,14 +103,22 @@ pub(crate) fn choose_accelerations<C: Controller>(
             let mut search = SearchStats::NONE;
             dispatch!(neighbors.index.level(), simd => {
                 controller.enter_block(simd, neighbors, block, (states, profiles), scratch);
+                // Batches that follow each other mostly have the same profiles.
+                let mut tuned_for = states[0].profile;
+                let mut tuning = Tunings::load(simd, profiles.tunings(), &tuned_for);
                 for place in 0..states.len() {
                     let at = block * LANES + place;
                     prefetch_after(neighbors.index.batches(), at);
                     prefetch_after(states, place);
                     guard.prefetch_after(place);
+                    states.get(place + 1).inspect(|next| profiles.prefetch(next.profile[0]));
                     let states = &mut states[place];
                     let batch = &neighbors.index.batches()[at];
-                    let tuning = &Tunings::load(simd, profiles.tunings(), &states.profile);
+                    if states.profile != tuned_for {
+                        tuned_for = states.profile;
+                        tuning = Tunings::load(simd, profiles.tunings(), &tuned_for);
+                    }
+                    let tuning = &tuning;
                     let position = batch.offset.load(simd) + batch.anchor;
                     let velocity = batch.velocity.load(simd);
                     let course = states.follow_course(simd, velocity, tuning.hover_mps);
@@ -110,16 +128,20 @@ pub(crate) fn choose_accelerations<C: Controller>(
                     };
 
                     let parked = states.parked();
-                    let mut accel = Vec3s::zero(simd);
+                    let (mut accel, mut kept) = (Vec3s::zero(simd), Some((Vec3s::zero(simd), 0)));
                     if parked != ALL_LANES {
-                        let desired = controller.desired_accel(neighbors, &ctx, scratch, &mut search);
-                        accel = airframe::limit(&ctx, desired, params.dt);
+                        let proposal = controller.propose(neighbors, &ctx, scratch, &mut search);
+                        (accel, kept) = (airframe::limit(&ctx, proposal.accel, params.dt), proposal.kept);
                         if parked != 0 {
                             accel = accel.only(Mask::from_bitmask(simd, !parked));
                         }
                     }
                     guard.check_batch(&params, profiles, &ctx, accel);
                     states.accel.store(accel);
+                    if let Some((desired, urgent)) = kept {
+                        states.desired.store(desired);
+                        states.urgent = urgent;
+                    }
                 }
             });
             search

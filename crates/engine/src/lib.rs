@@ -33,7 +33,9 @@ mod zones;
 mod fleet;
 
 mod groups;
+mod near_pairs;
 mod obstacle_cache;
+mod schedule;
 
 mod batch;
 mod navigation;

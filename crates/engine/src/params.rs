@@ -16,6 +16,9 @@ pub(crate) const MOST_TURN_RAD: f64 = 0.3;
 /// The guard stops a drone this far from a wall, unless the drone already is closer.
 pub(crate) const WALL_MARGIN_M: f64 = 0.5;
 
+/// From this `tick_hz` on, most drones are steered in every other tick.
+const HALF_RATE_HZ: u32 = 10;
+
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Params {
     pub tick_hz: u32,
@@ -63,6 +66,18 @@ impl Params {
 
     pub fn is_whole_second(&self, tick: u64) -> bool {
         tick.is_multiple_of(self.tick_hz.into())
+    }
+
+    /// How long until all drones are steered again, if they are in this tick. Whole seconds always are
+    /// such ticks. A drone follows its desired velocity with a lag of [`RESPONSE_S`], so choosing it
+    /// more than five times a second gains little. Without the guard nothing else would look for the
+    /// closest pair, so then they are steered in every tick.
+    pub fn steering_period_s(&self, tick: u64) -> Option<f32> {
+        if self.tick_hz < HALF_RATE_HZ || !self.separates() {
+            return Some(self.dt);
+        }
+        let ticks = if self.is_whole_second(tick + 1) { 1.0 } else { 2.0 };
+        (tick % u64::from(self.tick_hz)).is_multiple_of(2).then_some(ticks * self.dt)
     }
 }
 

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 use swarmtrack_model::{Details, Motion, Sample};
-use swarmtrack_spatial::{Slot, prefetch};
+use swarmtrack_spatial::{LANES, Slot, prefetch, prefetch_after};
 
-use crate::behaviors::Overrides;
 use crate::fleet::{Fleet, Mode};
 use crate::state::SavedState;
 
@@ -65,13 +65,14 @@ fn prefetch_row(fleet: &Fleet, slots: &[Slot], row: usize) {
     }
 }
 
-pub(crate) fn details(state: &SavedState, overrides: &Overrides) -> Details {
-    let SavedState { fleet, groups, sorties, navigation, .. } = state;
+pub(crate) fn details(state: &SavedState) -> Details {
+    let SavedState { fleet, groups, sorties, navigation, behaviors, .. } = state;
+    let (leader, drag_relief) = behaviors.leaders_and_reliefs(fleet.rows());
     let slots = || fleet.rows().slots.iter().copied();
     Details {
         group: if groups.is_tracked { groups.ids().to_vec() } else { vec![0; fleet.count()] },
-        leader: slots().map(|slot| overrides.get(slot).is_leader).collect(),
-        drag_relief: slots().map(|slot| overrides.get(slot).drag_relief).collect(),
+        leader,
+        drag_relief,
         mode: sorties.flight_modes(fleet, navigation),
         battery_pct: sorties.charges_pct(fleet),
         appearance: slots()
@@ -81,17 +82,34 @@ pub(crate) fn details(state: &SavedState, overrides: &Overrides) -> Details {
     }
 }
 
-pub(crate) fn motion(SavedState { fleet, sorties, .. }: &SavedState) -> Motion {
-    let rows = fleet.rows();
-    let slots = || rows.slots.par_iter().with_min_len(ROWS_PER_TASK);
-    let (position, velocity) = slots()
-        .map(|&slot| fleet.index.body(slot))
-        .map(|body| (body.position, body.velocity))
-        .unzip();
-    let accel = slots().map(|slot| fleet.states[slot.batch()].accel.get(slot.lane())).collect();
+/// Fills in `motion`, and reuses its memory.
+pub(crate) fn motion(SavedState { fleet, sorties, .. }: &SavedState, motion: &mut Motion) {
+    let (rows, count) = (fleet.rows(), fleet.count());
+    let Motion { drones, position, velocity, accel, is_parked, may_be_low } = motion;
+    *drones = Arc::clone(&rows.drones);
+    position.resize(count, DVec3::ZERO);
+    velocity.resize(count, Vec3::ZERO);
+    accel.resize(count, Vec3::ZERO);
+    // Batches are far larger than rows, so it is they that are taken in the order of memory.
+    let (batches, rows_by_batch) = (fleet.index.batches(), rows.by_slot.as_chunks::<LANES>().0);
+    for (at, (batch, rows)) in batches.iter().zip(rows_by_batch).enumerate() {
+        prefetch_after(batches, at);
+        if let Some(([later, ..], states)) = rows_by_batch.get(at + 2).zip(fleet.states.get(at + 2))
+        {
+            prefetch(&states.accel);
+            prefetch(position.as_ptr().wrapping_add(*later as usize).cast::<[DVec3; 8]>());
+            prefetch(velocity.as_ptr().wrapping_add(*later as usize).cast::<[Vec3; 8]>());
+            prefetch(accel.as_ptr().wrapping_add(*later as usize).cast::<[Vec3; 8]>());
+        }
+        let accels = &fleet.states[at].accel;
+        for (lane, &row) in rows.iter().enumerate().take(batch.len()) {
+            position[row as usize] = batch.position(lane);
+            velocity[row as usize] = batch.velocity.get(lane);
+            accel[row as usize] = accels.get(lane);
+        }
+    }
     let modes =
         rows.slots.iter().map(|&slot| fleet.mode(slot)).take_while(|_| sorties.uses_ground());
-    let (is_parked, may_be_low) =
+    (*is_parked, *may_be_low) =
         modes.map(|mode| (mode == Mode::Ground, !mode.is_in_airspace())).unzip();
-    Motion { drones: Arc::clone(&rows.drones), position, velocity, accel, is_parked, may_be_low }
 }

@@ -1,6 +1,6 @@
 //! Which spellings mean a name, and which name a misspelling was after.
 
-/// Other spellings, with the name that each stands for.
+/// Other spellings, with the name that each stands for. Both start with the same letter.
 const ALIASES: &[(&str, &str)] = &[
     ("latitude", "lat"),
     ("longitude", "lon"),
@@ -27,6 +27,13 @@ pub(crate) const DECIMAL_COMMA: &str = "has a decimal comma or a thousands separ
 
 /// Whether a key or keyword that the user wrote means `name`: in any letter case, or by an alias.
 pub fn spells(written: &str, name: &str) -> bool {
+    // Every key of a mission is compared with dozens of names, and this settles nearly all of those.
+    if let ([first, ..], [wanted, ..]) = (written.as_bytes(), name.as_bytes())
+        && first.is_ascii_graphic()
+        && !first.eq_ignore_ascii_case(wanted)
+    {
+        return false;
+    }
     let is = |word: &str| written.trim().eq_ignore_ascii_case(word);
     is(name) || ALIASES.iter().any(|&(alias, meaning)| meaning == name && is(alias))
 }
@@ -56,4 +63,11 @@ pub fn nearest<'a>(written: &str, names: &[&'a str]) -> Option<&'a str> {
 
 fn without_unit(name: &str) -> &str {
     name.rsplit_once('_').map_or(name, |(stem, _)| stem)
+}
+
+#[test]
+fn every_alias_is_found_in_any_case_and_between_spaces() {
+    for (alias, name) in ALIASES {
+        assert!(spells(&alias.to_uppercase(), name) && spells(&format!("\u{a0} {alias} "), name));
+    }
 }

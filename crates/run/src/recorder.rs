@@ -4,7 +4,7 @@ use swarmtrack_answer_key::{Event, EventDetector, EventKind, Tick};
 use swarmtrack_engine::World;
 use swarmtrack_geodesy::LocalFrame;
 use swarmtrack_mission::{Command, Plan};
-use swarmtrack_model::{DroneId, FaultEvent, FlockSpec, Refusal};
+use swarmtrack_model::{DroneId, FaultEvent, FlockSpec, Motion, Refusal};
 
 use crate::crossings::{TickPaths, coordinates, locate};
 
@@ -27,6 +27,9 @@ pub(crate) struct EventRecorder {
     /// The events of the current tick so far.
     pending: Vec<Event>,
     last_tick: TickPaths,
+    /// Memory for the next tick's paths.
+    #[serde(skip)]
+    spare: Motion,
 }
 
 impl EventRecorder {
@@ -39,8 +42,8 @@ impl EventRecorder {
         };
         let detector = EventDetector::new(&scenario.airspace, &plan.proximity)
             .numbering_after(scenario.sector.map_or(0, |sector| sector.id_base()));
-        let (pending, last_tick) = Default::default();
-        let mut recorder = Self { detector, guaranteed_separation_m, pending, last_tick };
+        let (pending, last_tick, spare) = Default::default();
+        let mut recorder = Self { detector, guaranteed_separation_m, pending, last_tick, spare };
         scenario.flocks.iter().for_each(|flock| recorder.add_flock(flock));
         Some(recorder)
     }
@@ -117,7 +120,7 @@ impl EventRecorder {
         start_s: f64,
         length_s: f64,
     ) -> Vec<Event> {
-        let paths = TickPaths { start_s, motion: world.motion() };
+        let paths = TickPaths { start_s, motion: world.motion(std::mem::take(&mut self.spare)) };
         let tick = Tick {
             start_s,
             length_s,
@@ -125,6 +128,7 @@ impl EventRecorder {
             zones: world.zones(),
             roster: world.roster(),
             find_group: &|selection| world.select(selection).unwrap_or_default(),
+            near_pairs: Some(&|range_m, most| world.near_pairs(range_m, most)),
             guaranteed_separation_m: self.guaranteed_separation_m,
         };
         // The engine files a plan once it has seen the take-off, but a drone files before it sets out.
@@ -133,7 +137,7 @@ impl EventRecorder {
         }
         let mut events = self.detector.tick(&tick, std::mem::take(&mut self.pending));
         locate(&mut events, &paths, &self.last_tick, frame);
-        self.last_tick = paths;
+        self.spare = std::mem::replace(&mut self.last_tick, paths).motion;
         events
     }
 }

@@ -1,5 +1,7 @@
 //! Up to sixteen nearby drones, as columns.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 use glam::{DVec3, Vec3};
 
@@ -158,6 +160,17 @@ impl Batch {
         LaneBounds::points(self.offset.load(simd))
             .union_of(self.live(simd))
             .anchored_at(self.anchor)
+    }
+
+    /// The sum of some lanes' offsets, and the box around those. Offsets are small, so single
+    /// precision is enough.
+    #[inline]
+    pub fn sum_and_bounds(&self, lanes: Range<usize>) -> (Vec3, Bounds) {
+        let (mut sum, mut bounds) = (Vec3::ZERO, Bounds::EMPTY);
+        for offset in lanes.map(|lane| self.offset.get(lane % LANES)) {
+            (sum, bounds) = (sum + offset, bounds.with(offset));
+        }
+        (sum, bounds)
     }
 
     /// Flies one tick at a constant acceleration.

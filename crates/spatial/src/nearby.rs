@@ -20,7 +20,7 @@ pub struct Neighbor {
     pub slot: Slot,
 }
 
-/// A packed list, so that the pair loops run without a branch. The batch's own drones come first.
+/// A packed list, so that the pair loops run without a branch. Any of the batch's own drones come first.
 #[derive(Clone, Debug, Default)]
 pub struct Nearby {
     x: Vec<f32>,
@@ -37,10 +37,16 @@ impl Nearby {
         mask.to_bitmask() & !(u64::from(block as usize == batch / LANES) << (batch % LANES))
     }
 
+    /// Empties the list.
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
     /// Empties the list, and puts in the drones of the batch with this number.
     #[inline(always)]
     pub fn start_with<S: Simd>(&mut self, simd: S, at: usize, batch: &Batch) {
-        self.len = 0;
+        self.clear();
         self.make_room();
         self.x[..LANES].copy_from_slice(&batch.offset.x);
         self.y[..LANES].copy_from_slice(&batch.offset.y);

@@ -127,8 +127,13 @@ macro_rules! vectors {
             /// Shortened to `most` where it is longer.
             #[inline(always)]
             pub fn capped(self, most: $floats) -> Self {
-                let length = self.length();
-                Self::select(length.simd_gt(most), self * (most / length), self)
+                let length_m2 = self.length_squared();
+                let is_longer = length_m2.simd_gt(most * most);
+                // Mostly none is, and whatever comes next need not wait for a root and a division.
+                if !is_longer.any_true() {
+                    return self;
+                }
+                Self::select(is_longer, self * (most / length_m2.sqrt()), self)
             }
 
             /// The lesser of each component.

@@ -56,6 +56,7 @@ impl Flight {
                 zones: &self.zones,
                 roster: &self.roster,
                 find_group: &|_| Vec::new(),
+                near_pairs: None,
                 guaranteed_separation_m: 0.0,
             };
             self.events.extend(self.detector.tick(&tick, Vec::new()));

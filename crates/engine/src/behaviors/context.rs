@@ -5,6 +5,7 @@ use swarmtrack_spatial::Slot;
 use crate::fleet::Fleet;
 use crate::navigation::Setpoint;
 use crate::params::Params;
+use crate::schedule::Schedule;
 use crate::zones::Zones;
 
 /// The flight at the start of a tick, after navigation.
@@ -14,6 +15,7 @@ pub(crate) struct BehaviorContext<'a> {
     pub zones: &'a Zones,
     pub params: &'a Params,
     pub setpoints: &'a [Setpoint],
+    pub schedule: &'a Schedule,
     pub is_whole_second: bool,
 }
 
@@ -21,6 +23,6 @@ impl BehaviorContext<'_> {
     /// Scales how boldly a drone moves within its flock. Fixed wings that are close must keep nearly
     /// one heading and speed, or their loiter circles would meet and the guard would step in.
     pub(super) fn agility(&self, slot: Slot) -> f32 {
-        if self.fleet.profile(slot).airframe.wing.is_some() { 0.25 } else { 1.0 }
+        if self.fleet.tuning(slot).loiter_radius_m > 0.0 { 0.25 } else { 1.0 }
     }
 }

@@ -133,15 +133,21 @@ impl Effectors {
     }
 
     pub(super) fn steer(&mut self, ctx: BehaviorContext, overrides: &mut Overrides) {
-        if self.sources.is_empty() {
+        if self.sources.is_empty() || !ctx.schedule.steers_any() {
             return;
         }
         self.look_up_new_names(&ctx.fleet.roster);
         let (index, scope) = (&ctx.fleet.index, Scope::current());
-        overrides.batches(ctx).par_iter_mut().enumerate().with_min_len(2 * LANES).for_each_init(
-            Vec::new,
-            |keys, (at, overrides)| {
+        overrides
+            .all_batches(ctx)
+            .par_iter_mut()
+            .enumerate()
+            .with_min_len(2 * LANES)
+            .for_each_init(Vec::new, |keys, (at, overrides)| {
                 scope.checkpoint();
+                if ctx.schedule.lanes(at) == 0 {
+                    return;
+                }
                 let (batch, bounds) = (&index.batches()[at], index.places().bounds(at));
                 self.index.find(ctx.fleet, at, keys);
                 let sources = keys.iter().map(|&key| &self.sources[key]);
@@ -164,7 +170,6 @@ impl Effectors {
                         }
                     }
                 }
-            },
-        );
+            });
     }
 }

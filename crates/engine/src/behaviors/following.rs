@@ -30,59 +30,65 @@ pub(super) fn follow(
     ctx: BehaviorContext,
     overrides: &mut Overrides,
 ) -> Vec<Slot> {
-    let (leader, tuning) =
-        (ctx.fleet.index.body(group.leader.slot), ctx.fleet.tuning(group.leader.slot));
-    let profile = ctx.fleet.profile(group.leader.slot);
-    let room = ctx.fleet.profiles.footprint(profile, group.followers.len().max(1) as u32);
+    let (fleet, slot) = (ctx.fleet, group.leader.slot);
+    let (anchor, tuning) = (fleet.anchor(slot), fleet.tuning(slot));
+    let (leader, velocity) = (
+        fleet.offset_from(anchor, slot),
+        fleet.index.batches()[slot.batch()].velocity.get(slot.lane()),
+    );
+    let room = fleet.profiles.footprint(fleet.profile(slot), group.followers.len().max(1) as u32);
     let (radius_m, half_height_m) = (room.radius_m as f32, room.half_height_m as f32);
     // When the leader stops, that space moves up until it surrounds the leader.
-    let heading =
-        (leader.velocity.with_z(0.0) / tuning.cruise_mps.max(0.01) * 1.5).clamp_length_max(1.0);
-    let middle = leader.position - (heading * (radius_m + tuning.spacing_m)).as_dvec3();
+    let heading = (velocity.with_z(0.0) / tuning.cruise_mps.max(0.01) * 1.5).clamp_length_max(1.0);
+    let middle = leader - heading * (radius_m + tuning.spacing_m);
+    let wander_gain = 0.5 + 0.7 * heading.length();
 
     let has_walls = !ctx.zones.obstacles.is_empty();
-    if has_walls {
-        group.trail.extend_to(leader.position);
+    if has_walls && ctx.schedule.steers_all() {
+        group.trail.extend_to(fleet.position(slot));
     }
 
     let (mut lag_m, mut lost) = (0.0, Vec::new());
-    for follower in group.followers.iter().filter(|it| ctx.fleet.mode(it.slot) == Mode::Follow) {
-        let (own, position) = (ctx.fleet.profile(follower.slot), ctx.fleet.position(follower.slot));
-        let (weight, home) = (own.rules.leadership as f32, (middle - position).as_vec3());
+    for follower in group.followers.iter().filter(|it| fleet.mode(it.slot) == Mode::Follow) {
+        let (own, own_tuning) = (fleet.profile(follower.slot), fleet.tuning(follower.slot));
+        let weight = own.rules.leadership as f32;
+        let home = middle - fleet.offset_from(anchor, follower.slot);
         let inside = home
             .truncate()
             .clamp_length_max(radius_m)
-            .extend(home.z.clamp(-half_height_m, half_height_m));
+            .extend(home.z.max(-half_height_m).min(half_height_m));
         if ctx.is_whole_second
             && weight >= 1.0
-            && (home - inside).length()
-                > LOST_M + radius_m + 4.0 * ctx.fleet.tuning(follower.slot).loiter_radius_m
+            && (home - inside).length() > LOST_M + radius_m + 4.0 * own_tuning.loiter_radius_m
         {
             lost.push(*follower);
         }
         let pull =
             ((home - inside) * CATCH_UP_PER_S + inside * GATHER_PER_S) * weight.clamp(1.0, 3.0);
-        // One that is far from the others can turn as it likes.
-        let agility = ctx.agility(follower.slot);
-        let boldness = (agility * agility).max(home.length() / FAR_M - 0.5).min(1.0);
-        let most_mps = 2.0 * ctx.fleet.tuning(follower.slot).max_speed_mps * boldness;
-        let mut desired = leader.velocity + pull.clamp_length_max(most_mps);
+        let mut boldness = ctx.agility(follower.slot).powi(2);
+        if boldness < 1.0 {
+            // One that is far from the others can turn as it likes.
+            boldness = boldness.max(home.length() / FAR_M - 0.5).min(1.0);
+        }
+        let mut desired =
+            velocity + pull.clamp_length_max(2.0 * own_tuning.max_speed_mps * boldness);
         if has_walls
-            && let Some(onward) =
-                group.trail.detour(ctx.zones.view(own.ignores), position, [leader.position, middle])
+            && let Some(onward) = group.trail.detour(
+                ctx.zones.view(own.ignores),
+                fleet.position(follower.slot),
+                [fleet.position(slot), anchor.as_dvec3() + middle.as_dvec3()],
+            )
         {
-            desired = onward.as_vec3() * desired.length().min(own.airframe.max_speed_mps as f32);
+            desired = onward.as_vec3() * desired.length().min(own_tuning.max_speed_mps);
         }
         let weight = weight.min(1.0);
-        overrides.change(ctx, follower.slot, |steering| {
-            steering.take_over(weight, desired, 0.5 + 0.7 * heading.length())
-        });
+        overrides.change(ctx, follower.slot, |it| it.take_over(weight, desired, wander_gain));
         lag_m += weight * (home - inside).dot(heading).max(0.0);
     }
-    overrides.change(ctx, group.leader.slot, |steering| {
+    overrides.change(ctx, slot, |steering| {
         steering.goal_weight =
             waiting_pace(lag_m / group.followers.len().max(1) as f32, tuning.spacing_m);
-        (steering.flocking_weight, steering.desired, steering.is_leader) = (0.0, Vec3::ZERO, true);
+        (steering.flocking_weight, steering.desired) = (0.0, Vec3::ZERO);
     });
     if ctx.is_whole_second { stalled(group, &lost, ctx) } else { Vec::new() }
 }

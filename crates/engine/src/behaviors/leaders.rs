@@ -7,6 +7,7 @@ use glam::DVec3;
 use swarmtrack_model::{DroneId, FlightEventKind};
 use swarmtrack_spatial::Slot;
 
+use super::context::BehaviorContext;
 use super::trail::Trail;
 use crate::events::EventLog;
 use crate::fleet::{DroneRef, Fleet, Mode, Trigger};
@@ -50,8 +51,18 @@ impl Leaders {
         self.groups.values()
     }
 
-    pub(super) fn all_mut(&mut self) -> impl Iterator<Item = &mut LeaderGroup> {
-        self.groups.values_mut()
+    /// The groups that have a drone which is steered in this tick.
+    pub(super) fn steered(&mut self, ctx: BehaviorContext) -> Vec<&mut LeaderGroup> {
+        let Some(urgent) = ctx.schedule.urgent().filter(|_| !self.groups.is_empty()) else {
+            return self.groups.values_mut().collect();
+        };
+        let numbers: BTreeSet<_> =
+            urgent.filter_map(|slot| self.numbers.get(&ctx.fleet.id(slot))).collect();
+        self.groups
+            .iter_mut()
+            .filter(|(number, _)| numbers.contains(number))
+            .map(|(_, it)| it)
+            .collect()
     }
 
     fn add_group(&mut self, leader: DroneRef, followers: Vec<DroneRef>) {
@@ -202,6 +213,9 @@ impl Leaders {
         }
         self.groups.retain(|_, LeaderGroup { leader, followers, .. }| {
             let rows = fleet.rows();
+            if rows.relocate([&mut *leader].into_iter().chain(&mut *followers)) {
+                return true;
+            }
             for gone in followers.extract_if(.., |member| !member.relocate(rows)) {
                 self.numbers.remove(&gone.id);
             }

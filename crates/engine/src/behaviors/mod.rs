@@ -24,9 +24,15 @@ use self::rejoining::Rejoining;
 use self::tether::Tethers;
 use self::v_formation::VFormations;
 
+use swarmtrack_spatial::prefetch;
+
 use crate::events::EventLog;
+use crate::fleet::{DroneRef, Rows};
 use crate::navigation::Stalls;
 use crate::wind::WindDrag;
+
+/// Groups lie all over memory, so their drones are fetched this many groups early.
+const PREFETCH_AHEAD: usize = 3;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Behaviors {
@@ -49,8 +55,11 @@ impl Behaviors {
         events: &mut EventLog,
     ) {
         overrides.clear();
-        for group in self.leaders.all_mut() {
-            let stalled = following::follow(group, ctx, overrides);
+        let mut groups = self.leaders.steered(ctx);
+        for at in 0..groups.len() {
+            groups.get(at + 2 * PREFETCH_AHEAD).inspect(|later| prefetch(later.followers.as_ptr()));
+            groups.get(at + PREFETCH_AHEAD).inspect(|later| ctx.fleet.prefetch(later.leader.slot));
+            let stalled = following::follow(groups[at], ctx, overrides);
             if !stalled.is_empty() {
                 stalls.record(&stalled, false, ctx.fleet, (ctx.zones, ctx.params), events);
             }
@@ -60,5 +69,17 @@ impl Behaviors {
         self.formations.steer(ctx, self.drag, overrides);
         self.tethers.steer(ctx, overrides);
         self.effectors.steer(ctx, overrides);
+    }
+
+    /// For each row of a sample, whether the drone leads others, and the share of the drag that it is spared.
+    pub fn leaders_and_reliefs(&self, rows: &Rows) -> (Vec<bool>, Vec<f32>) {
+        let (mut leads, mut reliefs) = (vec![false; rows.slots.len()], vec![0.0; rows.slots.len()]);
+        let row = |drone: DroneRef| rows.by_slot[drone.slot.0 as usize] as usize;
+        self.leaders.members().for_each(|(leader, _)| leads[row(leader)] = true);
+        for (member, is_front, relief) in self.formations.members() {
+            leads[row(member)] |= is_front;
+            reliefs[row(member)] = relief;
+        }
+        (leads, reliefs)
     }
 }

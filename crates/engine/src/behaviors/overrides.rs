@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use glam::Vec3;
-use swarmtrack_spatial::{F32s, LANES, Slot, Triples, Vec3s};
+use swarmtrack_spatial::{F32s, LANES, Slot, Triples, Vec3s, prefetch};
 
 use super::context::BehaviorContext;
 use crate::batch::BatchContext;
@@ -22,8 +22,6 @@ pub(crate) struct SteeringOverride {
     pub desired: Vec3,
     /// The share of the wind's drag that it is spared.
     pub drag_relief: f32,
-    /// Whether it is an appointed leader or the front of a V.
-    pub is_leader: bool,
 }
 
 impl SteeringOverride {
@@ -33,7 +31,6 @@ impl SteeringOverride {
         wander_gain: 0.0,
         desired: Vec3::ZERO,
         drag_relief: 0.0,
-        is_leader: false,
     };
 
     /// Replaces the share `weight` of its goal velocity by this velocity.
@@ -52,7 +49,6 @@ pub(super) struct BatchOverrides {
     flocking_weight: [f32; LANES],
     wander_gain: [f32; LANES],
     drag_relief: [f32; LANES],
-    is_leader: [bool; LANES],
 }
 
 impl BatchOverrides {
@@ -62,7 +58,6 @@ impl BatchOverrides {
         flocking_weight: [SteeringOverride::NONE.flocking_weight; LANES],
         wander_gain: [SteeringOverride::NONE.wander_gain; LANES],
         drag_relief: [SteeringOverride::NONE.drag_relief; LANES],
-        is_leader: [SteeringOverride::NONE.is_leader; LANES],
     };
 
     fn get(&self, lane: usize) -> SteeringOverride {
@@ -72,47 +67,69 @@ impl BatchOverrides {
             wander_gain: self.wander_gain[lane],
             desired: self.desired.get(lane),
             drag_relief: self.drag_relief[lane],
-            is_leader: self.is_leader[lane],
         }
     }
 
+    #[inline]
     pub fn change(&mut self, lane: usize, change: impl FnOnce(&mut SteeringOverride)) {
         let mut steering = self.get(lane);
         change(&mut steering);
         (self.goal_weight[lane], self.flocking_weight[lane], self.wander_gain[lane]) =
             (steering.goal_weight, steering.flocking_weight, steering.wander_gain);
-        (self.drag_relief[lane], self.is_leader[lane]) = (steering.drag_relief, steering.is_leader);
+        self.drag_relief[lane] = steering.drag_relief;
         self.desired.set(lane, steering.desired);
     }
 }
 
-/// Every drone's override in this tick. It stays empty until the first is stored.
+/// The overrides of this tick. Only a batch that has one takes up memory.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Overrides(Vec<BatchOverrides>);
+pub(crate) struct Overrides {
+    /// For each batch, its place in `stored`. It stays empty until the first override.
+    places: Vec<Option<u32>>,
+    stored: Vec<BatchOverrides>,
+}
 
 impl Overrides {
     pub fn clear(&mut self) {
-        self.0.clear();
+        self.places.clear();
+        self.stored.clear();
     }
 
-    pub fn get(&self, slot: Slot) -> SteeringOverride {
-        self.0.get(slot.batch()).map_or(SteeringOverride::NONE, |batch| batch.get(slot.lane()))
+    pub(super) fn get(&self, slot: Slot) -> SteeringOverride {
+        self.of_batch(slot.batch()).get(slot.lane())
     }
 
-    pub(super) fn batches(&mut self, ctx: BehaviorContext) -> &mut [BatchOverrides] {
-        if self.0.is_empty() {
-            self.0.resize(ctx.fleet.states.len(), BatchOverrides::NONE);
+    #[inline(always)]
+    fn of_batch(&self, at: usize) -> &BatchOverrides {
+        match self.places.get(at) {
+            Some(&Some(place)) => &self.stored[place as usize],
+            _ => &BatchOverrides::NONE,
         }
-        &mut self.0
     }
 
+    /// Those of every batch, in order.
+    pub(super) fn all_batches(&mut self, ctx: BehaviorContext) -> &mut [BatchOverrides] {
+        let count = ctx.fleet.states.len();
+        self.stored = (0..count).map(|at| self.of_batch(at).clone()).collect();
+        self.places = (0..count as u32).map(Some).collect();
+        &mut self.stored
+    }
+
+    #[inline]
     pub(super) fn change(
         &mut self,
         ctx: BehaviorContext,
         slot: Slot,
         change: impl FnOnce(&mut SteeringOverride),
     ) {
-        self.batches(ctx)[slot.batch()].change(slot.lane(), change);
+        if self.places.is_empty() {
+            self.places.resize(ctx.fleet.states.len(), None);
+        }
+        let place = *self.places[slot.batch()].get_or_insert_with(|| {
+            self.stored.push(BatchOverrides::NONE);
+            self.stored.len() as u32 - 1
+        });
+        self.stored[place as usize].change(slot.lane(), change);
     }
 }
 
@@ -120,21 +137,26 @@ impl Overrides {
 #[derive(Clone, Copy)]
 pub(crate) struct SteeringInputs<'a> {
     drag: WindDrag,
-    overrides: &'a [BatchOverrides],
+    overrides: &'a Overrides,
 }
 
 impl<'a> SteeringInputs<'a> {
     /// None if they change nothing.
     pub fn new(drag: WindDrag, overrides: &'a Overrides) -> Option<Self> {
-        (!drag.is_still() || !overrides.0.is_empty())
-            .then_some(Self { drag, overrides: &overrides.0 })
+        (!drag.is_still() || !overrides.stored.is_empty()).then_some(Self { drag, overrides })
+    }
+
+    /// Starts to load the overrides of a batch that comes soon.
+    #[inline(always)]
+    pub fn prefetch_after(&self, at: usize) {
+        prefetch(self.overrides.of_batch(at + 2));
     }
 
     /// Scales the wander in a drone's goal velocity. A leader has no flocking to steady it, so at full
     /// wander its followers could not keep their places.
     #[inline(always)]
     pub fn wander_scale<S: Simd>(&self, ctx: &BatchContext<S>) -> F32s<S> {
-        let overrides = self.overrides.get(ctx.at).unwrap_or(&BatchOverrides::NONE);
+        let overrides = self.overrides.of_batch(ctx.at);
         F32s::load_array_ref(ctx.simd, &overrides.flocking_weight) * 0.75 + 0.25
     }
 
@@ -147,8 +169,7 @@ impl<'a> SteeringInputs<'a> {
         flocking: Vec3s<S>,
         drift: Vec3s<S>,
     ) -> (Vec3s<S>, Vec3s<S>) {
-        let (simd, overrides) =
-            (ctx.simd, self.overrides.get(ctx.at).unwrap_or(&BatchOverrides::NONE));
+        let (simd, overrides) = (ctx.simd, self.overrides.of_batch(ctx.at));
         let exposure = 1.0 - F32s::load_array_ref(simd, &overrides.drag_relief);
         let pace = self.drag.lane_pace(goal_velocity, ctx.tuning.cruise_mps, exposure);
         let goal = goal_velocity * (pace * F32s::load_array_ref(simd, &overrides.goal_weight));

@@ -4,10 +4,11 @@
 //! flock is drawn toward it, as starlings are to their roost (Hildenbrandt, Carere and Hemelrijk 2010).
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use glam::Vec3;
 use swarmtrack_model::FlockId;
-use swarmtrack_spatial::Triples;
+use swarmtrack_spatial::{Bounds, Triples};
 
 use super::context::BehaviorContext;
 use crate::fleet::{Fleet, Mode};
@@ -58,29 +59,77 @@ impl Rejoining {
             return;
         }
         let places = FlockPlaces::of(fleet);
-        let flocks = sum_up(fleet, &places);
-        self.pulls.extend(fleet.index.batches().iter().zip(&fleet.states).map(
-            |(batch, states)| {
-                let mut pulls: Option<Box<Triples>> = None;
-                for lane in (0..batch.len()).filter(|&lane| states.mode(lane) == Mode::Roam) {
-                    let flock = &flocks[places.get(states.id[lane].flock)];
-                    let tuning = &fleet.profiles.tunings()[states.profile[lane] as usize];
-                    let home = flock.first - batch.anchor + flock.offset_sum / flock.count
-                        - batch.offset.get(lane);
-                    let free_m = FREE_RADII * tuning.flock_radius_m;
-                    if home.length_squared() > free_m * free_m
-                        && !flock.is_mixed
-                        && tuning.rejoin_gain > 0.0
-                    {
-                        let share = ((home.length() - free_m) / RAMP_M).min(1.0);
-                        pulls
-                            .get_or_insert_default()
-                            .set(lane, home.normalize() * (share * tuning.rejoin_gain * PULL_MPS));
-                    }
+        let roams =
+            |(at, lanes): &(usize, Range<usize>)| fleet.states[*at].mode(lanes.start) == Mode::Roam;
+        let runs: Vec<_> =
+            fleet.runs().filter(roams).map(|run| Run::of(fleet, run, &places)).collect();
+        let mut flocks = vec![Roamers::default(); places.count()];
+        runs.iter().for_each(|run| flocks[run.flock].add(run));
+        self.pulls.resize(fleet.states.len(), None);
+        for run in &runs {
+            let (flock, tuning) =
+                (&flocks[run.flock], &fleet.profiles.tunings()[run.profile as usize]);
+            let center = flock.first - run.anchor + flock.offset_sum / flock.count;
+            let free_m = FREE_RADII * tuning.flock_radius_m;
+            let farthest = (center - run.bounds.low).max(run.bounds.high - center);
+            if flock.is_mixed
+                || tuning.rejoin_gain <= 0.0
+                || farthest.length_squared() <= free_m * free_m
+            {
+                continue;
+            }
+            for lane in run.lanes.clone() {
+                let home = center - fleet.index.batches()[run.at].offset.get(lane);
+                if home.length_squared() > free_m * free_m {
+                    let share = ((home.length() - free_m) / RAMP_M).min(1.0);
+                    let pull = home.normalize() * (share * tuning.rejoin_gain * PULL_MPS);
+                    self.pulls[run.at].get_or_insert_default().set(lane, pull);
                 }
-                pulls
-            },
-        ));
+            }
+        }
+    }
+}
+
+/// Roaming drones of one flock that are in consecutive lanes of one batch.
+struct Run {
+    at: usize,
+    lanes: Range<usize>,
+    /// Its flock's place in the table.
+    flock: usize,
+    profile: u32,
+    kind: u32,
+    anchor: Vec3,
+    /// These are of their offsets from the anchor.
+    offset_sum: Vec3,
+    bounds: Bounds,
+}
+
+impl Run {
+    fn of(fleet: &Fleet, (at, lanes): (usize, Range<usize>), places: &FlockPlaces) -> Self {
+        let (batch, states, first) = (&fleet.index.batches()[at], &fleet.states[at], lanes.start);
+        let (offset_sum, bounds) = batch.sum_and_bounds(lanes.clone());
+        let (flock, profile) = (places.get(states.id[first].flock), states.profile[first]);
+        Self {
+            at,
+            lanes,
+            flock,
+            profile,
+            kind: batch.kind[first],
+            anchor: batch.anchor,
+            offset_sum,
+            bounds,
+        }
+    }
+}
+
+impl Roamers {
+    fn add(&mut self, run: &Run) {
+        if self.count == 0.0 {
+            (self.first, self.kind) = (run.anchor, run.kind);
+        }
+        self.count += run.lanes.len() as f32;
+        self.offset_sum += (run.anchor - self.first) * run.lanes.len() as f32 + run.offset_sum;
+        self.is_mixed |= self.kind != run.kind;
     }
 }
 
@@ -119,20 +168,4 @@ impl FlockPlaces {
             Self::Listed(places) => places[&flock],
         }
     }
-}
-
-fn sum_up(fleet: &Fleet, places: &FlockPlaces) -> Vec<Roamers> {
-    let mut flocks = vec![Roamers::default(); places.count()];
-    for (batch, states) in fleet.index.batches().iter().zip(&fleet.states) {
-        for lane in (0..batch.len()).filter(|&lane| states.mode(lane) == Mode::Roam) {
-            let flock = &mut flocks[places.get(states.id[lane].flock)];
-            if flock.count == 0.0 {
-                (flock.first, flock.kind) = (batch.anchor, batch.kind[lane]);
-            }
-            flock.count += 1.0;
-            flock.offset_sum += batch.anchor - flock.first + batch.offset.get(lane);
-            flock.is_mixed |= flock.kind != batch.kind[lane];
-        }
-    }
-    flocks
 }

@@ -1,9 +1,11 @@
 //! The state that only a drone itself uses. What its neighbors see of it is in the spatial index.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3};
 use swarmtrack_model::DroneId;
-use swarmtrack_spatial::{F32s, LANES, Mask, Triples, U32s, Vec3s};
+use swarmtrack_spatial::{F32s, LANES, Mask, Triples, U32s, Vec3s, prefetch};
 
 use super::mode::{Mode, NavGroupId};
 
@@ -22,6 +24,10 @@ pub(crate) struct DroneState {
     pub course: Vec2,
     /// The acceleration chosen for this tick, or until then the last tick's.
     pub accel: Vec3,
+    /// The velocity that steering last chose for it.
+    pub desired: Vec3,
+    /// Whether it must be steered in the next tick, even if most drones are not.
+    pub is_urgent: bool,
 }
 
 /// A [`Mode`] without its group, which has a column of its own for the vector code.
@@ -44,6 +50,7 @@ enum ModeTag {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct StateBatch {
     pub accel: Triples,
+    pub desired: Triples,
     course_east: [f32; LANES],
     course_north: [f32; LANES],
     pub key: [u32; LANES],
@@ -51,6 +58,8 @@ pub(crate) struct StateBatch {
     group: [NavGroupId; LANES],
     pub id: [DroneId; LANES],
     mode: [ModeTag; LANES],
+    /// See [`DroneState::is_urgent`]. A bit for each lane.
+    pub urgent: u16,
 }
 
 impl StateBatch {
@@ -74,6 +83,8 @@ impl StateBatch {
             mode: self.mode(lane),
             course: self.course(lane),
             accel: self.accel.get(lane),
+            desired: self.desired.get(lane),
+            is_urgent: self.urgent >> lane & 1 == 1,
         }
     }
 
@@ -97,11 +108,18 @@ impl StateBatch {
         };
         (self.course_east[lane], self.course_north[lane]) = state.course.into();
         self.accel.set(lane, state.accel);
+        self.desired.set(lane, state.desired);
+        self.urgent = self.urgent & !(1 << lane) | u16::from(state.is_urgent) << lane;
     }
 
     /// Makes the lanes from `len` on repeat the first. Vector code looks up all sixteen lanes in its
-    /// tables, and is fastest when they agree.
+    /// tables, and is fastest when they agree. A batch with no drones is in no group, since its last
+    /// drone's may be freed.
     pub(super) fn pad(&mut self, len: usize) {
+        if len == 0 {
+            (self.group[0], self.mode[0]) = (NO_GROUP, ModeTag::Roam);
+        }
+        self.urgent &= ((1u32 << len) - 1) as u16;
         let (profile, group, mode) = (self.profile[0], self.group[0], self.mode[0]);
         self.profile[len..].fill(profile);
         self.group[len..].fill(group);
@@ -122,6 +140,35 @@ impl StateBatch {
             ModeTag::Ground => Mode::Ground,
             ModeTag::Takeoff => Mode::Takeoff,
         }
+    }
+
+    /// Cuts the first `len` lanes into runs of drones that have the same flock, mode and profile.
+    /// Most batches are one run.
+    #[inline]
+    pub fn runs(&self, len: usize) -> impl Iterator<Item = Range<usize>> {
+        let differs = |lane: usize| {
+            (self.id[lane].flock != self.id[lane - 1].flock)
+                | (self.group[lane] != self.group[lane - 1])
+                | (self.mode[lane] != self.mode[lane - 1])
+                | (self.profile[lane] != self.profile[lane - 1])
+        };
+        let starts = (1..LANES).fold(0_u64, |all, lane| all | u64::from(differs(lane)) << lane);
+        let mut ends = starts & ((1 << len) - 1) | (1 << len) & !1;
+        let mut first = 0;
+        std::iter::from_fn(move || {
+            let end = (ends != 0).then(|| ends.trailing_zeros() as usize)?;
+            ends &= ends - 1;
+            Some(std::mem::replace(&mut first, end)..end)
+        })
+    }
+
+    /// Starts to load what [`Self::runs`] reads.
+    #[inline]
+    pub(super) fn prefetch_runs(&self) {
+        prefetch(&self.id);
+        prefetch(&self.group);
+        prefetch(&self.mode);
+        prefetch(&self.profile);
     }
 
     /// Each lane's group, or [`NO_GROUP`].

@@ -13,7 +13,7 @@ use fearless_simd::Level;
 use glam::{DVec2, DVec3, Vec2, Vec3};
 use rayon::prelude::*;
 use swarmtrack_model::{DroneId, FlockId, IndexKind, Roster, Scenario};
-use swarmtrack_spatial::{Body, Index, LANES, Members, Partition, Slot};
+use swarmtrack_spatial::{Body, Index, LANES, Members, Partition, Slot, prefetch};
 
 pub(crate) use self::drone_state::{DroneState, NO_GROUP, StateBatch};
 pub(crate) use self::mode::{Mode, NavGroupId, Trigger};
@@ -40,6 +40,8 @@ pub(crate) struct Fleet {
     pub roster: Arc<Roster>,
     /// Rises whenever a drone's slot changes. Whoever keeps slots compares this.
     pub layout: u64,
+    /// Rises whenever a drone's mode or profile is set.
+    pub revision: u64,
     /// The drones that have been removed, until sorties have forgotten them.
     pub despawned: Vec<DroneId>,
     #[serde(skip)]
@@ -59,6 +61,7 @@ impl Fleet {
             profiles: Profiles::new(scenario.seed, params),
             roster: Arc::default(),
             layout: 0,
+            revision: 0,
             despawned: Vec::new(),
             rows: RowCache::default(),
         }
@@ -109,6 +112,45 @@ impl Fleet {
         &self.profiles.tunings()[self.profile_number(slot) as usize]
     }
 
+    /// A drone's position from a nearby point, which is quicker than [`Self::position`] and good to
+    /// a millimeter. The point is a batch's anchor.
+    #[inline]
+    pub fn offset_from(&self, anchor: Vec3, slot: Slot) -> Vec3 {
+        let batch = &self.index.batches()[slot.batch()];
+        batch.anchor - anchor + batch.offset.get(slot.lane())
+    }
+
+    /// The anchor of a drone's batch.
+    pub fn anchor(&self, slot: Slot) -> Vec3 {
+        self.index.batches()[slot.batch()].anchor
+    }
+
+    /// Starts to load what behaviors read of a drone and of the others in its batch.
+    pub fn prefetch(&self, slot: Slot) {
+        let (batch, states) = (&self.index.batches()[slot.batch()], &self.states[slot.batch()]);
+        prefetch(&batch.offset);
+        prefetch(&batch.velocity);
+        prefetch(&batch.anchor);
+        states.prefetch_runs();
+    }
+
+    /// The drones that are steered in a tick in which most are not, as bits for each batch.
+    pub fn urgent_lanes(&self) -> impl Iterator<Item = u16> {
+        self.states.iter().map(|states| states.urgent)
+    }
+
+    /// Every batch's number with each of its [runs](StateBatch::runs), in order.
+    pub fn runs(&self) -> impl Iterator<Item = (usize, Range<usize>)> {
+        let batches = self.index.batches();
+        (0..batches.len()).flat_map(move |at| {
+            if let Some((batch, states)) = batches.get(at + 4).zip(self.states.get(at + 4)) {
+                prefetch(&batch.anchor);
+                states.prefetch_runs();
+            }
+            self.states[at].runs(batches[at].len()).map(move |lanes| (at, lanes))
+        })
+    }
+
     pub fn slots_of_batch(&self, at: usize) -> impl Iterator<Item = Slot> {
         (0..self.index.batches()[at].len()).map(move |lane| Slot::new(at, lane))
     }
@@ -129,7 +171,7 @@ impl Fleet {
     }
 
     pub fn modes_of_flock(&self, flock: FlockId) -> impl Iterator<Item = Mode> {
-        let Rows { drones, slots } = self.rows();
+        let Rows { drones, slots, .. } = self.rows();
         let rows = drones.partition_point(|it| it.flock < flock)
             ..drones.partition_point(|it| it.flock <= flock);
         slots[rows].iter().map(|&slot| self.mode(slot))
@@ -182,7 +224,7 @@ impl Fleet {
             let state = self.state(slot);
             let mode = state.mode.after(trigger);
             let accel = if mode == Mode::Ground { Vec3::ZERO } else { state.accel };
-            self.set_state(slot, DroneState { mode, accel, ..state });
+            self.set_state(slot, DroneState { mode, accel, is_urgent: true, ..state });
             if mode.is_solo() != state.mode.is_solo() {
                 self.index.set_kind(slot, self.profiles.kind(state.profile, state.id.flock, mode));
             }
@@ -199,16 +241,16 @@ impl Fleet {
                 change(&mut profile);
                 self.profiles.intern(profile)
             });
-            self.set_state(slot, DroneState { profile, ..state });
+            self.set_state(slot, DroneState { profile, is_urgent: true, ..state });
             self.index.set_kind(slot, self.profiles.kind(profile, state.id.flock, state.mode));
         }
     }
 
     /// Moves every drone through one tick, at its chosen acceleration. `search_steps` is what finding
     /// neighbors cost in this tick, which decides when the index is sorted again.
-    pub fn integrate(&mut self, dt: f32, search_steps: u64) {
+    pub fn integrate(&mut self, dt: f32, search_steps: Option<u64>) {
         self.index.advance(&self.states, |states| &states.accel, dt);
-        let regrouped = self.index.regroup_if_due(search_steps);
+        let regrouped = search_steps.and_then(|steps| self.index.regroup_if_due(steps));
         self.follow_regrouping(regrouped);
     }
 
@@ -222,6 +264,7 @@ impl Fleet {
     }
 
     fn set_state(&mut self, slot: Slot, state: DroneState) {
+        self.revision += 1;
         let states = &mut self.states[slot.batch()];
         states.set(slot.lane(), state);
         states.pad(self.index.batches()[slot.batch()].len());

@@ -8,6 +8,7 @@ use swarmtrack_model::{
     Airframe, Appearance, Appearances, FlockId, FlockSpec, FlocksWith, Footprint, Ignores, Rng,
     Rules, start_gap_m,
 };
+use swarmtrack_spatial::prefetch;
 
 use super::mode::Mode;
 use crate::lane_table::lane_table;
@@ -150,6 +151,8 @@ pub(crate) struct Profiles {
     pub has_wings: bool,
     pub greatest_radius_m: f32,
     pub greatest_speed_mps: f32,
+    /// At least that of any drone: it adds up the turn, the throttle and the climb of a wing.
+    pub greatest_accel_mps2: f32,
     pub greatest_miss_m: f32,
     pub greatest_horizon_s: f32,
     /// No drone's fallback strays further from where it is.
@@ -185,6 +188,7 @@ impl Profiles {
             greatest_horizon_s: 0.0,
             greatest_radius_m: 0.0,
             greatest_speed_mps: 0.0,
+            greatest_accel_mps2: 0.0,
             greatest_miss_m: 0.0,
             greatest_reach_m: 0.0,
         }
@@ -219,6 +223,8 @@ impl Profiles {
         let tuning = self.tune(&profile);
         self.greatest_radius_m = self.greatest_radius_m.max(tuning.radius_m);
         self.greatest_speed_mps = self.greatest_speed_mps.max(tuning.max_speed_mps);
+        let accel_mps2 = 2.0 * profile.airframe.max_accel_mps2 + profile.airframe.max_turn_mps2();
+        self.greatest_accel_mps2 = self.greatest_accel_mps2.max(accel_mps2 as f32);
         self.greatest_miss_m = self.greatest_miss_m.max(tuning.miss_m);
         self.greatest_horizon_s = self.greatest_horizon_s.max(tuning.horizon_s);
         self.has_wings |= profile.airframe.wing.is_some();
@@ -250,6 +256,15 @@ impl Profiles {
 
     pub fn get(&self, number: u32) -> &Profile {
         &self.profiles[number as usize]
+    }
+
+    /// Starts to load a profile's tuning and what it ignores. Each flock may have a profile of its own.
+    #[inline(always)]
+    pub fn prefetch(&self, number: u32) {
+        if let Some(profile) = self.profiles.get(number as usize) {
+            prefetch(&profile.ignores);
+            prefetch(&self.tunings[number as usize]);
+        }
     }
 
     pub fn fallback(&self, number: u32) -> Fallback {

@@ -7,13 +7,15 @@ use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use swarmtrack_model::DroneId;
-use swarmtrack_spatial::Slot;
+use swarmtrack_spatial::{LANES, Slot};
 
 /// Every drone by rising id, which is the order of a sample's rows, and the slot that it is in.
 #[derive(Clone, Debug)]
 pub(crate) struct Rows {
     pub drones: Arc<[DroneId]>,
     pub slots: Vec<Slot>,
+    /// The row of the drone in each slot. That of an unused slot means nothing.
+    pub by_slot: Vec<u32>,
 }
 
 impl Rows {
@@ -25,7 +27,11 @@ impl Rows {
         });
         let drones = rows.iter().map(|&(id, _)| id);
         let is_same = drones.clone().eq(earlier.iter().copied());
+        let slot_count = rows.iter().map(|&(_, slot)| (slot.batch() + 1) * LANES).max();
+        let mut by_slot = vec![0; slot_count.unwrap_or(0)];
+        (0..).zip(&rows).for_each(|(row, &(_, slot))| by_slot[slot.0 as usize] = row);
         Self {
+            by_slot,
             drones: if is_same { Arc::clone(earlier) } else { drones.collect() },
             slots: rows.iter().map(|&(_, slot)| slot).collect(),
         }
@@ -34,6 +40,25 @@ impl Rows {
     /// Where a drone is, if it is in the air.
     pub fn slot_of(&self, drone: DroneId) -> Option<Slot> {
         self.drones.binary_search(&drone).ok().map(|row| self.slots[row])
+    }
+
+    /// Looks up the slots of drones that are mostly of one flock. Returns false if one is no longer
+    /// in the air, and leaves its slot as it was.
+    pub fn relocate<'a>(&self, members: impl IntoIterator<Item = &'a mut DroneRef>) -> bool {
+        let (mut last_row, mut last_number, mut has_all) = (0_usize, 0, true);
+        for member in members {
+            // Unless some have gone, a flock's drones are in consecutive rows.
+            let guess = last_row.wrapping_add(member.id.number as usize).wrapping_sub(last_number);
+            let row = Some(guess).filter(|&row| self.drones.get(row) == Some(&member.id));
+            match row.or_else(|| self.drones.binary_search(&member.id).ok()) {
+                Some(row) => {
+                    (member.slot, last_row, last_number) =
+                        (self.slots[row], row, member.id.number as usize);
+                }
+                None => has_all = false,
+            }
+        }
+        has_all
     }
 }
 

@@ -6,16 +6,51 @@
 
 use fearless_simd::prelude::*;
 use glam::Vec3;
-use swarmtrack_spatial::Vec3Part;
+use swarmtrack_spatial::{Batch, OwnPairs, Part, Vec3Part};
 
-use super::candidates::PartCandidates;
+use super::candidates::{Candidates, PartCandidates};
 use crate::params::Params;
+
+/// The multirotors of a batch that may conflict with another of the same batch, as bits. In a flock
+/// that flies in order, there are none. `width_m` is the size of the box around their candidates.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn doubtful_within<S: Simd>(
+    simd: S,
+    (batch, candidates): (&Batch, &Candidates),
+    width_m: f32,
+    params: &Params,
+) -> u64 {
+    // In a batch of lone drones, most pairs are too far apart for their paths to meet.
+    let apart_m = params.min_separation_m as f32 + 2.0 * candidates.reach_m;
+    let is_scattered = width_m > 4.0 * apart_m;
+    let mut pairs = OwnPairs::default();
+    for part in Part::covering(simd, batch.len()) {
+        let position = part.of_triples(&batch.offset);
+        let own = BroadPhase::new(position, candidates.part(part, batch), params);
+        pairs.add(
+            part,
+            batch.len(),
+            #[inline(always)]
+            |lane| {
+                let offset = batch.offset.get(lane);
+                if is_scattered {
+                    let gap_m2 = (Vec3Part::splat(simd, offset) - position).length_squared();
+                    let is_near = gap_m2.simd_le(apart_m * apart_m);
+                    if is_near.to_bitmask() << part.first & ((1 << lane) - 1) == 0 {
+                        return is_near;
+                    }
+                }
+                !own.clears_both_ways(offset, &candidates.splat(part, batch, lane))
+            },
+        );
+    }
+    pairs.lanes()
+}
 
 /// The candidates of one part of a batch, ready to be tested against neighbor after neighbor.
 pub(super) struct BroadPhase<S: Simd> {
     position: Vec3Part<S>,
     candidates: PartCandidates<S>,
-
     least_m: S::f32s,
     dt: f32,
 }
@@ -32,7 +67,14 @@ impl<S: Simd> BroadPhase<S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn clears_head_on(&self, offset: Vec3, other: &PartCandidates<S>) -> S::mask32s {
         let gap = Vec3Part::splat(self.position.x.token(), offset) - self.position;
-        self.clears_along(gap, gap, other)
+        self.clears_along::<false>(gap, gap, other)
+    }
+
+    /// The same, if that drone's desired trajectory is also clear of both of the lane's candidates.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn clears_both_ways(&self, offset: Vec3, other: &PartCandidates<S>) -> S::mask32s {
+        let gap = Vec3Part::splat(self.position.x.token(), offset) - self.position;
+        self.clears_along::<true>(gap, gap, other)
     }
 
     /// The same, by the closest approach were their paths straight, for drones that pass each other.
@@ -44,31 +86,41 @@ impl<S: Simd> BroadPhase<S> {
         let axis =
             gap + chord * (-gap.dot(chord) / chord.length_squared().max(1e-6)).max(0.0).min(1.0);
 
-        self.clears_along(axis, gap, other)
+        self.clears_along::<false>(axis, gap, other)
     }
 
     /// The test is safe along any axis. A well-chosen one only clears more pairs.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn clears_along(
+    fn clears_along<const BOTH_WAYS: bool>(
         &self,
         axis: Vec3Part<S>,
         gap: Vec3Part<S>,
         other: &PartCandidates<S>,
     ) -> S::mask32s {
-        let (own_next, other_now) = (axis.dot(self.candidates.desired), axis.dot(other.velocity));
-        let closing_now = (axis.dot(self.candidates.velocity) - other_now).max(0.0);
-        let to_desired = self.closed(own_next, axis.dot(other.desired), other.desired_stop_s);
-        let to_fallback = self.closed(own_next, other_now * other.kept, other.kept_stop_s);
-        let left = axis.dot(gap) - (closing_now * self.dt + to_desired.max(to_fallback)) * 0.5;
+        let own = &self.candidates;
+        let (own_now, other_now) = (axis.dot(own.velocity), axis.dot(other.velocity));
+        let own_desired = (axis.dot(own.desired), own.desired_stop_s);
+        let other_desired = (axis.dot(other.desired), other.desired_stop_s);
+        let other_fallback = (other_now * other.kept, other.kept_stop_s);
+        let mut closed =
+            self.closed(own_desired, other_desired).max(self.closed(own_desired, other_fallback));
+        if BOTH_WAYS {
+            closed = closed.max(self.closed((own_now * own.kept, own.kept_stop_s), other_desired));
+        }
+        let left = axis.dot(gap) - ((own_now - other_now).max(0.0) * self.dt + closed) * 0.5;
 
         let least_m = self.least_m + other.slack_m;
         (left * left.abs()).simd_gt(least_m * least_m * axis.length_squared())
     }
 
-    /// Twice the distance that the two can close, given their speeds along the axis after one tick.
+    /// Twice the distance that the two can close, given each one's speed along the axis after one tick,
+    /// and how long it then takes to stop.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn closed(&self, own_next: S::f32s, other_next: S::f32s, other_stop_s: S::f32s) -> S::f32s {
-        let own_stop_s = self.candidates.desired_stop_s;
+    fn closed(
+        &self,
+        (own_next, own_stop_s): (S::f32s, S::f32s),
+        (other_next, other_stop_s): (S::f32s, S::f32s),
+    ) -> S::f32s {
         let together = (own_next - other_next).max(0.0) * (own_stop_s.min(other_stop_s) + self.dt);
         let last_to_stop = own_stop_s.simd_gt(other_stop_s).select(own_next, other_next);
         together + (last_to_stop * (own_stop_s - other_stop_s)).max(0.0)

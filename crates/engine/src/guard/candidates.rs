@@ -1,7 +1,7 @@
 //! Both candidate trajectories of each drone in closed form, for the vectorized tests.
 
 use fearless_simd::prelude::*;
-use swarmtrack_spatial::{Batch, F32s, LANES, LaneBounds, Part, Triples, Vec3Part, Vec3s};
+use swarmtrack_spatial::{Batch, F32s, LANES, LaneBounds, Part, Triples, Vec3Part, Vec3s, splat};
 
 use crate::batch::BatchContext;
 use crate::params::HEADROOM;
@@ -21,6 +21,8 @@ pub(super) struct LaneCandidates<S: Simd> {
     pub kept_stop_s: F32s<S>,
     /// The most that a flown path strays from these, with room for the rounding of offsets.
     pub slack_m: F32s<S>,
+    /// Neither is longer than this, slack included.
+    pub reach_m: F32s<S>,
 }
 
 impl<S: Simd> LaneCandidates<S> {
@@ -32,13 +34,16 @@ impl<S: Simd> LaneCandidates<S> {
         let stop_s = ctx.velocity.length() * per_rate;
         let kept_stop_s = (stop_s - dt).max(0.0);
         let longest_s = stop_s + 2.0 * dt;
+        let run_m = rate * longest_s * longest_s * 0.5;
+        let slack_m = braking_slack_m(run_m, rate, dt) + 0.015;
         Self {
             velocity: ctx.velocity,
             desired,
             desired_stop_s: desired.length() * per_rate,
             kept: kept_stop_s / stop_s.max(dt),
             kept_stop_s,
-            slack_m: braking_slack_m(rate * longest_s * longest_s * 0.5, rate, dt) + 0.015,
+            slack_m,
+            reach_m: run_m * 1.001 + slack_m,
         }
     }
 
@@ -71,21 +76,14 @@ pub(super) struct Candidates {
     kept: [f32; LANES],
     kept_stop_s: [f32; LANES],
     slack_m: [f32; LANES],
-    /// The lanes that are kept apart: those in use, less those that ignore other drones.
-    pub guarded: u16,
-    /// Those of them that are not parked. A parked drone flies its fallback, which needs no check.
-    pub moving: u16,
+    /// No candidate of a multirotor goes further than this from where the drone is.
+    pub reach_m: f32,
 }
 
 impl Candidates {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn store<S: Simd>(
-        &mut self,
-        candidates: &LaneCandidates<S>,
-        (guarded, parked): (u16, u16),
-        dt: f32,
-    ) {
-        (self.guarded, self.moving) = (guarded, guarded & !parked);
+    pub fn store<S: Simd>(&mut self, candidates: &LaneCandidates<S>, dt: f32) {
+        self.reach_m = candidates.reach_m.reduce_max();
         self.desired_run.store(candidates.desired_run(dt));
         self.desired.store(candidates.desired);
         self.desired_stop_s = *candidates.desired_stop_s;
@@ -103,6 +101,7 @@ impl Candidates {
             kept: self.kept.simd_into(simd),
             kept_stop_s: self.kept_stop_s.simd_into(simd),
             slack_m: self.slack_m.simd_into(simd),
+            reach_m: splat(simd, self.reach_m),
         }
     }
 

@@ -3,12 +3,14 @@
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 use swarmtrack_spatial::{
-    BlockSearch, BoxTree, LANES, Nearby, Neighbor, Page, Part, Shortlists, Slot, bits, dispatch,
-    prefetch_after,
+    BlockSearch, BoxTree, LANES, Mask, Nearby, Neighbor, Page, Part, Shortlists, Slot, bits,
+    dispatch, prefetch,
 };
 
+use super::GuardedLanes;
 use super::broad_phase::BroadPhase;
 use super::candidates::Candidates;
+use super::closest;
 use super::loiter_circles::LoiterCircles;
 use crate::fleet::{BLOCKS_PER_TASK, Fleet};
 use crate::params::Params;
@@ -18,38 +20,67 @@ use crate::safety::{Trajectory, stay_apart};
 pub(super) struct ConflictCheck<'a> {
     pub params: Params,
     pub fleet: &'a Fleet,
+    pub lanes: &'a [GuardedLanes],
     pub candidates: &'a [Candidates],
     pub circles: &'a [LoiterCircles],
     pub sweeps: &'a BoxTree,
+    /// If it is to find the closest pair, the distance within which to look.
+    pub watched_m: Option<f32>,
 }
 
 impl ConflictCheck<'_> {
-    /// Adds the lanes that are in conflict to each batch's entry in `denied`.
-    pub fn deny_conflicts(&self, denied: &mut [u16]) {
-        denied.par_chunks_mut(LANES).enumerate().with_min_len(BLOCKS_PER_TASK).for_each_init(
+    /// Adds the lanes that are in conflict to each batch's entry in `denied`. Returns the squared
+    /// distance of the closest pair from two batches, if that is within `watched_m`.
+    pub fn deny_conflicts(&self, denied: &mut [u16]) -> f32 {
+        let blocks = denied.par_chunks_mut(LANES).enumerate().with_min_len(BLOCKS_PER_TASK);
+        let closest_by_block = blocks.map_init(
             <(Shortlists, Nearby, Vec<u16>)>::default,
             |(blocks, nearby, cleared), (block, denied)| {
+                let (batches, mut least_m2) = (self.fleet.index.batches(), f32::MAX);
                 dispatch!(self.fleet.index.level(), simd => {
                     blocks.fill(simd, self.sweeps, block, self.range_m());
+                    // The memory of any other batch is not even read.
+                    let is_at_risk = |at: usize| {
+                        self.lanes.get(at).is_some_and(|it| it.moving != 0 && (it.doubtful != 0 || !blocks.of(at).is_empty()))
+                    };
                     for (place, denied) in denied.iter_mut().enumerate() {
                         let at = block * LANES + place;
-                        prefetch_after(self.fleet.index.batches(), at);
-                        prefetch_after(self.candidates, at);
-                        if self.candidates[at].moving == 0 {
+                        if place + 1 < LANES && is_at_risk(at + 1) {
+                            self.prefetch(at + 1);
+                        }
+                        if !is_at_risk(at) {
                             continue;
                         }
                         self.gather(simd, at, blocks.of(at), nearby);
-                        self.broad_phase(simd, at, nearby, cleared);
-                        *denied = self.check_exactly(simd, at, nearby, cleared, *denied);
+                        if self.watched_m.is_some() {
+                            least_m2 = least_m2.min(closest::to_others(simd, at, &batches[at], nearby));
+                        }
+                        if !nearby.is_empty() {
+                            self.broad_phase(simd, at, nearby, cleared);
+                            *denied = self.check_exactly(at, nearby, cleared, *denied);
+                        }
                     }
                 });
+                least_m2
             },
         );
+        closest_by_block.reduce(|| f32::MAX, f32::min)
     }
 
-    /// Sweeps that are further apart than this cannot conflict.
+    fn prefetch(&self, at: usize) {
+        prefetch(&self.fleet.index.batches()[at]);
+        prefetch(&self.candidates[at]);
+        self.circles.get(at).inspect(|&circles| prefetch(circles));
+    }
+
+    /// Sweeps that are further apart than this cannot conflict, and hold no closer pair.
     fn range_m(&self) -> f32 {
-        self.params.min_separation_m as f32
+        (self.params.min_separation_m as f32).max(self.watched_m.unwrap_or_default())
+    }
+
+    /// The lanes of a batch that hold a fixed wing.
+    fn wings(&self, at: usize) -> u16 {
+        self.circles.get(at).map_or(0, |circles| circles.wings)
     }
 
     /// Lists the drones whose candidates come near those of a batch. Their number is never capped.
@@ -57,7 +88,9 @@ impl ConflictCheck<'_> {
     fn gather<S: Simd>(&self, simd: S, at: usize, blocks: &[u32], nearby: &mut Nearby) {
         let batches = self.fleet.index.batches();
         let (anchor, sweep) = (batches[at].anchor, self.sweeps.bounds(at));
-        nearby.start_with(simd, at, &batches[at]);
+        nearby.clear();
+        let doubtful = Mask::from_bitmask(simd, self.lanes[at].doubtful.into());
+        nearby.add(simd, at, batches[at].offset.load(simd), doubtful);
         for &block in blocks {
             let close =
                 self.sweeps.blocks()[block as usize].load(simd).within(self.range_m(), sweep);
@@ -79,15 +112,26 @@ impl ConflictCheck<'_> {
     /// Notes for each listed drone the lanes whose desired trajectory is surely clear of it.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn broad_phase<S: Simd>(&self, simd: S, at: usize, nearby: &Nearby, cleared: &mut Vec<u16>) {
-        let batches = self.fleet.index.batches();
         cleared.clear();
         cleared.resize(nearby.len(), 0);
+        if self.lanes[at].moving & !self.wings(at) != 0 {
+            self.clear_braking(simd, at, nearby, cleared);
+        }
+        if !self.circles.is_empty() {
+            self.clear_circling(simd, at, nearby, cleared);
+        }
+    }
+
+    /// Judges every pair as two multirotors.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn clear_braking<S: Simd>(&self, simd: S, at: usize, nearby: &Nearby, cleared: &mut [u16]) {
+        let batches = self.fleet.index.batches();
         for part in Part::covering(simd, batches[at].len()) {
             let candidates = self.candidates[at].part(part, &batches[at]);
             let broad_phase =
                 BroadPhase::new(part.of_triples(&batches[at].offset), candidates, &self.params);
             let guarded =
-                u64::from(self.candidates[at].moving) >> part.first & ((1 << Part::<S>::LEN) - 1);
+                u64::from(self.lanes[at].moving) >> part.first & ((1 << Part::<S>::LEN) - 1);
             for (page, cleared) in nearby.pages_from(0).zip(cleared.chunks_mut(Page::LEN)) {
                 let mut doubtful = 0;
                 for (row, cleared) in cleared.iter_mut().enumerate() {
@@ -119,33 +163,35 @@ impl ConflictCheck<'_> {
         }
     }
 
-    /// Adds to `denied` the lanes whose desired trajectory conflicts with a listed drone.
+    /// Judges anew each pair that has a fixed wing in it.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn check_exactly<S: Simd>(
-        &self,
-        simd: S,
-        at: usize,
-        nearby: &Nearby,
-        cleared: &[u16],
-        mut denied: u16,
-    ) -> u16 {
-        let batches = self.fleet.index.batches();
-        let guarded = u64::from(self.candidates[at].moving);
-        for (neighbor, &cleared) in nearby.iter().zip(cleared) {
-            let (other, lane) = (neighbor.slot.batch(), neighbor.slot.lane());
-            let mut clear = u64::from(cleared);
-            if let (Some(own), Some(circles)) = (self.circles.get(at), self.circles.get(other)) {
-                let winged =
-                    if circles.wings >> lane & 1 == 1 { u64::MAX } else { own.wings.into() };
-                let offsets = batches[at].offset.load(simd);
-                let on_circles = own
-                    .clears(offsets, neighbor.offset, circles, lane, self.range_m())
-                    .to_bitmask();
-                clear = clear & !winged | on_circles & winged;
+    fn clear_circling<S: Simd>(&self, simd: S, at: usize, nearby: &Nearby, cleared: &mut [u16]) {
+        let (batch, least_m) =
+            (&self.fleet.index.batches()[at], self.params.min_separation_m as f32);
+        for part in Part::covering(simd, batch.len()) {
+            let own = self.circles[at].part(part, &batch.offset);
+            let lanes = (((1_u32 << Part::<S>::LEN) - 1) << part.first) as u16;
+            let own_wings = self.wings(at) & lanes;
+            for (Neighbor { offset, slot }, cleared) in nearby.iter().zip(&mut *cleared) {
+                let other = &self.circles[slot.batch()];
+                let winged = if other.wings >> slot.lane() & 1 == 1 { lanes } else { own_wings };
+                if winged != 0 {
+                    let clear = own.clears(offset, other, slot.lane(), least_m).to_bitmask();
+                    *cleared = *cleared & !winged | (clear << part.first) as u16 & winged;
+                }
             }
+        }
+    }
+
+    /// Adds to `denied` the lanes whose desired trajectory conflicts with a listed drone.
+    fn check_exactly(&self, at: usize, nearby: &Nearby, cleared: &[u16], mut denied: u16) -> u16 {
+        let guarded = u64::from(self.lanes[at].moving);
+        for (neighbor, &cleared) in nearby.iter().zip(cleared) {
+            let (other, lane, clear) =
+                (neighbor.slot.batch(), neighbor.slot.lane(), u64::from(cleared));
             let itself = u64::from(other == at) << lane;
             let doubtful = guarded & !clear & !itself & !u64::from(denied);
-            if doubtful == 0 || self.candidates[other].guarded >> lane & 1 == 0 {
+            if doubtful == 0 || self.lanes[other].guarded >> lane & 1 == 0 {
                 continue;
             }
             for own in bits(doubtful) {

@@ -6,7 +6,7 @@
 
 use fearless_simd::prelude::*;
 use glam::Vec3;
-use swarmtrack_spatial::{F32s, LANES, LaneBounds, Mask, Triples, Vec3s, splat};
+use swarmtrack_spatial::{LANES, LaneBounds, Part, Triples, Vec3Part, Vec3s, splat};
 
 use super::candidates::LaneCandidates;
 use crate::batch::BatchContext;
@@ -16,9 +16,9 @@ use crate::safety::circle_slack_m;
 /// One batch's candidates as circles, relative to each drone and as of the end of this tick.
 #[derive(Clone, Debug, Default)]
 pub(super) struct LoiterCircles {
-    /// Of the desired trajectory, and then of the fallback. Each is level.
-    centers: [Triples; 2],
-    arms: [Triples; 2],
+    /// Of the desired trajectory, and then of the fallback.
+    centers: [LevelVectors; 2],
+    arms: [LevelVectors; 2],
     padding_m: [f32; LANES],
     /// Equal for wings that turn at one rate.
     rate: [f32; LANES],
@@ -26,6 +26,31 @@ pub(super) struct LoiterCircles {
     low: Triples,
     high: Triples,
     pub wings: u16,
+}
+
+/// A level vector for each lane, in memory.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(64))]
+struct LevelVectors {
+    x: [f32; LANES],
+    y: [f32; LANES],
+}
+
+impl LevelVectors {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn store<S: Simd>(&mut self, vectors: Vec3s<S>) {
+        (self.x, self.y) = (*vectors.x, *vectors.y);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn part<S: Simd>(&self, part: Part<S>) -> Vec3Part<S> {
+        Vec3Part::level(part.of(&self.x), part.of(&self.y))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn get(&self, lane: usize) -> Vec3 {
+        Vec3::new(self.x[lane], self.y[lane], 0.0)
+    }
 }
 
 impl LoiterCircles {
@@ -85,37 +110,68 @@ impl LoiterCircles {
         LaneBounds { low: position + self.low.load(simd), high: position + self.high.load(simd) }
     }
 
-    /// The lanes whose desired trajectory is surely clear of both candidates of one lane of `other`, which is at `offset`.
+    /// The desired trajectories of one part of the batch, whose drones are at `offsets`.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn clears<S: Simd>(
+    pub fn part<S: Simd>(&self, part: Part<S>, offsets: &Triples) -> PartCircles<S> {
+        let position = part.of_triples(offsets);
+        PartCircles {
+            center: position + self.centers[0].part(part),
+            arm: self.arms[0].part(part),
+            rate: part.of(&self.rate),
+            padding_m: part.of(&self.padding_m),
+            low_m: position.z + part.of(&self.low.z),
+            high_m: position.z + part.of(&self.high.z),
+        }
+    }
+}
+
+/// The desired circles of one register's worth of lanes, from their batch's anchor.
+pub(super) struct PartCircles<S: Simd> {
+    center: Vec3Part<S>,
+    arm: Vec3Part<S>,
+    rate: S::f32s,
+    padding_m: S::f32s,
+    low_m: S::f32s,
+    high_m: S::f32s,
+}
+
+impl<S: Simd> PartCircles<S> {
+    /// The lanes that are surely clear of both candidates of one lane of `other`, which is at `offset`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn clears(
         &self,
-        position: Vec3s<S>,
         offset: Vec3,
-        other: &Self,
+        other: &LoiterCircles,
         lane: usize,
         least_m: f32,
-    ) -> Mask<S> {
-        let simd = position.x.simd;
-        let (center, arm) =
-            (position + self.centers[0].load(simd) - offset, self.arms[0].load(simd));
-        let is_in_step = F32s::load_array_ref(simd, &self.rate).simd_eq(other.rate[lane]);
-        let mut circles_m = splat(simd, f32::MAX);
-        for (centers, arms) in other.centers.iter().zip(&other.arms) {
-            let centers_m = (center - centers.get(lane)).level_length();
-            let mut apart_m = (centers_m - (arm - arms.get(lane)).level_length()).abs();
-            if is_in_step.any_false() {
-                let (radius_m, other_m) = (arm.level_length(), arms.get(lane).length());
-                let out_of_step_m =
-                    (centers_m - radius_m - other_m).max((radius_m - other_m).abs() - centers_m);
-                apart_m = is_in_step.select(apart_m, out_of_step_m);
+    ) -> S::mask32s {
+        let above_m = self.low_m - (offset.z + other.high.z[lane]);
+        let up_m = above_m.max(-self.high_m + (offset.z + other.low.z[lane])).max(0.0);
+        let across_m2 = -up_m * up_m + least_m * least_m * 1.001;
+        let needed_m = across_m2.max(0.0).sqrt() + self.padding_m + other.padding_m[lane];
+        let is_in_step = self.rate.simd_eq(other.rate[lane]);
+        let mut is_clear = needed_m.simd_ge(0.0);
+        for candidate in 0..2 {
+            let arm = other.arms[candidate].get(lane);
+            let centers_m2 = level_m2(self.center - (offset + other.centers[candidate].get(lane)));
+            // This is |centers - arms| > needed, squared twice so that it takes no root.
+            let arms_m2 = level_m2(self.arm - arm);
+            let excess_m2 = centers_m2 + arms_m2 - needed_m * needed_m;
+            let in_step = (excess_m2 * excess_m2.abs()).simd_gt(centers_m2 * arms_m2 * 4.00004);
+            if is_in_step.all_true() {
+                is_clear &= in_step;
+                continue;
             }
-            circles_m = circles_m.min(apart_m);
+            let (centers_m, radius_m) = (centers_m2.sqrt(), self.arm.level_length());
+            let apart_m = (centers_m - radius_m - arm.length())
+                .max((radius_m - arm.length()).abs() - centers_m);
+            is_clear &= is_in_step & in_step | !is_in_step & apart_m.simd_gt(needed_m);
         }
-        let paddings_m = F32s::load_array_ref(simd, &self.padding_m) + other.padding_m[lane];
-        let across_m = (circles_m - paddings_m).max(0.0);
-
-        let own = self.sweep(position - offset);
-        let up_m = (own.low.z - other.high.z[lane]).max(other.low.z[lane] - own.high.z).max(0.0);
-        (across_m * across_m + up_m * up_m).simd_gt(least_m * least_m * 1.001)
+        across_m2.simd_lt(0.0) | is_clear
     }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn level_m2<S: Simd>(vector: Vec3Part<S>) -> S::f32s {
+    vector.x * vector.x + vector.y * vector.y
 }

@@ -19,6 +19,7 @@
 
 mod broad_phase;
 mod candidates;
+mod closest;
 mod conflicts;
 mod limits;
 mod loiter_circles;
@@ -38,9 +39,25 @@ use crate::safety::{Trajectory, stays_inside};
 /// A drone may stop this far below its ground, which covers the rounding of a touchdown.
 const TOUCHDOWN_SLACK_M: f64 = 1e-4;
 
+/// What the first pass has found out about the lanes of one batch. Each set of lanes is a set of bits.
+#[derive(Clone, Copy, Debug, Default)]
+struct GuardedLanes {
+    /// Those that are kept apart: the lanes in use, less those that ignore other drones.
+    guarded: u16,
+    /// Those of them that are not parked. A parked drone flies its fallback, which needs no check.
+    moving: u16,
+    /// Those that may conflict with another of the same batch.
+    doubtful: u16,
+    /// The squared distance of the batch's own closest pair, if that is asked for.
+    closest_m2: f32,
+}
+
 /// What the guard notes about each batch during one tick.
 #[derive(Clone, Debug)]
 pub(crate) struct GuardScratch {
+    /// Whether it is to find the closest pair, since steering does not look at every drone in this tick.
+    pub finds_closest: bool,
+    lanes: Vec<GuardedLanes>,
     /// Empty if drones are not kept apart.
     candidates: Vec<Candidates>,
     /// Empty if there are no wings.
@@ -53,8 +70,8 @@ pub(crate) struct GuardScratch {
 
 impl Default for GuardScratch {
     fn default() -> Self {
-        let (candidates, circles, denied) = Default::default();
-        Self { candidates, circles, sweeps: BoxTree::new(0), denied }
+        let (lanes, candidates, circles, denied) = Default::default();
+        Self { finds_closest: false, lanes, candidates, circles, sweeps: BoxTree::new(0), denied }
     }
 }
 
@@ -65,13 +82,17 @@ impl GuardScratch {
         let count_if = |is_needed| if is_needed { batch_count } else { 0 };
         if self.denied.len() != batch_count {
             self.denied.resize(batch_count, 0);
+            self.lanes.resize(batch_count, GuardedLanes::default());
             self.candidates.resize(count_if(params.separates()), Candidates::default());
             self.sweeps = BoxTree::new(batch_count);
         }
         self.circles.resize(count_if(fleet.profiles.has_wings), LoiterCircles::default());
         let mut candidates = self.candidates.chunks_mut(LANES);
         let mut circles = self.circles.chunks_mut(LANES);
+        let mut lanes = self.lanes.chunks_mut(LANES);
         let block = |(denied, sweeps)| BlockScratch {
+            finds_closest: self.finds_closest,
+            lanes: lanes.next().unwrap_or_default(),
             candidates: candidates.next().unwrap_or_default(),
             circles: circles.next().unwrap_or_default(),
             sweeps,
@@ -83,6 +104,8 @@ impl GuardScratch {
 
 /// One block's share of the [`GuardScratch`].
 pub(crate) struct BlockScratch<'a> {
+    finds_closest: bool,
+    lanes: &'a mut [GuardedLanes],
     candidates: &'a mut [Candidates],
     circles: &'a mut [LoiterCircles],
     sweeps: &'a mut Boxes,
@@ -95,10 +118,13 @@ impl BlockScratch<'_> {
         if !self.candidates.is_empty() {
             prefetch_after(self.candidates, place);
         }
+        if !self.circles.is_empty() {
+            prefetch_after(self.circles, place);
+        }
     }
 
-    /// The guard's first pass: checks a batch's desired accelerations against the walls, and notes
-    /// its candidate trajectories for [`enforce`].
+    /// The guard's first pass: checks a batch's desired accelerations against the walls and each other,
+    /// and notes its candidate trajectories for [`enforce`].
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn check_batch<S: Simd>(
         &mut self,
@@ -136,29 +162,55 @@ impl BlockScratch<'_> {
 
         if params.separates() {
             let guarded = batch.live(simd) & tuning.avoids_drones.simd_gt(0.0);
-            self.candidates[place].store(
-                &candidates,
-                (guarded.to_bitmask() as u16, parked as u16),
-                *dt,
-            );
+            self.candidates[place].store(&candidates, *dt);
             let offsets = batch.offset.load(simd);
             let sweep = match self.circles.get(place) {
                 Some(circles) => circles.sweep(offsets),
                 None => candidates.sweep(offsets, *dt),
             };
-            self.sweeps.set(place, sweep.union_of(guarded).anchored_at(batch.anchor));
+            let bounds = sweep.union_of(guarded);
+            self.sweeps.set(place, bounds.anchored_at(batch.anchor));
+            let guarded = guarded.to_bitmask();
+            let doubtful = if ctx.wings().any_true() {
+                guarded
+            } else if guarded & !parked == 0 {
+                0
+            } else {
+                let own = (batch, &self.candidates[place]);
+                broad_phase::doubtful_within(simd, own, bounds.size().max_element(), params)
+            };
+            self.lanes[place] = GuardedLanes {
+                guarded: guarded as u16,
+                moving: (guarded & !parked) as u16,
+                doubtful: doubtful as u16,
+                closest_m2: if self.finds_closest {
+                    closest::within(simd, batch)
+                } else {
+                    f32::MAX
+                },
+            };
         }
     }
 }
 
 /// The guard's second pass: checks drones against each other, and replaces every acceleration that
 /// either pass has denied by the drone's fallback. Returns how many it replaced.
-pub(crate) fn enforce(fleet: &mut Fleet, params: &Params, scratch: &mut GuardScratch) -> u64 {
-    let GuardScratch { candidates, circles, sweeps, denied } = scratch;
+///
+/// With [`GuardScratch::finds_closest`], it lowers `closest_m2` to the squared distance of any closer pair.
+pub(crate) fn enforce(
+    fleet: &mut Fleet,
+    params: &Params,
+    scratch: &mut GuardScratch,
+    closest_m2: &mut f32,
+) -> u64 {
+    let GuardScratch { finds_closest, lanes, candidates, circles, sweeps, denied } = scratch;
     if params.separates() {
         sweeps.refit(fleet.index.level());
-        ConflictCheck { params: *params, fleet, candidates, circles, sweeps }
-            .deny_conflicts(denied);
+        *closest_m2 = lanes.iter().map(|it| it.closest_m2).fold(*closest_m2, f32::min);
+        let watched_m = finds_closest.then(|| closest_m2.sqrt().min(params.watched_m() as f32));
+        let check =
+            ConflictCheck { params: *params, fleet, lanes, candidates, circles, sweeps, watched_m };
+        *closest_m2 = closest_m2.min(check.deny_conflicts(denied));
     }
     let mut overrides = 0;
     for (at, &denied) in denied.iter().enumerate() {
@@ -167,6 +219,8 @@ pub(crate) fn enforce(fleet: &mut Fleet, params: &Params, scratch: &mut GuardScr
             let velocity = fleet.index.batches()[at].velocity.get(lane);
             let fallback = fleet.profiles.fallback(states.profile[lane]);
             states.accel.set(lane, fallback.accel(velocity, params.dt));
+            // It would press on with the same desire. Wings are overridden too often to steer each anew.
+            states.urgent |= u16::from(fallback.turn.is_none()) << lane;
             overrides += 1;
         }
     }

@@ -1,8 +1,10 @@
 //! Sums up the drones of each group: navigation steers a group as one vehicle at their center.
 
-use glam::DVec3;
+use std::ops::Range;
+
+use glam::{DVec3, Vec3};
 use swarmtrack_model::{FlockId, Footprint, Ignores};
-use swarmtrack_spatial::Slot;
+use swarmtrack_spatial::{Slot, prefetch};
 
 use crate::fleet::{Fleet, Mode, NO_GROUP};
 
@@ -55,28 +57,48 @@ impl GroupAggregate {
         ignores: Ignores { drones: true, zones: true, airspace: true },
     };
 
-    /// One for each group number. It adds in the order of the batches, which no thread count changes.
-    pub fn of_all(fleet: &Fleet, group_count: usize) -> Vec<Self> {
+    /// One for each group number, which is empty for a group that is not wanted. It adds
+    /// in the order of the batches, which no thread count changes.
+    pub fn of_all(
+        fleet: &Fleet,
+        group_count: usize,
+        is_wanted: impl Fn(usize) -> bool,
+    ) -> Vec<Self> {
         let mut aggregates = vec![Self::EMPTY; group_count];
-        for (batch, states) in fleet.index.batches().iter().zip(&fleet.states) {
-            if states.groups().iter().all(|&group| group == NO_GROUP) {
-                continue;
+        let runs =
+            fleet.runs().map(|(at, lanes)| (fleet.states[at].groups()[lanes.start], at, lanes));
+        let runs: Vec<_> =
+            runs.filter(|&(group, ..)| group != NO_GROUP && is_wanted(group as usize)).collect();
+        for (place, (group, at, lanes)) in runs.iter().enumerate() {
+            // Groups are numbered in the mission's order, and so lie all over the table.
+            if let Some(&(group, at, _)) = runs.get(place + 4) {
+                prefetch(&aggregates[group as usize]);
+                fleet.prefetch(Slot::new(at, 0));
             }
-            for lane in 0..batch.len() {
-                let sum = &mut aggregates[states.groups()[lane] as usize];
-                if sum.count == 0 || sum.profile != states.profile[lane] {
-                    sum.add_profile(fleet, states.profile[lane]);
-                    (sum.member, sum.flock) = (batch.position(lane), states.id[lane].flock);
-                    sum.is_holding = matches!(states.mode(lane), Mode::Hold(_));
-                }
-                sum.count += 1;
-                let position = batch.position(lane);
-                (sum.low, sum.high) = (sum.low.min(position), sum.high.max(position));
-                sum.position_sum += position;
-                sum.velocity_sum += batch.velocity.get(lane).as_dvec3();
+            if let Some((_, at, lanes)) = runs.get(place + 2) {
+                fleet.profiles.prefetch(fleet.states[*at].profile[lanes.start]);
             }
+            aggregates[*group as usize].add_lanes(fleet, *at, lanes.clone());
         }
         aggregates
+    }
+
+    /// Adds some drones of one batch, which have the same profile.
+    fn add_lanes(&mut self, fleet: &Fleet, at: usize, lanes: Range<usize>) {
+        let (batch, slot) = (&fleet.index.batches()[at], Slot::new(at, lanes.start));
+        if self.count == 0 || self.profile != fleet.profile_number(slot) {
+            self.add_profile(fleet, fleet.profile_number(slot));
+            (self.member, self.flock) = (fleet.position(slot), fleet.id(slot).flock);
+            self.is_holding = matches!(fleet.mode(slot), Mode::Hold(_));
+        }
+        let (offsets, bounds) = batch.sum_and_bounds(lanes.clone());
+        let velocities: Vec3 = lanes.clone().map(|lane| batch.velocity.get(lane)).sum();
+        let anchor = batch.anchor.as_dvec3();
+        self.count += lanes.len() as u32;
+        self.position_sum += anchor * lanes.len() as f64 + offsets.as_dvec3();
+        self.velocity_sum += velocities.as_dvec3();
+        self.low = self.low.min(anchor + bounds.low.as_dvec3());
+        self.high = self.high.max(anchor + bounds.high.as_dvec3());
     }
 
     /// Of some drones that need not be a group yet. It has no footprint and no extent.

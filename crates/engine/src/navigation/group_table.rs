@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::pattern::PatternGroup;
 use super::route_group::RouteGroup;
+use super::setpoint::Setpoint;
 use crate::fleet::{Fleet, NavGroupId};
 
 /// So many groups without drones may wait for the next tick, on top of one for each drone.
@@ -14,13 +15,16 @@ pub(super) struct GroupTable {
     /// None for a free number, and for one that a pattern has.
     pub routes: Vec<Option<RouteGroup>>,
     pub patterns: BTreeMap<NavGroupId, PatternGroup>,
+    /// The setpoint that each route group got when all drones were last steered. It keeps that until
+    /// they are again, so only a group that is new since then is navigated in between.
+    pub kept: Vec<Option<Setpoint>>,
     free: Vec<NavGroupId>,
 }
 
 impl Default for GroupTable {
     /// The first number stands for no group.
     fn default() -> Self {
-        Self { routes: vec![None], patterns: BTreeMap::new(), free: Vec::new() }
+        Self { routes: vec![None], kept: vec![None], patterns: BTreeMap::new(), free: Vec::new() }
     }
 }
 
@@ -33,6 +37,7 @@ impl GroupTable {
     pub fn insert(&mut self, group: Option<RouteGroup>) -> NavGroupId {
         let number = self.free.pop().unwrap_or_else(|| {
             self.routes.push(None);
+            self.kept.push(None);
             self.routes.len() as u32 - 1
         });
         self.routes[number as usize] = group;
@@ -53,6 +58,7 @@ impl GroupTable {
 
     pub fn free(&mut self, number: NavGroupId) {
         self.routes[number as usize] = None;
+        self.kept[number as usize] = None;
         self.patterns.remove(&number);
         self.free.push(number);
     }

@@ -62,6 +62,11 @@ enum PathStatus {
 }
 
 impl Guidance {
+    /// Whether it looks at the drones in this tick, if there are walls.
+    pub fn is_due(&self, fleet: &Fleet, params: &Params) -> bool {
+        self.due_s - params.dt <= 1e-3 || self.layout != fleet.layout
+    }
+
     /// Finds the velocities of the drones near walls, if it is time to. Returns the drones that have
     /// no path at all, by their group.
     pub fn update(
@@ -76,8 +81,8 @@ impl Guidance {
             self.velocities.clear();
             return Vec::new();
         }
-        self.due_s -= params.dt;
-        if self.due_s > 1e-3 && self.layout == fleet.layout {
+        if !self.is_due(fleet, params) {
+            self.due_s -= params.dt;
             return Vec::new();
         }
         (self.due_s, self.layout) = (LOOK_S, fleet.layout);

@@ -169,13 +169,18 @@ impl Navigation {
     ) {
         output.stops.clear();
         if self.groups.is_empty() {
-            // Free numbers too: a batch that has lost its last drone still looks up that drone's group.
-            return output.setpoints.resize(self.groups.routes.len(), Setpoint::default());
+            return output.setpoints.resize(1, Setpoint::default());
         }
         if !self.groups.patterns.is_empty() {
             self.fly_patterns(fleet, ctx, &mut output.stops, events);
         }
-        let mut aggregates = GroupAggregate::of_all(fleet, self.groups.routes.len());
+        if ctx.steering_period_s.is_some() {
+            self.groups.kept.fill(None);
+        }
+        let guides =
+            !ctx.zones.obstacles.is_empty() && self.routes.guidance.is_due(fleet, ctx.params);
+        let is_wanted = |number: usize| guides || self.groups.kept[number].is_none();
+        let mut aggregates = GroupAggregate::of_all(fleet, self.groups.routes.len(), is_wanted);
         let is_empty = |number: &NavGroupId| aggregates[*number as usize].count == 0;
         let empty: Vec<_> = self.groups.patterns.keys().copied().filter(is_empty).collect();
         empty.into_iter().for_each(|number| self.groups.free(number));

@@ -24,7 +24,7 @@ use super::traffic::{Intent, TrafficState};
 use super::wings::Approach;
 use super::{multirotors, wings};
 use crate::fleet::{Fleet, NavGroupId, Profiles};
-use crate::params::{Params, RESPONSE_S};
+use crate::params::RESPONSE_S;
 use crate::zones::Zones;
 
 /// A group that is near its waypoint and gets no nearer for this long has come as close as it can.
@@ -162,10 +162,10 @@ impl RouteGroup {
         &mut self,
         route: &Route,
         aggregate: &GroupAggregate,
-        (zones, params): (&Zones, &Params),
+        ctx @ NavContext { zones, params, .. }: NavContext,
         planner: &mut Planner,
     ) -> Option<(usize, Blocked)> {
-        if self.planned.take_if(|planned| planned.is_stale(zones, params.dt.into())).is_some() {
+        if self.planned.take_if(|planned| planned.is_stale(zones, ctx.step_s().into())).is_some() {
             self.leg_start = None;
             self.timer.change_path();
         }
@@ -199,7 +199,7 @@ impl RouteGroup {
         aggregate: &GroupAggregate,
         spread_m: f64,
         hold_point: Option<&HoldPoint>,
-        (zones, params): (&Zones, &Params),
+        ctx @ NavContext { zones, params, .. }: NavContext,
     ) -> RouteProgress {
         let mut progress = RouteProgress::default();
         let (center, limits) = (aggregate.center(), &params.limits);
@@ -223,7 +223,7 @@ impl RouteGroup {
         } else {
             least_progress_m(aggregate.cruise_mps.into())
         };
-        progress.has_stalled = self.timer.update(counted_m, step_m, params.dt);
+        progress.has_stalled = self.timer.update(counted_m, step_m, ctx.step_s());
 
         while !self.is_cut_off() && self.unpassed.len() < MOST_UNPASSED.min(route.waypoints.len()) {
             let place = self.goal(route, aggregate, limits);
@@ -326,7 +326,7 @@ impl RouteGroup {
         ctx: NavContext,
     ) -> Setpoint {
         let params = ctx.params;
-        let (center, dt) = (aggregate.center(), f64::from(params.dt));
+        let (center, dt) = (aggregate.center(), f64::from(ctx.step_s()));
         let goal = self.goal(route, aggregate, &params.limits);
         let velocity = *self.velocity.get_or_insert(aggregate.velocity());
         let (onward, stays) = (self.onward(aggregate), is_holding || self.is_cut_off());

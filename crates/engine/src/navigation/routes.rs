@@ -61,6 +61,7 @@ impl Routes {
         if ctx.is_whole_second && ctx.params.separates() {
             traffic::give_way(
                 groups.routes.iter_mut().flatten().map(|it| &mut it.traffic).collect(),
+                ctx.is_even_second,
             );
             holding_stack::assign_levels(&mut groups.routes, aggregates, &ctx.params.limits);
         }
@@ -158,10 +159,14 @@ impl Routes {
         logs_events: bool,
     ) -> BTreeMap<NavGroupId, Outcome> {
         let (hold_points, mut outcomes) = (hold_points(groups, aggregates), BTreeMap::new());
-        let NavContext { zones, params, .. } = ctx;
         for (number, aggregate) in (0..).zip(aggregates) {
+            if let Some(setpoint) = groups.kept[number as usize] {
+                setpoints[number as usize] = setpoint;
+                continue;
+            }
             // Routes lie all over the heap, and waiting for each would take longer than flying it.
             if let Some(Some(later)) = groups.routes.get(number as usize + PREFETCH_AHEAD)
+                && later.steady_flight.is_none()
                 && let Some(route) = &later.route
             {
                 prefetch(Arc::as_ptr(route));
@@ -174,18 +179,19 @@ impl Routes {
             if let Some(setpoint) = group.steady_flight.and_then(|it| it.setpoint(aggregate, ctx))
                 && group.traffic.is_undisturbed()
             {
-                setpoints[number as usize] = setpoint;
+                (setpoints[number as usize], groups.kept[number as usize]) =
+                    (setpoint, Some(setpoint));
                 continue;
             }
             aggregate.footprint = group.footprint(aggregate, &fleet.profiles);
-            let route = group.route(aggregate, zones);
+            let route = group.route(aggregate, ctx.zones);
             let own_mps = aggregate.cruise_mps;
             let leg_mps =
                 |waypoint| route.options(waypoint).speed_mps.map_or(own_mps, |it| it as f32);
             aggregate.cruise_mps = leg_mps(group.next);
             let is_stuck = ctx.is_whole_second && group.drop_failed_path(aggregate);
             if let Some((waypoint, why)) =
-                group.plan_path(&route, aggregate, (zones, params), &mut self.planner)
+                group.plan_path(&route, aggregate, ctx, &mut self.planner)
             {
                 self.cut_off.get_or_insert((aggregate.flock, waypoint, why));
             }
@@ -193,11 +199,12 @@ impl Routes {
             let hold_point = (destination.and_then(|place| hold_points.get(&place)))
                 .filter(|other| other.group != number && !aggregate.has_wings());
             let spread_m = spread_m(aggregate, fleet, ctx);
-            let progress = group.advance(&route, aggregate, spread_m, hold_point, (zones, params));
+            let progress = group.advance(&route, aggregate, spread_m, hold_point, ctx);
             aggregate.cruise_mps = leg_mps(group.next);
             let is_holding =
                 aggregate.is_holding || (progress.arrival.is_some() && route.stops_at(group.next));
             setpoints[number as usize] = group.setpoint(&route, aggregate, is_holding, ctx);
+            groups.kept[number as usize] = Some(setpoints[number as usize]);
 
             let is_scattered = ctx.is_whole_second
                 && !is_holding

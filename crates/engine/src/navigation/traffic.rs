@@ -141,14 +141,16 @@ impl TrafficState {
     }
 }
 
-/// Decides for each group how it swerves, and whether it waits.
-pub(super) fn give_way(groups: Vec<&mut TrafficState>) {
+/// Decides for each group how it swerves, and whether it waits. It is called each second.
+/// A group that nobody is in the way of looks ahead only in every other one, which [`HORIZON_S`] allows for.
+pub(super) fn give_way(mut groups: Vec<&mut TrafficState>, is_even_second: bool) {
     // Searching is most of the cost, and small groups that are under way need none.
     let width_m = |it: &TrafficState| it.intent.footprint.radius_m + it.intent.loiter_radius_m;
     let widest_m = groups.iter().map(|state| width_m(state)).fold(0.0, f64::max);
     let searches = |own: &TrafficState| {
-        width_m(own) + widest_m > SMALL_M
-            || own.intent.braking_m > LONG_BRAKING_M
+        let looks_ahead =
+            width_m(own) + widest_m > SMALL_M || own.intent.braking_m > LONG_BRAKING_M;
+        (looks_ahead && is_even_second)
             || own.blocked_s >= BLOCKED_S
             || own.is_yielding()
             || own.swerve != DVec2::ZERO
@@ -158,14 +160,15 @@ pub(super) fn give_way(groups: Vec<&mut TrafficState>) {
     }
     let before: Vec<TrafficState> = groups.iter().map(|state| **state).collect();
     let place = |state: &TrafficState| state.intent.center.truncate().to_array();
-    let places = RTree::bulk_load(
-        before.iter().map(|state| GeomWithData::new(place(state), state)).collect(),
-    );
-    for own in groups.into_iter().filter(|own| searches(own)) {
+    let places = (0..).zip(&before).map(|(at, state)| GeomWithData::new(place(state), at));
+    let places: RTree<GeomWithData<_, usize>> = RTree::bulk_load(places.collect());
+    // In the tree's order, one group's neighbors are mostly those of the last, and so in the cache.
+    for at in places.iter().map(|it| it.data).filter(|&at| searches(&before[at])) {
+        let own = &mut *groups[at];
         let (mut sum, mut yields) = (DVec2::ZERO, false);
         for other in places.nearest_neighbor_iter(place(own)).take(MOST_AVOIDED + 1) {
-            sum += swerve(&own.intent, &other.data.intent).unwrap_or_default();
-            yields |= own.yields_to(other.data);
+            sum += swerve(&own.intent, &before[other.data].intent).unwrap_or_default();
+            yields |= own.yields_to(&before[other.data]);
         }
         own.swerve = sum.clamp_length_max(0.7 * own.intent.velocity.length());
         if own.is_yielding() && !yields {

@@ -302,6 +302,8 @@ impl Spawner<'_> {
                     mode,
                     course: drone.course,
                     accel: Vec3::ZERO,
+                    desired: Vec3::ZERO,
+                    is_urgent: true,
                 });
             }
         }

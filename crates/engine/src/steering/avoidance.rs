@@ -3,8 +3,8 @@
 use fearless_simd::prelude::*;
 
 use swarmtrack_spatial::{
-    Batch, BlockSearch, Bounds, LANES, LaneBounds, Mask, Nearby, Neighbor, Part, Vec3Part, Vec3s,
-    bits,
+    Batch, BlockSearch, Bounds, LANES, LaneBounds, Mask, Nearby, Neighbor, OwnPairs, Part,
+    Vec3Part, Vec3s, bits,
 };
 
 use crate::batch::{BatchContext, Neighbors};
@@ -105,26 +105,27 @@ impl<'a> Avoidance<'a> {
                 (miss_m - self.min_separation_m) * PATTERN_LEEWAY + self.min_separation_m;
             miss_m = on_track.select(narrow_m.min(miss_m), miss_m);
         }
-        let mut pushes = Vec3s::zero(simd);
-        for part in Part::covering(simd, ctx.batch.len()) {
-            let lanes = AvoidanceLanes {
-                position: part.of_triples(&ctx.batch.offset),
-                velocity: part.of_triples(&ctx.batch.velocity),
-                miss_m: part.of(&miss_m),
-                horizon_s: part.of(&ctx.tuning.horizon_s),
-            };
-            let live = ((1u64 << ctx.batch.len()) - 1) >> part.first;
+        let (mut pushes, len) = (Vec3s::zero(simd), ctx.batch.len());
+        let own_threats = threats_within(ctx, miss_m.reduce_max());
+        for part in Part::covering(simd, len) {
+            let lanes = AvoidanceLanes::new(
+                part,
+                ctx.batch,
+                part.of(&miss_m),
+                part.of(&ctx.tuning.horizon_s),
+            );
+            let live = ((1u64 << len) - 1) >> part.first;
             let mut push = Vec3Part::zero(simd);
             // Few pairs come close. Finding them first spares the others two divisions and a root.
+            let (mut threats, mut first) = (own_threats.partners_of(part), len);
             for page in nearby.pages_from(0) {
-                let mut threats = 0;
-                for at in 0..page.len() {
+                for at in std::mem::take(&mut first)..page.len() {
                     let (gap, closing) = lanes.relative(batches, page.get(at));
                     threats |=
                         u64::from(lanes.may_miss_narrowly(gap, closing).to_bitmask() & live != 0)
                             << at;
                 }
-                for neighbor in page.chosen(threats) {
+                for neighbor in page.chosen(std::mem::take(&mut threats)) {
                     let (gap, closing) = lanes.relative(batches, neighbor);
                     let mut more = lanes.push(gap, closing);
                     if let Some(own) = files.map(|files| part.of_whole(files)) {
@@ -151,6 +152,28 @@ impl<'a> Avoidance<'a> {
     }
 }
 
+/// The pairs within a batch in which either drone may have to dodge the other.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn threats_within<S: Simd>(ctx: &BatchContext<S>, greatest_miss_m: f32) -> OwnPairs {
+    let (batch, horizon_s) = (ctx.batch, ctx.tuning.horizon_s.reduce_max());
+    let mut pairs = OwnPairs::default();
+    for part in Part::covering(ctx.simd, batch.len()) {
+        let lanes =
+            AvoidanceLanes::new(part, batch, part.splat(greatest_miss_m), part.splat(horizon_s));
+        pairs.add(
+            part,
+            batch.len(),
+            #[inline(always)]
+            |lane| {
+                let gap = Vec3Part::splat(part.simd, batch.offset.get(lane)) - lanes.position;
+                let closing = Vec3Part::splat(part.simd, batch.velocity.get(lane)) - lanes.velocity;
+                lanes.may_miss_narrowly(gap, closing)
+            },
+        );
+    }
+    pairs
+}
+
 /// The drones of one part of a batch.
 struct AvoidanceLanes<S: Simd> {
     position: Vec3Part<S>,
@@ -160,6 +183,13 @@ struct AvoidanceLanes<S: Simd> {
 }
 
 impl<S: Simd> AvoidanceLanes<S> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn new(part: Part<S>, batch: &Batch, miss_m: S::f32s, horizon_s: S::f32s) -> Self {
+        let (position, velocity) =
+            (part.of_triples(&batch.offset), part.of_triples(&batch.velocity));
+        Self { position, velocity, miss_m, horizon_s }
+    }
+
     /// Where a neighbor is and how it moves, as each lane sees it.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn relative(&self, batches: &[Batch], neighbor: Neighbor) -> (Vec3Part<S>, Vec3Part<S>) {

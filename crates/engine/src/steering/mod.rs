@@ -15,7 +15,7 @@ mod zones;
 
 use fearless_simd::prelude::*;
 use swarmtrack_spatial::{
-    Mask, Nearby, Shortlists, Sight, Sums, Triples, Vec3s, neighbor_sums, splat,
+    LANES, Mask, Nearby, Shortlists, Sight, Sums, Triples, Vec3s, neighbor_sums, splat,
 };
 
 use self::avoidance::Avoidance;
@@ -24,15 +24,20 @@ use self::wander::WanderClock;
 use crate::airframe;
 use crate::batch::{BatchContext, Neighbors};
 use crate::behaviors::SteeringInputs;
-use crate::control::{Controller, SearchStats};
+use crate::control::{Controller, Proposal, SearchStats};
 use crate::fleet::{Profiles, StateBatch};
 use crate::navigation::{NavOutput, PATTERN_RESPONSE_S, PathVelocities, Setpoint};
 use crate::params::Params;
+use crate::schedule::Schedule;
 use crate::sorties::SoloVelocities;
+
+/// A multirotor that is within this of the guaranteed distance from another is steered in every tick.
+const CLOSE_M: f32 = 1.5;
 
 /// Everything that the rules read in one tick, apart from the drones.
 pub(crate) struct Steering<'a> {
     params: Params,
+    schedule: &'a Schedule,
     setpoints: &'a [Setpoint],
     /// For each batch, or none at all.
     path_velocities: &'a [PathVelocities],
@@ -49,7 +54,7 @@ pub(crate) struct Steering<'a> {
 
 impl<'a> Steering<'a> {
     pub fn new(
-        (params, tick): (Params, u64),
+        (params, tick, schedule): (Params, u64, &'a Schedule),
         profiles: &Profiles,
         NavOutput { setpoints, files, .. }: &'a NavOutput,
         solo: &'a [SoloVelocities],
@@ -65,6 +70,7 @@ impl<'a> Steering<'a> {
         let watched_m = params.watched_m() as f32;
         Self {
             params,
+            schedule,
             setpoints,
             path_velocities,
             pulls,
@@ -87,6 +93,10 @@ pub(crate) struct Scratch {
 impl Controller for Steering<'_> {
     type Scratch = Scratch;
 
+    fn looks_around(&self) -> bool {
+        self.avoider.is_some() && self.schedule.steers_any()
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn enter_block<S: Simd>(
         &self,
@@ -96,19 +106,27 @@ impl Controller for Steering<'_> {
         (states, profiles): (&[StateBatch], &Profiles),
         scratch: &mut Scratch,
     ) {
+        if (0..states.len()).all(|place| self.schedule.lanes(block * LANES + place) == 0) {
+            return;
+        }
         let range_m = self.avoider.map_or(0.0, |avoider| avoider.range_m).max(self.watched_m);
         let range_m = range_m.max(greatest_radius_m(states, profiles));
         scratch.blocks.fill(simd, neighbors.index, block, range_m);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn desired_accel<S: Simd>(
+    fn propose<S: Simd>(
         &self,
         neighbors: Neighbors,
         ctx: &BatchContext<S>,
         scratch: &mut Scratch,
         search: &mut SearchStats,
-    ) -> Vec3s<S> {
+    ) -> Proposal<S> {
+        let (steered, kept) = (self.schedule.lanes(ctx.at), ctx.states.desired.load(ctx.simd));
+        if steered == 0 {
+            return Proposal { accel: airframe::pursue(ctx, kept, self.params.dt), kept: None };
+        }
+        self.inputs.iter().for_each(|inputs| inputs.prefetch_after(ctx.at));
         let seen = self.sum_neighbors(neighbors, ctx, scratch, search);
         let drift = wander::drift(ctx, &seen, self.clock);
         let goal_velocity = self.goal_velocity(ctx, &seen, drift);
@@ -180,18 +198,33 @@ impl Controller for Steering<'_> {
             desired = Vec3s::select(lanes, vertical, desired);
             disturbed |= lanes.to_bitmask();
         }
+        let mut at_a_wall = 0;
         // Walls and neighbors each cut the velocity, and one cut can undo the other.
         for _ in 0..if jammed == 0 { 1 } else { 3 } {
             if jammed != 0 {
                 let mut lanes = Triples::of(desired);
-                jam.slide(&mut lanes);
+                let vertical_mps = [&ctx.tuning.max_climb_mps, &ctx.tuning.max_descent_mps];
+                jam.slide(vertical_mps.map(|it| it.as_slice()), &mut lanes);
                 desired = lanes.load(ctx.simd);
             }
             if let Some(obstacles) = ctx.obstacles {
-                desired = zones::slow_down(ctx, obstacles, desired);
+                let slowed = zones::slow_down(ctx, obstacles, desired);
+                let cut_m2ps2 =
+                    (slowed - desired.capped(ctx.tuning.max_speed_mps)).length_squared();
+                (desired, at_a_wall) = (slowed, cut_m2ps2.simd_gt(0.01).to_bitmask());
             }
             desired = containment::slow_down(ctx, &self.params.limits, desired);
         }
+        // A drone flies the same whether or not it shares its batch with an urgent one.
+        let desired = Vec3s::select(Mask::from_bitmask(ctx.simd, steered), desired, kept);
+        let is_close = seen.nearest_m2.simd_lt((min_separation_m + CLOSE_M).powi(2)) & !ctx.wings();
+        let ignores_drones = ctx.tuning.avoids_drones.simd_eq(0.0).to_bitmask();
+        let urgent =
+            (jammed | is_close.to_bitmask() | at_a_wall | on_pattern | solo_lanes | ignores_drones)
+                & steered
+                & ctx.batch.live(ctx.simd).to_bitmask()
+                & !ctx.states.parked();
+        let kept = Some((desired, urgent as u16));
         let mut accel = airframe::pursue(ctx, desired, self.params.dt);
         if let Some(solo) = solo {
             // Over its spot a drone dodges nobody. If one is in its way, it waits.
@@ -204,7 +237,7 @@ impl Controller for Steering<'_> {
             accel = Vec3s::select(Mask::from_bitmask(ctx.simd, solo.vertical), exact, accel);
         }
         if on_pattern == 0 {
-            return accel;
+            return Proposal { accel, kept };
         }
         let dodging = (desired - ctx.velocity) * (1.0 / PATTERN_RESPONSE_S as f32);
         let along_pattern = Vec3s::select(
@@ -212,7 +245,8 @@ impl Controller for Steering<'_> {
             dodging,
             ctx.states.accel.load(ctx.simd),
         );
-        Vec3s::select(Mask::from_bitmask(ctx.simd, on_pattern), along_pattern, accel)
+        let accel = Vec3s::select(Mask::from_bitmask(ctx.simd, on_pattern), along_pattern, accel);
+        Proposal { accel, kept }
     }
 }
 

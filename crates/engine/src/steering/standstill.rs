@@ -140,9 +140,10 @@ impl Jam<'_> {
         bits(lanes).filter(presses).fold(0, |pressing, lane| pressing | 1 << lane)
     }
 
-    /// Cuts each drone's desired speed toward each near neighbor.
+    /// Cuts each drone's desired speed toward each near neighbor. `vertical_mps` has each one's
+    /// greatest rates of climb and of descent.
     #[inline(never)]
-    pub fn slide(&self, desired: &mut Triples) {
+    pub fn slide(&self, vertical_mps: [&[f32]; 2], desired: &mut Triples) {
         for lane in bits(self.lanes) {
             let mut velocity = desired.get(lane);
             // A cut for one neighbor can undo that for another, so this goes round a few times.
@@ -158,6 +159,16 @@ impl Jam<'_> {
                 if velocity == before {
                     break;
                 }
+            }
+            // The airframe cuts only the vertical part. Where that would turn the slide into a
+            // neighbor, the whole velocity is cut.
+            let most_mps = vertical_mps[usize::from(velocity.z < 0.0)][lane];
+            let flown = velocity.with_z(velocity.z.clamp(-most_mps, most_mps));
+            let closes = |(toward, ..): (Vec3, f32, Vec3)| flown.dot(toward) > 0.0;
+            if flown != velocity
+                && self.neighbors(lane, self.min_separation_m + STANDOFF_M).any(closes)
+            {
+                velocity *= flown.z / velocity.z;
             }
             desired.set(lane, velocity);
         }

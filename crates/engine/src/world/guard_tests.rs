@@ -11,12 +11,12 @@ use fastrand::Rng;
 use fearless_simd::prelude::*;
 use glam::Vec3;
 use swarmtrack_model::{Airframe, Airspace, FlockSpec, Scenario, Wing};
-use swarmtrack_spatial::{Triples, Vec3s};
+use swarmtrack_spatial::Triples;
 
 use self::checker::{Checker, LOOKS};
 use super::{World, tick};
 use crate::batch::{BatchContext, Neighbors};
-use crate::control::{Controller, SearchStats, choose_accelerations};
+use crate::control::{Controller, Proposal, SearchStats, choose_accelerations};
 use crate::fleet::{Profiles, StateBatch};
 use crate::{commands, obstacle_cache};
 
@@ -29,6 +29,10 @@ struct Rammer {
 impl Controller for Rammer {
     type Scratch = ();
 
+    fn looks_around(&self) -> bool {
+        false
+    }
+
     fn enter_block<S: Simd>(
         &self,
         _: S,
@@ -39,13 +43,13 @@ impl Controller for Rammer {
     ) {
     }
 
-    fn desired_accel<S: Simd>(
+    fn propose<S: Simd>(
         &self,
         neighbors: Neighbors,
         ctx: &BatchContext<S>,
         (): &mut (),
         search: &mut SearchStats,
-    ) -> Vec3s<S> {
+    ) -> Proposal<S> {
         let bodies: Vec<_> =
             neighbors.index.slots().map(|slot| neighbors.index.body(slot)).collect();
         let mut desired_accels = Triples::default();
@@ -69,7 +73,7 @@ impl Controller for Rammer {
             desired_accels.set(lane, desired.normalize_or_zero() * 1000.0);
         }
         search.steps += self.tick % 50;
-        desired_accels.load(ctx.simd)
+        Proposal { accel: desired_accels.load(ctx.simd), kept: None }
     }
 }
 
@@ -127,8 +131,9 @@ fn fly_rammers(scenario: &Scenario, ignores_fallbacks: bool) -> Result<(f64, f64
         let World { state, scratch, .. } = &mut world;
         let (fleet, caches) = (&mut state.fleet, &mut state.obstacle_caches);
         obstacle_cache::refresh(caches, fleet, &state.zones, &state.params);
-        scratch.search_steps =
-            choose_accelerations(&rammer, fleet, caches, &state.params, &mut scratch.control).steps;
+        scratch.search_steps = Some(
+            choose_accelerations(&rammer, fleet, caches, &state.params, &mut scratch.control).steps,
+        );
         tick::enforce_guarantee(state, &mut scratch.control);
         for look in 0..LOOKS {
             let offset_s = look as f64 / (LOOKS as f64 * f64::from(scenario.tick_hz));

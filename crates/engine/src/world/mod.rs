@@ -16,7 +16,7 @@ use swarmtrack_model::{
 use self::tick::Scratch;
 use crate::spawning::{StartError, waiting_warning};
 use crate::state::{SavedState, Totals};
-use crate::{commands, sampling, scene};
+use crate::{commands, near_pairs, sampling, scene};
 
 /// How a flight has gone so far.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -132,14 +132,20 @@ impl World {
 
     /// Every drone, `offset_s` into the tick that has been decided. `seq` and `t_ms` are the caller's.
     pub fn sample(&self, offset_s: f64) -> Sample {
-        let details =
-            self.samples_details.then(|| sampling::details(&self.state, &self.scratch.overrides));
+        let details = self.samples_details.then(|| sampling::details(&self.state));
         Sample { details, ..sampling::sample(&self.state.fleet, offset_s) }
     }
 
-    /// Every drone's exact path through the tick that has been decided.
-    pub fn motion(&self) -> Motion {
-        sampling::motion(&self.state)
+    /// Every drone's exact path through the tick that has been decided. It reuses the memory of `earlier`.
+    pub fn motion(&self, mut earlier: Motion) -> Motion {
+        sampling::motion(&self.state, &mut earlier);
+        earlier
+    }
+
+    /// The pairs of rows that come within `range_m` in the tick that has been decided, and a few more,
+    /// in no order. The lower row is first. Returns `None` if there are more than `most`.
+    pub fn near_pairs(&self, range_m: f64, most: usize) -> Option<Vec<(u32, u32)>> {
+        near_pairs::find(&self.state.fleet, range_m as f32, self.state.params.dt, most)
     }
 
     /// What a drone knows of itself, unless it has despawned.

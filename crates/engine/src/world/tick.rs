@@ -3,6 +3,7 @@
 use crate::behaviors::{BehaviorContext, Overrides, SteeringInputs};
 use crate::control::{ControlScratch, choose_accelerations};
 use crate::navigation::{NavContext, NavOutput};
+use crate::schedule::Schedule;
 use crate::sorties::SoloVelocities;
 use crate::state::SavedState;
 use crate::steering::Steering;
@@ -13,16 +14,18 @@ use crate::{flight_plans, guard, obstacle_cache};
 pub(super) struct Scratch {
     navigation: NavOutput,
     solo: Vec<SoloVelocities>,
-    pub overrides: Overrides,
+    schedule: Schedule,
+    overrides: Overrides,
     pub control: ControlScratch,
-    /// What finding neighbors cost in this tick.
-    pub search_steps: u64,
+    /// What finding neighbors costs until all drones are steered again, if they were in this tick.
+    pub search_steps: Option<u64>,
 }
 
 /// Chooses every drone's acceleration.
 pub(super) fn decide(state: &mut SavedState, scratch: &mut Scratch) {
     navigate(state, scratch);
     flight_plans::update(state);
+    choose_whom_to_steer(state, scratch);
     apply_behaviors(state, scratch);
     steer(state, scratch);
     enforce_guarantee(state, &mut scratch.control);
@@ -41,8 +44,12 @@ pub(super) fn advance(state: &mut SavedState, scratch: &Scratch) {
 /// finished a route change mode or despawn.
 fn navigate(state: &mut SavedState, scratch: &mut Scratch) {
     let is_whole_second = state.is_whole_second();
+    let steering_period_s = state.params.steering_period_s(state.tick);
+    let is_even_second = (state.params.time_s(state.tick) as u64).is_multiple_of(2);
     let SavedState { fleet, zones, params, navigation, behaviors, groups, events, .. } = state;
-    let ctx = NavContext { zones, params, is_whole_second, is_windy: !behaviors.drag.is_still() };
+    let is_windy = !behaviors.drag.is_still();
+    let ctx =
+        NavContext { zones, params, is_whole_second, steering_period_s, is_even_second, is_windy };
     navigation.update(fleet, ctx, &mut scratch.navigation, events);
     // Commands and navigation may have added or removed drones since the tick began.
     behaviors.leaders.despawn_finished(fleet, events);
@@ -52,12 +59,17 @@ fn navigate(state: &mut SavedState, scratch: &mut Scratch) {
     state.sorties.steer(fleet, params, &mut scratch.solo);
 }
 
+/// All drones in every other tick, and in between only the urgent ones.
+fn choose_whom_to_steer(state: &SavedState, scratch: &mut Scratch) {
+    scratch.schedule.update(state.params.steering_period_s(state.tick), &state.fleet);
+}
+
 /// Lets leaders, Vs, tethers and effectors adjust the velocities that navigation asks for.
 fn apply_behaviors(state: &mut SavedState, scratch: &mut Scratch) {
     let is_whole_second = state.is_whole_second();
     let SavedState { fleet, zones, params, behaviors, navigation, events, .. } = state;
-    let setpoints = &scratch.navigation.setpoints;
-    let ctx = BehaviorContext { fleet, zones, params, setpoints, is_whole_second };
+    let (setpoints, schedule) = (&scratch.navigation.setpoints, &scratch.schedule);
+    let ctx = BehaviorContext { fleet, zones, params, setpoints, schedule, is_whole_second };
     behaviors.steer(ctx, &mut scratch.overrides, &mut navigation.stalls, events);
 }
 
@@ -66,7 +78,7 @@ fn steer(state: &mut SavedState, scratch: &mut Scratch) {
     let SavedState { fleet, zones, params, obstacle_caches, totals, .. } = state;
     obstacle_cache::refresh(obstacle_caches, fleet, zones, params);
     let steering = Steering::new(
-        (*params, state.tick),
+        (*params, state.tick, &scratch.schedule),
         &fleet.profiles,
         &scratch.navigation,
         &scratch.solo,
@@ -74,16 +86,20 @@ fn steer(state: &mut SavedState, scratch: &mut Scratch) {
         state.behaviors.rejoining.pulls(),
         SteeringInputs::new(state.behaviors.drag, &scratch.overrides),
     );
+    scratch.control.guard.finds_closest = !scratch.schedule.steers_all();
     let search =
         choose_accelerations(&steering, fleet, obstacle_caches, params, &mut scratch.control);
     totals.closest_m2 = totals.closest_m2.min(search.closest_m2);
-    scratch.search_steps = search.steps;
+    // The guard searches in every tick of the period, and suffers from stale batches as steering does.
+    let ticks = scratch.schedule.period_s.map(|period_s| (period_s / params.dt).round() as u64);
+    scratch.search_steps = ticks.map(|ticks| ticks * search.steps);
 }
 
 /// Replaces each unsafe acceleration by braking or circling.
 pub(super) fn enforce_guarantee(state: &mut SavedState, control: &mut ControlScratch) {
     let SavedState { fleet, params, totals, .. } = state;
-    totals.guard_overrides += guard::enforce(fleet, params, &mut control.guard);
+    totals.guard_overrides +=
+        guard::enforce(fleet, params, &mut control.guard, &mut totals.closest_m2);
     totals.drone_ticks += fleet.count() as u64;
 }
 

@@ -15,16 +15,6 @@ fn named(flock: &str) -> Selection {
     Selection::Flock(flock.into())
 }
 
-fn goto(place: DVec3) -> Action {
-    Action::Route {
-        is_goto: true,
-        route: vec![place],
-        kept_heights: Vec::new(),
-        options: Default::default(),
-        at_end: AtEnd::Hold,
-    }
-}
-
 /// Each command at its second.
 fn commanded(scenario: &Scenario, seconds: u32, commands: &[(u64, Command)]) -> Flight {
     fly_with(scenario, seconds, |world| {

@@ -91,19 +91,21 @@ fn told_to_hold_wings_circle_and_later_spawns_stay_clear() {
             FlockSpec { start_s: 30.0, start: Start::At(at(0.0, 0.0)), ..flock("c", 20) },
         ],
     );
-    let flight = fly_with(&sky, 120, |world| {
-        if world.tick() == 10 {
-            world.apply(&Command { select: Selection::Everyone, action: Action::Hold }).unwrap();
-        }
+    let circling = (1..=4).map(|seed| {
+        let flight = fly_with(&Scenario { seed, ..sky.clone() }, 120, |world| {
+            if world.tick() == 10 {
+                world
+                    .apply(&Command { select: Selection::Everyone, action: Action::Hold })
+                    .unwrap();
+            }
+        });
+        assert_eq!(flight.last().drones.len(), 56);
+        let start = mean(&positions(&flight.samples[0]));
+        let wings = &positions(flight.last())[..12];
+        wings.iter().filter(|wing| wing.distance(start) < 320.0).count()
     });
-    assert_eq!(flight.last().drones.len(), 56);
-    assert!(
-        positions(flight.last())[..12]
-            .iter()
-            .filter(|wing| wing.distance(at(0.0, 0.0)) < 320.0)
-            .count()
-            >= 11
-    );
+    let circling = Vec::from_iter(circling);
+    assert!(circling.iter().sum::<usize>() >= 4 * 11, "{circling:?}");
 }
 
 #[test]

@@ -15,6 +15,7 @@ mod random_commands;
 mod routes;
 mod rules;
 mod scenes;
+mod schedule;
 mod sorties;
 mod starts;
 mod zones;

@@ -46,6 +46,11 @@ pub fn trips(center: DVec3, radius_m: f64, count: Option<u32>) -> Option<std::sy
     Some(Trips { to, up_m: [32.0, 50.0], wait_s: 3.0, turnaround_s: 5.0, count }.into())
 }
 
+pub fn goto(place: DVec3) -> Action {
+    let (kept_heights, options) = Default::default();
+    Action::Route { is_goto: true, route: vec![place], kept_heights, options, at_end: AtEnd::Hold }
+}
+
 pub fn scenario(radius_m: f64, flocks: Vec<FlockSpec>) -> Scenario {
     Scenario::new(Airspace::cylinder(30.0, 120.0, radius_m), flocks)
 }

@@ -31,16 +31,6 @@ fn order(world: &mut World, action: Action) -> Result<usize, Refusal> {
     world.apply(&Command { select: Selection::Everyone, action })
 }
 
-fn goto(place: DVec3) -> Action {
-    Action::Route {
-        is_goto: true,
-        route: vec![place],
-        kept_heights: Vec::new(),
-        options: Default::default(),
-        at_end: AtEnd::Hold,
-    }
-}
-
 /// When the last drone came within this of the goal for good.
 fn arrival_s(flight: &Flight, goal: DVec3, radius_m: f64) -> f64 {
     let is_away =

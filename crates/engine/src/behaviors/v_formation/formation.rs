@@ -53,9 +53,18 @@ pub(super) struct VFormation {
 }
 
 impl VFormation {
-    pub fn steer(&mut self, ctx: BehaviorContext, drag: WindDrag, overrides: &mut Overrides) {
+    /// `positions` is scratch memory.
+    pub fn steer(
+        &mut self,
+        ctx: BehaviorContext,
+        drag: WindDrag,
+        overrides: &mut Overrides,
+        positions: &mut Vec<Vec3>,
+    ) {
         let front = self.members[0].slot;
-        let position = |at: usize| ctx.fleet.position(self.members[at].slot);
+        let origin = ctx.fleet.anchor(front);
+        positions.clear();
+        positions.extend(self.members.iter().map(|it| ctx.fleet.offset_from(origin, it.slot)));
         let (count, tuning) = (self.members.len(), ctx.fleet.tuning(front));
         // At weight 1, far enough apart that neither separation nor avoidance pushes. More separation
         // widens the V and more cohesion tightens it, but never so far that avoidance would push.
@@ -76,38 +85,48 @@ impl VFormation {
             let velocity = Vec3::new(setpoint.east_mps, setpoint.north_mps, setpoint.up_mps);
             let pivot =
                 self.stations.iter().map(|station| station.offset).sum::<Vec2>() / count as f32;
-            let center = (0..count).map(position).sum::<DVec3>() / count as f64;
+            let center = positions.iter().sum::<Vec3>() / count as f32;
             (center, pivot, velocity * drag.pace(velocity, cruise_mps))
         } else {
-            (position(0), Vec2::ZERO, ctx.fleet.index.body(front).velocity)
+            (
+                positions[0],
+                Vec2::ZERO,
+                ctx.fleet.index.batches()[front.batch()].velocity.get(front.lane()),
+            )
         };
-        let reach_m =
-            (0..count).map(|at| position(at).distance(anchor) as f32).fold(step_m, f32::max);
+        let farthest_m2 =
+            positions.iter().map(|it| it.distance_squared(anchor)).fold(0.0, f32::max);
+        let reach_m = farthest_m2.sqrt().max(step_m);
         let (heading, speed_mps) = velocity.xy().normalize_and_length();
         let under_way = (speed_mps / cruise_mps * 8.0 - 0.5).clamp(0.0, 1.0);
-        if self.axis.dot(heading) < ABOUT_TURN {
+        if ctx.schedule.steers_all() && self.axis.dot(heading) < ABOUT_TURN {
             // Each drone keeps its side of the track, so the V turns inside out and no paths cross.
             (self.axis, self.mirror) = (-self.axis, -self.mirror);
         }
         let turn_per_s =
             turn_toward(self.axis, heading, MOST_SWING * nimble_mps / reach_m) * under_way;
-        self.axis = (self.axis + self.axis.perp() * (turn_per_s * ctx.params.dt)).normalize();
-        let laid_out = |offset: Vec2| {
-            self.axis.rotate(offset * steps_m * Vec2::new(1.0, self.mirror)).extend(0.0)
-        };
+        if let Some(period_s) = ctx.schedule.period_s {
+            self.axis = (self.axis + self.axis.perp() * (turn_per_s * period_s)).normalize();
+        }
+        let (forward, leftward) =
+            (self.axis * steps_m.x, self.axis.perp() * (steps_m.y * self.mirror));
+        let laid_out = |offset: Vec2| (forward * offset.x + leftward * offset.y).extend(0.0);
+        let (wind_share, per_upwash_m2) =
+            (drag.wind.speed_mps as f32 / FULL_WIND_MPS, 1.0 / (UPWASH_STEPS * step_m).powi(2));
 
         let has_walls = !ctx.zones.obstacles.is_empty();
         let mut lag_m = 0.0;
-        for (at, (member, station)) in self.members.iter().zip(&self.stations).enumerate() {
-            let profile = ctx.fleet.profile(member.slot);
-            let weight = (profile.rules.slipstream * drag.wind.speed_mps) as f32 / FULL_WIND_MPS;
+        for (at, (member, &position)) in self.members.iter().zip(&*positions).enumerate() {
+            let (station, profile) = (self.stations[at], ctx.fleet.profile(member.slot));
+            let weight = profile.rules.slipstream as f32 * wind_share;
             let offset = laid_out(station.offset - pivot);
             // Without its station it follows the way around, or turns off, as any drone of a flock does.
             // The farther out it flies, the sooner it has to come in.
             let is_barred = has_walls && {
                 let obstacles = ctx.zones.view(profile.ignores);
                 let ahead_m = FORESIGHT_S * speed_mps + 1.5 * heading.perp_dot(offset.xy()).abs();
-                let spot = anchor + offset.as_dvec3();
+                let [spot, here] =
+                    [anchor + offset, position].map(|it| origin.as_dvec3() + it.as_dvec3());
                 let run = (heading * ahead_m).extend(0.0).as_dvec3();
                 let side_margin_m =
                     WALL_MARGIN_M + f64::from(ctx.fleet.tuning(member.slot).loiter_radius_m);
@@ -116,12 +135,10 @@ impl VFormation {
                         .touching(from, from + run, side_margin_m)
                         .all(|it| !it.spans(from.z - WALL_MARGIN_M, from.z + WALL_MARGIN_M))
                 };
-                !(is_open(spot)
-                    && is_open(position(at))
-                    && obstacles.is_clear(position(at), spot, 0.01))
+                !(is_open(spot) && is_open(here) && obstacles.is_clear(here, spot, 0.01))
             };
             let weight = if is_barred { 0.0 } else { weight.min(1.0) * under_way };
-            let miss = (anchor - position(at)).as_vec3() + offset;
+            let miss = anchor - position + offset;
             let seek = (miss * SEEK_PER_S).clamp_length_max(MOST_SEEK * nimble_mps);
             let mut desired = velocity + seek + (offset.xy().perp() * turn_per_s).extend(0.0);
             // A drone that is asked to fly too slowly would swerve or turn about instead.
@@ -129,26 +146,26 @@ impl VFormation {
                 profile.airframe.wing.map_or(0.2 * speed_mps, |wing| wing.min_speed_mps as f32);
             desired += (heading * (least_mps.min(speed_mps) - desired.xy().dot(heading)).max(0.0))
                 .extend(0.0);
-            lag_m += weight * miss.xy().dot(heading).max(0.0) / count as f32;
+            lag_m += weight * miss.xy().dot(heading).max(0.0);
 
             let drag_relief = station.behind.map_or(0.0, |ahead| {
                 let upwash = laid_out(station.offset - self.stations[ahead].offset);
-                let off =
-                    ((position(at) - position(ahead)).as_vec3() - upwash) / (UPWASH_STEPS * step_m);
-                MOST_RELIEF * (1.0 - off.length_squared()).max(0.0) * under_way
+                let off_m2 = (position - positions[ahead]).distance_squared(upwash);
+                MOST_RELIEF * (1.0 - off_m2 * per_upwash_m2).max(0.0) * under_way
             });
+            self.stations[at].drag_relief = drag_relief;
             overrides.change(ctx, member.slot, |steering| {
                 if at > 0 || self.route.is_some() {
                     steering.take_over(weight, desired, wander_gain);
                 }
                 steering.flocking_weight *= 1.0 - weight;
-                (steering.drag_relief, steering.is_leader) =
-                    (drag_relief, steering.is_leader || station.behind.is_none());
+                steering.drag_relief = drag_relief;
             });
         }
         if self.route.is_none() {
-            overrides
-                .change(ctx, front, |steering| steering.goal_weight = waiting_pace(lag_m, step_m));
+            overrides.change(ctx, front, |steering| {
+                steering.goal_weight = waiting_pace(lag_m / count as f32, step_m)
+            });
         }
     }
 }

@@ -10,17 +10,22 @@ mod stations;
 use swarmtrack_model::FlightEventKind;
 
 use self::formation::VFormation;
+use super::PREFETCH_AHEAD;
 use super::context::BehaviorContext;
 use super::leaders::Leaders;
 use super::overrides::Overrides;
 use crate::events::EventLog;
+use crate::fleet::DroneRef;
 use crate::wind::WindDrag;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct VFormations {
     formations: Vec<VFormation>,
-    /// The fleet's layout that the members' slots are from.
+    /// The fleet's layout that the members' slots are from, and the revision of their modes.
     layout: u64,
+    revision: u64,
+    /// Whether they have been found anew and not steered since.
+    are_new: bool,
 }
 
 impl VFormations {
@@ -35,25 +40,49 @@ impl VFormations {
         if drag.is_still() {
             return self.formations.clear();
         }
-        let (fleet, rows) = (ctx.fleet, ctx.fleet.rows());
-        let has_moved = std::mem::replace(&mut self.layout, fleet.layout) != fleet.layout;
-        let is_intact = |formation: &mut VFormation| {
-            formation.members.iter_mut().zip(&formation.groups).all(|(member, &group)| {
-                (!has_moved || member.relocate(rows)) && fleet.mode(member.slot).group() == group
-            })
-        };
-        if ctx.is_whole_second || !self.formations.iter_mut().all(is_intact) {
+        let fleet = ctx.fleet;
+        let mut is_intact = true;
+        if std::mem::replace(&mut self.layout, fleet.layout) != fleet.layout {
+            for formation in &mut self.formations {
+                is_intact &= fleet.rows().relocate(&mut formation.members);
+            }
+        }
+        if std::mem::replace(&mut self.revision, fleet.revision) != fleet.revision && is_intact {
+            is_intact = self.formations.iter().all(|VFormation { members, groups, .. }| {
+                members.iter().zip(groups).all(|(it, &group)| fleet.mode(it.slot).group() == group)
+            });
+        }
+        if ctx.is_whole_second || !is_intact {
             let (formations, successions) = membership::find(fleet, leaders, &self.formations);
             for (previous, front) in successions {
                 events.record(FlightEventKind::LeaderChanged { previous: Some(previous) }, || {
                     vec![front]
                 });
             }
-            self.formations = formations;
+            (self.formations, self.are_new) = (formations, true);
         }
     }
 
     pub fn steer(&mut self, ctx: BehaviorContext, drag: WindDrag, overrides: &mut Overrides) {
-        self.formations.iter_mut().for_each(|formation| formation.steer(ctx, drag, overrides));
+        let (are_new, mut positions) = (std::mem::take(&mut self.are_new), Vec::new());
+        let is_steered =
+            |it: &&mut VFormation| it.members.iter().any(|it| ctx.schedule.steers(it.slot));
+        let mut due: Vec<_> = match are_new || ctx.schedule.steers_all() {
+            true => self.formations.iter_mut().collect(),
+            false if ctx.schedule.steers_any() => {
+                self.formations.iter_mut().filter(is_steered).collect()
+            }
+            false => return,
+        };
+        for at in 0..due.len() {
+            due.get(at + PREFETCH_AHEAD).inspect(|later| ctx.fleet.prefetch(later.members[0].slot));
+            due[at].steer(ctx, drag, overrides, &mut positions);
+        }
+    }
+
+    /// Each member, whether it is the front of a V, and the share of the drag that it is spared.
+    pub fn members(&self) -> impl Iterator<Item = (DroneRef, bool, f32)> {
+        let stations = self.formations.iter().flat_map(|it| it.members.iter().zip(&it.stations));
+        stations.map(|(&member, station)| (member, station.behind.is_none(), station.drag_relief))
     }
 }

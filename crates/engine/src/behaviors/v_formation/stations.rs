@@ -19,6 +19,8 @@ pub(super) struct Station {
     pub offset: Vec2,
     /// The position among the members of the one whose upwash it is in. The front of a V has none.
     pub behind: Option<usize>,
+    /// The share of the drag that its drone was spared when it was last steered.
+    pub drag_relief: f32,
 }
 
 /// A station for each of the members, which come from front to back.
@@ -27,7 +29,7 @@ pub(super) fn assign(members: &[DroneRef]) -> Vec<Station> {
     let v_count = count.div_ceil(MOST_PER_V);
     for v in 0..v_count {
         let (front, end) = (v * count / v_count, (v + 1) * count / v_count);
-        stations.push(Station { offset: NEXT_V * v as f32, behind: None });
+        stations.push(Station { offset: NEXT_V * v as f32, behind: None, drag_relief: 0.0 });
         let (mut last, mut room) = ([front; 2], [(end - front) / 2; 2]);
         for (at, member) in members.iter().enumerate().take(end).skip(front + 1) {
             // Half prefer each side. One whose arm is full takes the other, so the arms stay even.
@@ -37,6 +39,7 @@ pub(super) fn assign(members: &[DroneRef]) -> Vec<Station> {
             stations.push(Station {
                 offset: stations[last[side]].offset + step,
                 behind: Some(last[side]),
+                drag_relief: 0.0,
             });
             (last[side], room[side]) = (at, room[side] - 1);
         }

@@ -29,16 +29,6 @@ fn only(names: &[&str]) -> Selection {
     Selection::Drones(names.iter().map(|&name| name.into()).collect())
 }
 
-fn goto(place: DVec3) -> Action {
-    Action::Route {
-        is_goto: true,
-        route: vec![place],
-        kept_heights: Vec::new(),
-        options: Default::default(),
-        at_end: AtEnd::Hold,
-    }
-}
-
 /// A flock over the origin.
 fn routed(size: u32, route: &[DVec3]) -> FlockSpec {
     FlockSpec { start: Start::At(at(0.0, 0.0)), route: route.into(), ..flock("a", size) }

@@ -25,11 +25,6 @@ fn fly_commanded(scenario: &Scenario, seconds: u32, commands: &[(u64, &[&str], A
     })
 }
 
-fn goto(place: DVec3) -> Action {
-    let (kept_heights, options) = Default::default();
-    Action::Route { is_goto: true, route: vec![place], kept_heights, options, at_end: AtEnd::Hold }
-}
-
 impl Flight {
     /// The modes of one row in turn, with spaces between.
     fn modes(&self, row: usize) -> String {
@@ -58,9 +53,14 @@ impl Flight {
     }
 
     #[track_caller]
-    fn assert_all_parked(&self) {
+    fn assert_all_down(&self) {
         let modes = &self.last().details.as_ref().unwrap().mode;
         assert!(modes.iter().all(|&mode| mode == FlightMode::Ground), "{modes:?}");
+    }
+
+    #[track_caller]
+    fn assert_all_parked(&self) {
+        self.assert_all_down();
         assert_eq!(self.times_s(|kind| matches!(kind, FlightEventKind::Stalled { .. })), [0.0; 0]);
     }
 
