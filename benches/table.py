@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import against_release
 import numba_cells
 import numpy as np
 from pyproj import Proj
@@ -40,7 +41,8 @@ WINDOWS = ("--format", "ndjson", "--window-s", "10")
 def build() -> dict[str, str]:
     """Builds the product and the benchmark programs, and returns their paths by name."""
     targets = ["--bins", "--bench", "writer", "--bench", "projection"]
-    command = ["cargo", "build", "--release", "--locked", "--workspace", *targets]
+    command = ["cargo", "build", "--release", "--locked", *targets]
+    command += ["--workspace", "--exclude", "swarmtrack-python"]
     command += ["--message-format=json-render-diagnostics"]
     messages = map(json.loads, output(*command).splitlines())
     return {message["target"]["name"]: message["executable"] for message in messages if message.get("executable")}
@@ -82,7 +84,7 @@ def generate(binary: str, plan: Json, *options: str, threads: int = 1) -> Cost:
     _, status, usage = ended
     if status:
         sys.exit(f"{' '.join(command)} failed")
-    ticks = sum(flock["size"] * flock["copies"] for flock in plan["flocks"]) * plan["duration_s"] * TICK_HZ
+    ticks = sum(flock["size"] * flock.get("copies", 1) for flock in plan["flocks"]) * plan["duration_s"] * TICK_HZ
     return Cost(ticks / (usage.ru_utime + usage.ru_stime), time.monotonic() - began, peak_mb)
 
 
@@ -109,6 +111,22 @@ def proj_rate() -> float:
     return len(east) / (time.process_time() - began)
 
 
+def three_rules(program: str, workload: str, numba_rate: float) -> dict[str, float]:
+    """A row for each vector level that the processor has."""
+    rates = map(str.split, output(program, workload).splitlines())
+    return {f"Engine, three rules, {workload.upper()}, {level} / numba": float(it) / numba_rate for level, it in rates}
+
+
+def gains(binary: str, released: str) -> dict[str, float]:
+    """The first release's CPU time over this build's."""
+    rows = {}
+    for name, plan in against_release.missions(FLOCKS).items():
+        key = ("--events", os.devnull) if name == against_release.WITH_KEY else ()
+        old, new = (generate(it, plan, *WINDOWS, *key).ticks_per_cpu_s for it in (released, binary))
+        rows[f"{name}: the first release's CPU / ours"] = new / old
+    return rows
+
+
 def one_round(programs: dict[str, str]) -> dict[str, float]:
     binary = programs["swarmtrack"]
     dense, sparse = numba_cells.rate("dense"), numba_cells.rate("sparse")
@@ -118,10 +136,11 @@ def one_round(programs: dict[str, str]) -> dict[str, float]:
     level = figure(r"level +([\d.]+) M", output(programs["projection"])) * 1e6
     writer = output(programs["writer"])
     return {
+        **gains(binary, programs["released"]),
         "numba, DENSE, million drone-ticks/s": dense / 1e6,
         "numba, SPARSE, million drone-ticks/s": sparse / 1e6,
-        "Engine, three rules, DENSE / numba": float(output(programs["three-rules"], "dense")) / dense,
-        "Engine, three rules, SPARSE / numba": float(output(programs["three-rules"], "sparse")) / sparse,
+        **three_rules(programs["three-rules"], "dense", dense),
+        **three_rules(programs["three-rules"], "sparse", sparse),
         "10,000 flocks, guarded, mission to GeoJSON / numba SPARSE": guarded.ticks_per_cpu_s / sparse,
         "The same, classic / numba SPARSE": classic.ticks_per_cpu_s / sparse,
         "One flock of 10,000, guarded / numba DENSE": big.ticks_per_cpu_s / dense,
@@ -139,6 +158,7 @@ def one_round(programs: dict[str, str]) -> dict[str, float]:
 
 def main() -> None:
     programs = build()
+    programs["released"] = against_release.install_release(Path(sys.prefix).with_name("first-release"))
     rounds = [one_round(programs) for _ in range(int(sys.argv[1]) if len(sys.argv) > 1 else 3)]
     print("| Measure | Median | Range |\n|---|---|---|")
     for name in rounds[0]:
