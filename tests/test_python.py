@@ -188,6 +188,11 @@ def test_its_command_is_the_binary_and_takes_the_module_for_its_build(tmp_path):
         Server("--mission", "absent.yaml")
 
 
+def test_a_program_for_the_first_package_still_works():
+    program = ROOT / "tests/compatibility/second/module.py"
+    assert subprocess.check_output([sys.executable, "-B", program], text=True, timeout=TIMEOUT_S) == "worked\n"
+
+
 def test_the_guide_works(tmp_path):
     text = (ROOT / "docs/guides/python.md").read_text(encoding="utf-8")
     for block in CODE_BLOCK.finditer(text):

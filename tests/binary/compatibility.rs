@@ -1,4 +1,4 @@
-//! Files from the first release, which every later one must take. The expected values follow from
+//! Files from each release, which every later one must take. The expected values follow from
 //! the files and the docs, not from one build's trajectories.
 
 use std::process::Command;
@@ -49,9 +49,42 @@ fn the_first_mission_still_means_what_it_did() {
 }
 
 #[test]
+fn the_second_mission_still_means_what_it_did_as_written_and_as_resolved() {
+    for file in ["mission.yaml", "resolved.json"] {
+        let words = format!("generate second/{file} --fields mode,battery_pct --altitude origin");
+        let tracks = json(&printed(&words));
+        let features = tracks["features"].as_array().unwrap();
+        let track = |id: &str| features.iter().find(|it| it["id"] == id).expect(id);
+        let modes = |id| {
+            let all = track(id)["properties"]["mode"].as_array().unwrap().iter();
+            let mut modes: Vec<_> = all.map(|mode| mode.as_str().unwrap()).collect();
+            modes.dedup();
+            modes.join(" ")
+        };
+        assert_eq!(features.len(), 1 + 2 + 2 + 1 + 1 + 3 * 2 + 1);
+        assert!(modes("courier-1").ends_with("route landing ground takeoff return landing ground"));
+        assert_eq!(modes("standby-2"), "ground takeoff hold route hold return landing ground");
+        assert!(modes("mapper-1").starts_with("pattern hold"));
+        assert_eq!(modes("traffic-2-1"), "roam emergency ground");
+        assert_eq!(track("courier-1")["properties"]["battery_pct"][0], 90.0);
+        for (id, expected) in
+            [("courier-1", [103.8198, 1.3521, 0.0]), ("planned-1", [103.8210, 1.3565, 60.0])]
+        {
+            let last = track(id)["geometry"]["coordinates"].as_array().unwrap().last().unwrap();
+            let off = |axis: usize| (last[axis].as_f64().unwrap() - expected[axis]).abs();
+            assert!(off(0) < 1e-4 && off(1) < 1e-4 && off(2) < 5.0, "{id} ends at {last}");
+        }
+    }
+}
+
+#[test]
 #[ignore = "needs Python's websockets; tests/run runs it"]
-fn the_first_config_still_serves_the_first_client() {
-    let server = Server::of(&mut beside_the_files(swarmtrack("serve --config config.toml")));
-    let mut client = beside_the_files(Command::new("python3"));
-    assert_eq!(succeeded(output_of(client.args(["client.py", &server.address]), "")), "served\n");
+fn each_config_still_serves_its_client() {
+    for folder in [".", "second"] {
+        let serve = swarmtrack(&format!("serve --config {folder}/config.toml"));
+        let server = Server::of(&mut beside_the_files(serve));
+        let mut client = beside_the_files(Command::new("python3"));
+        client.args([&format!("{folder}/client.py"), &server.address]);
+        assert_eq!(succeeded(output_of(&mut client, "")), "served\n");
+    }
 }
