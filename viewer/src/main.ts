@@ -2,9 +2,9 @@
 
 import "./styles/base.css";
 import "./styles/panel.css";
-import "./styles/stage.css";
+import "./styles/picture.css";
 import { Client } from "./api/client";
-import { Stage } from "./draw/stage";
+import { Renderer } from "./draw/renderer";
 import { byId, setText } from "./panels/dom";
 import { Editor } from "./panels/editor";
 import { Events } from "./panels/events";
@@ -12,7 +12,7 @@ import { setUpExport } from "./panels/export";
 import { setUpFiles } from "./panels/files";
 import { Gallery } from "./panels/gallery";
 import { Inspector } from "./panels/inspector";
-import { Instruments } from "./panels/instruments";
+import { Readout } from "./panels/readout";
 import { setUpKeys } from "./panels/keys";
 import { updateLegend } from "./panels/legend";
 import { report } from "./panels/notice";
@@ -29,26 +29,26 @@ const PANEL_PERIOD_MS = 150;
 async function main(): Promise<void> {
   setUpTabs();
   const session = new Session(new Client(askForToken));
-  const stage = new Stage(byId("picture", HTMLCanvasElement));
-  const instruments = new Instruments(session, stage);
+  const renderer = new Renderer(byId("picture", HTMLCanvasElement));
+  const readout = new Readout(session, renderer);
   const steering = new Steering(session);
-  const tools = new Tools(session, stage);
+  const tools = new Tools(session, renderer);
   const inspector = new Inspector();
   const events = new Events(session);
   const editor = new Editor(session);
   const gallery = new Gallery(session, editor);
   setUpExport(session);
   setUpFiles(session, editor);
-  setUpKeys(stage, tools);
+  setUpKeys(renderer, tools);
 
   session.onFlight.push((flight) => {
-    stage.show(flight, instruments.colorBy);
+    renderer.show(flight, readout.colorBy);
     setText(byId("title"), session.source?.title ?? `Simulation ${flight.status.id}`);
   });
   setInterval(() => {
-    const [{ flight }, { swarm, scenery }] = [session, stage];
+    const [{ flight }, { swarm, scenery }] = [session, renderer];
     if (!flight || !swarm || !scenery || document.hidden) return;
-    instruments.update(flight);
+    readout.update(flight);
     steering.update(flight);
     tools.update(flight);
     inspector.update(flight, swarm);
@@ -57,7 +57,7 @@ async function main(): Promise<void> {
   }, PANEL_PERIOD_MS);
 
   const info = await session.client.json<{ map_style: string | null }>("v1/info");
-  setUpStreets(session, stage, info.map_style);
+  setUpStreets(session, renderer, info.map_style);
   await gallery.open();
 }
 

@@ -3,7 +3,7 @@
 import type { FieldError } from "./types";
 
 const TOKEN_KEY = "swarmtrack.token";
-const PATIENCE_MS = 60_000;
+const TIMEOUT_MS = 60_000;
 
 /** A refusal, or with status 0 no answer at all. */
 export class Problem extends Error {
@@ -42,7 +42,7 @@ export class Client {
       ...call,
       headers: token ? { authorization: `Bearer ${token}` } : {},
       body: typeof body === "object" ? JSON.stringify(body) : body,
-      signal: signal ?? AbortSignal.timeout(PATIENCE_MS),
+      signal: signal ?? AbortSignal.timeout(TIMEOUT_MS),
     }).catch(() => {
       throw new Problem(0, `The server at ${location.host} does not answer.`);
     });

@@ -1,7 +1,7 @@
 /** Where the picture is seen from. It keeps its subject in view until the user takes over. */
 
 import { WebMercatorViewport } from "@deck.gl/core";
-import { EARTH_RADIUS_M, Offsets, type Point, RADIANS } from "../flight/ground";
+import { EARTH_RADIUS_M, Offsets, type Point, RADIANS } from "../flight/projection";
 
 export interface View {
   longitude: number;
@@ -19,7 +19,7 @@ const CLOSEST_M_PER_PX = 0.3;
 /** How far the eye is from the middle of the view, in screen heights. */
 const EYE_DISTANCE = 1.5;
 
-/** Scenery is framed along with the drones only while that leaves them large enough to see. */
+/** SceneLayers is framed along with the drones only while that leaves them large enough to see. */
 const SCENERY_M_PER_PX = 0.95;
 
 /** Everything, nothing, or one flock by its number. */

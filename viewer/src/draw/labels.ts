@@ -1,6 +1,6 @@
 /** Names over the picture. They are elements, so any script shows, and always as plain text. */
 
-import type { Point } from "../flight/ground";
+import type { Point } from "../flight/projection";
 import { element, setText } from "../panels/dom";
 import type { Camera } from "./camera";
 import { type Rgb, css } from "./colors";

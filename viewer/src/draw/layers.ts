@@ -3,7 +3,7 @@
 import type { DefaultProps } from "@deck.gl/core";
 import { LineLayer } from "@deck.gl/layers";
 import { SimpleMeshLayer } from "@deck.gl/mesh-layers";
-import type { Ground } from "../flight/ground";
+import type { Projection } from "../flight/projection";
 
 interface Shaders {
   modules: object[];
@@ -15,12 +15,12 @@ export interface Placement {
   coordinateOrigin: [number, number, number];
 }
 
-export function placement(ground: Ground): Placement {
-  return { coordinateSystem: "meter-offsets", coordinateOrigin: ground.offsets.anchor };
+export function placement(projection: Projection): Placement {
+  return { coordinateSystem: "meter-offsets", coordinateOrigin: projection.offsets.anchor };
 }
 
 /** For what is see-through, and so must hide nothing behind it. */
-export const GLASS = { parameters: { depthWriteEnabled: false } };
+export const TRANSLUCENT = { parameters: { depthWriteEnabled: false } };
 
 /** Instances as typed arrays, which go to the GPU as they are. */
 export interface Columns {
@@ -82,8 +82,8 @@ export class TrailLayer extends LineLayer<unknown, Fading> {
 }
 
 /** A mesh whose vertex shades are its opacity. */
-export class MistLayer extends SimpleMeshLayer {
-  static override layerName = "MistLayer";
+export class TranslucentMeshLayer extends SimpleMeshLayer {
+  static override layerName = "TranslucentMeshLayer";
 
   override getShaders(): Shaders {
     const inject = { "vs:#main-end": "vColor = vec4(instanceColors.rgb, colors.r);" };

@@ -2,7 +2,7 @@
 
 import type { Layer } from "@deck.gl/core";
 import type { Span } from "../flight/span";
-import { type Columns, GLASS, type Placement, TrailLayer, rgba } from "./layers";
+import { type Columns, TRANSLUCENT, type Placement, TrailLayer, rgba } from "./layers";
 
 const CAPACITY = 60_000;
 const LONGEST_S = 12;
@@ -64,7 +64,7 @@ export class Trails {
     return new TrailLayer({
       id: "trails",
       ...placed,
-      ...GLASS,
+      ...TRANSLUCENT,
       data: this.data,
       opacity: 0.17,
       widthScale: width_px,

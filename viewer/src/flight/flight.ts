@@ -10,7 +10,7 @@ import {
 import { type Client, simulationPath } from "../api/client";
 import type { Mission, Scene, Status } from "../api/types";
 import { Frame } from "./frame";
-import { Ground } from "./ground";
+import { Projection } from "./projection";
 import { Playback } from "./playback";
 
 /** Scheduled commands and other clients change the scene too, and no message says so. */
@@ -25,7 +25,7 @@ export interface Watcher {
 export class Flight {
   readonly names: Names;
   readonly playback = new Playback();
-  readonly ground: Ground;
+  readonly projection: Projection;
   /** Whether this page has sent it a command. */
   isSteered = false;
   isConnected = true;
@@ -51,7 +51,7 @@ export class Flight {
     readonly mission: Mission,
     watcher: Watcher,
   ) {
-    this.ground = new Ground(scene.origin);
+    this.projection = new Projection(scene.origin);
     this.socket = new LiveSocket(client.url(`${path}/live`), {
       encoding: "binary",
       // Faults would drop, double and reorder rows, so the picture is of the true tracks.
@@ -60,7 +60,7 @@ export class Flight {
       fetch: (url) => client.fetch(url),
       // The page says that it is trying, and its user decides when to give up.
       retries: Infinity,
-      onFrame: (frame) => this.playback.add(new Frame(frame, this.ground)),
+      onFrame: (frame) => this.playback.add(new Frame(frame, this.projection)),
       onEvent: (event) => watcher.event(event),
       onConnection: (isConnected) => watcher.connected((this.isConnected = isConnected)),
       onEnd: (ending, reason) => {

@@ -1,7 +1,7 @@
 /** One sample of every drone, in the picture's meters. Rows rise by flock, then by number. */
 
 import type { BinaryFrame, Chunk } from "swarmtrack-client";
-import { type Ground, RADIANS } from "./ground";
+import { type Projection, RADIANS } from "./projection";
 
 export class Frame {
   readonly count: number;
@@ -18,7 +18,7 @@ export class Frame {
   readonly leader: Uint8Array;
   private readonly chunks: Chunk[];
 
-  constructor({ count, t_s, unix_ms, chunks }: BinaryFrame, ground: Ground) {
+  constructor({ count, t_s, unix_ms, chunks }: BinaryFrame, projection: Projection) {
     this.count = count;
     this.t_s = t_s;
     this.unix_ms = unix_ms;
@@ -34,7 +34,7 @@ export class Frame {
     this.leader = new Uint8Array(count);
     let first = 0;
     for (const chunk of chunks) {
-      this.take(chunk, first, ground);
+      this.take(chunk, first, projection);
       first += chunk.count;
     }
   }
@@ -70,15 +70,15 @@ export class Frame {
     return [this.chunks[index], row];
   }
 
-  private take(chunk: Chunk, first: number, ground: Ground): void {
+  private take(chunk: Chunk, first: number, projection: Projection): void {
     const { position, velocity } = this;
     for (let row = 0, at = 3 * first; row < chunk.count; row++, at += 3) {
       const lon_deg = chunk.position[3 * row];
-      const meters = ground.toMeters(lon_deg, chunk.position[3 * row + 1]);
-      const heading = (chunk.course_deg[row] + ground.convergence_deg(lon_deg)) * RADIANS;
+      const meters = projection.toMeters(lon_deg, chunk.position[3 * row + 1]);
+      const heading = (chunk.course_deg[row] + projection.convergence_deg(lon_deg)) * RADIANS;
       position[at] = meters[0];
       position[at + 1] = meters[1];
-      position[at + 2] = chunk.position[3 * row + 2] - ground.origin[2];
+      position[at + 2] = chunk.position[3 * row + 2] - projection.origin[2];
       velocity[at] = chunk.speed_mps[row] * Math.sin(heading);
       velocity[at + 1] = chunk.speed_mps[row] * Math.cos(heading);
       velocity[at + 2] = chunk.climb_mps[row];

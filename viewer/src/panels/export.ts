@@ -6,7 +6,7 @@ import { attempt, copy, notify } from "./notice";
 
 /** Linux refuses one argument of more than 128 KiB. */
 const LONGEST_INLINE = 30_000;
-const DOWNLOAD_PATIENCE_MS = 600_000;
+const DOWNLOAD_TIMEOUT_MS = 600_000;
 const LINK_LIFE_MS = 60_000;
 
 interface Wanted {
@@ -37,7 +37,7 @@ export function setUpExport(session: Session): void {
 
   const download = async (): Promise<void> => {
     const [{ path, file }, body] = [wanted(), await flown()];
-    const signal = AbortSignal.timeout(DOWNLOAD_PATIENCE_MS);
+    const signal = AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS);
     const blob = path
       ? await (await client.send(path, { body, signal })).blob().catch(() => {
           throw new Error("The download broke off. For a large flight, use the curl line.");

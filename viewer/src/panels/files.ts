@@ -24,7 +24,7 @@ export function setUpFiles(session: Session, editor: Editor): void {
     if (corners.length === 0) throw new Error(`${file.name} is GeoJSON, but has no shape in it.`);
     const { flight } = session;
     const isNear = ([lon, lat]: number[]): boolean =>
-      flight !== undefined && Math.hypot(...flight.ground.toMeters(lon, lat)) < NEAR_M;
+      flight !== undefined && Math.hypot(...flight.projection.toMeters(lon, lat)) < NEAR_M;
     if (flight && ["running", "paused"].includes(flight.status.state) && corners.some(isNear)) {
       await flight.command({ do: "add", zone: { area } });
       return notify(`Added the zones of ${file.name}.`);

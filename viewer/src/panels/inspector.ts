@@ -1,6 +1,6 @@
 /** The picked drone's data, as the server last sent it. */
 
-import type { Swarm } from "../draw/swarm";
+import type { DroneLayers } from "../draw/drone-layers";
 import type { Flight } from "../flight/flight";
 import { byId, counted, element, setText } from "./dom";
 
@@ -27,7 +27,7 @@ export class Inspector {
     byId("facts").append(...this.rows);
   }
 
-  update({ names, ground }: Flight, swarm: Swarm): void {
+  update({ names, projection }: Flight, swarm: DroneLayers): void {
     const [row, frame] = [swarm.pickedRow(), swarm.frame];
     byId("inspector").hidden = row === undefined;
     if (row === undefined || !frame) return;
@@ -39,7 +39,7 @@ export class Inspector {
       names.flock(frame.flock[row]) + (frame.leader[row] ? ", leading" : ""),
       `#${frame.group[row]}, ${counted(swarm.pickedGroup().length, "drone")}`,
       `${lat_deg.toFixed(5)}, ${lon_deg.toFixed(5)}`,
-      `${(height_m - ground.origin[2]).toFixed(1)} m above origin`,
+      `${(height_m - projection.origin[2]).toFixed(1)} m above origin`,
       `${chunk.speed_mps[at].toFixed(1)} m/s`,
       `${Math.round(chunk.course_deg[at]) % 360}°`,
       `${+chunk.climb_mps[at].toFixed(1)} m/s`,

@@ -1,10 +1,10 @@
 /** Shortcuts. deck.gl itself moves the camera by the arrows, + and -. */
 
-import type { Stage } from "../draw/stage";
+import type { Renderer } from "../draw/renderer";
 import { byId } from "./dom";
 import type { Tools } from "./tools";
 
-export function setUpKeys(stage: Stage, tools: Tools): void {
+export function setUpKeys(renderer: Renderer, tools: Tools): void {
   addEventListener("keydown", (event) => {
     const { key, target } = event;
     const isOn = (selector: string): boolean =>
@@ -20,7 +20,7 @@ export function setUpKeys(stage: Stage, tools: Tools): void {
     else if (key === "Escape") tools.cancel();
     else if (shortcut === "N") tools.pickNext();
     else if (key === "Enter" && target === byId("picture")) {
-      tools.click(stage.camera.width_px / 2, stage.camera.height_px / 2);
+      tools.click(renderer.camera.width_px / 2, renderer.camera.height_px / 2);
     } else return;
     event.preventDefault();
   });

@@ -2,8 +2,8 @@
 
 import { HUES, MAX_RELIEF, RAMP, type Rgb, css } from "../draw/colors";
 import { SHAPES, shapeIndex } from "../draw/meshes";
-import type { Scenery } from "../draw/scenery";
-import type { Swarm } from "../draw/swarm";
+import type { SceneLayers } from "../draw/scene-layers";
+import type { DroneLayers } from "../draw/drone-layers";
 import type { Flight } from "../flight/flight";
 import { byId, element, fill } from "./dom";
 
@@ -11,7 +11,7 @@ const MOST_COLORS = 6;
 
 type Key = [glyph: string, color: Rgb, text: string];
 
-export function updateLegend(flight: Flight, swarm: Swarm, scenery: Scenery): void {
+export function updateLegend(flight: Flight, swarm: DroneLayers, scenery: SceneLayers): void {
   const marks = [...scenery.kinds].map(([text, color]): Key => ["▢", color, text]);
   if (swarm.frame?.leader.includes(1)) marks.unshift(["○", HUES.yellow, "Leader"]);
   fill(byId("legend"), [...colorKeys(flight, swarm), ...marks], ([glyph, color, text]) => {
@@ -21,7 +21,7 @@ export function updateLegend(flight: Flight, swarm: Swarm, scenery: Scenery): vo
   });
 }
 
-function colorKeys({ names, scene }: Flight, { frame, colors, colorBy }: Swarm): Key[] {
+function colorKeys({ names, scene }: Flight, { frame, colors, colorBy }: DroneLayers): Key[] {
   if (!frame) return [];
   if (colorBy === "relief") {
     return RAMP.map((color, step) => ["●", color, `${Math.round(50 * step * MAX_RELIEF)}% spared`]);

@@ -1,6 +1,6 @@
 /** The one thing that contacts anyone but this server, and only after a click. */
 
-import type { Stage } from "../draw/stage";
+import type { Renderer } from "../draw/renderer";
 import type { Session } from "../session";
 import { byId } from "./dom";
 import { attempt, clearNotice, notify, report } from "./notice";
@@ -8,7 +8,7 @@ import { attempt, clearNotice, notify, report } from "./notice";
 /** Holds the style that was agreed to, so that another style needs another click. */
 const AGREED_KEY = "swarmtrack.streets";
 
-export function setUpStreets(session: Session, stage: Stage, style: string | null): void {
+export function setUpStreets(session: Session, renderer: Renderer, style: string | null): void {
   const button = byId("streets", HTMLButtonElement);
   if (style === null) return;
   const { host } = new URL(style);
@@ -20,16 +20,16 @@ export function setUpStreets(session: Session, stage: Stage, style: string | nul
     notify(`The street map from ${host} did not load: ${failure}`, { topic: "streets" });
   };
   const isWanted = (): boolean =>
-    localStorage.getItem(AGREED_KEY) === style && session.flight?.ground.isMapped === true;
+    localStorage.getItem(AGREED_KEY) === style && session.flight?.projection.isMapped === true;
   const apply = async (): Promise<void> => {
     const module = isWanted() ? await import("../draw/streets") : undefined;
     button.ariaPressed = String(isWanted());
     if (module && isWanted()) {
       const [under, credit] = [byId("map"), byId("credit")];
-      stage.streets ??= new module.Streets(under, credit, style, stage.camera.view, settled);
+      renderer.streets ??= new module.Streets(under, credit, style, renderer.camera.view, settled);
     } else if (!isWanted()) {
-      stage.streets?.remove();
-      stage.streets = undefined;
+      renderer.streets?.remove();
+      renderer.streets = undefined;
       clearNotice("streets");
     }
   };
@@ -38,8 +38,8 @@ export function setUpStreets(session: Session, stage: Stage, style: string | nul
     else localStorage.setItem(AGREED_KEY, style);
     attempt(apply);
   };
-  session.onFlight.push(({ ground }) => {
-    button.disabled = !ground.isMapped;
+  session.onFlight.push(({ projection }) => {
+    button.disabled = !projection.isMapped;
     apply().catch(report);
   });
 }

@@ -1,8 +1,8 @@
 /** What a click on the picture does: pick a drone, send its group, or place a thing. */
 
 import type { Command } from "swarmtrack-client";
-import { roundDown } from "../draw/backdrop";
-import type { Stage } from "../draw/stage";
+import { roundDown } from "../draw/background";
+import type { Renderer } from "../draw/renderer";
 import type { Flight } from "../flight/flight";
 import type { Session } from "../session";
 import { byId, counted, element, fill, setText } from "./dom";
@@ -32,15 +32,15 @@ export class Tools {
 
   constructor(
     private readonly session: Session,
-    private readonly stage: Stage,
+    private readonly renderer: Renderer,
   ) {
     for (const tool of TOOLS) byId(`tool-${tool}`).onclick = () => this.choose(tool);
     let pressed = [0, 0];
-    stage.canvas.addEventListener("pointerdown", ({ x, y }) => (pressed = [x, y]));
-    stage.canvas.addEventListener("click", ({ x, y, offsetX, offsetY }) => {
+    renderer.canvas.addEventListener("pointerdown", ({ x, y }) => (pressed = [x, y]));
+    renderer.canvas.addEventListener("click", ({ x, y, offsetX, offsetY }) => {
       if (Math.hypot(x - pressed[0], y - pressed[1]) < CLICK_PX) this.click(offsetX, offsetY);
     });
-    stage.canvas.addEventListener("contextmenu", (event) => event.preventDefault());
+    renderer.canvas.addEventListener("contextmenu", (event) => event.preventDefault());
     byId("hold").onclick = () => this.order({ do: "hold" });
     byId("roam").onclick = () => this.order({ do: "roam" });
     byId("deselect").onclick = () => this.cancel();
@@ -54,28 +54,28 @@ export class Tools {
 
   cancel(): void {
     this.choose("pick");
-    if (this.stage.swarm) this.stage.swarm.picked = undefined;
+    if (this.renderer.swarm) this.renderer.swarm.picked = undefined;
   }
 
   /** For the keyboard: the first drone of the next flock. */
   pickNext(): void {
-    const { swarm } = this.stage;
+    const { swarm } = this.renderer;
     if (!swarm?.frame?.count) return;
     const row = swarm.picked ? swarm.frame.seek(swarm.picked.flock + 1, 0) : 0;
     swarm.pick(row % swarm.frame.count);
   }
 
   click(x: number, y: number): void {
-    const { swarm, camera } = this.stage;
+    const { swarm, camera } = this.renderer;
     const { flight } = this.session;
     if (!flight || !swarm) return;
-    const at = (up_m: number): object => flight.ground.place(camera.pointAt(x, y, up_m));
+    const at = (up_m: number): object => flight.projection.place(camera.pointAt(x, y, up_m));
     if (this.tool !== "pick") {
       const thing = this.thing(at);
       this.choose("pick");
       return attempt(() => flight.command({ do: "add", ...thing }));
     }
-    const [row, picked] = [this.stage.rowAt(x, y), swarm.pickedRow()];
+    const [row, picked] = [this.renderer.rowAt(x, y), swarm.pickedRow()];
     if (row !== undefined) return swarm.pick(row);
     if (picked === undefined) return;
     // They are to end up under the pointer, so the click is read at their own height.
@@ -84,9 +84,9 @@ export class Tools {
   }
 
   update(flight: Flight): void {
-    const isSending = this.tool === "pick" && this.stage.swarm?.pickedRow() !== undefined;
+    const isSending = this.tool === "pick" && this.renderer.swarm?.pickedRow() !== undefined;
     setText(byId("hint"), isSending ? "Click the map to send this group there." : HINTS[this.tool]);
-    this.stage.canvas.classList.toggle("aiming", isSending || this.tool !== "pick");
+    this.renderer.canvas.classList.toggle("aiming", isSending || this.tool !== "pick");
     const things = flight.scene.features.flatMap(({ properties: { role, name } }) =>
       name && REMOVABLE.includes(role) ? [name] : [],
     );
@@ -99,7 +99,7 @@ export class Tools {
   }
 
   private thing(at: (up_m: number) => object): object {
-    const { camera } = this.stage;
+    const { camera } = this.renderer;
     const radius_m = Math.max(20, roundDown(PLACED_PX * camera.metersPerPixel));
     const area = { center: at(0), radius_m };
     if (this.tool === "zone") return { zone: { area } };
@@ -113,7 +113,7 @@ export class Tools {
 
   /** By the drone, since its group's id may change before the command arrives. */
   private order(command: Command): void {
-    const [{ flight }, { swarm }] = [this.session, this.stage];
+    const [{ flight }, { swarm }] = [this.session, this.renderer];
     if (!flight || !swarm?.picked) return;
     const group_of = flight.names.drone(swarm.picked.flock, swarm.picked.number);
     const drones = counted(swarm.pickedGroup().length, "drone");

@@ -3,26 +3,26 @@
 import { Deck, MapView } from "@deck.gl/core";
 import type { Scene } from "../api/types";
 import type { Flight } from "../flight/flight";
-import type { Point } from "../flight/ground";
+import type { Point } from "../flight/projection";
 import { byId } from "../panels/dom";
 import { notify } from "../panels/notice";
-import { Grid, Streaks } from "./backdrop";
+import { Grid, Streaks } from "./background";
 import { Camera, VIEW_LIMITS, type View } from "./camera";
 import type { ColorBy, Rgb } from "./colors";
 import { type Label, Labels } from "./labels";
 import { placement } from "./layers";
-import { Scenery } from "./scenery";
+import { SceneLayers } from "./scene-layers";
 import type { Streets } from "./streets";
-import { Swarm } from "./swarm";
+import { DroneLayers } from "./drone-layers";
 
 /** Wide enough for a finger. */
 const PICK_RADIUS_PX = 22;
 const MOST_NAMED_FLOCKS = 10;
 
-export class Stage {
+export class Renderer {
   readonly camera = new Camera();
-  swarm: Swarm | undefined;
-  scenery: Scenery | undefined;
+  swarm: DroneLayers | undefined;
+  scenery: SceneLayers | undefined;
   streets: Streets | undefined;
   private flight: Flight | undefined;
   private readonly deck: Deck<MapView>;
@@ -60,10 +60,10 @@ export class Stage {
   }
 
   show(flight: Flight, colorBy: ColorBy): void {
-    [this.flight, this.swarm, this.streaks] = [flight, new Swarm(flight), new Streaks()];
+    [this.flight, this.swarm, this.streaks] = [flight, new DroneLayers(flight), new Streaks()];
     this.swarm.repaint(colorBy);
     this.sceneText = "";
-    this.camera.reset(flight.ground.offsets);
+    this.camera.reset(flight.projection.offsets);
   }
 
   /** The row of the drone that is nearest to a pixel, if any is near. */
@@ -77,7 +77,7 @@ export class Stage {
     return best;
   }
 
-  private step(flight: Flight, swarm: Swarm, elapsed_ms: number): void {
+  private step(flight: Flight, swarm: DroneLayers, elapsed_ms: number): void {
     const { camera } = this;
     const { playback, status } = flight;
     const elapsed_s = elapsed_ms / 1000;
@@ -95,7 +95,7 @@ export class Stage {
     if (state.every((part, index) => part === this.drawn[index])) return;
     this.drawn = state;
 
-    const placed = placement(flight.ground);
+    const placed = placement(flight.projection);
     const { center, metersPerPixel } = camera;
     const [under, over] = swarm.layers(metersPerPixel);
     const layers = [
@@ -111,21 +111,21 @@ export class Stage {
   }
 
   /** The scene is fetched every second, but seldom differs. Tethers move, and are the swarm's. */
-  private sceneryOf({ scene, ground }: Flight): Scenery {
+  private sceneryOf({ scene, projection }: Flight): SceneLayers {
     if (scene === this.scene && this.scenery) return this.scenery;
     const text = JSON.stringify([
       scene.wind,
       scene.features.map((it) => (it.properties.role === "tether" ? it.properties : it)),
       scene.flocks.map(({ color }) => color),
     ]);
-    if (text !== this.sceneText || !this.scenery) this.scenery = new Scenery(scene, ground);
+    if (text !== this.sceneText || !this.scenery) this.scenery = new SceneLayers(scene, projection);
     [this.scene, this.sceneText] = [scene, text];
     return this.scenery;
   }
 }
 
 /** Each flock's name, over its middle and clear of its highest drone. */
-function flockLabels({ names }: Flight, swarm: Swarm): Label[] {
+function flockLabels({ names }: Flight, swarm: DroneLayers): Label[] {
   const { frame, colors } = swarm;
   const labels: Label[] = [];
   for (let first = 0; frame && first < frame.count;) {

@@ -1,8 +1,8 @@
 /** What lies over the picture: the clock, counts, compass, scale, pace and camera controls. */
 
-import { cell_m, roundDown } from "../draw/backdrop";
+import { cell_m, roundDown } from "../draw/background";
 import type { ColorBy } from "../draw/colors";
-import type { Stage } from "../draw/stage";
+import type { Renderer } from "../draw/renderer";
 import type { Flight } from "../flight/flight";
 import type { Session } from "../session";
 import { byId, clock, counted, element, fill, length, setText } from "./dom";
@@ -11,22 +11,22 @@ import { attempt } from "./notice";
 const TIME_SCALES = [0.25, 0.5, 1, 2, 4, 8, 16];
 const SCALE_BAR_PX = 120;
 
-export class Instruments {
+export class Readout {
   private readonly colors = byId("color-by", HTMLSelectElement);
   private readonly timeScale = byId("time-scale", HTMLSelectElement);
   private changes = 0;
 
   constructor(
     private readonly session: Session,
-    private readonly stage: Stage,
+    private readonly renderer: Renderer,
   ) {
-    const { camera } = stage;
-    this.colors.onchange = () => stage.swarm?.repaint(this.colorBy);
+    const { camera } = renderer;
+    this.colors.onchange = () => renderer.swarm?.repaint(this.colorBy);
     this.timeScale.onchange = () => this.pace({ time_scale: +this.timeScale.value });
     byId("pause").onclick = () => this.pace({ paused: session.flight?.status.state !== "paused" });
     byId("fit").onclick = () => camera.follow("all");
     byId("follow").onclick = () => {
-      const flock = stage.swarm?.picked?.flock ?? "all";
+      const flock = renderer.swarm?.picked?.flock ?? "all";
       camera.follow(camera.subject === flock ? "all" : flock);
     };
     byId("compass").onclick = () => {
@@ -40,7 +40,7 @@ export class Instruments {
   }
 
   update({ playback, status, scene, isConnected }: Flight): void {
-    const { camera, swarm, streets } = this.stage;
+    const { camera, swarm, streets } = this.renderer;
     const state = isConnected ? status.state : "offline";
     setText(byId("state"), state);
     byId("state").className = state;

@@ -5,11 +5,11 @@ import { LineLayer, ScatterplotLayer } from "@deck.gl/layers";
 import { SimpleMeshLayer } from "@deck.gl/mesh-layers";
 import type { Flight } from "../flight/flight";
 import type { Frame } from "../flight/frame";
-import type { Point } from "../flight/ground";
+import type { Point } from "../flight/projection";
 import type { Span } from "../flight/span";
-import { Bodies } from "./bodies";
+import { Instances } from "./instances";
 import { type ColorBy, HUES, paint } from "./colors";
-import { type Columns, GLASS, MistLayer, placement, rgba } from "./layers";
+import { type Columns, TRANSLUCENT, TranslucentMeshLayer, placement, rgba } from "./layers";
 import { CONE, SHAPES, shapeIndex } from "./meshes";
 import { Trails } from "./trails";
 
@@ -25,7 +25,7 @@ export interface Picked {
   number: number;
 }
 
-export class Swarm {
+export class DroneLayers {
   colorBy: ColorBy = "color";
   picked: Picked | undefined;
   /** Of each row of `frame`, now. */
@@ -33,8 +33,8 @@ export class Swarm {
   colors: Uint8Array = new Uint8Array(0);
   frame: Frame | undefined;
   private readonly trails = new Trails();
-  private readonly bodies = SHAPES.map(() => new Bodies());
-  private readonly wakes = new Bodies();
+  private readonly bodies = SHAPES.map(() => new Instances());
+  private readonly wakes = new Instances();
   private leaders: number[] = [];
   private tethers: number[][] = [];
 
@@ -83,13 +83,13 @@ export class Swarm {
   layers(metersPerPixel: number): [LayersList, LayersList] {
     const { span, t_s } = this.flight.playback;
     if (!span) return [[], []];
-    const placed = placement(this.flight.ground);
+    const placed = placement(this.flight.projection);
     const { count } = span.to;
     // From afar they shrink, or a flock would be one blot.
     const roomy_px = Math.max(4, NEIGHBOR_ROOM_M / metersPerPixel);
     const radius_px = Math.min(9, roomy_px, Math.max(2.2, 25 / count ** 0.25));
     const radius_m = Math.max(BODY_RADIUS_M, radius_px * metersPerPixel);
-    const pose = (bodies: Bodies): Columns =>
+    const pose = (bodies: Instances): Columns =>
       bodies.pose(span, span.share(t_s), this.positions, this.colors);
     const solids = this.bodies.map(
       (bodies, shape) =>
@@ -106,10 +106,10 @@ export class Swarm {
     const { wind, flocks } = this.flight.scene;
     const wakes =
       this.wakes.rows.length > 0 &&
-      new MistLayer({
+      new TranslucentMeshLayer({
         id: "wakes",
         ...placed,
-        ...GLASS,
+        ...TRANSLUCENT,
         data: pose(this.wakes),
         mesh: CONE,
         sizeScale: 1.3 * (flocks.find((it) => it.rules.slipstream > 0)?.rules.spacing_m ?? 0),
@@ -155,7 +155,7 @@ export class Swarm {
 
   /** A spot on the ground under each drone, and a plumb line to it, show its height. */
   private shadows(length: number, radius_m: number): LayersList {
-    const placed = placement(this.flight.ground);
+    const placed = placement(this.flight.projection);
     const feet = { value: this.positions.map((it, at) => (at % 3 === 2 ? 0 : it)), size: 3 };
     const colors = rgba(this.colors);
     const tops = { value: this.positions, size: 3 };
@@ -163,7 +163,7 @@ export class Swarm {
       new ScatterplotLayer({
         id: "shadows",
         ...placed,
-        ...GLASS,
+        ...TRANSLUCENT,
         data: { length, attributes: { getPosition: feet, getFillColor: colors } },
         radiusScale: 0.32 * radius_m,
         opacity: 0.018,
@@ -171,7 +171,7 @@ export class Swarm {
       new LineLayer({
         id: "plumb-lines",
         ...placed,
-        ...GLASS,
+        ...TRANSLUCENT,
         data: {
           length,
           attributes: { getSourcePosition: feet, getTargetPosition: tops, getColor: colors },
@@ -183,13 +183,13 @@ export class Swarm {
   }
 
   private marks(radius_m: number): LayersList {
-    const placed = placement(this.flight.ground);
+    const placed = placement(this.flight.projection);
     const rings = (id: string, rows: number[], scale: number, alpha: number): LayersList => [
       rows.length > 0 &&
         new ScatterplotLayer<number>({
           id,
           ...placed,
-          ...GLASS,
+          ...TRANSLUCENT,
           data: [...rows],
           getPosition: (row) => this.point(row),
           radiusScale: scale * radius_m,
@@ -210,7 +210,7 @@ export class Swarm {
         new LineLayer<number[]>({
           id: "tethers",
           ...placed,
-          ...GLASS,
+          ...TRANSLUCENT,
           data: [...this.tethers],
           getSourcePosition: (ends) => this.point(ends[0]),
           getTargetPosition: (ends) => this.point(ends[1]),

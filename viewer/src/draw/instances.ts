@@ -6,7 +6,7 @@ import { type Columns, rgba } from "./layers";
 const GRAVITY_MPS2 = 9.81;
 const STEEPEST_BANK = 0.9;
 
-export class Bodies {
+export class Instances {
   rows: number[] = [];
   private positions = new Float32Array(0);
   private matrices = new Float32Array(0);

@@ -3,8 +3,8 @@
 import type { Layer } from "@deck.gl/core";
 import { LineLayer } from "@deck.gl/layers";
 import type { Wind } from "../api/types";
-import { type Point, RADIANS } from "../flight/ground";
-import { GLASS, type Placement } from "./layers";
+import { type Point, RADIANS } from "../flight/projection";
+import { TRANSLUCENT, type Placement } from "./layers";
 
 const CELLS = 30;
 const CELL_PX = 90;
@@ -30,7 +30,7 @@ function strokes(id: string, placed: Placement, data: Stroke[], width_px: number
   return new LineLayer<Stroke>({
     id,
     ...placed,
-    ...GLASS,
+    ...TRANSLUCENT,
     data,
     getSourcePosition: ({ from }) => from,
     getTargetPosition: ({ to }) => to,

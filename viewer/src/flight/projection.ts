@@ -41,7 +41,7 @@ export class Offsets {
 }
 
 /** Near a pole there is no street map, so the flight is drawn as seen from straight above. */
-export class Ground {
+export class Projection {
   readonly isMapped: boolean;
   readonly offsets: Offsets;
 

@@ -4,10 +4,10 @@ import type { LayersList } from "@deck.gl/core";
 import { LineLayer, ScatterplotLayer, SolidPolygonLayer } from "@deck.gl/layers";
 import type { Geometry } from "geojson";
 import type { Scene, Thing } from "../api/types";
-import { type Ground, type Point, RADIANS } from "../flight/ground";
+import { type Projection, type Point, RADIANS } from "../flight/projection";
 import { HUES, type Rgb, wordColor } from "./colors";
 import type { Label } from "./labels";
-import { GLASS, placement } from "./layers";
+import { TRANSLUCENT, placement } from "./layers";
 
 type Rgba = [...Rgb, number];
 
@@ -15,7 +15,7 @@ const AIRSPACE: Rgb = [120, 150, 200];
 const DASH_M = 9;
 const MOST_DASHES = 200;
 
-export class Scenery {
+export class SceneLayers {
   readonly labels: Label[] = [];
   /** What the camera should keep in view. */
   readonly extent: Point[] = [];
@@ -29,26 +29,26 @@ export class Scenery {
 
   constructor(
     private readonly scene: Scene,
-    ground: Ground,
+    projection: Projection,
   ) {
     const airspace = scene.features.find(({ properties }) => properties.role === "airspace");
     this.ceiling_m = airspace?.properties.ceiling_m ?? 0;
     for (const { geometry, properties: thing } of scene.features) {
       const parts = partsOf(geometry).map((part) =>
-        part.map((line) => line.map((position) => ground.point(position))),
+        part.map((line) => line.map((position) => projection.point(position))),
       );
       for (const part of parts) this.add(thing, part);
       if (thing.role === "effector" && !geometry) {
         this.kinds.set(`Push toward ${thing.toward_deg}°`, HUES.white);
       }
     }
-    const placed = placement(ground);
+    const placed = placement(projection);
     this.layers = [
       this.solids.length > 0 &&
-        new SolidPolygonLayer<Scenery["solids"][number]>({
+        new SolidPolygonLayer<SceneLayers["solids"][number]>({
           id: "solids",
           ...placed,
-          ...GLASS,
+          ...TRANSLUCENT,
           data: this.solids,
           extruded: true,
           material: false,
@@ -56,20 +56,20 @@ export class Scenery {
           getElevation: ({ height_m }) => height_m,
           getFillColor: ({ color }) => color,
         }),
-      new LineLayer<Scenery["lines"][number]>({
+      new LineLayer<SceneLayers["lines"][number]>({
         id: "outlines",
         ...placed,
-        ...GLASS,
+        ...TRANSLUCENT,
         data: this.lines,
         getSourcePosition: ({ from }) => from,
         getTargetPosition: ({ to }) => to,
         getColor: ({ color }) => color,
         getWidth: ({ width_px }) => width_px,
       }),
-      new ScatterplotLayer<Scenery["dots"][number]>({
+      new ScatterplotLayer<SceneLayers["dots"][number]>({
         id: "dots",
         ...placed,
-        ...GLASS,
+        ...TRANSLUCENT,
         data: this.dots,
         billboard: true,
         radiusUnits: "pixels",
