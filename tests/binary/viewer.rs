@@ -41,3 +41,14 @@ fn a_map_style_must_be_a_web_address() {
         assert!(message.contains(style) && message.contains("https://"), "{message}");
     }
 }
+
+#[test]
+fn the_example_command_of_the_docs_page_is_accepted() {
+    let server = Server::start();
+    let api = json(&server.get("/openapi.json").text);
+    let body = &api["paths"]["/v1/simulations/{id}/commands"]["post"]["requestBody"];
+    let example = body["content"]["application/json"]["example"].to_string();
+    server.post("/v1/simulations?id=docs&paused=true", r#"{"lat": 1.3521, "lon": 103.8198}"#);
+    let ack = json(&server.post("/v1/simulations/docs/commands", &example).text);
+    assert_eq!(ack["drone_count"], 25, "{example}: {ack}");
+}

@@ -18,7 +18,10 @@ use crate::routes::App;
 /// It applies at the next tick, and is answered at once even while paused. A repeated `id` gets the
 /// first answer and is not applied again.
 #[utoipa::path(post, path = "/v1/simulations/{id}/commands", operation_id = "postCommand", tag = "simulations",
-    params(SimulationIdParameter), request_body = swarmtrack_mission::Command,
+    params(SimulationIdParameter),
+    // Without an example, the page at /docs makes one up from every field, `at_s` included.
+    request_body(content = swarmtrack_mission::Command,
+        example = json!({"do": "goto", "to": {"east_m": 200, "north_m": 0}})),
     responses((status = 200, description = "It was applied.", body = Ack),
         (status = 409, description = "The simulation has ended, or holds its limit of commands.", body = Problem,
             content_type = "application/problem+json"),
