@@ -18,26 +18,30 @@ export async function until(what, condition) {
   throw new Error(`gave up waiting for ${what}`);
 }
 
-export async function startServer(settings = {}) {
-  const child = spawn(BINARY, ["serve"], {
+export async function startServer(settings = {}, flags = []) {
+  const child = spawn(BINARY, ["serve", ...flags], {
     env: { SWARMTRACK_LISTEN: "127.0.0.1:0", ...settings },
     stdio: ["ignore", "ignore", "pipe"],
   });
   const kill = () => child.kill("SIGKILL");
   process.once("exit", kill);
   const exited = once(child, "exit").finally(() => process.off("exit", kill));
-  let log = "";
-  createInterface(child.stderr).on("line", (line) => (log ||= line));
-  const url = await Promise.race([
-    until("the server's first line", () => log).then(() => /http:\/\/[\d.:]+/.exec(log)?.[0]),
-    exited.then(() => undefined),
-  ]);
-  if (!url) throw new Error(`${BINARY} did not start: ${log}`);
+  const signal = AbortSignal.timeout(PATIENCE_MS);
+  const [line] = await Promise.race([
+    once(createInterface(child.stderr), "line", { signal }),
+    exited,
+  ]).catch((error) => [error.message]);
+  const url = /http:\/\/[\d.:]+/.exec(line)?.[0];
+  if (!url) {
+    kill();
+    throw new Error(`${BINARY} did not start: ${line}`);
+  }
   const headers = settings.SWARMTRACK_TOKEN && {
     authorization: `Bearer ${settings.SWARMTRACK_TOKEN}`,
   };
   return {
     url,
+    signal: (name) => child.kill(name),
     stop: () => (child.kill(), exited),
     async ask(path, body, method = body ? "POST" : "GET") {
       const answer = await fetch(url + path, { method, headers, body: JSON.stringify(body) });

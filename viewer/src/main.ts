@@ -3,22 +3,29 @@
 import "./styles/base.css";
 import "./styles/panel.css";
 import "./styles/picture.css";
+import "./styles/card.css";
+import "./styles/toolbar.css";
 import { Client } from "./api/client";
 import { Renderer } from "./draw/renderer";
+import { loadExamples } from "./mission/examples";
+import { openAddress } from "./opening";
 import { byId, setText } from "./panels/dom";
+import { ignoreDoubleClicks } from "./panels/double-clicks";
+import { DroneCard } from "./panels/drone-card";
+import { setUpDrops } from "./panels/drops";
 import { Editor } from "./panels/editor";
-import { Events } from "./panels/events";
-import { setUpExport } from "./panels/export";
-import { setUpFiles } from "./panels/files";
-import { Gallery } from "./panels/gallery";
-import { Inspector } from "./panels/inspector";
-import { Readout } from "./panels/readout";
+import { EventList } from "./panels/events";
+import { Export } from "./panels/export";
 import { setUpKeys } from "./panels/keys";
-import { updateLegend } from "./panels/legend";
-import { report } from "./panels/notice";
+import { Legend } from "./panels/legend";
+import { Missions } from "./panels/missions";
+import { attempt, notify, report } from "./panels/notice";
+import { Readout } from "./panels/readout";
 import { Steering } from "./panels/steering";
 import { setUpStreets } from "./panels/street-switch";
 import { setUpTabs } from "./panels/tabs";
+import { ThingList } from "./panels/things";
+import { Timeline } from "./panels/timeline";
 import { askForToken } from "./panels/token";
 import { Tools } from "./panels/tools";
 import { Session } from "./session";
@@ -28,37 +35,52 @@ const PANEL_PERIOD_MS = 150;
 
 async function main(): Promise<void> {
   setUpTabs();
+  ignoreDoubleClicks();
   const session = new Session(new Client(askForToken));
   const renderer = new Renderer(byId("picture", HTMLCanvasElement));
-  const readout = new Readout(session, renderer);
-  const steering = new Steering(session);
-  const tools = new Tools(session, renderer);
-  const inspector = new Inspector();
-  const events = new Events(session);
-  const editor = new Editor(session);
-  const gallery = new Gallery(session, editor);
-  setUpExport(session);
-  setUpFiles(session, editor);
+  const [tools, editor] = [new Tools(session, renderer), new Editor(session)];
+  const missions = new Missions(session);
+  const panels = [
+    new Readout(renderer),
+    new Timeline(session),
+    new Steering(session),
+    new ThingList(session),
+    new DroneCard(renderer),
+    new Legend(renderer),
+    new EventList(renderer),
+    new Export(session),
+    tools,
+  ];
+  setUpDrops(session, renderer);
   setUpKeys(renderer, tools);
 
-  session.onFlight.push((flight) => {
-    renderer.show(flight, readout.colorBy);
-    setText(byId("title"), session.source?.title ?? `Simulation ${flight.status.id}`);
-  });
-  setInterval(() => {
-    const [{ flight }, { swarm, scenery }] = [session, renderer];
-    if (!flight || !swarm || !scenery || document.hidden) return;
-    readout.update(flight);
-    steering.update(flight);
-    tools.update(flight);
-    inspector.update(flight, swarm);
-    updateLegend(flight, swarm, scenery);
-    events.update();
-  }, PANEL_PERIOD_MS);
+  const update = (): void => {
+    setText(byId("title"), session.title);
+    byId("title").title = session.flight ? `Simulation ${session.flight.status.id}` : "";
+    editor.update();
+    const { picture } = renderer;
+    if (picture) panels.forEach((panel) => panel.update(picture));
+  };
+  session.onFlight.push((flight) => (renderer.show(flight), update()));
+  setInterval(() => document.hidden || update(), PANEL_PERIOD_MS);
 
-  const info = await session.client.json<{ map_style: string | null }>("v1/info");
-  setUpStreets(session, renderer, info.map_style);
-  await gallery.open();
+  try {
+    const [info, examples, running] = await Promise.all([
+      session.client.json<{ map_style: string | null }>("v1/info"),
+      loadExamples(session.client),
+      missions.listSimulations(),
+    ]);
+    setUpStreets(session, renderer, info.map_style);
+    missions.showExamples(examples);
+    addEventListener("hashchange", () =>
+      attempt(() => openAddress(session, examples).finally(() => session.updateAddress())),
+    );
+    await openAddress(session, examples, running).catch(report);
+  } catch (error) {
+    const reload = (): Promise<void> => Promise.resolve(location.reload());
+    notify((error as Error).message, { topic: "failure", action: ["Try again", reload] });
+  }
+  session.isLoading = false;
 }
 
 addEventListener("error", ({ message }) => report(`The viewer failed: ${message}`));

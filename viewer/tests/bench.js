@@ -1,78 +1,121 @@
 /**
- * npm run bench -- [MINUTES]: the page's script time for each picture of 10,000 drones, and its
- * memory. Chromium does the measuring, in processor time.
+ * npm run bench -- [MINUTES]: the page's script time for each picture of the example `singapore`, at
+ * five zooms, and its memory. Chromium does the measuring, in processor time.
  */
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { openPage, shownTime, startBrowser, startServer, until } from "./product.js";
+import { nextPictures } from "./pixels.js";
+import { openPage, shownTime, startProduct, until } from "./product.js";
 
 const BUDGET_MS = 8;
 const LEVEL = 1.15;
-const READINGS = 10;
+const ROUNDS = 4;
+
+/** Meters per pixel, after the whole city. Marks give way to drones at 3, which is the hardest case. */
+const ZOOMS = [8, 2.9, 1.2, 0.4];
+
+/** Until then, the page's recording of the flight is still growing toward its bound. */
+const WARM_UP_S = 60;
 
 const minutes = Number(process.argv[2] ?? 10);
 if (!(minutes > 0)) throw new Error(`MINUTES is "${process.argv[2]}": give a number above 0`);
 
-const [server, browser] = await Promise.all([startServer(), startBrowser()]);
+const { server, browser, stop } = await startProduct();
 try {
-  const start = { center: { east_m: 0, north_m: 0 }, radius_m: 8000 };
-  const mission = {
-    origin: { lat: 48.86, lon: 2.35 },
-    flocks: [{ size: 10, copies: 1000, start }],
-  };
-  const { id } = await server.ask("/v1/simulations", mission);
+  const viewport = { width: 1440, height: 810 };
   const { page, complaints } = await openPage(browser, {
-    viewport: { width: 640, height: 400 },
+    viewport,
+
     isThrottled: false,
+    isPainted: false,
   });
   await page.addInitScript(() => {
     const count = () => (window.pictures++, requestAnimationFrame(count));
     window.pictures = 0;
-    // Without a GPU one picture takes seconds to fill in. All else runs, uploads included.
-    for (const draw of ["drawArraysInstanced", "drawElementsInstanced"]) {
-      WebGL2RenderingContext.prototype[draw] = () => {};
-    }
     count();
   });
   const devtools = await page.context().newCDPSession(page);
-  await page.goto(`${server.url}/#simulation=${id}`);
-  await page.getByText("10,000 drones ·").waitFor();
-  await until("the trails to fill", async () => (await shownTime(page)) >= 20);
+  await page.goto(`${server.url}/#example=singapore`);
+  await until("the warm-up", async () => (await shownTime(page)) >= WARM_UP_S);
   await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
 
+  /** From the scale bar, once that has come to rest. */
+  const metersPerPixel = async () => {
+    await sleep(400);
+    await nextPictures(page);
+    const [, length, unit] = /^([\d.]+) (k?m)/.exec(await page.textContent("#scale-text"));
+    return (
+      (length * (unit === "km" ? 1000 : 1)) / (await page.locator("#scale-bar").boundingBox()).width
+    );
+  };
+  const zoomTo = async (wanted) => {
+    for (let now; (now = await metersPerPixel()) > 1.02 * wanted;) {
+      // The inverse of deck.gl's response to the wheel.
+      await page.mouse.wheel(0, 100 * Math.log(2 / Math.min(1.9, now / wanted) - 1));
+    }
+  };
+  /** Puts the densest hub in the middle of the picture, and the pointer on it. */
+  const centerDowntown = async () => {
+    const label = await page.locator("#labels").getByText("downtown").boundingBox();
+    const { x, y, width, height } = await page.locator("#picture").boundingBox();
+    await page.mouse.move(label.x + label.width / 2, label.y + 1.6 * label.height);
+    await page.mouse.down();
+    await page.mouse.move(x + width / 2, y + height / 2, { steps: 10 });
+    await page.mouse.up();
+  };
   const read = async () => {
-    await devtools.send("HeapProfiler.collectGarbage");
-    const heap = await devtools.send("Runtime.getHeapUsage");
     const { metrics } = await devtools.send("Performance.getMetrics");
+    const script_ms = 1000 * metrics.find(({ name }) => name === "ScriptDuration").value;
     return {
-      script_ms: 1000 * metrics.find(({ name }) => name === "ScriptDuration").value,
+      script_ms,
       pictures: await page.evaluate(() => window.pictures),
       t_s: await shownTime(page),
-      memory_mb: (heap.usedSize + heap.backingStorageSize + heap.embedderHeapUsedSize) / 1e6,
     };
   };
-  const each_ms = (from, to) => (to.script_ms - from.script_ms) / (to.pictures - from.pictures);
-  const readings = [await read()];
-  console.log("flown s\tpictures\tscript ms each\tmemory MB");
-  while (readings.length <= READINGS) {
-    await sleep((60_000 * minutes) / READINGS);
-    const [last, next] = [readings.at(-1), await read()];
-    readings.push(next);
-    const figures = [each_ms(last, next), next.memory_mb].map((figure) => figure.toFixed(1));
-    console.log([next.t_s, next.pictures - last.pictures, ...figures].join("\t"));
+  const memory_mb = async () => {
+    await devtools.send("HeapProfiler.collectGarbage");
+    const heap = await devtools.send("Runtime.getHeapUsage");
+    return (heap.usedSize + heap.backingStorageSize + heap.embedderHeapUsedSize) / 1e6;
+  };
+
+  const rows = [];
+  console.log("flown s\tm/px\tpictures\tscript ms each\tmemory MB\tin the picture");
+  for (let round = 0; round < ROUNDS; round++) {
+    await page.click("#fit");
+    await sleep(6000);
+    for (const zoom of [undefined, ...ZOOMS]) {
+      if (zoom === ZOOMS[0]) await centerDowntown();
+      if (zoom) await zoomTo(zoom);
+      const from = await read();
+      await sleep((60_000 * minutes) / ROUNDS / (ZOOMS.length + 1));
+      const to = await read();
+      const pictures = to.pictures - from.pictures;
+      const each_ms = (to.script_ms - from.script_ms) / pictures;
+      const row = { round, each_ms, memory_mb: await memory_mb(), hasFlown: to.t_s > from.t_s };
+      rows.push(row);
+      const figures = [
+        (await metersPerPixel()).toFixed(1),
+        pictures,
+        each_ms.toFixed(1),
+        row.memory_mb.toFixed(1),
+      ];
+      console.log([to.t_s, ...figures, await page.textContent("#counts")].join("\t"));
+    }
   }
 
-  const script_ms = each_ms(readings[0], readings.at(-1));
-  const least_mb = (some) => Math.min(...some.map(({ memory_mb }) => memory_mb));
-  const growth = least_mb(readings.slice(-3)) / least_mb(readings.slice(1, 4));
-  console.log(`${script_ms.toFixed(1)} ms of script for each picture (budget: ${BUDGET_MS})`);
+  const worst_ms = Math.max(...rows.map(({ each_ms }) => each_ms));
+  const peak_mb = (round) =>
+    Math.max(...rows.filter((it) => it.round === round).map((it) => it.memory_mb));
+  const growth = peak_mb(ROUNDS - 1) / peak_mb(0);
+  console.log(
+    `at most ${worst_ms.toFixed(1)} ms of script for each picture (budget: ${BUDGET_MS})`,
+  );
   console.log(
     `memory ends at ${growth.toFixed(2)} of its early size (budget: ${LEVEL})`,
     ...complaints,
   );
-  const hasFlown = readings.at(-1).t_s > readings.at(-2).t_s;
-  if (!(script_ms < BUDGET_MS && growth < LEVEL && hasFlown) || complaints.length)
-    process.exitCode = 1;
+  const isMet = worst_ms < BUDGET_MS && growth < LEVEL && rows.every(({ hasFlown }) => hasFlown);
+  if (!isMet || complaints.length > 0) process.exitCode = 1;
 } finally {
-  await Promise.all([browser.close(), server.stop()]);
+  await stop();
 }

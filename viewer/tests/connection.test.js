@@ -1,17 +1,21 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { pixelsOf } from "./pixels.js";
 import { openPage, shownTime, startBrowser, startServer, until } from "./product.js";
+import { isAboutNetwork } from "./viewer.js";
 
 let browser;
 before(async () => (browser = await startBrowser()));
 after(() => browser?.close());
 
-async function open(t, settings) {
-  const [server, opened] = await Promise.all([startServer(settings), openPage(browser)]);
-  t.after(() => opened.page.context().close().then(server.stop));
+async function open(t, settings, { flags, isPainted = false } = {}) {
+  const server = await startServer(settings, flags);
+  t.after(server.stop);
+  const opened = await openPage(browser, { isPainted, viewport: { width: 700, height: 400 } });
+  t.after(() => opened.page.context().close());
   return { server, ...opened };
 }
 
@@ -41,11 +45,32 @@ test("the page asks for the token, and recovers from a restart", async (t) => {
   await page.waitForSelector("#state.running");
   await flying(page);
   assert.equal((await again.ask("/v1/simulations")).simulations.length, 1);
-  // The browser itself logs each request that fails.
   assert.deepEqual(
-    complaints.filter((line) => !/^(Failed to load resource|WebSocket connection)/.test(line)),
+    complaints.filter((line) => !isAboutNetwork(line)),
     [],
   );
+});
+
+test("a hung server is noticed, and a restart of its mission leaves the edited text", async (t) => {
+  const flags = ["--mission", join(import.meta.dirname, "../../config/missions/minimal.json")];
+  const { server, page } = await open(t, {}, { flags });
+  await page.goto(server.url);
+  await page.getByRole("heading", { name: "Simulation default" }).waitFor();
+  await page.getByRole("tab", { name: "Edit" }).click();
+  await page.fill("#mission", "lat: 1 # mine\nlon: 2\n");
+
+  server.signal("SIGSTOP");
+  await page
+    .getByText("no answer")
+    .waitFor()
+    .finally(() => server.signal("SIGCONT"));
+  await page.waitForSelector("#state.running");
+
+  await server.stop();
+  const again = await startServer({ SWARMTRACK_LISTEN: new URL(server.url).host }, flags);
+  t.after(again.stop);
+  await page.getByText("The server restarted").waitFor();
+  assert.equal(await page.inputValue("#mission"), "lat: 1 # mine\nlon: 2\n");
 });
 
 test("a broken socket resumes at the frame where it left off", async (t) => {
@@ -98,13 +123,15 @@ test("the street map loads only after a click, which is remembered", async (t) =
   t.after(() => maps.close());
   await once(maps, "listening");
   const SWARMTRACK_MAP_STYLE = `http://127.0.0.1:${maps.address().port}/style.json`;
-  const { server, page, complaints } = await open(t, { SWARMTRACK_MAP_STYLE });
+  const { server, page, complaints } = await open(t, { SWARMTRACK_MAP_STYLE }, { isPainted: true });
 
   await page.goto(`${server.url}/#example=minimal`);
   await flying(page);
+  // A still picture is not drawn again, which spares the processor.
+  await page.getByRole("button", { name: "Pause" }).click();
   assert.equal(asked, 0);
   await page.getByRole("button", { name: "Street map" }).click();
-  await until("the map", async () => (await pixelsOf(page, "magenta")).length > 100_000);
+  await until("the map", async () => (await pixelsOf(page, "magenta")).length > 50_000);
   await page.reload();
   await page.getByText("Test map makers").waitFor();
   await page.getByRole("button", { name: "Street map" }).click();

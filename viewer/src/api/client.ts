@@ -1,31 +1,42 @@
 /** HTTP calls. Addresses are relative to the page, so that it works below a proxy's prefix. */
 
-import type { FieldError } from "./types";
+import { tabStorage } from "../storage";
+import type { ProblemDetails } from "./types";
 
 const TOKEN_KEY = "swarmtrack.token";
-const TIMEOUT_MS = 60_000;
+
+/** By default a server may take two minutes to plan a mission's routes. */
+const TIMEOUT_MS = 150_000;
 
 /** A refusal, or with status 0 no answer at all. */
 export class Problem extends Error {
   constructor(
     readonly status: number,
-    detail: string,
-    readonly errors: FieldError[] = [],
+    readonly details: ProblemDetails,
   ) {
-    super(detail);
+    super(details.detail);
   }
+}
+
+/** Whether the server found fault with what it was sent, as opposed to being away or busy. */
+export function isRefusal(error: unknown): error is Problem {
+  return error instanceof Problem && [400, 413, 422].includes(error.status);
+}
+
+export function hasStatus(error: unknown, status: number): boolean {
+  return error instanceof Problem && error.status === status;
 }
 
 interface Call {
   method?: string;
-  body?: string | object;
+  body?: string | Blob | object;
   keepalive?: boolean;
   /** In place of the usual deadline. */
   signal?: AbortSignal;
 }
 
 export class Client {
-  token = sessionStorage.getItem(TOKEN_KEY) ?? "";
+  token = tabStorage.read<string>(TOKEN_KEY) ?? "";
   private asking: Promise<string> | undefined;
 
   constructor(private readonly askForToken: (wasRefused: boolean) => Promise<string>) {}
@@ -41,23 +52,32 @@ export class Client {
       method: body === undefined ? "GET" : "POST",
       ...call,
       headers: token ? { authorization: `Bearer ${token}` } : {},
-      body: typeof body === "object" ? JSON.stringify(body) : body,
+      body: typeof body === "string" || body instanceof Blob ? body : JSON.stringify(body),
       signal: signal ?? AbortSignal.timeout(TIMEOUT_MS),
     }).catch(() => {
-      throw new Problem(0, `The server at ${location.host} does not answer.`);
+      throw new Problem(0, { detail: `The server at ${location.host} does not answer.` });
     });
     if (response.ok) return response;
     if (response.status !== 401) throw await problemOf(response);
     if (token === this.token) {
       this.token = await (this.asking ??= this.askForToken(token !== ""));
       this.asking = undefined;
-      sessionStorage.setItem(TOKEN_KEY, this.token);
+      tabStorage.write(TOKEN_KEY, this.token);
     }
     return this.send(path, { body, signal, ...call });
   }
 
   async json<Answer>(path: string, call?: Call): Promise<Answer> {
     return (await (await this.send(path, call)).json()) as Answer;
+  }
+
+  async text(path: string, call?: Call): Promise<string> {
+    return (await this.send(path, call)).text();
+  }
+
+  /** For a call whose failure changes nothing. It goes out even while the page closes. */
+  sendAndForget(path: string, call: Call): void {
+    this.send(path, { ...call, keepalive: true }).catch(() => undefined);
   }
 
   /** As `send`, but a refusal is an answer, as it is with `fetch`. */
@@ -75,9 +95,7 @@ export function simulationPath(id: string): string {
 
 async function problemOf(response: Response): Promise<Problem> {
   // A proxy's error page is not JSON.
-  const { detail, errors } = (await response.json().catch(() => ({}))) as {
-    detail?: string;
-    errors?: FieldError[];
-  };
-  return new Problem(response.status, detail ?? `The server answered ${response.status}.`, errors);
+  const details = (await response.json().catch(() => ({}))) as Partial<ProblemDetails>;
+  const detail = details.detail ?? `The server answered ${response.status}.`;
+  return new Problem(response.status, { ...details, detail });
 }

@@ -1,10 +1,13 @@
-/** What gives the eye its bearings: the meter grid, and streaks that drift with the wind. */
+/** The meter grid on the ground, and streaks that drift with the wind. */
 
 import type { Layer } from "@deck.gl/core";
 import { LineLayer } from "@deck.gl/layers";
 import type { Wind } from "../api/types";
 import { type Point, RADIANS } from "../flight/projection";
+import type { Rgb } from "./colors";
 import { TRANSLUCENT, type Placement } from "./layers";
+
+export const BACKGROUND_COLOR: Rgb = [150, 185, 235];
 
 const CELLS = 30;
 const CELL_PX = 90;
@@ -34,7 +37,7 @@ function strokes(id: string, placed: Placement, data: Stroke[], width_px: number
     data,
     getSourcePosition: ({ from }) => from,
     getTargetPosition: ({ to }) => to,
-    getColor: ({ alpha }) => [150, 185, 235, alpha],
+    getColor: ({ alpha }) => [...BACKGROUND_COLOR, alpha],
     widthScale: width_px,
   });
 }
@@ -82,7 +85,7 @@ export class Streaks {
     // In steps, so that streaks keep their places while the camera eases.
     const field_m = 2 ** Math.round(Math.log2(1500 * metersPerPixel));
     const length_m = Math.min(60, 4 * wind.speed_mps) * metersPerPixel;
-    const data = Array.from({ length: wind.speed_mps > 0 ? STREAKS : 0 }, (_, index): Stroke => {
+    const data = Array.from({ length: STREAKS }, (_, index): Stroke => {
       const [x, y] = [0.754877666, 0.569840291].map((spread, axis) => {
         const share = index * spread + (this.drift_m[axis] - center[axis]) / field_m;
         return share - Math.round(share);

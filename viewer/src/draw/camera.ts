@@ -2,6 +2,8 @@
 
 import { WebMercatorViewport } from "@deck.gl/core";
 import { EARTH_RADIUS_M, Offsets, type Point, RADIANS } from "../flight/projection";
+import type { Box } from "../flight/view";
+import { Bounds, EYE_DISTANCE, type Framing } from "./framing";
 
 export interface View {
   longitude: number;
@@ -12,25 +14,28 @@ export interface View {
 }
 
 export const VIEW_LIMITS = { minZoom: 4, maxZoom: 20, maxPitch: 70 };
+export const USUAL_PITCH_DEG = 52;
 
 const WORLD_PX = 512;
-const CLOSEST_M_PER_PX = 0.3;
 
-/** How far the eye is from the middle of the view, in screen heights. */
-const EYE_DISTANCE = 1.5;
+/** The scene is framed along with the drones only while that leaves them large enough to see. */
+const SCENE_M_PER_PX = 0.95;
 
-/** SceneLayers is framed along with the drones only while that leaves them large enough to see. */
-const SCENERY_M_PER_PX = 0.95;
+/** Zooming in on a followed drone stops this far from it, or the eye would pass beneath it. */
+const NEAREST_M = 60;
 
-/** Everything, nothing, or one flock by its number. */
-export type Subject = "all" | "none" | number;
+/** In screen sizes. Toward the horizon, drones are too small to be worth asking for. */
+const FARTHEST_SEEN = 1.5;
+
+/** Everything, nothing, one flock by its number, or some fixed points. */
+export type Subject = "all" | "none" | number | Point[];
 
 export class Camera {
-  view: View = { longitude: 0, latitude: 0, zoom: 16, pitch: 52, bearing: -18 };
+  view: View = { longitude: 0, latitude: 0, zoom: 16, pitch: USUAL_PITCH_DEG, bearing: -18 };
   width_px = 1;
   height_px = 1;
-  /** The height that it looks at. */
-  private up_m = 0;
+  /** The view that it is easing toward. */
+  goal: Framing | undefined;
   private following: Subject = "all";
   private choosesZoom = true;
   private hasFramed = false;
@@ -41,13 +46,25 @@ export class Camera {
     return this.following;
   }
 
+  get isZoomedByUser(): boolean {
+    return !this.choosesZoom;
+  }
+
+  /** On the ground, in the middle of the view. */
   get metersPerPixel(): number {
     const parallel_m = 2 * Math.PI * EARTH_RADIUS_M * Math.cos(this.view.latitude * RADIANS);
     return parallel_m / (WORLD_PX * 2 ** this.view.zoom);
   }
 
+  /** On the ground. */
   get center(): Point {
-    return [...this.offsets.toMeters(this.view.longitude, this.view.latitude), this.up_m];
+    return [...this.offsets.toMeters(this.view.longitude, this.view.latitude), 0];
+  }
+
+  get eyeHeight_m(): number {
+    return (
+      EYE_DISTANCE * this.height_px * this.metersPerPixel * Math.cos(this.view.pitch * RADIANS)
+    );
   }
 
   reset(offsets: Offsets): void {
@@ -62,43 +79,57 @@ export class Camera {
   }
 
   follow(subject: Subject): void {
-    [this.following, this.choosesZoom] = [subject, true];
+    [this.following, this.choosesZoom, this.goal] = [subject, true, undefined];
   }
 
-  /** Turning keeps the subject, zooming keeps it at the new size, and panning lets it go. */
-  steer({ longitude, latitude, zoom, pitch, bearing }: View): void {
+  /** Turning keeps the subject, zooming leaves its size to the user, and panning lets it go. */
+  steer({ longitude, latitude, zoom, pitch, bearing }: View, isZooming = false): void {
     const old = this.view;
     const differs = (one: number, other: number): boolean => Math.abs(one - other) > 1e-9;
     this.view = { longitude, latitude, zoom, pitch, bearing };
-    if (differs(zoom, old.zoom)) this.choosesZoom = false;
+    if (isZooming || differs(zoom, old.zoom)) this.choosesZoom = false;
     else if (differs(pitch, old.pitch) || differs(bearing, old.bearing)) return;
     else if (differs(longitude, old.longitude) || differs(latitude, old.latitude)) {
-      this.following = "none";
+      this.follow("none");
     }
   }
 
-  /** Eases toward a view of these drones, which are triples of meters. */
-  frame(drones: Float32Array, scenery: Point[], elapsed_s: number): void {
-    if (drones.length === 0) return;
-    const box = new Box(this.view);
-    for (let at = 0; at < drones.length; at += 3)
-      box.add(drones[at], drones[at + 1], drones[at + 2]);
-    let wanted = box.fit(this.width_px, this.height_px);
-    for (const point of scenery) box.add(...point);
-    const wide = box.fit(this.width_px, this.height_px);
-    if (wide.scale <= Math.max(SCENERY_M_PER_PX, 1.5 * wanted.scale)) wanted = wide;
+  /** Eases toward a view of these points, which are triples of meters, and if it can of the scene. */
+  frame(points: ArrayLike<number>, scene: Point[], elapsed_s: number): void {
+    if (points.length + scene.length === 0) return;
+    const bounds = new Bounds(this.view);
+    for (let at = 0; at < points.length; at += 3) {
+      bounds.add(points[at], points[at + 1], points[at + 2]);
+    }
+    const tight = points.length > 0 ? bounds.fit(this.width_px, this.height_px) : undefined;
+    for (const point of scene) bounds.add(point[0], point[1], point[2]);
+    const wide = bounds.fit(this.width_px, this.height_px);
+    const goal = tight && wide.scale > Math.max(SCENE_M_PER_PX, 1.5 * tight.scale) ? tight : wide;
 
-    const ease = this.hasFramed ? 1 - Math.exp(-2 * elapsed_s) : 1;
+    // A followed flock carries the camera with it, which would otherwise trail a fast one.
+    const last = typeof this.following === "number" ? (this.goal ?? goal) : goal;
+    const left = this.hasFramed ? Math.exp(-2 * elapsed_s) : 0;
     const [east_m, north_m] = this.center;
-    const zoomBy = this.choosesZoom ? Math.log2(this.metersPerPixel / wanted.scale) : 0;
-    const off_m = Math.hypot(wanted.east_m - east_m, wanted.north_m - north_m);
-    [this.hasFramed, this.up_m] = [true, drones[2]];
-    if (off_m < 0.5 * this.metersPerPixel && Math.abs(zoomBy) < 0.005) return;
-    const [longitude, latitude] = this.offsets.toDegrees(
-      east_m + (wanted.east_m - east_m) * ease,
-      north_m + (wanted.north_m - north_m) * ease,
-    );
-    this.view = { ...this.view, longitude, latitude, zoom: this.view.zoom + zoomBy * ease };
+    [this.goal, this.hasFramed] = [goal, true];
+    this.moveTo({
+      east_m: goal.east_m + (east_m - last.east_m) * left,
+      north_m: goal.north_m + (north_m - last.north_m) * left,
+      scale: goal.scale * (this.metersPerPixel / goal.scale) ** left,
+    });
+  }
+
+  /** Puts a point in the middle of the picture, at the user's zoom. */
+  centerOn([east_m, north_m, up_m]: Point): void {
+    const [pitch, bearing] = [this.view.pitch * RADIANS, this.view.bearing * RADIANS];
+    // The view is centered on the ground, at the spot that the point covers.
+    const behind_m = up_m * Math.tan(pitch);
+    const closest = (up_m / Math.cos(pitch) + NEAREST_M) / (EYE_DISTANCE * this.height_px);
+    this.goal = {
+      east_m: east_m + behind_m * Math.sin(bearing),
+      north_m: north_m + behind_m * Math.cos(bearing),
+      scale: Math.max(closest, this.metersPerPixel),
+    };
+    this.moveTo(this.goal);
   }
 
   /** None for a point that is out of sight. */
@@ -114,55 +145,43 @@ export class Camera {
     return [...this.offsets.toMeters(lon_deg, lat_deg), up_m];
   }
 
+  /** The box around all that is seen between the ground and this height, and around its goal. */
+  seenBox(ceiling_m: number): Box {
+    const { width_px, height_px, center, goal } = this;
+    // A followed drone is in front of the spot of ground that the camera aims at.
+    const room_m = ceiling_m * Math.tan(this.view.pitch * RADIANS) + NEAREST_M;
+    const corners = [0, Math.min(ceiling_m, 0.99 * this.eyeHeight_m)].flatMap((up_m) =>
+      [0, width_px].flatMap((x) => [0, height_px].map((y) => this.pointAt(x, y, up_m))),
+    );
+    const reach_m = FARTHEST_SEEN * Math.max(width_px, height_px) * this.metersPerPixel;
+    const [[west, east], [south, north]] = [0, 1].map((axis) => {
+      const values = corners.map((corner) => corner[axis]);
+      const goal_m = goal ? [goal.east_m, goal.north_m][axis] : center[axis];
+      return [
+        Math.min(goal_m - room_m, Math.max(center[axis] - reach_m, Math.min(...values))),
+        Math.max(goal_m + room_m, Math.min(center[axis] + reach_m, Math.max(...values))),
+      ];
+    });
+    return { west, south, east, north };
+  }
+
+  /** A move too small to see is left out, so that a still picture is not drawn again. */
+  private moveTo({ east_m, north_m, scale }: Framing): void {
+    const { center, metersPerPixel, goal = { east_m, north_m, scale } } = this;
+    const off_m = Math.hypot(goal.east_m - center[0], goal.north_m - center[1]);
+    const isThere =
+      off_m < 0.3 * metersPerPixel && Math.abs(goal.scale / metersPerPixel - 1) < 0.004;
+    if (isThere) return;
+    const [longitude, latitude] = this.offsets.toDegrees(east_m, north_m);
+    const zoom = Math.max(VIEW_LIMITS.minZoom, this.view.zoom + Math.log2(metersPerPixel / scale));
+    this.view = { ...this.view, longitude, latitude, zoom };
+  }
+
   private get viewport(): WebMercatorViewport {
     if (this.cached?.[0] !== this.view) {
       const size = { width: this.width_px, height: this.height_px };
       this.cached = [this.view, new WebMercatorViewport({ ...this.view, ...size })];
     }
     return this.cached[1];
-  }
-}
-
-/** Bounds along the screen's axes. A raised point counts as the spot of ground that it covers. */
-class Box {
-  private left = Infinity;
-  private right = -Infinity;
-  private near = Infinity;
-  private far = -Infinity;
-  private top = 0;
-  private readonly sin: number;
-  private readonly cos: number;
-  private readonly lean: number;
-
-  constructor(private readonly view: View) {
-    this.sin = Math.sin(view.bearing * RADIANS);
-    this.cos = Math.cos(view.bearing * RADIANS);
-    this.lean = Math.tan(view.pitch * RADIANS);
-  }
-
-  add(east_m: number, north_m: number, up_m: number): void {
-    const across = east_m * this.cos - north_m * this.sin;
-    const away = east_m * this.sin + north_m * this.cos;
-    this.top = Math.max(this.top, up_m);
-    this.left = Math.min(this.left, across);
-    this.right = Math.max(this.right, across);
-    this.near = Math.min(this.near, away + 0.5 * up_m * this.lean);
-    this.far = Math.max(this.far, away + up_m * this.lean);
-  }
-
-  /** The middle of the view, and its meters per pixel. */
-  fit(width_px: number, height_px: number): { east_m: number; north_m: number; scale: number } {
-    const depth_m = this.far - this.near;
-    const tall_m = depth_m * Math.cos(this.view.pitch * RADIANS);
-    const tight = Math.max((this.right - this.left) / width_px, (1.15 * tall_m) / height_px);
-    // Perspective enlarges the near half, so the middle lies nearer than halfway.
-    const [across, away] = [(this.left + this.right) / 2, this.near + 0.42 * depth_m];
-    // What is high up is nearer to the eye, which backs off by as much.
-    const nearer_m = this.top / Math.cos(this.view.pitch * RADIANS);
-    return {
-      east_m: across * this.cos + away * this.sin,
-      north_m: away * this.cos - across * this.sin,
-      scale: Math.max(CLOSEST_M_PER_PX, 1.28 * tight + nearer_m / (EYE_DISTANCE * height_px)),
-    };
   }
 }

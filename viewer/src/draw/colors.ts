@@ -1,10 +1,11 @@
 /** Okabe and Ito's color-blind-safe hues, lightened for a dark ground, and a ramp of lightness. */
 
-import type { Names } from "swarmtrack-client";
-import type { Frame } from "../flight/frame";
+import { MODES } from "swarmtrack-client";
+import { type Frame, type Mode, PARKED } from "../flight/frame";
+import { hash } from "../words";
 
 export type Rgb = [number, number, number];
-export type ColorBy = "color" | "flock" | "group" | "relief";
+export type ColorBy = "color" | "flock" | "group" | "mode" | "charge" | "relief";
 
 export const MAX_RELIEF = 0.75;
 
@@ -19,30 +20,43 @@ export const HUES = {
   white: [236, 241, 248],
 } satisfies Record<string, Rgb>;
 
+const GRAY: Rgb = [160, 170, 184];
+const CYAN: Rgb = [130, 240, 240];
+
 const PALETTE: Rgb[] = Object.values(HUES);
 
 const WORDS = new Map<string, Rgb>([
   ...Object.entries(HUES),
   ["brown", [190, 140, 100]],
-  ["gray", [160, 170, 184]],
+  ["gray", GRAY],
   ["olive", [176, 180, 84]],
-  ["cyan", [130, 240, 240]],
+  ["cyan", CYAN],
   ["gold", HUES.yellow],
 ]);
 
-export const RAMP: Rgb[] = [
+const MODE_COLORS: Record<Mode, Rgb> = {
+  ground: GRAY,
+  takeoff: HUES.green,
+  route: HUES.blue,
+  pattern: CYAN,
+  roam: HUES.purple,
+  follow: HUES.pink,
+  hold: HUES.white,
+  return: HUES.orange,
+  landing: HUES.yellow,
+  emergency: HUES.red,
+};
+
+/** From empty to full. */
+export const CHARGE_RAMP: Rgb[] = [HUES.red, HUES.yellow, HUES.blue];
+
+export const RELIEF_RAMP: Rgb[] = [
   [98, 110, 240],
   [60, 200, 200],
   [252, 236, 90],
 ];
 
-export function hash(word: string): number {
-  let sum = 0;
-  for (let at = 0; at < word.length; at++) sum = (sum * 31 + word.charCodeAt(at)) >>> 0;
-  return sum;
-}
-
-export function nthColor(index: number): Rgb {
+function nthColor(index: number): Rgb {
   return PALETTE[index % PALETTE.length];
 }
 
@@ -55,27 +69,41 @@ export function css(color: Rgb): string {
   return `rgb(${color.join(" ")})`;
 }
 
-const RELIEF_STEPS = 32;
-const RELIEF_COLORS = Array.from({ length: RELIEF_STEPS + 1 }, (_, step) => {
-  const along = (2 * step) / RELIEF_STEPS;
-  const low = Math.min(1, Math.floor(along));
-  return RAMP[low].map((from, part) => from + (RAMP[low + 1][part] - from) * (along - low)) as Rgb;
-});
+const RAMP_STEPS = 32;
 
-/** RGBA for each row. */
-export function paint(frame: Frame, names: Names, by: ColorBy): Uint8Array {
-  const looks = names.looks.map(({ color }) => wordColor(color));
-  const colorOf = {
+/** The color at a share, from 0 to 1, of the way along three colors. */
+function ramp(stops: Rgb[]): (share: number) => Rgb {
+  const colors = Array.from({ length: RAMP_STEPS + 1 }, (_, step) => {
+    const along = (2 * step) / RAMP_STEPS;
+    const low = Math.min(1, Math.floor(along));
+    return stops[low].map((from, part) => from + (stops[low + 1][part] - from) * (along - low));
+  });
+  return (share) => colors[Math.round(Math.max(0, Math.min(1, share || 0)) * RAMP_STEPS)] as Rgb;
+}
+
+const [reliefColor, chargeColor] = [ramp(RELIEF_RAMP), ramp(CHARGE_RAMP)];
+
+export function colorOfRow(frame: Frame, by: ColorBy): (row: number) => Rgb {
+  const looks = frame.appearances.map(({ color }) => wordColor(color));
+  const modes = MODES.map((mode) => MODE_COLORS[mode]);
+  return {
     color: (row: number) => looks.at(frame.looks[row]) ?? HUES.blue,
     flock: (row: number) => nthColor(frame.flock[row]),
     group: (row: number) => nthColor(Math.max(0, frame.group[row] - 1)),
-    relief: (row: number) =>
-      RELIEF_COLORS[Math.round(Math.min(1, frame.relief[row] / MAX_RELIEF) * RELIEF_STEPS)],
+    mode: (row: number) => modes.at(frame.mode[row]) ?? GRAY,
+    charge: (row: number) => chargeColor(frame.battery_pct[row] / 100),
+    relief: (row: number) => reliefColor(frame.relief[row] / MAX_RELIEF),
   }[by];
+}
+
+/** RGBA for each row. In the mission's own colors, a parked drone is dimmed. */
+export function paint(frame: Frame, by: ColorBy): Uint8Array {
+  const colorOf = colorOfRow(frame, by);
   const colors = new Uint8Array(4 * frame.count).fill(255);
   for (let row = 0; row < frame.count; row++) {
     const color = colorOf(row);
-    for (let part = 0; part < 3; part++) colors[4 * row + part] = color[part];
+    const light = by === "color" && frame.mode[row] === PARKED ? 0.6 : 1;
+    for (let part = 0; part < 3; part++) colors[4 * row + part] = light * color[part];
   }
   return colors;
 }

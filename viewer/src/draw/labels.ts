@@ -5,7 +5,14 @@ import { element, setText } from "../panels/dom";
 import type { Camera } from "./camera";
 import { type Rgb, css } from "./colors";
 
-const MOST = 24;
+const MOST_SHOWN = 24;
+
+/** Of a file with thousands of zones, only the first are candidates for a label. */
+const MOST_TRIED = 400;
+
+const LETTER_PX = 6.5;
+const WIDEST_PX = 200;
+const LINE_PX = 17;
 
 export interface Label {
   text: string;
@@ -14,7 +21,9 @@ export interface Label {
 }
 
 export class Labels {
-  private readonly pool = Array.from({ length: MOST }, () => element("span", { hidden: true }));
+  private readonly pool = Array.from({ length: MOST_SHOWN }, () =>
+    element("span", { hidden: true }),
+  );
 
   constructor(parent: HTMLElement) {
     parent.append(...this.pool);
@@ -22,19 +31,21 @@ export class Labels {
 
   /** Where two would overlap, the earlier one stays. */
   show(labels: Label[], camera: Camera): void {
-    const taken: [number, number][] = [];
+    const taken: { x: number; y: number; half_px: number }[] = [];
+    for (const { text, at, color } of labels.slice(0, MOST_TRIED)) {
+      const pixel = taken.length < MOST_SHOWN && camera.pixelOf(at);
+      if (!pixel) continue;
+      const [[x, y], half_px] = [pixel, Math.min(WIDEST_PX, LETTER_PX * text.length) / 2 + 4];
+      const overlaps = (other: (typeof taken)[number]): boolean =>
+        Math.abs(other.x - x) < other.half_px + half_px && Math.abs(other.y - y) < LINE_PX;
+      if (taken.some(overlaps)) continue;
+      const span = this.pool[taken.push({ x, y, half_px }) - 1];
+      setText(span, text);
+      span.style.color = css(color);
+      span.style.transform = `translate(${x}px, ${y}px) translate(-50%, -160%)`;
+    }
     this.pool.forEach((span, index) => {
-      const label = labels.at(index);
-      const pixel = label && camera.pixelOf(label.at);
-      const isFree =
-        pixel &&
-        taken.every(([x, y]) => Math.abs(x - pixel[0]) > 70 || Math.abs(y - pixel[1]) > 20);
-      span.hidden = !isFree;
-      if (!isFree) return;
-      taken.push(pixel);
-      setText(span, label.text);
-      span.style.color = css(label.color);
-      span.style.transform = `translate(${pixel[0]}px, ${pixel[1]}px) translate(-50%, -160%)`;
+      if (span.hidden !== index >= taken.length) span.hidden = index >= taken.length;
     });
   }
 }

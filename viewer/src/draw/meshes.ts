@@ -1,6 +1,6 @@
 /** Small solids of unit radius, with the nose along +y. Their shading is in their vertex colors. */
 
-import { hash } from "./colors";
+import { hash } from "../words";
 
 type Corner = [number, number];
 

@@ -1,7 +1,9 @@
 /** Where the drones have been: a ring of segments of fixed size, so that memory stays level. */
 
 import type { Layer } from "@deck.gl/core";
+import type { Recording } from "../flight/recording";
 import type { Span } from "../flight/span";
+import { type ColorBy, paint } from "./colors";
 import { type Columns, TRANSLUCENT, type Placement, TrailLayer, rgba } from "./layers";
 
 const CAPACITY = 60_000;
@@ -18,10 +20,31 @@ export class Trails {
   private length_s = LONGEST_S;
   /** Times count from here, since the GPU has only single precision. */
   private epoch_s: number | undefined;
+  private end_s = -Infinity;
+  private colorBy: ColorBy | undefined;
   private data: Columns | undefined;
 
+  get isEmpty(): boolean {
+    return this.filled === 0;
+  }
+
+  /** Brings the trails up to the end of a span. After a jump in time, they are laid anew. */
+  follow(recording: Recording, { from, to }: Span, colorBy: ColorBy): void {
+    const start_s = Math.min(from.t_s, to.t_s - LONGEST_S);
+    const isContinued = start_s <= this.end_s && this.end_s <= to.t_s;
+    if (!isContinued || to.size || colorBy !== this.colorBy) {
+      [this.next, this.filled, this.epoch_s, this.data] = [0, 0, undefined, undefined];
+      [this.end_s, this.colorBy] = [start_s, colorBy];
+    }
+    // From afar, a trail would be shorter than a flock's mark is wide.
+    for (const span of to.size ? [] : recording.spansEndingIn(this.end_s, to.t_s)) {
+      if (!span.isGap && !span.to.size) this.extend(span, paint(span.to, colorBy));
+    }
+    this.end_s = to.t_s;
+  }
+
   /** The more drones, the shorter their trails. Past a third of the ring there are none. */
-  extend(span: Span, colors: Uint8Array): void {
+  private extend(span: Span, colors: Uint8Array): void {
     const { count } = span.to;
     if (span.length_s <= 0 || count === 0 || 3 * count > CAPACITY) return;
     const affordable = Math.floor((CAPACITY * span.length_s) / (count * (LONGEST_S + 2)));

@@ -18,6 +18,12 @@ export class Span {
     this.length_s = to.t_s - from.t_s;
   }
 
+  /** Whether frames are missing from it, for so long that the path between its ends is unknown. */
+  get isGap(): boolean {
+    const step = Math.max(this.from.view.every, this.to.view.every);
+    return this.length_s > LONGEST_CURVE_S && this.to.index - this.from.index > step;
+  }
+
   share(t_s: number): number {
     return this.length_s > 0 ? Math.min(1, Math.max(0, (t_s - this.from.t_s) / this.length_s)) : 1;
   }
@@ -30,13 +36,15 @@ export class Span {
     const bend = isCurved ? this.length_s * share * (1 - share) : 0;
     const leaving = bend * (1 - share);
     const arriving = -bend * share;
+    // A drone that is new in the picture flies straight to its first position.
+    const early_s = isCurved ? this.length_s * (1 - share) : 0;
     for (let row = 0; row < to.count; row++) {
       for (let axis = 0; axis < 3; axis++) {
         const end = 3 * row + axis;
         const start = 3 * before[row] + axis;
         out[end] =
           start < 0
-            ? to.position[end]
+            ? to.position[end] - to.velocity[end] * early_s
             : from.position[start] * (1 - blend) +
               to.position[end] * blend +
               from.velocity[start] * leaving +

@@ -1,5 +1,7 @@
 /** Elements are made here, and never from markup, so a mission's names stay text. */
 
+const LINK_LIFE_MS = 60_000;
+
 export function byId(id: string): HTMLElement;
 export function byId<Kind extends HTMLElement>(id: string, kind: new () => Kind): Kind;
 export function byId(id: string, kind: new () => HTMLElement = HTMLElement): HTMLElement {
@@ -23,6 +25,10 @@ export function setText(target: HTMLElement, text: string): void {
   if (target.textContent !== text) target.textContent = text;
 }
 
+export function button(id: string): HTMLButtonElement {
+  return byId(id, HTMLButtonElement);
+}
+
 /** Rebuilds a list only when its data has changed, so that focus and open menus survive. */
 export function fill<Item>(list: HTMLElement, items: Item[], make: (item: Item) => Node): void {
   const key = JSON.stringify(items);
@@ -33,16 +39,9 @@ export function fill<Item>(list: HTMLElement, items: Item[], make: (item: Item) 
 
 const filled = new WeakMap<HTMLElement, string>();
 
-export function clock(t_s: number): string {
-  const two = (value: number): string => String(Math.floor(value)).padStart(2, "0");
-  const hours = t_s >= 3600 ? `${Math.floor(t_s / 3600)}:` : "";
-  return `${hours}${two((t_s / 60) % 60)}:${two(t_s % 60)}`;
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
-}
-
-export function length(length_m: number): string {
-  return length_m >= 1000 ? `${length_m / 1000} km` : `${length_m} m`;
+/** Has the browser save a file. */
+export function download(file: string, contents: Blob): void {
+  const href = URL.createObjectURL(contents);
+  element("a", { href, download: file }).click();
+  setTimeout(() => URL.revokeObjectURL(href), LINK_LIFE_MS);
 }

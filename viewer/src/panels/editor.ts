@@ -1,124 +1,126 @@
-/** The mission's text, with the server's errors at their lines, and the origin box. */
+/** The open mission's text, with the server's errors at their lines. */
 
-import { Problem } from "../api/client";
-import type { Flight } from "../flight/flight";
-import type { Session, Source } from "../session";
-import { byId, element } from "./dom";
-import { linesOf, moved } from "./mission-text";
-import { attempt } from "./notice";
+import { isRefusal } from "../api/client";
+import type { ProblemDetails } from "../api/types";
+import { isUsers } from "../mission/drafts";
+import { type Mistake, mistakesIn } from "../mission/mistakes";
+import { isJson } from "../mission/text";
+import type { Session } from "../session";
+import { button, byId, download, element, setText } from "./dom";
+import { attempt, clearNotice, notify } from "./notice";
 import { showTab } from "./tabs";
 
-const QUIET_MS = 700;
+/** The text is checked once typing has rested this long. */
+const REST_MS = 700;
+
+const RELATIONS = {
+  flying: "",
+  changed: " It has changed since it was flown.",
+  unrelated: " It is not the flight on show.",
+};
 
 export class Editor {
   private readonly text = byId("mission", HTMLTextAreaElement);
-  private readonly origin = byId("origin", HTMLInputElement);
-  private title = "Your mission";
   private timer = 0;
+  /** The text that the marks are for, and whether they say that it is refused. */
+  private marked = { text: "", isRefused: false };
+  private hadUnstored = false;
 
   constructor(private readonly session: Session) {
-    this.text.oninput = () => {
-      clearTimeout(this.timer);
-      byId("marks").replaceChildren();
-      this.timer = window.setTimeout(() => attempt(() => this.check()), QUIET_MS);
-    };
+    const { drafts } = session;
+    this.text.oninput = () => drafts.type(this.text.value);
     this.text.onscroll = () => (byId("marks").style.top = `${-this.text.scrollTop}px`);
     this.text.onkeydown = ({ key, ctrlKey, metaKey }) => {
       if (key === "Enter" && (ctrlKey || metaKey)) byId("fly").click();
     };
-    byId("fly").onclick = () =>
-      attempt(() => this.fly({ title: this.title, text: this.text.value }));
-    byId("origin-form").onsubmit = (event) => {
-      event.preventDefault();
-      attempt(() => this.move());
-    };
-    session.onFlight.push((flight) => this.follow(flight));
-  }
-
-  /** A mission that is refused opens in the editor, with the reasons. */
-  async fly(source: Source): Promise<void> {
-    clearTimeout(this.timer);
-    try {
-      await this.session.fly(source);
-      this.load(source);
-    } catch (error) {
-      this.load(source);
-      if (!isAboutMission(error)) throw error;
+    byId("fly").onclick = () => attempt(() => session.fly());
+    byId("undo").onclick = () => drafts.undo();
+    byId("redo").onclick = () => drafts.redo();
+    byId("save").onclick = () => this.save();
+    drafts.onChange.push(() => this.load());
+    session.onRefusal.push((problem) => {
+      clearTimeout(this.timer);
       showTab("editor");
-      this.mark(error);
-    }
+      this.mark(problem);
+    });
+    session.onFlight.push(({ status }) => {
+      if (session.relation === "flying") this.mark(undefined, status.warnings);
+    });
   }
 
-  private load({ title, text }: Source): void {
-    this.title = title;
-    if (this.text.value !== text) this.text.value = text;
-    this.mark(undefined);
+  update(): void {
+    const { drafts, relation } = this.session;
+    const isStored = isUsers(drafts.current) && !drafts.hasUnstored;
+    const state = `${drafts.current.title}${isStored ? ", kept in this browser" : ""}.`;
+    setText(byId("draft-state"), state + RELATIONS[relation]);
+    button("undo").disabled = !drafts.canUndo;
+    button("redo").disabled = !drafts.canRedo;
   }
 
-  private follow({ scene, mission, status }: Flight): void {
-    if (document.activeElement !== this.origin) {
-      this.origin.value = `${scene.origin[1]}, ${scene.origin[0]}`;
-    }
-    if (this.session.source) return;
-    // Its duration is only the time that had been flown.
-    const text = JSON.stringify({ ...mission, duration_s: undefined }, null, 2);
-    this.load({ title: `Copy of ${status.id}`, text });
-  }
-
-  private async move(): Promise<void> {
-    const numbers = this.origin.value
-      .trim()
-      .split(/[\s,;]+/)
-      .map(Number);
-    if (numbers.length !== 2 || !numbers.every(Number.isFinite)) {
-      throw new Error(
-        `The origin "${this.origin.value}" is not a latitude and a longitude, such as 51.5, -0.12.`,
+  private load(): void {
+    const { current, hasUnstored } = this.session.drafts;
+    if (this.text.value !== current.text) this.text.value = current.text;
+    if (!hasUnstored) clearNotice("storage");
+    else if (!this.hadUnstored) {
+      notify(
+        "This browser's storage is full or blocked, so your mission lasts only as long as this " +
+          "page. Save it as a file, or delete others under Missions.",
+        { topic: "storage", action: ["Save", () => Promise.resolve(this.save())] },
       );
     }
-    await this.fly({ title: this.title, text: moved(this.text.value, numbers[0], numbers[1]) });
+    this.hadUnstored = hasUnstored;
+    if (current.text === this.marked.text) return;
+    this.mark(undefined);
+    clearTimeout(this.timer);
+    if (isUsers(current)) this.timer = window.setTimeout(() => void this.check(), REST_MS);
+  }
+
+  private save(): void {
+    const { title, text } = this.session.drafts.current;
+    const stem = title
+      .replace(/\.\w+$/, "")
+      .toLowerCase()
+      .replaceAll(" ", "-");
+    download(`${stem}.${isJson(text) ? "json" : "yaml"}`, new Blob([text]));
   }
 
   private async check(): Promise<void> {
-    const body = this.text.value;
+    const { client, drafts } = this.session;
+    const body = drafts.current.text;
     try {
-      const { warnings } = await this.session.client.json<{ warnings: string[] }>("v1/check", {
-        body,
-      });
-      if (body === this.text.value) this.mark(undefined, warnings);
+      const { warnings } = await client.json<{ warnings: string[] }>("v1/check", { body });
+      // A simulation has limits of its own, so its refusal outranks this answer.
+      if (body === drafts.current.text && !this.marked.isRefused) this.mark(undefined, warnings);
     } catch (error) {
-      if (!isAboutMission(error)) throw error;
-      if (body === this.text.value) this.mark(error);
+      if (isRefusal(error) && body === drafts.current.text) this.mark(error.details);
     }
   }
 
-  private mark(problem: Problem | undefined, warnings: string[] = []): void {
-    const whole = problem ? [{ path: "", message: problem.message }] : [];
-    const errors = problem?.errors.length ? problem.errors : whole;
-    const lines = linesOf(
-      this.text.value,
-      errors.map(({ path }) => path),
-    );
-    const items = errors.map(({ path, message }, index) => {
-      // Text that cannot be parsed has no fields, and the server names the line itself.
-      const line = (lines[index] = +((!path && /line (\d+)/.exec(message)?.[1]) || lines[index]));
-      const where = element("b", {}, `Line ${line}${path && `, ${path}`}`);
-      return element(
-        "li",
-        {},
-        element("button", { onclick: () => this.goTo(line) }, where, message),
-      );
-    });
+  private mark(problem: ProblemDetails | undefined, warnings: string[] = []): void {
+    const { text } = this.session.drafts.current;
+    const mistakes = problem ? mistakesIn(text, problem) : [];
+    this.marked = { text, isRefused: problem !== undefined };
     const cautions = warnings.map((warning) => element("li", { className: "warning" }, warning));
-    byId("errors").replaceChildren(...items, ...cautions);
+    byId("errors").replaceChildren(...mistakes.map((it) => this.item(it)), ...cautions);
     byId("marks").replaceChildren(
-      ...lines.map((line) => {
+      ...mistakes.map(({ line }) => {
         const mark = element("mark");
-        mark.style.setProperty("--line", `${line - 1}`);
+        mark.style.setProperty("--row", `${line - 1}`);
         return mark;
       }),
     );
-    this.text.ariaInvalid = String(errors.length > 0);
-    if (lines.length > 0 && document.activeElement !== this.text) this.scrollTo(lines[0]);
+    this.text.ariaInvalid = String(mistakes.length > 0);
+    if (mistakes.length > 0 && document.activeElement !== this.text)
+      this.scrollTo(mistakes[0].line);
+  }
+
+  private item({ line, path, message }: Mistake): HTMLElement {
+    const where = element("b", {}, `Line ${line}${path && `, ${path}`}`);
+    // The server's advice is for a script.
+    const advice = path.endsWith(".file")
+      ? "the server reads no file that a mission names; take this out, and drop that file on the page"
+      : message;
+    return element("li", {}, element("button", { onclick: () => this.goTo(line) }, where, advice));
   }
 
   private goTo(line: number): void {
@@ -133,8 +135,4 @@ export class Editor {
     const line_px = parseFloat(getComputedStyle(this.text).lineHeight);
     this.text.scrollTop = line * line_px - this.text.clientHeight / 2;
   }
-}
-
-function isAboutMission(error: unknown): error is Problem {
-  return error instanceof Problem && [400, 413, 422].includes(error.status);
 }

@@ -4,10 +4,12 @@ import { byId, element } from "./dom";
 
 const PASSING_MS = 5000;
 
+export type Action = [label: string, run: () => Promise<unknown>];
+
 interface Options {
   /** Without one, it passes by itself. */
   topic?: string;
-  action?: [label: string, run: () => Promise<void>];
+  action?: Action;
 }
 
 const shown = new Map<string, HTMLElement>();
@@ -15,14 +17,17 @@ const shown = new Map<string, HTMLElement>();
 export function notify(text: string, { topic = "", action }: Options = {}): void {
   clearNotice(topic);
   const notice = element("div", { className: `notice ${topic}` }, element("span", {}, text));
-  if (action) notice.append(element("button", { onclick: () => attempt(action[1]) }, action[0]));
+  if (action) {
+    const onclick = (): void => (notice.remove(), attempt(action[1]));
+    notice.append(element("button", { onclick }, action[0]));
+  }
   if (topic) {
     notice.append(element("button", { ariaLabel: "Dismiss", onclick: () => notice.remove() }, "×"));
   } else {
     setTimeout(() => notice.remove(), PASSING_MS);
   }
   shown.set(topic, notice);
-  byId("notices").append(notice);
+  byId("notices").prepend(notice);
 }
 
 export function clearNotice(topic: string): void {

@@ -1,73 +1,44 @@
-/** What lies over the picture: the clock, counts, compass, scale, pace and camera controls. */
+/** What lies over the picture: the clock, the state, counts, the compass and the scale. */
 
 import { cell_m, roundDown } from "../draw/background";
-import type { ColorBy } from "../draw/colors";
-import type { Renderer } from "../draw/renderer";
+import { USUAL_PITCH_DEG } from "../draw/camera";
+import type { Picture, Renderer } from "../draw/renderer";
 import type { Flight } from "../flight/flight";
-import type { Session } from "../session";
-import { byId, clock, counted, element, fill, length, setText } from "./dom";
-import { attempt } from "./notice";
+import { type Frame, PARKED } from "../flight/frame";
+import { clock, counted, length } from "../words";
+import { byId, setText } from "./dom";
 
-const TIME_SCALES = [0.25, 0.5, 1, 2, 4, 8, 16];
 const SCALE_BAR_PX = 120;
 
-export class Readout {
-  private readonly colors = byId("color-by", HTMLSelectElement);
-  private readonly timeScale = byId("time-scale", HTMLSelectElement);
-  private changes = 0;
+/** A simulation that is later than this is said to lag. */
+const NOTICEABLE_LAG_MS = 3000;
 
-  constructor(
-    private readonly session: Session,
-    private readonly renderer: Renderer,
-  ) {
+export class Readout {
+  private counted: Frame | undefined;
+
+  constructor(private readonly renderer: Renderer) {
     const { camera } = renderer;
-    this.colors.onchange = () => renderer.swarm?.repaint(this.colorBy);
-    this.timeScale.onchange = () => this.pace({ time_scale: +this.timeScale.value });
-    byId("pause").onclick = () => this.pace({ paused: session.flight?.status.state !== "paused" });
     byId("fit").onclick = () => camera.follow("all");
-    byId("follow").onclick = () => {
-      const flock = renderer.swarm?.picked?.flock ?? "all";
-      camera.follow(camera.subject === flock ? "all" : flock);
-    };
     byId("compass").onclick = () => {
       const isFlat = camera.view.pitch === 0 && camera.view.bearing === 0;
-      camera.view = { ...camera.view, bearing: 0, pitch: isFlat ? 52 : 0 };
+      camera.view = { ...camera.view, bearing: 0, pitch: isFlat ? USUAL_PITCH_DEG : 0 };
     };
   }
 
-  get colorBy(): ColorBy {
-    return this.colors.value as ColorBy;
-  }
-
-  update({ playback, status, scene, isConnected }: Flight): void {
-    const { camera, swarm, streets } = this.renderer;
-    const state = isConnected ? status.state : "offline";
-    setText(byId("state"), state);
+  update({ flight, drones: { frame } }: Picture): void {
+    const { camera, streets } = this.renderer;
+    const { t_s } = flight.playback;
+    const [state, text = state] = stateOf(flight);
+    setText(byId("state"), text);
     byId("state").className = state;
-    setText(byId("clock"), clock(playback.t_s));
-    const frame = swarm?.frame;
-    if (frame) {
-      const time = new Date(frame.unix_ms + 1000 * (playback.t_s - frame.t_s)).toISOString();
-      setText(byId("time"), `${time.slice(0, 19).replace("T", " ")} UTC`);
-      const counts = [
-        counted(frame.count, "drone"),
-        counted(new Set(frame.flock).size, "flock"),
-        counted(new Set(frame.group).size, "group"),
-      ];
-      setText(byId("counts"), counts.join(" · "));
-    }
-
-    byId("pause").ariaLabel = status.state === "paused" ? "Resume" : "Pause";
-    byId("pause").classList.toggle("paused", status.state === "paused");
-    const scales = [...new Set([...TIME_SCALES, status.time_scale])].sort((a, b) => a - b);
-    fill(this.timeScale, scales, (scale) => element("option", { value: `${scale}` }, `${scale}×`));
-    if (this.changes === 0 && +this.timeScale.value !== status.time_scale) {
-      this.timeScale.value = `${status.time_scale}`;
-    }
+    setText(byId("clock"), clock(t_s));
+    const time = frame && new Date(frame.unix_ms + 1000 * (t_s - frame.t_s)).toISOString();
+    setText(byId("time"), time ? `${time.slice(0, 19).replace("T", " ")} UTC` : "");
+    if (frame !== this.counted) setText(byId("counts"), frame ? countsOf(frame, flight) : "");
+    this.counted = frame;
     byId("fit").ariaPressed = String(camera.subject === "all");
-    byId("follow").ariaPressed = String(camera.subject === swarm?.picked?.flock);
 
-    const { from_deg, speed_mps } = scene.wind;
+    const { from_deg, speed_mps } = flight.shownScene.wind;
     byId("north").style.rotate = `${-camera.view.bearing}deg`;
     byId("vane").style.rotate = `${from_deg - camera.view.bearing}deg`;
     byId("vane").hidden = speed_mps === 0;
@@ -78,11 +49,33 @@ export class Readout {
     byId("scale-bar").style.width = `${bar_m / camera.metersPerPixel}px`;
     setText(byId("scale-text"), length(bar_m) + grid);
   }
+}
 
-  private pace(change: Parameters<Flight["pace"]>[0]): void {
-    const { flight } = this.session;
-    if (!flight) return;
-    this.changes++;
-    attempt(() => flight.pace(change).finally(() => this.changes--));
+/** A word for the style sheet, and the text if that differs. */
+function stateOf(flight: Flight): [state: string, text?: string] {
+  const { status, ending, playback, replay } = flight;
+  if (!ending && !flight.isConnected) return ["offline"];
+  if (flight.isSilent) return ["silent", "no answer"];
+  if (replay.progress !== undefined)
+    return ["loading", `loading ${Math.round(100 * replay.progress)}%`];
+  if (playback.review) return ["replay"];
+  if (ending) return [ending];
+  const isLate = status.state === "running" && status.lag_ms > NOTICEABLE_LAG_MS;
+  return isLate ? ["lagging", `${Math.round(status.lag_ms / 1000)} s behind`] : [status.state];
+}
+
+function countsOf(frame: Frame, { status }: Flight): string {
+  if (frame.size) {
+    const drones = frame.size.reduce((sum, size) => sum + size, 0);
+    return `${counted(drones, "drone")} · ${counted(frame.count, "flock")}`;
   }
+  if (frame.view.box) {
+    return `${counted(status.drone_count, "drone")} · ${frame.count.toLocaleString("en-US")} near here`;
+  }
+  const parked = frame.rowsWhere((row) => frame.mode[row] === PARKED).length;
+  return [
+    counted(frame.count, "drone"),
+    counted(new Set(frame.flock).size, "flock"),
+    parked > 0 ? `${parked} on the ground` : counted(new Set(frame.group).size, "group"),
+  ].join(" · ");
 }

@@ -1,13 +1,17 @@
 /** The sliders, and the commands that they send. */
 
-import type { Command } from "swarmtrack-client";
-import type { Rule } from "../api/types";
+import type { Ack, Command } from "swarmtrack-client";
+import { couldNot, plainly, sentence } from "../api/refusals";
+import type { Rule, SceneFlock } from "../api/types";
+import type { Picture } from "../draw/renderer";
 import type { Flight } from "../flight/flight";
 import type { Session } from "../session";
 import { byId, element, fill } from "./dom";
+import { notify } from "./notice";
 import { type Range, Slider } from "./slider";
 
 const WEIGHT = { max: 4, step: 0.1 };
+const SPEED = { step: 0.5, unit: " m/s" };
 
 const RULES: [Rule, Range][] = [
   ["separation", { label: "Separation", hint: "Steer away from close neighbors", ...WEIGHT }],
@@ -22,85 +26,148 @@ const RULES: [Rule, Range][] = [
 
 export class Steering {
   private readonly target = byId("target", HTMLSelectElement);
-  private readonly rules = RULES.map(
-    ([rule, range]) => new Slider(range, (value) => this.set({ rules: { [rule]: value } })),
-  );
-  private readonly speed = new Slider(
-    {
-      label: "Speed",
-      hint: "Cruise speed, within the airframe's",
-      max: 15,
-      step: 0.5,
-      unit: " m/s",
-    },
-    (speed_mps) => this.set({ speed_mps }),
-  );
-  private readonly size = new Slider(
-    { label: "Flock size", hint: "Drones join at the rear", max: 300, step: 1 },
-    (size) => this.send({ do: "resize", select: { flock: this.resized }, size }),
-  );
-  private readonly wind = new Slider(
-    { label: "Wind speed", hint: "A V loosens as it drops", max: 20, step: 0.5, unit: " m/s" },
-    (speed_mps) => this.blow({ speed_mps }),
-  );
-  private readonly direction = new Slider(
-    { label: "Wind from", hint: "Clockwise from north", max: 355, step: 5, unit: "°" },
-    (from_deg) => this.blow({ from_deg }),
-  );
-  private resized = "";
-  /** Until a later frame, the count of a resized flock is out of date. */
-  private resized_s = -1;
-  private resizedIn = "";
+  private readonly rules = RULES.map(([, range]) => new Slider(range));
+  private readonly speed = new Slider({
+    label: "Speed",
+    hint: "Cruise speed, within the airframe's",
+    max: 15,
+    ...SPEED,
+  });
+  private readonly size = new Slider({
+    label: "Flock size",
+    hint: "Drones join at the rear",
+    max: 300,
+    step: 1,
+  });
+  private readonly wind = new Slider({
+    label: "Wind speed",
+    hint: "A V loosens as it drops",
+    max: 20,
+    ...SPEED,
+  });
+  private readonly direction = new Slider({
+    label: "Wind from",
+    hint: "Clockwise from north",
+    max: 355,
+    step: 5,
+    unit: "°",
+  });
+  /** By flock. No frame shows a new size until the flight has gone past the command's time. */
+  private readonly resized = new Map<string, { size: number; at_s: number }>();
 
-  constructor(private readonly session: Session) {
+  constructor(session: Session) {
     byId("wind-sliders").append(this.wind.row, this.direction.row);
     byId("flock-sliders").append(...[...this.rules, this.speed, this.size].map(({ row }) => row));
+    // At once, so that no slider can be moved while it still stands for the flock before.
+    this.target.onchange = () => session.flight && this.update({ flight: session.flight });
+    session.onFlight.push(() => {
+      this.target.value = "";
+      this.resized.clear();
+    });
   }
 
-  update({ scene, mission, names, playback, status }: Flight): void {
-    const chosen = this.target.value;
-    const options = ["", ...scene.flocks.map(({ name }) => name)];
-    fill(this.target, options, (value) =>
-      element("option", { value, selected: value === chosen }, value || "All flocks"),
-    );
-    const isLive = status.state === "running" || status.state === "paused";
-    const isChosen = ({ name }: { name: string }): boolean =>
-      [name, ""].includes(this.target.value);
-    const flock = isLive ? scene.flocks.find(isChosen) : undefined;
-    RULES.forEach(([rule], index) => this.rules[index].show(flock?.rules[rule]));
-    this.wind.show(isLive ? scene.wind.speed_mps : undefined);
-    this.direction.show(isLive ? scene.wind.from_deg : undefined);
+  update({ flight }: Pick<Picture, "flight">): void {
+    const { scene, canSteer, status } = flight;
+    const chosen = this.showTargets(scene.flocks);
+    const flocks = canSteer ? scene.flocks.filter(({ name }) => [name, ""].includes(chosen)) : [];
+    const subject = `${status.run} ${chosen}`;
+    const set = (what: string, values: object): Promise<Ack> =>
+      send(flight, `change ${what}`, {
+        do: "set",
+        select: chosen ? { flock: chosen } : undefined,
+        ...values,
+      });
 
-    const airframes = mission.flocks.filter(isChosen).map(({ airframe }) => airframe);
-    const slowest = Math.max(0, ...airframes.map((it) => it.min_speed_mps ?? 0));
-    const fastest = airframes.length ? Math.min(...airframes.map((it) => it.max_speed_mps)) : 15;
-    // Airframes that share no speed have to be set flock by flock.
-    this.speed.show(slowest <= fastest ? flock?.speed_mps : undefined, slowest, fastest);
-
-    // Only one flock can be resized at a time: of several, the first.
-    const number = flock ? names.entries.findIndex(({ name }) => name === flock.name) : -1;
-    const frame = playback.newest;
-    if (number < 0 || !frame) return this.size.show(undefined);
-    this.resized = names.flock(number);
-    const size = frame.seek(number + 1, 0) - frame.seek(number, 0);
-    const isBehind = frame.t_s <= this.resized_s && this.resizedIn === status.id;
-    if (!isBehind) this.size.show(size, 1, undefined, `Size of ${this.resized}`);
-  }
-
-  private async send(command: Command): Promise<void> {
-    const { flight } = this.session;
-    await flight?.command(command);
-    if (flight && command.do === "resize") {
-      [this.resized_s, this.resizedIn] = [flight.status.t_s, flight.status.id];
+    RULES.forEach(([rule, { label }], index) => {
+      const values = flocks.map(({ rules }) => rules[rule]);
+      const what = `the ${label.toLowerCase()}`;
+      this.rules[index].show({
+        subject,
+        values,
+        send: (value) => set(what, { rules: { [rule]: value } }),
+      });
+    });
+    for (const [slider, field] of [
+      [this.wind, "speed_mps"],
+      [this.direction, "from_deg"],
+    ] as const) {
+      slider.show({
+        subject: status.run,
+        values: canSteer ? [scene.wind[field]] : [],
+        send: (value) =>
+          send(flight, "change the wind", {
+            do: "wind",
+            wind: { ...flight.scene.wind, [field]: value },
+          }),
+      });
     }
+
+    const airframes = flocks.flatMap(({ name }) => flight.entries.get(name)?.airframe ?? []);
+    const min = airframes.reduce((most, it) => Math.max(most, it.min_speed_mps ?? 0), 0);
+    const max = airframes.reduce((least, it) => Math.min(least, it.max_speed_mps), Infinity);
+    const isSettable = airframes.length > 0 && min <= max;
+    this.speed.show({
+      subject,
+      values: isSettable ? flocks.map(({ speed_mps }) => speed_mps) : [],
+      send: (speed_mps) => set("the speed", { speed_mps }),
+      ...(isSettable ? { min, max } : { caption: min > max ? "Speed: choose a flock" : undefined }),
+    });
+    this.showSize(flight, flocks);
   }
 
-  private set(values: object): Promise<void> {
-    const flock = this.target.value;
-    return this.send({ do: "set", select: flock ? { flock } : undefined, ...values });
+  /** Returns the chosen flock, or "" for all. One that leaves stays chosen, and nothing can be set. */
+  private showTargets(flocks: SceneFlock[]): string {
+    const chosen = this.target.value;
+    const options = [["", "All flocks"], ...flocks.map(({ name }) => [name, name])];
+    if (!options.some(([value]) => value === chosen)) options.push([chosen, `${chosen} (gone)`]);
+    fill(this.target, options, ([value, text]) => element("option", { value }, text));
+    if (this.target.value !== chosen) this.target.value = chosen;
+    return chosen;
   }
 
-  private blow(change: object): Promise<void> {
-    return this.send({ do: "wind", wind: { ...this.session.flight?.scene.wind, ...change } });
+  /** One size for several entries is never what is meant, so it takes exactly one. */
+  private showSize(flight: Flight, flocks: SceneFlock[]): void {
+    const only = flocks.length === 1 ? flocks[0] : undefined;
+    const name = only?.name ?? "";
+    const each = (flight.entries.get(name)?.copies ?? 1) > 1 ? "each " : "";
+    const resized = this.resized.get(name);
+    const isPending = resized && flight.playback.end_s <= resized.at_s;
+    this.size.show({
+      subject: `${flight.status.run} ${name}`,
+      values: isPending ? [resized.size] : only ? sizesOf(flight, only) : [],
+      min: 1,
+      caption: only
+        ? `Size of ${each}${name}`
+        : flocks.length > 1
+          ? "Size: choose a flock"
+          : undefined,
+      send: async (size) => {
+        const { at_s } = await send(flight, `resize ${name}`, {
+          do: "resize",
+          select: { flock: name },
+          size,
+        });
+        this.resized.set(name, { size, at_s });
+      },
+    });
   }
+}
+
+async function send(flight: Flight, action: string, command: Command): Promise<Ack> {
+  const ack = await flight.command(command).catch(couldNot(action));
+  if (ack.warnings?.length) notify(ack.warnings.map((it) => sentence(plainly(it))).join(" "));
+  return ack;
+}
+
+/** The size of each of an entry's copies, or their mean if the frame holds only part of the flight. */
+function sizesOf({ names, playback }: Flight, { name, drone_count }: SceneFlock): number[] {
+  const frame = playback.recording.newest;
+  const entry = names.entries.find((it) => it.name === name);
+  if (!frame || !entry) return [];
+  if (frame.view.box) return [Math.round(drone_count / entry.copies)];
+  const sizes = Array.from({ length: entry.copies }, (_, copy) => {
+    const [first, end] = frame.rangeOf(entry.flock + copy);
+    return end > first && frame.size ? frame.size[first] : end - first;
+  });
+  return sizes.filter((size) => size > 0);
 }

@@ -2,6 +2,7 @@
 
 import type { Renderer } from "../draw/renderer";
 import type { Session } from "../session";
+import { browserStorage } from "../storage";
 import { byId } from "./dom";
 import { attempt, clearNotice, notify, report } from "./notice";
 
@@ -19,8 +20,8 @@ export function setUpStreets(session: Session, renderer: Renderer, style: string
     if (failure === undefined) return clearNotice("streets");
     notify(`The street map from ${host} did not load: ${failure}`, { topic: "streets" });
   };
-  const isWanted = (): boolean =>
-    localStorage.getItem(AGREED_KEY) === style && session.flight?.projection.isMapped === true;
+  let isOn = browserStorage.read<string>(AGREED_KEY) === style;
+  const isWanted = (): boolean => isOn && session.flight?.projection.isMapped === true;
   const apply = async (): Promise<void> => {
     const module = isWanted() ? await import("../draw/streets") : undefined;
     button.ariaPressed = String(isWanted());
@@ -34,8 +35,9 @@ export function setUpStreets(session: Session, renderer: Renderer, style: string
     }
   };
   button.onclick = () => {
-    if (isWanted()) localStorage.removeItem(AGREED_KEY);
-    else localStorage.setItem(AGREED_KEY, style);
+    isOn = !isOn;
+    if (isOn) browserStorage.write(AGREED_KEY, style);
+    else browserStorage.remove(AGREED_KEY);
     attempt(apply);
   };
   session.onFlight.push(({ projection }) => {

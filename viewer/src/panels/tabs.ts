@@ -4,6 +4,7 @@ import { byId } from "./dom";
 
 const TABS = ["steer", "missions", "editor", "events", "export"] as const;
 
+/** Afterward, the window gets the event `tabshown`. */
 export function showTab(shown: (typeof TABS)[number]): void {
   for (const name of TABS) {
     const tab = byId(`${name}-tab`);
@@ -11,6 +12,7 @@ export function showTab(shown: (typeof TABS)[number]): void {
     tab.tabIndex = name === shown ? 0 : -1;
     byId(name).hidden = name !== shown;
   }
+  dispatchEvent(new Event("tabshown"));
 }
 
 export function setUpTabs(): void {
