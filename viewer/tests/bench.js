@@ -51,7 +51,8 @@ try {
   const zoomTo = async (wanted) => {
     for (let now; (now = await metersPerPixel()) > 1.02 * wanted;) {
       // The inverse of deck.gl's response to the wheel.
-      await page.mouse.wheel(0, 100 * Math.log(2 / Math.min(1.9, now / wanted) - 1));
+      const turn = 100 * Math.log(2 / Math.min(1.9, now / wanted) - 1);
+      await page.mouse.wheel(0, turn * (await page.evaluate(() => devicePixelRatio)));
     }
   };
   /** Puts the densest hub in the middle of the picture, and the pointer on it. */

@@ -17,6 +17,8 @@ export function startBrowser() {
     args: [
       "--use-angle=swiftshader",
       "--enable-unsafe-swiftshader",
+      // Composing the page through software WebGL too would be several times slower.
+      "--disable-gpu-compositing",
       "--disable-quic",
       "--no-proxy-server",
       "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",

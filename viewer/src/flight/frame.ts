@@ -3,7 +3,7 @@
  * `number` is 0. Rows rise by flock, then by number.
  */
 
-import { type Appearance, type BinaryFrame, MODES } from "swarmtrack-client";
+import { type Appearance, type BinaryFrame, type Chunk, MODES } from "swarmtrack-client";
 import { type Projection, RADIANS } from "./projection";
 import type { FrameView } from "./view";
 
@@ -24,13 +24,6 @@ export const MODE_WORDS: Record<Mode, string> = {
   emergency: "Emergency",
 };
 
-interface Head {
-  frame: number;
-  t_s: number;
-  unix_ms: number;
-  count: number;
-}
-
 export class Frame {
   /** The frame's number. */
   readonly index: number;
@@ -50,13 +43,14 @@ export class Frame {
   readonly leader: Uint8Array;
   /** An index into `MODES`. */
   readonly mode: Uint8Array;
-  /** Only in a view per flock: the drones in each. */
-  readonly size: Uint32Array | undefined;
 
   constructor(
-    { frame, count, t_s, unix_ms }: Head,
+    { frame, count, t_s, unix_ms, chunks }: BinaryFrame,
+    projection: Projection,
     readonly view: FrameView,
     readonly appearances: Appearance[],
+    /** Only in a view per flock: the drones in each. */
+    readonly size?: Uint32Array,
   ) {
     [this.index, this.count, this.t_s, this.unix_ms] = [frame, count, t_s, unix_ms];
     this.position = new Float32Array(3 * count);
@@ -70,58 +64,11 @@ export class Frame {
     this.battery_pct = new Float32Array(count);
     this.leader = new Uint8Array(count);
     this.mode = new Uint8Array(count);
-    this.size = view.per === "flock" ? new Uint32Array(count) : undefined;
-  }
-
-  /** Fills it from the socket's columns. */
-  read({ chunks }: BinaryFrame, projection: Projection): this {
     let first = 0;
     for (const chunk of chunks) {
-      const { position, speed_mps, course_deg, climb_mps, details, status } = chunk;
-      for (let row = 0; row < chunk.count; row++) {
-        const lon_deg = position[3 * row];
-        this.setPosition(
-          first + row,
-          lon_deg,
-          position[3 * row + 1],
-          position[3 * row + 2],
-          projection,
-        );
-        const heading_deg = course_deg[row] + projection.convergence_deg(lon_deg);
-        this.setVelocity(first + row, speed_mps[row], heading_deg, climb_mps[row]);
-      }
-      this.flock.set(chunk.flock, first);
-      this.number.set(chunk.number, first);
-      for (const column of ["group", "looks", "leader"] as const) {
-        this[column].set(details?.[column] ?? [], first);
-      }
-      this.relief.set(details?.drag_relief ?? [], first);
-      this.battery_pct.set(status?.battery_pct ?? [], first);
-      this.mode.set(status?.mode ?? [], first);
+      this.read(chunk, first, projection);
       first += chunk.count;
     }
-    return this;
-  }
-
-  setPosition(
-    row: number,
-    lon_deg: number,
-    lat_deg: number,
-    height_m: number,
-    projection: Projection,
-  ): void {
-    const meters = projection.toMeters(lon_deg, lat_deg);
-    this.position[3 * row] = meters[0];
-    this.position[3 * row + 1] = meters[1];
-    this.position[3 * row + 2] = height_m - projection.origin[2];
-  }
-
-  setVelocity(row: number, speed_mps: number, heading_deg: number, climb_mps: number): void {
-    const heading = heading_deg * RADIANS;
-    this.velocity[3 * row] = speed_mps * Math.sin(heading);
-    this.velocity[3 * row + 1] = speed_mps * Math.cos(heading);
-    this.velocity[3 * row + 2] = climb_mps;
-    this.heading[row] = heading;
   }
 
   modeOf(row: number): Mode | undefined {
@@ -166,5 +113,30 @@ export class Frame {
       if (order >= 0) other++;
     }
     return rows;
+  }
+
+  private read(chunk: Chunk, first: number, projection: Projection): void {
+    const { position, velocity } = this;
+    for (let row = 0, at = 3 * first; row < chunk.count; row++, at += 3) {
+      const lon_deg = chunk.position[3 * row];
+      const meters = projection.toMeters(lon_deg, chunk.position[3 * row + 1]);
+      const heading = (chunk.course_deg[row] + projection.convergence_deg(lon_deg)) * RADIANS;
+      position[at] = meters[0];
+      position[at + 1] = meters[1];
+      position[at + 2] = chunk.position[3 * row + 2] - projection.origin[2];
+      velocity[at] = chunk.speed_mps[row] * Math.sin(heading);
+      velocity[at + 1] = chunk.speed_mps[row] * Math.cos(heading);
+      velocity[at + 2] = chunk.climb_mps[row];
+      this.heading[first + row] = heading;
+    }
+    const { flock, number, details, status } = chunk;
+    this.flock.set(flock, first);
+    this.number.set(number, first);
+    for (const column of ["group", "looks", "leader"] as const) {
+      this[column].set(details?.[column] ?? [], first);
+    }
+    this.relief.set(details?.drag_relief ?? [], first);
+    this.battery_pct.set(status?.battery_pct ?? [], first);
+    this.mode.set(status?.mode ?? [], first);
   }
 }
