@@ -11,8 +11,8 @@ const BUDGET_MS = 8;
 const LEVEL = 1.15;
 const ROUNDS = 4;
 
-/** Meters per pixel, after the whole city. Marks give way to drones at 3, which is the hardest case. */
-const ZOOMS = [8, 2.9, 1.2, 0.4];
+/** Meters per pixel, after the whole city. Marks give way to drones at 2, which is the hardest case. */
+const ZOOMS = [8, 1.95, 1, 0.4];
 
 /** Until then, the page's recording of the flight is still growing toward its bound. */
 const WARM_UP_S = 60;

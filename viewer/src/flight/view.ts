@@ -10,16 +10,16 @@ const FEW_DRONES = 5000;
 const MANY_FLOCKS = 100;
 
 /** From farther than this, the drones of a flock are too close together to tell apart. */
-const FLOCKS_FROM_M_PER_PX = 3;
+const FLOCKS_FROM_M_PER_PX = 2;
 
 /** So that a zoom near that limit does not switch back and forth. */
-const HYSTERESIS = 1.2;
+const HYSTERESIS = 1.1;
 
 /** A flock's mark is GeoJSON, which is slow to parse. Beyond this rate, frames are skipped. */
 const MOST_FLOCKS_PER_S = 20_000;
 
 /** A box is asked for this much wider than the picture, so that panning finds drones there. */
-const MARGIN = 1.4;
+const MARGIN = 1.25;
 
 /** In the picture's meters. */
 export interface Box {
