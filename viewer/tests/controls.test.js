@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { nextPictures } from "./pixels.js";
 import {
   at,
   becomes,
@@ -145,8 +146,12 @@ test("a refusal says what could not be done, without the API's field names", asy
     /^Could not resume: no selected drone has a route, a pattern or a trip that was interrupted\.×$/,
   );
   await page.mouse.move(600, 250);
-  for (let turn = 0; turn < 3; turn++) await page.mouse.wheel(0, 2000);
-  await becomes(() => page.textContent("#scale-text"), /^([2-5]00 m|\d+ km)/);
+  const zoomOut = async () => {
+    await page.mouse.wheel(0, 2000);
+    await nextPictures(page);
+    return page.textContent("#scale-text");
+  };
+  await becomes(zoomOut, /^([2-5]00 m|\d+ km)/);
   await page.mouse.click(340, 130);
   await notice(
     /^Could not send them there: that spot is outside the airspace, which ends 400 m from/,
