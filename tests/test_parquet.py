@@ -30,10 +30,10 @@ FAULTS = [{"kind": "missing_field", "field": name, "probability": 0.2} for name 
 SECTORS = {"sectors": 2, "airspace": {"radius_m": 3000}, "flocks": [{"size": 3, "copies": 6}]}
 
 
-def run(*arguments, mission=MISSION, folder=None):
+def run(*arguments, mission=MISSION, folder=None, succeeds=True):
     command = [os.environ["SWARMTRACK"], *arguments]
     done = subprocess.run(command, input=json.dumps(mission).encode(), capture_output=True, cwd=folder)
-    assert done.returncode == 0, done.stderr.decode()
+    assert (done.returncode == 0) == succeeds, done.stderr.decode()
     return done
 
 
@@ -98,6 +98,17 @@ def test_the_server_writes_the_same_file_or_says_why_not(tmp_path):
         ]:
             (error,) = server.call("POST", path, MISSION).json()["errors"]
             assert error["path"] == field and reason in error["message"]
+
+
+def test_what_cannot_take_parquet_says_so(tmp_path):
+    run("generate", "-", "-o", "a.parquet", "--events", "key.json", folder=tmp_path)
+    zoned = MISSION | {"zones": [{"area": {"file": "a.parquet"}}]}
+    for command, mission, reason in [
+        ("feed - --to - --payload parquet", MISSION, "readable only as a whole file"),
+        ("score key.json --tracks a.parquet", MISSION, "is Parquet; export it as CSV"),
+        ("check -", zoned, "is Parquet; save its zones as GeoJSON"),
+    ]:
+        assert reason in run(*command.split(), mission=mission, folder=tmp_path, succeeds=False).stderr.decode()
 
 
 @pytest.mark.parametrize(

@@ -217,6 +217,11 @@ fn read_payload(
     let encodings = Payload::KEYWORDS.iter().map(|&(word, payload)| (word, Some(payload)));
     let choices = Vec::from_iter(encodings.chain([(MAVLINK, None)]));
     let payload = match given.get("payload") {
+        Some(payload) if payload.as_text() == Some("parquet") => {
+            return payload.fail(
+                "cannot be parquet, which is readable only as a whole file; use `swarmtrack generate`",
+            );
+        }
         Some(payload) => payload.keyword(&choices)?,
         None if file.is_some() => Some(Payload::Json),
         None => Some(Payload::default()),

@@ -105,7 +105,7 @@ export class Tools {
     else if (isSending) hint = "Click the map to send the selected drones there.";
     else if (this.tool !== "pick") {
       const { at, radius_m = 0 } = this.previewed ?? {};
-      const size = at ? ` Radius ${length(radius_m)}, aimed at ${length(at[2])} up.` : "";
+      const size = at ? ` Radius ${length(radius_m)}, ${length(at[2])} up.` : "";
       hint = PLACING[this.tool].hint + size;
     }
     setText(byId("hint"), hint);

@@ -15,10 +15,11 @@ fn with_ogr2ogr(format: &str) -> String {
 }
 
 pub fn refuse_binary(bytes: &[u8]) -> Result<(), String> {
-    const SIGNATURES: [(&[u8], &str); 6] = [
+    const SIGNATURES: [(&[u8], &str); 7] = [
         (b"\0\0\x27\x0a", SHAPEFILE),
         (b"SQLite format 3\0", GEOPACKAGE),
         (b"\xd0\xcf\x11\xe0", WORKBOOK),
+        (b"PAR1\x15", "is Parquet; save its zones as GeoJSON, or its route as CSV"),
         (b"\x1f\x8b", "is compressed with gzip; unpack it first"),
         (b"PK\x03\x04", "is an archive inside an archive; unpack it first"),
         (b"%PDF", "is a PDF, which holds no outlines to read; look for a GeoJSON or KML download"),

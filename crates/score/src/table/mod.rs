@@ -213,6 +213,10 @@ pub(crate) fn read(
     let header = match head.trim_ascii_start() {
         [] if head.len() < HEAD_BYTES as usize => Ok(Header::default()),
         [b'P', b'K', 3, 4, ..] => Err("is a workbook or an archive; export it as CSV".into()),
+        [b'P', b'A', b'R', b'1', 0x15, ..] => {
+            Err("is Parquet; export it as CSV, or give its table to swarmtrack.score in Python"
+                .into())
+        }
         [0x1f, 0x8b, ..] => Err("is compressed; unpack it first".into()),
         [b'`', b'`', b'`', ..] => {
             Err("is in a Markdown code block; remove the lines with ```".into())
