@@ -55,7 +55,7 @@ impl Conformance {
     }
 
     pub(crate) fn tick(&mut self, tick: &Tick<'_>, events: &mut Vec<Event>) {
-        let (drones, mut row, mut cuts) = (&tick.motion.drones, 0, Vec::new());
+        let (drones, mut row, mut cuts) = (tick.drones, 0, Vec::new());
         self.0.retain(|&drone, plan| {
             row += drones[row..].iter().take_while(|&&other| other < drone).count();
             if drones.get(row) != Some(&drone) {
@@ -65,7 +65,7 @@ impl Conformance {
                 );
                 return false;
             }
-            let path = Parabola::of(tick.motion, row, tick.length_s);
+            let path = Parabola::of((tick.motion)(row), tick.length_s);
             plan.follow(&path, tick.start_s, &mut cuts, |t_s, is_inside| {
                 let left = || Event::new(t_s, vec![drone], EventKind::PlanLeft { position: None });
                 events.push(if is_inside { rejoined(drone, t_s, None) } else { left() });

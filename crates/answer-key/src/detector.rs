@@ -12,9 +12,9 @@ use crate::encounters::Encounters;
 use crate::visits::Visits;
 use crate::{Cause, Event, MAX_PAIRS, OpenEncounter};
 
-/// Lists the pairs of rows that come within a distance during a tick, and perhaps more, each once and
-/// with the lower row first. It returns `None` if there are more than the given number.
-pub type NearPairs<'a> = &'a (dyn Fn(f64, usize) -> Option<Vec<(u32, u32)>> + Sync);
+/// Lists the pairs of rows that can come within so many meters in so many seconds, and perhaps more,
+/// each once and with the lower row first. It returns `None` if there are more than the given number.
+pub type NearPairs<'a> = &'a (dyn Fn(f64, f64, usize) -> Option<Vec<(u32, u32)>> + Sync);
 
 /// One tick of a flight.
 #[derive(Clone, Copy)]
@@ -23,8 +23,12 @@ pub struct Tick<'a> {
     pub start_s: f64,
     /// Less than a whole tick at the mission's end.
     pub length_s: f64,
-    /// Every drone's path.
-    pub motion: &'a Motion,
+    /// Who each row is, in rising order. It is the same list for as long as no drone comes or goes.
+    pub drones: &'a Arc<[DroneId]>,
+    /// The path of a row's drone. Most drones are far from everything, and are seldom asked for.
+    pub motion: &'a (dyn Fn(usize) -> Motion + Sync),
+    /// For each row, whether the drone is exempt from the floor. It may be empty if none is.
+    pub may_be_low: &'a [bool],
     /// Those in force. The layers of one zone share their name.
     pub zones: &'a [Arc<Zone>],
     /// The drones' names.
@@ -92,7 +96,7 @@ impl EventDetector {
             rule.tick(tick, &self.drones, &mut events);
         }
         self.plans.tick(tick, &mut events);
-        self.drones = Arc::clone(&tick.motion.drones);
+        self.drones = Arc::clone(tick.drones);
         // At equal times, the visits and encounters that a despawn ends come first, so that
         // `despawned` is a drone's last event. The sort is stable for all other ties.
         let is_later = |event: &Event| event.kind.cause() != Some(Cause::Despawned);

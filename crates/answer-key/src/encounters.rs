@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 use swarmtrack_model::{DroneId, Members, ProximityRule, Roster, Selection, Volume};
 
-use crate::pairs::near_pairs;
+use crate::pairs::{Shortlist, near_pairs};
 use crate::parabola::{Parabola, TOLERANCE_M};
 use crate::{Cause, Event, EventKind, OpenEncounter, Tick, to_thousandths};
 
@@ -36,11 +36,13 @@ pub(crate) struct Encounters {
     open: Vec<OpenPair>,
     /// When the rule was abandoned, because too many pairs were within it at once.
     pub abandoned_s: Option<f64>,
+    #[serde(skip)]
+    shortlist: Shortlist,
 }
 
 impl Encounters {
     pub fn new(rule: ProximityRule) -> Self {
-        Self { rule, open: Vec::new(), abandoned_s: None }
+        Self { rule, open: Vec::new(), abandoned_s: None, shortlist: Shortlist::default() }
     }
 
     /// Adds this tick's events. `before` lists the drones that were in the air in the last tick.
@@ -61,24 +63,22 @@ impl Encounters {
         let everyone = [Selection::Everyone, Selection::Everyone];
         let sides = self.rule.between.as_ref().unwrap_or(&everyone).each_ref();
         let sides = sides.map(|side| Members::of(side, tick.roster, tick.find_group));
-        let (motion, length_s) = (tick.motion, tick.length_s);
-        let between = |one, other| {
-            Parabola::of(motion, other, length_s).seen_from(&Parabola::of(motion, one, length_s))
-        };
-        // Two parked drones are no encounter, however close their pads are.
-        let is_parked = |row: usize| motion.is_parked.get(row) == Some(&true);
+        let Tick { drones, motion, length_s, .. } = *tick;
+        let between =
+            |one, other| Parabola::of(other, length_s).seen_from(&Parabola::of(one, length_s));
         let may_meet = |one, other| {
+            let (one, other) = (motion(one), motion(other));
             let path = between(one, other);
-            !(is_parked(one) && is_parked(other))
+            // Two parked drones are no encounter, however close their pads are.
+            !(one.is_parked && other.is_parked)
                 && depth_m(volume, path.start) + path.reach_m() >= -TOLERANCE_M
         };
         let reach_m = (range_m + TOLERANCE_M, farthest_m + 2.0 * TOLERANCE_M);
-        let Some(pairs) = near_pairs(tick, &sides, reach_m, may_meet) else {
+        let Some(pairs) = near_pairs(tick, (&sides, &mut self.shortlist), reach_m, may_meet) else {
             (self.abandoned_s, self.open) = (Some(tick.start_s), Vec::new());
             return;
         };
 
-        let drones = &motion.drones;
         let ids = |&(one, other): &(u32, u32)| [drones[one as usize], drones[other as usize]];
         self.end_separated(tick, pairs.iter().map(ids), events);
         let start_s = tick.start_s;
@@ -90,7 +90,7 @@ impl Encounters {
                 let pair = ids(rows);
                 while earlier.next_if(|(other, _)| *other < pair).is_some() {}
                 let mut closest = earlier.next_if(|(other, _)| *other == pair).map(|open| open.1);
-                let path = between(rows.0 as usize, rows.1 as usize);
+                let path = between(motion(rows.0 as usize), motion(rows.1 as usize));
                 track_pair(volume, (&path, start_s), &mut closest, &mut cuts, |from_s, ended| {
                     let is_new = |drone| before.binary_search(drone).is_err();
                     let kind = match ended {
@@ -124,7 +124,7 @@ impl Encounters {
         for &(pair, approach) in &self.open {
             while near.next_if(|other| *other < pair).is_some() {}
             if near.peek() != Some(&pair) {
-                let is_gone = |drone| tick.motion.drones.binary_search(drone).is_err();
+                let is_gone = |drone| tick.drones.binary_search(drone).is_err();
                 let cause = pair.iter().any(is_gone).then_some(Cause::Despawned);
                 events.push(Event::new(tick.start_s, pair.into(), self.ended(approach, cause)));
             }

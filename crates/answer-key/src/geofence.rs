@@ -40,7 +40,12 @@ impl Geofence {
 
     /// How far inside the point is; negative outside. Moving 1 m changes it by at most 1 m.
     pub fn depth_m(&self, point: DVec3) -> f64 {
-        let depths = self.prisms.iter().map(|prism| prism.depth_m(point));
+        self.stretched_depth_m(point, 1.0)
+    }
+
+    /// The same, if heights were so many times as large.
+    pub(crate) fn stretched_depth_m(&self, point: DVec3, stretch: f64) -> f64 {
+        let depths = self.prisms.iter().map(|prism| prism.depth_m(point, stretch));
         let depth_m = depths.fold(f64::NEG_INFINITY, f64::max);
         if self.zones.is_empty() { -depth_m } else { depth_m }
     }
@@ -99,7 +104,7 @@ impl Prism {
         Self { outline, floor_m, ceiling_m }
     }
 
-    fn depth_m(&self, point: DVec3) -> f64 {
+    fn depth_m(&self, point: DVec3, stretch: f64) -> f64 {
         let ground = point.truncate();
         let sideways_m = match &self.outline {
             Outline::Circle { center, radius_m } => radius_m - center.distance(ground),
@@ -110,7 +115,7 @@ impl Prism {
                 if encloses(edges, ground) { distance_m } else { -distance_m }
             }
         };
-        sideways_m.min(point.z - self.floor_m).min(self.ceiling_m - point.z)
+        sideways_m.min(stretch * (point.z - self.floor_m).min(self.ceiling_m - point.z))
     }
 }
 

@@ -1,10 +1,11 @@
 //! The pairs of drones that may come within some distance during a tick.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use glam::DVec3;
 use rayon::prelude::*;
-use swarmtrack_model::Members;
+use swarmtrack_model::{DroneId, Members};
 
 use crate::Tick;
 use crate::parabola::Parabola;
@@ -12,6 +13,32 @@ use crate::parabola::Parabola;
 /// The most pairs that one rule follows at once.
 pub const MAX_PAIRS: usize = 2_000_000;
 const ROWS_PER_TASK: usize = 2048;
+
+/// The caller's search serves the ticks of this long. For longer it would list too many pairs in vain.
+const MOST_SPAN_S: f64 = 0.35;
+
+/// What the caller's search last found.
+#[derive(Debug, Default)]
+pub(crate) struct Shortlist {
+    /// None if they were too many.
+    pairs: Option<Vec<(u32, u32)>>,
+    drones: Arc<[DroneId]>,
+    until_s: f64,
+}
+
+impl Shortlist {
+    /// Searches again if its time is over, or if a drone has come or gone.
+    fn pairs(&mut self, tick: &Tick<'_>, range_m: f64) -> Option<&[(u32, u32)]> {
+        let Tick { start_s, length_s, drones, near_pairs, .. } = *tick;
+        if start_s + length_s > self.until_s || !Arc::ptr_eq(&self.drones, drones) {
+            // A microsecond covers the rounding of the ticks' times.
+            let span_s = length_s.max(MOST_SPAN_S - MOST_SPAN_S % length_s) + 1e-6;
+            let pairs = near_pairs?(range_m, span_s, MAX_PAIRS);
+            *self = Self { pairs, drones: Arc::clone(drones), until_s: start_s + span_s };
+        }
+        self.pairs.as_deref()
+    }
+}
 
 /// A drone in a strip that runs west to east.
 #[derive(Clone, Copy)]
@@ -32,15 +59,15 @@ impl StripEntry {
 /// Returns `None` if there are more than [`MAX_PAIRS`].
 pub(crate) fn near_pairs(
     tick: &Tick<'_>,
-    sides: &[Members; 2],
+    (sides, shortlist): (&[Members; 2], &mut Shortlist),
     (range_m, farthest_m): (DVec3, f64),
     may_meet: impl Fn(usize, usize) -> bool + Sync,
 ) -> Option<Vec<(u32, u32)>> {
     // The caller's search knows no selections, so with them it could list many pairs in vain.
     let is_for_all = sides.iter().all(|side| *side == Members::Everyone);
-    let listed = tick.near_pairs.filter(|_| is_for_all).and_then(|it| it(farthest_m, MAX_PAIRS));
+    let listed = if is_for_all { shortlist.pairs(tick, farthest_m) } else { None };
     let mut pairs = match listed {
-        Some(pairs) => (pairs.into_par_iter().with_min_len(ROWS_PER_TASK))
+        Some(pairs) => (pairs.par_iter().with_min_len(ROWS_PER_TASK).copied())
             .filter(|&(one, other)| may_meet(one as usize, other as usize))
             .collect(),
         None => search_strips(tick, sides, range_m, may_meet)?,
@@ -56,13 +83,13 @@ fn search_strips(
     range_m: DVec3,
     may_meet: impl Fn(usize, usize) -> bool + Sync,
 ) -> Option<Vec<(u32, u32)>> {
-    let drones = &tick.motion.drones;
+    let drones = tick.drones;
     let rows = || (0..drones.len()).into_par_iter().with_min_len(ROWS_PER_TASK);
-    let reach = |row| Parabola::of(tick.motion, row, tick.length_s).reach_m();
+    let reach = |row| Parabola::of((tick.motion)(row), tick.length_s).reach_m();
     let range_m = range_m + 2.0 * rows().map(reach).reduce(|| 0.0, f64::max);
     let sorted = |members: &Members| {
         let entries = rows().filter(|&row| members.contains(drones[row])).map(|row| {
-            let position = tick.motion.position[row];
+            let position = (tick.motion)(row).position;
             StripEntry { strip: (position.y / range_m.y).floor() as i32, row: row as u32, position }
         });
         let mut entries: Vec<_> = entries.collect();

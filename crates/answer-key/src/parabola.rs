@@ -20,11 +20,11 @@ pub(crate) struct Parabola {
 
 impl Parabola {
     #[inline]
-    pub fn of(motion: &Motion, row: usize, length_s: f64) -> Self {
+    pub fn of(motion: Motion, length_s: f64) -> Self {
         Self {
-            start: motion.position[row],
-            velocity: motion.velocity[row].as_dvec3(),
-            half_accel: 0.5 * motion.accel[row].as_dvec3(),
+            start: motion.position,
+            velocity: motion.velocity.as_dvec3(),
+            half_accel: 0.5 * motion.accel.as_dvec3(),
             length_s,
         }
     }

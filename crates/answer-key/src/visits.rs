@@ -1,9 +1,9 @@
 //! Who is in which zone, and who is outside the airspace.
 
 use std::collections::{BTreeMap, HashMap};
+use std::mem::take;
 use std::sync::Arc;
 
-use glam::DVec3;
 use rayon::prelude::*;
 use rstar::RTree;
 use rstar::primitives::{GeomWithData, Rectangle};
@@ -13,9 +13,10 @@ use crate::geofence::{Geofence, square};
 use crate::parabola::{Parabola, TOLERANCE_M};
 use crate::{Cause, Event, EventKind, Tick};
 
-/// How far beyond its path a drone looks for zones. If it finds no surface in that range, it is
-/// not checked again until it has flown that far.
-const LOOKAHEAD_M: f64 = 40.0;
+/// A drone is checked again when it could have reached the nearest surface, or after this long.
+const LOOKAHEAD_S: f64 = 4.0;
+/// On a drone's top speed, for rounding.
+const SPEED_MARGIN: f64 = 1.01;
 const ROWS_PER_TASK: usize = 2048;
 /// The outside of the airspace comes first among the geofences.
 const OUTSIDE: usize = 0;
@@ -37,6 +38,9 @@ pub(crate) struct Visits {
     #[serde(with = "swarmtrack_model::snapshot::shared")]
     drones: Arc<[DroneId]>,
     states: Vec<VisitState>,
+    /// For each row, the earliest time at which the drone could reach a surface. It is all that most
+    /// ticks read, so it is kept apart from the states.
+    due_s: Vec<f64>,
 }
 
 /// The bounding box of a zone's layer, with the number of its geofence.
@@ -44,25 +48,10 @@ type LayerBox = GeomWithData<Rectangle<[f64; 2]>, usize>;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct VisitState {
-    /// No surface is within `clear_m` of `anchor`.
-    anchor: DVec3,
-    clear_m: f64,
     /// The numbers of the geofences that the drone is in.
     within: Vec<usize>,
     has_flown: bool,
     may_be_low: bool,
-}
-
-impl VisitState {
-    /// Whether the drone surely stays within `clear_m` of `anchor` in this tick. It is asked for every
-    /// drone in every tick, so it bounds lengths by sums and takes no square root.
-    #[inline]
-    fn stays_clear(&self, Tick { motion, length_s, .. }: &Tick<'_>, row: usize) -> bool {
-        let [speed_mps, accel_mps2] =
-            [motion.velocity[row], motion.accel[row]].map(|it| f64::from(it.abs().element_sum()));
-        let room_m = self.clear_m - 1.001 * (speed_mps + 0.5 * accel_mps2 * length_s) * length_s;
-        room_m > 0.0 && self.anchor.distance_squared(motion.position[row]) < room_m * room_m
-    }
 }
 
 impl Visits {
@@ -80,41 +69,50 @@ impl Visits {
             boxes: RTree::new(),
             drones: Arc::default(),
             states: Vec::new(),
+            due_s: Vec::new(),
         }
     }
 
     pub fn tick(&mut self, tick: &Tick<'_>, events: &mut Vec<Event>) {
         self.sync_drones(tick, events);
         self.sync_zones(tick, events);
-        let mut states = std::mem::take(&mut self.states);
-        let tasks = states.par_chunks_mut(ROWS_PER_TASK).enumerate().map(|(task, states)| {
+        let (mut states, mut due_s) = (take(&mut self.states), take(&mut self.due_s));
+        let chunks = states.par_chunks_mut(ROWS_PER_TASK).zip(due_s.par_chunks_mut(ROWS_PER_TASK));
+        let tasks = chunks.enumerate().map(|(task, (states, due_s))| {
             let (mut found, mut scratch) = Default::default();
-            for (state, row) in states.iter_mut().zip(task * ROWS_PER_TASK..) {
-                let may_be_low = tick.motion.may_be_low.get(row) == Some(&true);
-                if std::mem::replace(&mut state.may_be_low, may_be_low) != may_be_low
-                    || !state.stays_clear(tick, row)
+            for ((state, due_s), row) in states.iter_mut().zip(due_s).zip(task * ROWS_PER_TASK..) {
+                if let Some(&may_be_low) = tick.may_be_low.get(row)
+                    && std::mem::replace(&mut state.may_be_low, may_be_low) != may_be_low
                 {
-                    let path = Parabola::of(tick.motion, row, tick.length_s);
-                    self.find_crossings(state, (row, &path), tick, &mut scratch, &mut found);
+                    *due_s = 0.0;
+                }
+                if *due_s <= tick.start_s + tick.length_s {
+                    let clear_s = self.find_crossings(state, row, tick, &mut scratch, &mut found);
+                    *due_s = tick.start_s + clear_s;
                 }
             }
             found
         });
         events.extend(tasks.collect::<Vec<Vec<_>>>().into_iter().flatten());
-        self.states = states;
+        (self.states, self.due_s) = (states, due_s);
     }
 
+    /// Returns how long the drone would need to reach any surface, from the tick's start.
     fn find_crossings(
         &self,
         state: &mut VisitState,
-        (row, path): (usize, &Parabola),
+        row: usize,
         tick: &Tick<'_>,
         (nearby, cuts): &mut (Vec<usize>, Vec<f64>),
         events: &mut Vec<Event>,
-    ) {
-        let reach_m = path.reach_m();
-        (state.anchor, state.clear_m) = (path.start, reach_m + LOOKAHEAD_M);
-        let seen = square(path.start.truncate(), state.clear_m);
+    ) -> f64 {
+        let motion = (tick.motion)(row);
+        let path = &Parabola::of(motion, tick.length_s);
+        let top_mps = SPEED_MARGIN * f64::from(motion.max_speed_mps);
+        // Floors and ceilings are always near, but a drone nears them slowly.
+        let stretch = f64::from(motion.max_speed_mps / motion.max_vertical_mps).max(1.0);
+        let mut clear_s = tick.length_s + LOOKAHEAD_S;
+        let seen = square(path.start.truncate(), top_mps * clear_s + TOLERANCE_M);
         nearby.extend(self.boxes.locate_in_envelope_intersecting(seen).map(|found| found.data));
         nearby.extend(state.within.iter().chain([&OUTSIDE]));
         nearby.sort_unstable();
@@ -125,10 +123,11 @@ impl Visits {
             } else {
                 &self.geofences[&at]
             };
-            let depth_m = geofence.depth_m(path.start);
-            state.clear_m = state.clear_m.min(depth_m.abs() - TOLERANCE_M);
+            let depth_m = geofence.stretched_depth_m(path.start, stretch);
+            let away_s = (depth_m.abs() - stretch * TOLERANCE_M) / top_mps;
+            clear_s = clear_s.min(away_s);
             let mut was_inside = state.within.contains(&at);
-            if depth_m.abs() > reach_m + TOLERANCE_M && was_inside == (depth_m > 0.0) {
+            if away_s > tick.length_s && was_inside == (depth_m > 0.0) {
                 continue;
             }
             geofence.cut(path, cuts);
@@ -142,27 +141,29 @@ impl Visits {
                     true if at >= self.first_new => Some(Cause::ZoneAdded),
                     _ => None,
                 };
-                let drone = tick.motion.drones[row];
+                let drone = tick.drones[row];
                 events.push(crossing(geofence, drone, is_inside, cause, tick.start_s + from_s));
             });
             state.within.retain(|&other| other != at);
             state.within.extend(was_inside.then_some(at));
         }
         state.has_flown = true;
+        clear_s
     }
 
     /// Keeps one state for each of the tick's rows. A drone that has despawned leaves its zones.
     fn sync_drones(&mut self, tick: &Tick<'_>, events: &mut Vec<Event>) {
-        let drones = &tick.motion.drones;
+        let drones = tick.drones;
         if Arc::ptr_eq(&self.drones, drones) {
             return;
         }
         let mut states: Vec<_> = drones.iter().map(|_| VisitState::default()).collect();
-        let mut row = 0;
-        for (&drone, state) in self.drones.iter().zip(self.states.drain(..)) {
+        let (mut due_s, mut row) = (vec![0.0; drones.len()], 0);
+        let earlier = self.states.drain(..).zip(&self.due_s);
+        for (&drone, (state, &was_due_s)) in self.drones.iter().zip(earlier) {
             row += drones[row..].iter().take_while(|&&other| other < drone).count();
             if drones.get(row) == Some(&drone) {
-                states[row] = state;
+                (states[row], due_s[row]) = (state, was_due_s);
                 continue;
             }
             for &at in state.within.iter().filter(|&&at| at != OUTSIDE) {
@@ -170,7 +171,7 @@ impl Visits {
                 events.push(crossing(&self.geofences[&at], drone, false, cause, tick.start_s));
             }
         }
-        (self.drones, self.states) = (Arc::clone(drones), states);
+        (self.drones, self.states, self.due_s) = (Arc::clone(drones), states, due_s);
     }
 
     /// Updates the geofences after zones were added or removed. Drones leave a zone that is removed.
@@ -198,8 +199,8 @@ impl Visits {
         }
         self.numbers.splice(old, numbers);
 
+        self.due_s.fill(0.0);
         for (&drone, state) in self.drones.iter().zip(&mut self.states) {
-            state.clear_m = 0.0;
             for at in state.within.extract_if(.., |at| removed.contains_key(at)) {
                 let cause = Some(Cause::ZoneRemoved);
                 events.push(crossing(&removed[&at], drone, false, cause, tick.start_s));

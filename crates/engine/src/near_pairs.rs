@@ -1,6 +1,6 @@
-//! The pairs of drones that may come close during the tick that has been decided, for the answer key.
+//! The pairs of drones that may come close in the next few ticks, for the answer key.
 //!
-//! It reads only positions, velocities and accelerations, and nothing that the guard has worked out.
+//! It reads only positions, velocities and the airframes' limits, and nothing that the guard has worked out.
 //! So the key would still show a failure of the guard.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -100,6 +100,6 @@ fn comes_within<S: Simd>(
 ) -> S::mask32s {
     let gap = Vec3Part::splat(part.simd, offset) - part.of_triples(&batch.offset);
     let closing = Vec3Part::splat(part.simd, velocity) - part.of_triples(&batch.velocity);
-    let least_m2 = gap.length_squared() + gap.dot(closing).min(0.0) * (2.0 * dt);
+    let least_m2 = gap.rough_dot(closing).min(0.0).mul_add(2.0 * dt, gap.rough_dot(gap));
     least_m2.simd_le(range_m * range_m)
 }

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 use swarmtrack_model::{Details, Motion, Sample};
-use swarmtrack_spatial::{LANES, Slot, prefetch, prefetch_after};
+use swarmtrack_spatial::{Slot, prefetch};
 
 use crate::fleet::{Fleet, Mode};
 use crate::state::SavedState;
@@ -60,8 +59,7 @@ fn prefetch_row(fleet: &Fleet, slots: &[Slot], row: usize) {
         && before.batch() != slot.batch()
     {
         prefetch(&fleet.index.batches()[slot.batch()]);
-        prefetch(&fleet.states[slot.batch()].accel);
-        prefetch(&fleet.states[slot.batch()].profile);
+        fleet.prefetch_motion(slot.batch());
     }
 }
 
@@ -82,34 +80,20 @@ pub(crate) fn details(state: &SavedState) -> Details {
     }
 }
 
-/// Fills in `motion`, and reuses its memory.
-pub(crate) fn motion(SavedState { fleet, sorties, .. }: &SavedState, motion: &mut Motion) {
-    let (rows, count) = (fleet.rows(), fleet.count());
-    let Motion { drones, position, velocity, accel, is_parked, may_be_low } = motion;
-    *drones = Arc::clone(&rows.drones);
-    position.resize(count, DVec3::ZERO);
-    velocity.resize(count, Vec3::ZERO);
-    accel.resize(count, Vec3::ZERO);
-    // Batches are far larger than rows, so it is they that are taken in the order of memory.
-    let (batches, rows_by_batch) = (fleet.index.batches(), rows.by_slot.as_chunks::<LANES>().0);
-    for (at, (batch, rows)) in batches.iter().zip(rows_by_batch).enumerate() {
-        prefetch_after(batches, at);
-        if let Some(([later, ..], states)) = rows_by_batch.get(at + 2).zip(fleet.states.get(at + 2))
-        {
-            prefetch(&states.accel);
-            prefetch(position.as_ptr().wrapping_add(*later as usize).cast::<[DVec3; 8]>());
-            prefetch(velocity.as_ptr().wrapping_add(*later as usize).cast::<[Vec3; 8]>());
-            prefetch(accel.as_ptr().wrapping_add(*later as usize).cast::<[Vec3; 8]>());
-        }
-        let accels = &fleet.states[at].accel;
-        for (lane, &row) in rows.iter().enumerate().take(batch.len()) {
-            position[row as usize] = batch.position(lane);
-            velocity[row as usize] = batch.velocity.get(lane);
-            accel[row as usize] = accels.get(lane);
-        }
+pub(crate) fn motion(fleet: &Fleet, row: usize) -> Motion {
+    let slot = fleet.rows().slots[row];
+    let (body, tuning) = (fleet.index.body(slot), fleet.tuning(slot));
+    Motion {
+        position: body.position,
+        velocity: body.velocity,
+        accel: fleet.states[slot.batch()].accel.get(slot.lane()),
+        max_speed_mps: tuning.max_speed_mps,
+        max_vertical_mps: tuning.max_climb_mps.max(tuning.max_descent_mps),
+        is_parked: fleet.mode(slot) == Mode::Ground,
     }
-    let modes =
-        rows.slots.iter().map(|&slot| fleet.mode(slot)).take_while(|_| sorties.uses_ground());
-    (*is_parked, *may_be_low) =
-        modes.map(|mode| (mode == Mode::Ground, !mode.is_in_airspace())).unzip();
+}
+
+pub(crate) fn may_be_low(SavedState { fleet, sorties, .. }: &SavedState) -> Vec<bool> {
+    let slots = fleet.rows().slots.iter().take_while(|_| sorties.uses_ground());
+    slots.map(|&slot| !fleet.mode(slot).is_in_airspace()).collect()
 }

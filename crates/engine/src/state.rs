@@ -77,6 +77,11 @@ impl SavedState {
         self.params.is_whole_second(self.tick)
     }
 
+    /// The whole seconds that have passed.
+    pub fn second(&self) -> u64 {
+        self.tick / u64::from(self.params.tick_hz)
+    }
+
     pub fn select(&self, selection: &Selection) -> Result<Vec<Slot>, Refusal> {
         selection::select(&self.fleet, &self.groups, selection)
     }

@@ -154,21 +154,27 @@ pub struct Appearance {
     pub flockable: bool,
 }
 
-/// Every drone's exact path through one tick: `position + velocity t + accel t² / 2`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// One drone's exact path through one tick: `position + velocity t + accel t² / 2`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Motion {
-    /// Who each row is, as in [`Sample::drones`].
-    #[serde(with = "crate::snapshot::shared")]
-    pub drones: Arc<[DroneId]>,
     /// At the start of the tick.
-    pub position: Vec<DVec3>,
+    pub position: DVec3,
     /// At the start of the tick.
-    pub velocity: Vec<Vec3>,
+    pub velocity: Vec3,
     /// Constant through the tick.
-    pub accel: Vec<Vec3>,
-    /// Whether each drone is parked. It is empty if no drone has any business with the ground.
-    pub is_parked: Vec<bool>,
-    /// Whether each is parked, taking off or coming down, and so may be below the floor. It is
-    /// empty when `is_parked` is.
-    pub may_be_low: Vec<bool>,
+    pub accel: Vec3,
+    /// It is no faster in this or any later tick.
+    pub max_speed_mps: f32,
+    /// The same, upward or downward.
+    pub max_vertical_mps: f32,
+    /// Whether it stands on the ground.
+    pub is_parked: bool,
+}
+
+impl Motion {
+    /// Where it is, so far into the tick.
+    pub fn at(&self, offset_s: f64) -> DVec3 {
+        let mean_velocity = self.velocity.as_dvec3() + 0.5 * offset_s * self.accel.as_dvec3();
+        self.position + offset_s * mean_velocity
+    }
 }

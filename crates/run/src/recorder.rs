@@ -4,9 +4,9 @@ use swarmtrack_answer_key::{Event, EventDetector, EventKind, Tick};
 use swarmtrack_engine::World;
 use swarmtrack_geodesy::LocalFrame;
 use swarmtrack_mission::{Command, Plan};
-use swarmtrack_model::{DroneId, FaultEvent, FlockSpec, Motion, Refusal};
+use swarmtrack_model::{DroneId, FaultEvent, FlockSpec, Refusal};
 
-use crate::crossings::{TickPaths, coordinates, locate};
+use crate::crossings::{coordinates, locate};
 
 /// Whether a run records an answer key, and how it finds near misses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,10 +26,6 @@ pub(crate) struct EventRecorder {
     pub guaranteed_separation_m: f64,
     /// The events of the current tick so far.
     pending: Vec<Event>,
-    last_tick: TickPaths,
-    /// Memory for the next tick's paths.
-    #[serde(skip)]
-    spare: Motion,
 }
 
 impl EventRecorder {
@@ -42,8 +38,7 @@ impl EventRecorder {
         };
         let detector = EventDetector::new(&scenario.airspace, &plan.proximity)
             .numbering_after(scenario.sector.map_or(0, |sector| sector.id_base()));
-        let (pending, last_tick, spare) = Default::default();
-        let mut recorder = Self { detector, guaranteed_separation_m, pending, last_tick, spare };
+        let mut recorder = Self { detector, guaranteed_separation_m, pending: Vec::new() };
         scenario.flocks.iter().for_each(|flock| recorder.add_flock(flock));
         Some(recorder)
     }
@@ -120,15 +115,16 @@ impl EventRecorder {
         start_s: f64,
         length_s: f64,
     ) -> Vec<Event> {
-        let paths = TickPaths { start_s, motion: world.motion(std::mem::take(&mut self.spare)) };
         let tick = Tick {
             start_s,
             length_s,
-            motion: &paths.motion,
+            drones: world.drones(),
+            motion: &|row| world.motion(row),
+            may_be_low: &world.may_be_low(),
             zones: world.zones(),
             roster: world.roster(),
             find_group: &|selection| world.select(selection).unwrap_or_default(),
-            near_pairs: Some(&|range_m, most| world.near_pairs(range_m, most)),
+            near_pairs: Some(&|range_m, span_s, most| world.near_pairs(range_m, span_s, most)),
             guaranteed_separation_m: self.guaranteed_separation_m,
         };
         // The engine files a plan once it has seen the take-off, but a drone files before it sets out.
@@ -136,8 +132,7 @@ impl EventRecorder {
             self.pending.sort_by_key(|event| matches!(event.kind, EventKind::TookOff { .. }));
         }
         let mut events = self.detector.tick(&tick, std::mem::take(&mut self.pending));
-        locate(&mut events, &paths, &self.last_tick, frame);
-        self.spare = std::mem::replace(&mut self.last_tick, paths).motion;
+        locate(&mut events, world, start_s, frame);
         events
     }
 }

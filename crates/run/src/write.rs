@@ -109,7 +109,11 @@ impl Run {
         let header = Header {
             frame: plan.frame.clone(),
             start_unix_ms: plan.start_unix_ms,
-            mission_json: mission_json(plan),
+            mission_json: if options.format.holds_mission() {
+                mission_json(plan)
+            } else {
+                String::new()
+            },
             warnings: plan.warnings.clone(),
         };
         Ok(FileWriter::new(options, header, BufWriter::with_capacity(BUFFER_BYTES, out))?)

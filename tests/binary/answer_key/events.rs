@@ -127,3 +127,22 @@ fn a_key_that_cannot_be_written_whole_leaves_no_file() {
     }
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
 }
+
+#[test]
+fn a_visit_that_a_despawn_ends_has_the_drones_last_position() {
+    let zones = json!([{"kind": "watch", "area": {"center": at(0.0, 0.0), "radius_m": 500}}]);
+    let flocks = json!([runner("a", 0.0, 0.0), runner("b", 0.0, 100.0)]);
+    let mut plan = json!({"duration_s": 6, "zones": zones, "flocks": flocks});
+    let undisturbed = reports(&mission(plan.clone()), "--decimals 8");
+    plan["flocks"][0]["end_s"] = 3.into();
+    plan["commands"] = json!([{"at_s": 5, "do": "despawn", "select": {"flock": "b"}}]);
+    let exits = events(&mission(plan), "zone_left");
+    assert_eq!(pick(&exits, &["t_s", "cause"]), json!([[3.0, "despawned"], [5.0, "despawned"]]));
+    for (exit, (drone, seq)) in exits.iter().zip([("a-1", 3), ("b-1", 5)]) {
+        let report = undisturbed.iter().find(|it| identity(it) == (drone.into(), seq));
+        let expected = coordinates(report.unwrap());
+        let off_deg =
+            |axis: usize| (exit["position"][axis].as_f64().unwrap() - expected[axis]).abs();
+        assert!(off_deg(0).max(off_deg(1)) < 1e-7, "{exit} {expected:?}");
+    }
+}

@@ -137,9 +137,9 @@ fn random_flights_have_the_events_that_brute_force_finds() {
         let (mut expected, mut open) = (Changes::new(), BTreeMap::<Subject, Option<f64>>::new());
         for _ in 0..100 {
             for row in 0..DRONES {
-                let homeward = (50.0 * DVec3::Z - flight.motion.position[row]) * 0.1;
+                let homeward = (50.0 * DVec3::Z - flight.motion[row].position) * 0.1;
                 let jolt = DVec3::new(rng.signed(), rng.signed(), rng.signed()) * 8.0;
-                flight.motion.accel[row] = (homeward + jolt).as_vec3();
+                flight.motion[row].accel = (homeward + jolt).as_vec3();
             }
             for step in 0..(TICK_S / STEP_S).round() as u32 {
                 let offset_s = f64::from(step) * STEP_S;

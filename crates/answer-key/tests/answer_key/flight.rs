@@ -11,10 +11,13 @@ use swarmtrack_model::{
 };
 
 pub const TICK_S: f64 = 0.2;
+pub const MAX_SPEED_MPS: f32 = 64.0;
+pub const MAX_VERTICAL_MPS: f32 = 40.0;
 
 pub struct Flight {
     pub detector: EventDetector,
-    pub motion: Motion,
+    pub drones: Arc<[DroneId]>,
+    pub motion: Vec<Motion>,
     pub zones: Vec<Arc<Zone>>,
     pub events: Vec<Event>,
     pub roster: Roster,
@@ -25,15 +28,17 @@ impl Flight {
     pub fn new(airspace: &Airspace, rules: &[ProximityRule], drones: &[(DVec3, Vec3)]) -> Self {
         let mut roster = Roster::default();
         roster.declare(&FlockSpec::new("a", drones.len() as u32));
-        let motion = Motion {
-            drones: (0..drones.len()).map(drone).collect(),
-            position: drones.iter().map(|it| it.0).collect(),
-            velocity: drones.iter().map(|it| it.1).collect(),
-            accel: vec![Vec3::ZERO; drones.len()],
+        let motion = |&(position, velocity)| Motion {
+            position,
+            velocity,
+            max_speed_mps: MAX_SPEED_MPS,
+            max_vertical_mps: MAX_VERTICAL_MPS,
             ..Motion::default()
         };
+        let (motion, drones) =
+            (drones.iter().map(motion).collect(), (0..drones.len()).map(drone).collect());
         let detector = EventDetector::new(airspace, rules);
-        Self { detector, motion, zones: Vec::new(), events: Vec::new(), roster, ticks: 0 }
+        Self { detector, drones, motion, zones: Vec::new(), events: Vec::new(), roster, ticks: 0 }
     }
 
     pub fn t_s(&self) -> f64 {
@@ -41,10 +46,8 @@ impl Flight {
     }
 
     pub fn at(&self, row: usize, offset_s: f64) -> DVec3 {
-        let Motion { position, velocity, accel, .. } = &self.motion;
-        position[row]
-            + velocity[row].as_dvec3() * offset_s
-            + accel[row].as_dvec3() * (offset_s * offset_s / 2.0)
+        let Motion { position, velocity, accel, .. } = self.motion[row];
+        position + velocity.as_dvec3() * offset_s + accel.as_dvec3() * (offset_s * offset_s / 2.0)
     }
 
     pub fn fly(&mut self, ticks: u32) {
@@ -52,7 +55,9 @@ impl Flight {
             let tick = Tick {
                 start_s: self.t_s(),
                 length_s: TICK_S,
-                motion: &self.motion,
+                drones: &self.drones,
+                motion: &|row| self.motion[row],
+                may_be_low: &[],
                 zones: &self.zones,
                 roster: &self.roster,
                 find_group: &|_| Vec::new(),
@@ -60,9 +65,14 @@ impl Flight {
                 guaranteed_separation_m: 0.0,
             };
             self.events.extend(self.detector.tick(&tick, Vec::new()));
-            for row in 0..self.motion.drones.len() {
-                self.motion.position[row] = self.at(row, TICK_S);
-                self.motion.velocity[row] += self.motion.accel[row] * TICK_S as f32;
+            for row in 0..self.drones.len() {
+                let (position, motion) = (self.at(row, TICK_S), self.motion[row]);
+                let velocity = motion.velocity + motion.accel * TICK_S as f32;
+                assert!(
+                    velocity.length() <= MAX_SPEED_MPS && velocity.z.abs() <= MAX_VERTICAL_MPS,
+                    "{velocity}"
+                );
+                self.motion[row] = Motion { position, velocity, ..motion };
             }
             self.ticks += 1;
         }

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3, Vec3};
 use swarmtrack_answer_key::{Cause, EventKind};
 use swarmtrack_model::{Airspace, Region, Rng};
 
-use crate::flight::{Flight, drone, polygon, sphere, zone};
+use crate::flight::{Flight, MAX_SPEED_MPS, MAX_VERTICAL_MPS, drone, polygon, sphere, zone};
 
 fn eastbound(east_m: f64, north_m: f64) -> (DVec3, Vec3) {
     (DVec3::new(east_m, north_m, 50.0), 10.0 * Vec3::X)
@@ -21,6 +21,24 @@ fn story(flight: &Flight) -> Vec<(&str, i64, Option<Cause>)> {
         .iter()
         .map(|it| (it.kind.keyword(), (it.t_s * 1e6).round() as i64, it.kind.cause()))
         .collect()
+}
+
+#[test]
+fn a_drone_that_is_seldom_checked_is_caught_even_at_its_top_speeds() {
+    let level = (DVec3::new(0.0, 0.0, 75.0), MAX_SPEED_MPS * Vec3::X);
+    let rising = (DVec3::new(0.0, 900.0, 75.0), MAX_VERTICAL_MPS * Vec3::Z);
+    let mut flight = flight(&[level, rising]);
+    let strip = polygon(&[(1000.0, -9.0), (1001.0, -9.0), (1001.0, 9.0), (1000.0, 9.0)], &[]);
+    flight.zones.push(zone("strip", strip, 0.0, 999.0));
+    flight.fly(100);
+    assert_eq!(
+        story(&flight),
+        [
+            ("airspace_left", 1_125_000, None),
+            ("zone_entered", 15_625_000, None),
+            ("zone_left", 15_640_625, None)
+        ]
+    );
 }
 
 #[test]
@@ -43,10 +61,10 @@ fn rounding_at_exactly_a_limit_raises_no_alarm() {
     flight.zones.push(zone("beside", beside, 0.0, 99.0));
     for tick in 0..100 {
         let jitter_m = if tick % 2 == 0 { -1e-4 } else { 1e-4 };
-        flight.motion.position.iter_mut().for_each(|point| point.z += jitter_m);
-        flight.motion.position[0].y -= jitter_m;
+        flight.motion.iter_mut().for_each(|it| it.position.z += jitter_m);
+        flight.motion[0].position.y -= jitter_m;
         flight.fly(1);
-        flight.motion.position[0].y += 2.0 * jitter_m;
+        flight.motion[0].position.y += 2.0 * jitter_m;
     }
     assert_eq!(story(&flight), []);
 }
@@ -59,7 +77,7 @@ fn whatever_appears_or_vanishes_opens_or_closes_its_visits_and_encounters() {
     flight.zones.push(around("first"));
     flight.fly(5);
     assert_eq!(flight.detector.open_encounters(&flight.roster).len(), 1);
-    flight.motion.drones = [drone(0)].into();
+    flight.drones = [drone(0)].into();
     flight.fly(5);
     flight.zones.insert(0, around("second"));
     flight.fly(5);
@@ -95,7 +113,7 @@ fn a_crowd_has_the_same_events_on_any_number_of_threads() {
             zone(&at.to_string(), region, 0.0, 99.0)
         };
         flight.zones = (0..1000).map(circle).collect();
-        let points = flight.motion.position.clone();
+        let points = Vec::from_iter(flight.motion.iter().map(|it| it.position));
         let near = |(at, point): (usize, &DVec3)| {
             points[..at].iter().filter(|other| other.distance_squared(*point) < 25.0).count()
         };

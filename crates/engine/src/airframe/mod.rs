@@ -14,7 +14,10 @@ const SLEW_PER_S: f32 = 1.6;
 /// The smooth acceleration toward `desired`.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn pursue<S: Simd>(ctx: &BatchContext<S>, desired: Vec3s<S>, dt: f32) -> Vec3s<S> {
-    let mut accel = multirotor::pursue(ctx, desired);
+    let mut accel = desired;
+    if ctx.wings().any_false() {
+        accel = multirotor::pursue(ctx, desired);
+    }
     if ctx.wings().any_true() {
         accel = Vec3s::select(ctx.wings(), fixed_wing::pursue(ctx, desired), accel);
     }
@@ -25,7 +28,7 @@ pub(crate) fn pursue<S: Simd>(ctx: &BatchContext<S>, desired: Vec3s<S>, dt: f32)
 /// The nearest acceleration to `accel` that keeps every limit through the tick.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn limit<S: Simd>(ctx: &BatchContext<S>, accel: Vec3s<S>, dt: f32) -> Vec3s<S> {
-    let limited = multirotor::limit(ctx, accel, dt);
+    let limited = if ctx.wings().any_false() { multirotor::limit(ctx, accel, dt) } else { accel };
     if ctx.wings().any_true() {
         return Vec3s::select(ctx.wings(), fixed_wing::limit(ctx, accel, dt), limited);
     }

@@ -17,6 +17,8 @@ pub(crate) struct BehaviorContext<'a> {
     pub setpoints: &'a [Setpoint],
     pub schedule: &'a Schedule,
     pub is_whole_second: bool,
+    /// The whole seconds that have passed.
+    pub second: u64,
 }
 
 impl BehaviorContext<'_> {

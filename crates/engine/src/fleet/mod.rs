@@ -44,6 +44,8 @@ pub(crate) struct Fleet {
     pub revision: u64,
     /// The drones that have been removed, until sorties have forgotten them.
     pub despawned: Vec<DroneId>,
+    /// Where the drones were that have been removed since the others last moved.
+    pub last_positions: BTreeMap<DroneId, DVec3>,
     #[serde(skip)]
     rows: RowCache,
 }
@@ -63,6 +65,7 @@ impl Fleet {
             layout: 0,
             revision: 0,
             despawned: Vec::new(),
+            last_positions: BTreeMap::new(),
             rows: RowCache::default(),
         }
     }
@@ -132,6 +135,14 @@ impl Fleet {
         prefetch(&batch.velocity);
         prefetch(&batch.anchor);
         states.prefetch_runs();
+    }
+
+    /// Starts to load a batch's velocities and accelerations, and the numbers of its profiles.
+    #[inline]
+    pub fn prefetch_motion(&self, at: usize) {
+        prefetch(&self.index.batches()[at].velocity);
+        prefetch(&self.states[at].accel);
+        prefetch(&self.states[at].profile);
     }
 
     /// The drones that are steered in a tick in which most are not, as bits for each batch.
@@ -205,6 +216,7 @@ impl Fleet {
         // From the back, so that the drone which fills a gap is one that stays.
         slots.sort_unstable();
         for &slot in slots.iter().rev() {
+            self.last_positions.insert(self.id(slot), self.position(slot));
             let filler = Slot::new(slot.batch(), self.index.batches()[slot.batch()].len() - 1);
             self.rows.note(self.id(filler), Some(slot));
             self.rows.note(self.id(slot), None);
@@ -249,6 +261,7 @@ impl Fleet {
     /// Moves every drone through one tick, at its chosen acceleration. `search_steps` is what finding
     /// neighbors cost in this tick, which decides when the index is sorted again.
     pub fn integrate(&mut self, dt: f32, search_steps: Option<u64>) {
+        self.last_positions.clear();
         self.index.advance(&self.states, |states| &states.accel, dt);
         let regrouped = search_steps.and_then(|steps| self.index.regroup_if_due(steps));
         self.follow_regrouping(regrouped);

@@ -143,7 +143,7 @@ pub(crate) struct Profiles {
     number_by_appearance: HashMap<Appearance, u32>,
     kind_by_shape_and_color: HashMap<(String, String), u32>,
     kind_by_flock: HashMap<(FlockId, u32), u32>,
-    number_by_text: HashMap<String, u32>,
+    number_by_bytes: HashMap<Vec<u8>, u32>,
     /// Numbers that no drone has any more, in falling order.
     free: Vec<u32>,
     number_by_turn: HashMap<u64, u32>,
@@ -181,7 +181,7 @@ impl Profiles {
             number_by_appearance: HashMap::new(),
             kind_by_shape_and_color: HashMap::new(),
             kind_by_flock: HashMap::new(),
-            number_by_text: HashMap::new(),
+            number_by_bytes: HashMap::new(),
             free: Vec::new(),
             number_by_turn: HashMap::new(),
             has_wings: false,
@@ -196,13 +196,13 @@ impl Profiles {
 
     /// The number of this profile, which is added if it is new.
     pub fn intern(&mut self, profile: Profile) -> u32 {
-        // Floats do not hash, but their debug text is exact and does.
-        let text = format!("{profile:?}");
-        if let Some(&number) = self.number_by_text.get(&text) {
+        // Floats do not hash, but their bytes do.
+        let bytes = postcard::to_stdvec(&profile).expect("a profile is plain data");
+        if let Some(&number) = self.number_by_bytes.get(&bytes) {
             return number;
         }
         let number = self.free.pop().unwrap_or(self.profiles.len() as u32);
-        self.number_by_text.insert(text, number);
+        self.number_by_bytes.insert(bytes, number);
 
         let new_kind = self.kind_by_shape_and_color.len() as u32;
         let kind = *self
@@ -242,7 +242,7 @@ impl Profiles {
 
     /// Whether it has far more profiles than so many drones and flocks could use.
     pub fn has_many_unused(&self, users: usize) -> bool {
-        self.number_by_text.len() > 2 * users + SPARE_PROFILES
+        self.number_by_bytes.len() > 2 * users + SPARE_PROFILES
     }
 
     /// Frees all other numbers for new profiles. Each `set` may make one for every flock, so a long
@@ -250,7 +250,7 @@ impl Profiles {
     pub fn keep_only(&mut self, used: impl Iterator<Item = u32>) {
         let mut is_used = vec![false; self.profiles.len()];
         used.for_each(|number| is_used[number as usize] = true);
-        self.number_by_text.retain(|_, number| is_used[*number as usize]);
+        self.number_by_bytes.retain(|_, number| is_used[*number as usize]);
         self.free = (0..is_used.len() as u32).rev().filter(|&it| !is_used[it as usize]).collect();
     }
 

@@ -98,31 +98,54 @@ impl<S: Simd> BroadPhase<S> {
         other: &PartCandidates<S>,
     ) -> S::mask32s {
         let own = &self.candidates;
-        let (own_now, other_now) = (axis.dot(own.velocity), axis.dot(other.velocity));
-        let own_desired = (axis.dot(own.desired), own.desired_stop_s);
-        let other_desired = (axis.dot(other.desired), other.desired_stop_s);
-        let other_fallback = (other_now * other.kept, other.kept_stop_s);
-        let mut closed =
-            self.closed(own_desired, other_desired).max(self.closed(own_desired, other_fallback));
+        let (own_now, other_now) = (axis.rough_dot(own.velocity), axis.rough_dot(other.velocity));
+        let mut chasing = Run { next: axis.rough_dot(own.desired), stop_s: own.desired_stop_s };
         if BOTH_WAYS {
-            closed = closed.max(self.closed((own_now * own.kept, own.kept_stop_s), other_desired));
+            chasing = chasing.or_faster(Run { next: own_now * own.kept, stop_s: own.kept_stop_s });
         }
-        let left = axis.dot(gap) - ((own_now - other_now).max(0.0) * self.dt + closed) * 0.5;
+        let fleeing = Run { next: axis.rough_dot(other.desired), stop_s: other.desired_stop_s }
+            .or_slower(Run { next: other_now * other.kept, stop_s: other.kept_stop_s });
+        let closed = (own_now - other_now).max(0.0).mul_add(self.dt, self.closed(chasing, fleeing));
+        let left = closed.mul_add(-0.5, axis.rough_dot(gap));
 
         let least_m = self.least_m + other.slack_m;
-        (left * left.abs()).simd_gt(least_m * least_m * axis.length_squared())
+        (left * left.abs()).simd_gt(least_m * least_m * axis.rough_dot(axis))
     }
 
-    /// Twice the distance that the two can close, given each one's speed along the axis after one tick,
-    /// and how long it then takes to stop.
+    /// Twice the distance that one can close on the other, apart from their speeds at the start.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn closed(
-        &self,
-        (own_next, own_stop_s): (S::f32s, S::f32s),
-        (other_next, other_stop_s): (S::f32s, S::f32s),
-    ) -> S::f32s {
-        let together = (own_next - other_next).max(0.0) * (own_stop_s.min(other_stop_s) + self.dt);
-        let last_to_stop = own_stop_s.simd_gt(other_stop_s).select(own_next, other_next);
-        together + (last_to_stop * (own_stop_s - other_stop_s)).max(0.0)
+    fn closed(&self, own: Run<S>, other: Run<S>) -> S::f32s {
+        let last_to_stop = own.stop_s.simd_gt(other.stop_s).select(own.next, other.next);
+        let alone = (last_to_stop * (own.stop_s - other.stop_s)).max(0.0);
+        (own.next - other.next).max(0.0).mul_add(own.stop_s.min(other.stop_s) + self.dt, alone)
+    }
+}
+
+/// A candidate along an axis: its speed after one tick, and how long it then takes to stop.
+#[derive(Clone, Copy)]
+struct Run<S: Simd> {
+    next: S::f32s,
+    stop_s: S::f32s,
+}
+
+impl<S: Simd> Run<S> {
+    /// One whose speed is never below that of either, so that one test covers both.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn or_faster(self, other: Self) -> Self {
+        let next = self.next.max(other.next);
+        Self { next, stop_s: self.longer_where(next.simd_gt(0.0), other) }
+    }
+
+    /// One whose speed is never above that of either.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn or_slower(self, other: Self) -> Self {
+        let next = self.next.min(other.next);
+        Self { next, stop_s: self.longer_where(next.simd_lt(0.0), other) }
+    }
+
+    /// The longer time to stop in these lanes, and the shorter in the others.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn longer_where(self, lanes: S::mask32s, other: Self) -> S::f32s {
+        lanes.select(self.stop_s.max(other.stop_s), self.stop_s.min(other.stop_s))
     }
 }

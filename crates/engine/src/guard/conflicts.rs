@@ -69,8 +69,10 @@ impl ConflictCheck<'_> {
 
     fn prefetch(&self, at: usize) {
         prefetch(&self.fleet.index.batches()[at]);
-        prefetch(&self.candidates[at]);
-        self.circles.get(at).inspect(|&circles| prefetch(circles));
+        let Some(circles) = self.circles.get(at) else { return prefetch(&self.candidates[at]) };
+        // Wings often need the exact test.
+        prefetch(circles);
+        self.fleet.prefetch_motion(at);
     }
 
     /// Sweeps that are further apart than this cannot conflict, and hold no closer pair.

@@ -147,25 +147,30 @@ impl<S: Simd> PartCircles<S> {
     ) -> S::mask32s {
         let above_m = self.low_m - (offset.z + other.high.z[lane]);
         let up_m = above_m.max(-self.high_m + (offset.z + other.low.z[lane])).max(0.0);
-        let across_m2 = -up_m * up_m + least_m * least_m * 1.001;
-        let needed_m = across_m2.max(0.0).sqrt() + self.padding_m + other.padding_m[lane];
+        let across_m2 = up_m.mul_add(-up_m, least_m * least_m * 1.001);
+        // At least (across + padding)². The root that it spares would be most of this test's time.
+        let padding_m = self.padding_m + other.padding_m[lane];
+        let needed_m2 =
+            padding_m.mul_add(least_m, across_m2) * padding_m.mul_add(1.0 / least_m, 1.0);
         let is_in_step = self.rate.simd_eq(other.rate[lane]);
-        let mut is_clear = needed_m.simd_ge(0.0);
+        let are_all_in_step = is_in_step.all_true();
+        let mut is_clear = needed_m2.simd_ge(0.0);
         for candidate in 0..2 {
             let arm = other.arms[candidate].get(lane);
             let centers_m2 = level_m2(self.center - (offset + other.centers[candidate].get(lane)));
             // This is |centers - arms| > needed, squared twice so that it takes no root.
             let arms_m2 = level_m2(self.arm - arm);
-            let excess_m2 = centers_m2 + arms_m2 - needed_m * needed_m;
+            let excess_m2 = centers_m2 + arms_m2 - needed_m2;
             let in_step = (excess_m2 * excess_m2.abs()).simd_gt(centers_m2 * arms_m2 * 4.00004);
-            if is_in_step.all_true() {
+            if are_all_in_step {
                 is_clear &= in_step;
                 continue;
             }
             let (centers_m, radius_m) = (centers_m2.sqrt(), self.arm.level_length());
             let apart_m = (centers_m - radius_m - arm.length())
                 .max((radius_m - arm.length()).abs() - centers_m);
-            is_clear &= is_in_step & in_step | !is_in_step & apart_m.simd_gt(needed_m);
+            let is_apart = (apart_m * apart_m.abs()).simd_gt(needed_m2);
+            is_clear &= is_in_step & in_step | !is_in_step & is_apart;
         }
         across_m2.simd_lt(0.0) | is_clear
     }
@@ -173,5 +178,5 @@ impl<S: Simd> PartCircles<S> {
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn level_m2<S: Simd>(vector: Vec3Part<S>) -> S::f32s {
-    vector.x * vector.x + vector.y * vector.y
+    vector.x.mul_add(vector.x, vector.y * vector.y)
 }

@@ -39,6 +39,9 @@ use crate::safety::{Trajectory, stays_inside};
 /// A drone may stop this far below its ground, which covers the rounding of a touchdown.
 const TOUCHDOWN_SLACK_M: f64 = 1e-4;
 
+/// The drones to override lie all over memory, so each is fetched this many batches early.
+const PREFETCH_AHEAD: usize = 16;
+
 /// What the first pass has found out about the lanes of one batch. Each set of lanes is a set of bits.
 #[derive(Clone, Copy, Debug, Default)]
 struct GuardedLanes {
@@ -115,11 +118,10 @@ pub(crate) struct BlockScratch<'a> {
 impl BlockScratch<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn prefetch_after(&self, place: usize) {
-        if !self.candidates.is_empty() {
-            prefetch_after(self.candidates, place);
-        }
         if !self.circles.is_empty() {
             prefetch_after(self.circles, place);
+        } else if !self.candidates.is_empty() {
+            prefetch_after(self.candidates, place);
         }
     }
 
@@ -162,7 +164,10 @@ impl BlockScratch<'_> {
 
         if params.separates() {
             let guarded = batch.live(simd) & tuning.avoids_drones.simd_gt(0.0);
-            self.candidates[place].store(&candidates, *dt);
+            // A pair with a wing in it is judged by its circles alone.
+            if ctx.wings().any_false() {
+                self.candidates[place].store(&candidates, *dt);
+            }
             let offsets = batch.offset.load(simd);
             let sweep = match self.circles.get(place) {
                 Some(circles) => circles.sweep(offsets),
@@ -213,8 +218,11 @@ pub(crate) fn enforce(
         *closest_m2 = closest_m2.min(check.deny_conflicts(denied));
     }
     let mut overrides = 0;
-    for (at, &denied) in denied.iter().enumerate() {
-        for lane in bits(denied.into()) {
+    for (at, &lanes) in denied.iter().enumerate() {
+        if denied.get(at + PREFETCH_AHEAD).is_some_and(|&later| later != 0) {
+            fleet.prefetch_motion(at + PREFETCH_AHEAD);
+        }
+        for lane in bits(lanes.into()) {
             let states = &mut fleet.states[at];
             let velocity = fleet.index.batches()[at].velocity.get(lane);
             let fallback = fleet.profiles.fallback(states.profile[lane]);

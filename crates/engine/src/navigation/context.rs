@@ -10,8 +10,8 @@ pub(crate) struct NavContext<'a> {
     pub is_whole_second: bool,
     /// See [`Params::steering_period_s`].
     pub steering_period_s: Option<f32>,
-    /// Whether an even number of seconds has passed.
-    pub is_even_second: bool,
+    /// The whole seconds that have passed.
+    pub second: u64,
     /// In wind, drones that seek the slipstream spread out into a V.
     pub is_windy: bool,
 }

@@ -33,6 +33,11 @@ impl GroupTable {
         self.routes.len() == self.free.len() + 1
     }
 
+    /// Whether every group has a setpoint to keep, so that none has to be navigated.
+    pub fn are_all_kept(&self) -> bool {
+        self.kept.iter().flatten().count() + self.free.len() + 1 == self.routes.len()
+    }
+
     /// Takes a number for a route group, or with None for a pattern.
     pub fn insert(&mut self, group: Option<RouteGroup>) -> NavGroupId {
         let number = self.free.pop().unwrap_or_else(|| {

@@ -180,7 +180,11 @@ impl Navigation {
         let guides =
             !ctx.zones.obstacles.is_empty() && self.routes.guidance.is_due(fleet, ctx.params);
         let is_wanted = |number: usize| guides || self.groups.kept[number].is_none();
-        let mut aggregates = GroupAggregate::of_all(fleet, self.groups.routes.len(), is_wanted);
+        let mut aggregates = if guides || !self.groups.are_all_kept() {
+            GroupAggregate::of_all(fleet, self.groups.routes.len(), is_wanted)
+        } else {
+            Vec::new()
+        };
         let is_empty = |number: &NavGroupId| aggregates[*number as usize].count == 0;
         let empty: Vec<_> = self.groups.patterns.keys().copied().filter(is_empty).collect();
         empty.into_iter().for_each(|number| self.groups.free(number));

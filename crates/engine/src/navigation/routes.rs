@@ -46,7 +46,8 @@ struct Outcome {
 }
 
 impl Routes {
-    /// Moves every route group on by one tick, and leaves its setpoint in `setpoints`.
+    /// Moves every route group on by one tick, and leaves its setpoint in `setpoints`. `aggregates`
+    /// may be empty if all groups keep their setpoints.
     pub fn update(
         &mut self,
         (groups, stalls): (&mut GroupTable, &mut Stalls),
@@ -59,10 +60,8 @@ impl Routes {
         setpoints.resize(groups.routes.len(), Setpoint::default());
         let mut outcomes = self.fly(groups, aggregates, ctx, fleet, setpoints, events.is_on);
         if ctx.is_whole_second && ctx.params.separates() {
-            traffic::give_way(
-                groups.routes.iter_mut().flatten().map(|it| &mut it.traffic).collect(),
-                ctx.is_even_second,
-            );
+            let states = groups.routes.iter_mut().map(|it| Some(&mut it.as_mut()?.traffic));
+            traffic::give_way(states.collect(), ctx.second);
             holding_stack::assign_levels(&mut groups.routes, aggregates, &ctx.params.limits);
         }
         let enclosed = self.guidance.update(
@@ -159,9 +158,11 @@ impl Routes {
         logs_events: bool,
     ) -> BTreeMap<NavGroupId, Outcome> {
         let (hold_points, mut outcomes) = (hold_points(groups, aggregates), BTreeMap::new());
+        for (setpoint, kept) in setpoints.iter_mut().zip(&groups.kept) {
+            *setpoint = kept.unwrap_or(*setpoint);
+        }
         for (number, aggregate) in (0..).zip(aggregates) {
-            if let Some(setpoint) = groups.kept[number as usize] {
-                setpoints[number as usize] = setpoint;
+            if groups.kept[number as usize].is_some() {
                 continue;
             }
             // Routes lie all over the heap, and waiting for each would take longer than flying it.
@@ -170,6 +171,12 @@ impl Routes {
                 && let Some(route) = &later.route
             {
                 prefetch(Arc::as_ptr(route));
+            }
+            if let Some(Some(later)) = groups.routes.get(number as usize + PREFETCH_AHEAD / 2)
+                && later.steady_flight.is_none()
+                && let Some(route) = &later.route
+            {
+                prefetch(route.waypoints.as_ptr().wrapping_add(later.next));
             }
             let Some(group) = &mut groups.routes[number as usize] else { continue };
             if aggregate.count == 0 {

@@ -7,11 +7,15 @@ use rstar::primitives::GeomWithData;
 use swarmtrack_model::{FlockId, Footprint};
 
 use super::aggregate::GroupAggregate;
+use crate::fleet::{NO_GROUP, NavGroupId};
 
 const HORIZON_S: f64 = 22.0;
 
 /// A group gives way to only its nearest few. Drones still avoid everyone.
 const MOST_AVOIDED: usize = 8;
+
+/// Finding those is most of the cost, so it is done once in this time, which [`HORIZON_S`] allows for.
+const SEARCH_PERIOD_S: u64 = 5;
 
 /// Groups that are smaller than this together leave it to their drones, unless they are slow to stop.
 const SMALL_M: f64 = 18.0;
@@ -84,6 +88,9 @@ pub(super) struct TrafficState {
     blocked_s: f64,
     /// How long it has been waiting for another group to pass, if it is.
     yielding_s: Option<f64>,
+    /// The groups that were nearest when it last searched, and the number of that period.
+    nearest: [NavGroupId; MOST_AVOIDED],
+    searched_in: Option<u64>,
 }
 
 impl TrafficState {
@@ -141,40 +148,68 @@ impl TrafficState {
     }
 }
 
-/// Decides for each group how it swerves, and whether it waits. It is called each second.
-/// A group that nobody is in the way of looks ahead only in every other one, which [`HORIZON_S`] allows for.
-pub(super) fn give_way(mut groups: Vec<&mut TrafficState>, is_even_second: bool) {
-    // Searching is most of the cost, and small groups that are under way need none.
+/// Decides for each group how it swerves, and whether it waits. It is called each second, with the
+/// groups by their numbers.
+pub(super) fn give_way(mut groups: Vec<Option<&mut TrafficState>>, second: u64) {
+    // Small groups that are under way leave it to their drones.
     let width_m = |it: &TrafficState| it.intent.footprint.radius_m + it.intent.loiter_radius_m;
-    let widest_m = groups.iter().map(|state| width_m(state)).fold(0.0, f64::max);
-    let searches = |own: &TrafficState| {
-        let looks_ahead =
-            width_m(own) + widest_m > SMALL_M || own.intent.braking_m > LONG_BRAKING_M;
-        (looks_ahead && is_even_second)
+    let widest_m = groups.iter().flatten().map(|state| width_m(state)).fold(0.0, f64::max);
+    let looks_around = |own: &TrafficState| {
+        width_m(own) + widest_m > SMALL_M
+            || own.intent.braking_m > LONG_BRAKING_M
             || own.blocked_s >= BLOCKED_S
             || own.is_yielding()
             || own.swerve != DVec2::ZERO
     };
-    if !groups.iter().any(|own| searches(own)) {
+    if !groups.iter().flatten().any(|own| looks_around(own)) {
         return;
     }
-    let before: Vec<TrafficState> = groups.iter().map(|state| **state).collect();
-    let place = |state: &TrafficState| state.intent.center.truncate().to_array();
-    let places = (0..).zip(&before).map(|(at, state)| GeomWithData::new(place(state), at));
-    let places: RTree<GeomWithData<_, usize>> = RTree::bulk_load(places.collect());
-    // In the tree's order, one group's neighbors are mostly those of the last, and so in the cache.
-    for at in places.iter().map(|it| it.data).filter(|&at| searches(&before[at])) {
-        let own = &mut *groups[at];
+    find_nearest(&mut groups, second / SEARCH_PERIOD_S, looks_around);
+    let decide = |own: &TrafficState| {
         let (mut sum, mut yields) = (DVec2::ZERO, false);
-        for other in places.nearest_neighbor_iter(place(own)).take(MOST_AVOIDED + 1) {
-            sum += swerve(&own.intent, &before[other.data].intent).unwrap_or_default();
-            yields |= own.yields_to(&before[other.data]);
+        for other in own.nearest.iter().filter_map(|&number| groups[number as usize].as_ref()) {
+            sum += swerve(&own.intent, &other.intent).unwrap_or_default();
+            yields |= own.yields_to(other);
         }
+        (sum, yields)
+    };
+    let decisions: Vec<_> = groups
+        .iter()
+        .map(|own| own.as_deref().filter(|own| looks_around(own)).map(decide))
+        .collect();
+    for (own, decision) in groups.into_iter().zip(decisions) {
+        let Some((own, (sum, yields))) = own.zip(decision) else { continue };
         own.swerve = sum.clamp_length_max(0.7 * own.intent.velocity.length());
         if own.is_yielding() && !yields {
             own.blocked_s = 0.0;
         }
         own.yielding_s = yields.then(|| own.yielding_s.unwrap_or(0.0));
+    }
+}
+
+/// Fills in [`TrafficState::nearest`] for the groups that need it and have not searched in this period.
+fn find_nearest(
+    groups: &mut [Option<&mut TrafficState>],
+    period: u64,
+    needs_it: impl Fn(&TrafficState) -> bool,
+) {
+    let is_due = |own: &TrafficState| own.searched_in != Some(period) && needs_it(own);
+    if !groups.iter().flatten().any(|own| is_due(own)) {
+        return;
+    }
+    let places = (0..).zip(&*groups).filter_map(|(number, state)| {
+        Some(GeomWithData::new(state.as_ref()?.intent.center.truncate().to_array(), number))
+    });
+    let places: RTree<GeomWithData<_, NavGroupId>> = RTree::bulk_load(places.collect());
+    // In the tree's order, one group's neighbors are mostly those of the last, and so in the cache.
+    for place in &places {
+        let Some(own) = groups[place.data as usize].as_mut().filter(|own| is_due(own)) else {
+            continue;
+        };
+        let nearest = places.nearest_neighbor_iter(*place.geom()).map(|other| other.data);
+        let mut others = nearest.filter(|&number| number != place.data);
+        own.nearest = std::array::from_fn(|_| others.next().unwrap_or(NO_GROUP));
+        own.searched_in = Some(period);
     }
 }
 

@@ -7,6 +7,7 @@ mod tick;
 use std::sync::Arc;
 
 use fearless_simd::Level;
+use glam::DVec3;
 use swarmtrack_airspace::Planner;
 use swarmtrack_model::{
     Command, DroneId, DroneStatus, FlightEvent, Group, Motion, Refusal, Roster, Sample, Scenario,
@@ -136,16 +137,31 @@ impl World {
         Sample { details, ..sampling::sample(&self.state.fleet, offset_s) }
     }
 
-    /// Every drone's exact path through the tick that has been decided. It reuses the memory of `earlier`.
-    pub fn motion(&self, mut earlier: Motion) -> Motion {
-        sampling::motion(&self.state, &mut earlier);
-        earlier
+    /// Who each row of a sample is. It is the same list for as long as no drone comes or goes.
+    pub fn drones(&self) -> &Arc<[DroneId]> {
+        &self.state.fleet.rows().drones
     }
 
-    /// The pairs of rows that come within `range_m` in the tick that has been decided, and a few more,
+    /// The exact path of one row's drone through the tick that has been decided.
+    pub fn motion(&self, row: usize) -> Motion {
+        sampling::motion(&self.state.fleet, row)
+    }
+
+    /// For each row, whether the drone is parked, taking off or coming down, and so may be below the
+    /// floor. It is empty if no drone has any business with the ground.
+    pub fn may_be_low(&self) -> Vec<bool> {
+        sampling::may_be_low(&self.state)
+    }
+
+    /// Where a drone was, if it has despawned since the drones last moved.
+    pub fn last_position(&self, drone: DroneId) -> Option<DVec3> {
+        self.state.fleet.last_positions.get(&drone).copied()
+    }
+
+    /// The pairs of rows that can come within `range_m` in the next `span_s`, and a few more,
     /// in no order. The lower row is first. Returns `None` if there are more than `most`.
-    pub fn near_pairs(&self, range_m: f64, most: usize) -> Option<Vec<(u32, u32)>> {
-        near_pairs::find(&self.state.fleet, range_m as f32, self.state.params.dt, most)
+    pub fn near_pairs(&self, range_m: f64, span_s: f64, most: usize) -> Option<Vec<(u32, u32)>> {
+        near_pairs::find(&self.state.fleet, range_m as f32, span_s as f32, most)
     }
 
     /// What a drone knows of itself, unless it has despawned.

@@ -45,11 +45,10 @@ pub(super) fn advance(state: &mut SavedState, scratch: &Scratch) {
 fn navigate(state: &mut SavedState, scratch: &mut Scratch) {
     let is_whole_second = state.is_whole_second();
     let steering_period_s = state.params.steering_period_s(state.tick);
-    let is_even_second = (state.params.time_s(state.tick) as u64).is_multiple_of(2);
+    let second = state.second();
     let SavedState { fleet, zones, params, navigation, behaviors, groups, events, .. } = state;
     let is_windy = !behaviors.drag.is_still();
-    let ctx =
-        NavContext { zones, params, is_whole_second, steering_period_s, is_even_second, is_windy };
+    let ctx = NavContext { zones, params, is_whole_second, steering_period_s, second, is_windy };
     navigation.update(fleet, ctx, &mut scratch.navigation, events);
     // Commands and navigation may have added or removed drones since the tick began.
     behaviors.leaders.despawn_finished(fleet, events);
@@ -66,10 +65,11 @@ fn choose_whom_to_steer(state: &SavedState, scratch: &mut Scratch) {
 
 /// Lets leaders, Vs, tethers and effectors adjust the velocities that navigation asks for.
 fn apply_behaviors(state: &mut SavedState, scratch: &mut Scratch) {
-    let is_whole_second = state.is_whole_second();
+    let (is_whole_second, second) = (state.is_whole_second(), state.second());
     let SavedState { fleet, zones, params, behaviors, navigation, events, .. } = state;
     let (setpoints, schedule) = (&scratch.navigation.setpoints, &scratch.schedule);
-    let ctx = BehaviorContext { fleet, zones, params, setpoints, schedule, is_whole_second };
+    let ctx =
+        BehaviorContext { fleet, zones, params, setpoints, schedule, is_whole_second, second };
     behaviors.steer(ctx, &mut scratch.overrides, &mut navigation.stalls, events);
 }
 

@@ -40,20 +40,26 @@ fn the_closest_pair_is_found_whichever_tick_it_is_in() {
 }
 
 #[test]
-fn near_pairs_are_all_that_come_within_the_range_during_the_tick() {
+fn near_pairs_are_all_that_come_within_the_range_during_the_span() {
     let (mut near_count, mut listed_count) = (0, 0);
     for (scenario, range_m) in (1..=3).map(crowd).zip([6.0, 15.0, 40.0]) {
         let mut world = World::new(&scenario).unwrap();
         for _ in 0..100 {
             world.decide();
-            let listed = world.near_pairs(range_m, usize::MAX).unwrap();
+            let listed = world.near_pairs(range_m, 0.3, usize::MAX).unwrap();
             let distinct = BTreeSet::from_iter(listed.iter().copied());
             assert_eq!(distinct.len(), listed.len());
-            assert!(listed.is_empty() || world.near_pairs(range_m, listed.len() - 1).is_none());
-            let mut near = BTreeSet::new();
-            for offset_s in [0.0_f64, 0.03, 0.07, 0.1] {
-                let all =
-                    &positions(&world.sample(offset_s.min(1.0 / f64::from(scenario.tick_hz))));
+            assert!(
+                listed.is_empty() || world.near_pairs(range_m, 0.3, listed.len() - 1).is_none()
+            );
+            let (mut near, mut later) = (BTreeSet::new(), world.clone());
+            for at_s in [0.0, 0.03, 0.07, 0.15, 0.22, 0.299] {
+                let tick_hz = f64::from(scenario.tick_hz);
+                while later.tick() < world.tick() + (at_s * tick_hz) as u64 {
+                    later.advance();
+                    later.decide();
+                }
+                let all = &positions(&later.sample((at_s * tick_hz).fract() / tick_hz));
                 let pairs = (0..all.len()).flat_map(|high| (0..high).map(move |low| (low, high)));
                 let pairs = pairs.filter(|&(low, high)| all[low].distance(all[high]) <= range_m);
                 near.extend(pairs.map(|(low, high)| (low as u32, high as u32)));
@@ -63,7 +69,7 @@ fn near_pairs_are_all_that_come_within_the_range_during_the_tick() {
             world.advance();
         }
     }
-    assert!(near_count > 1000 && listed_count < 2 * near_count, "{near_count} {listed_count}");
+    assert!(near_count > 1000 && listed_count < 3 * near_count, "{near_count} {listed_count}");
 }
 
 #[test]

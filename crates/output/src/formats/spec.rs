@@ -149,6 +149,11 @@ impl Format {
         self.spec().is_sequence
     }
 
+    /// Whether its file starts with the resolved mission.
+    pub fn holds_mission(self) -> bool {
+        self.is_geojson() && !self.is_sequence()
+    }
+
     /// Whether it is made of Features.
     pub fn is_geojson(self) -> bool {
         self.spec().is_geojson

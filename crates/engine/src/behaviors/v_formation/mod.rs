@@ -18,18 +18,25 @@ use crate::events::EventLog;
 use crate::fleet::DroneRef;
 use crate::wind::WindDrag;
 
+/// While no drone is commanded, comes or goes, members change only as flocks meet. That is looked for
+/// this often.
+const MEETING_PERIOD_S: u64 = 3;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct VFormations {
     formations: Vec<VFormation>,
     /// The fleet's layout that the members' slots are from, and the revision of their modes.
     layout: u64,
     revision: u64,
+    /// Whether neither of those has changed since the members were found.
+    is_current: bool,
     /// Whether they have been found anew and not steered since.
     are_new: bool,
 }
 
 impl VFormations {
-    /// Finds the members anew each second, and at once when one has gone or has changed its route.
+    /// Finds the members anew: at once when one has gone or has changed its route, and at the next
+    /// whole second after any other change.
     pub fn refresh(
         &mut self,
         ctx: BehaviorContext,
@@ -38,9 +45,11 @@ impl VFormations {
         events: &mut EventLog,
     ) {
         if drag.is_still() {
+            self.is_current = false;
             return self.formations.clear();
         }
         let fleet = ctx.fleet;
+        self.is_current &= (self.layout, self.revision) == (fleet.layout, fleet.revision);
         let mut is_intact = true;
         if std::mem::replace(&mut self.layout, fleet.layout) != fleet.layout {
             for formation in &mut self.formations {
@@ -52,14 +61,15 @@ impl VFormations {
                 members.iter().zip(groups).all(|(it, &group)| fleet.mode(it.slot).group() == group)
             });
         }
-        if ctx.is_whole_second || !is_intact {
+        let is_due = !self.is_current || ctx.second.is_multiple_of(MEETING_PERIOD_S);
+        if (ctx.is_whole_second && is_due) || !is_intact {
             let (formations, successions) = membership::find(fleet, leaders, &self.formations);
             for (previous, front) in successions {
                 events.record(FlightEventKind::LeaderChanged { previous: Some(previous) }, || {
                     vec![front]
                 });
             }
-            (self.formations, self.are_new) = (formations, true);
+            (self.formations, self.is_current, self.are_new) = (formations, true, true);
         }
     }
 
