@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 use swarmtrack_spatial::{
-    Batch, BlockSearch, Boxes, Index, LANES, LaneBounds, Mask, Vec3s, dispatch, prefetch_after,
+    Batch, BlockSearch, Boxes, Index, LANES, LaneBounds, Mask, Vec3s, dispatch, prefetch,
 };
 
 use crate::fleet::{BLOCKS_PER_TASK, StateBatch, Tunings};
@@ -45,10 +45,13 @@ impl<S: Simd> BatchContext<'_, S> {
 /// Fills in [`Neighbors::velocity_bounds`].
 pub(crate) fn measure_velocities(index: &Index, bounds: &mut Vec<Boxes>) {
     bounds.resize(index.places().blocks().len(), Boxes::EMPTY);
-    let blocks = (index.batches().par_chunks(LANES), bounds).into_par_iter();
-    blocks.with_min_len(8 * BLOCKS_PER_TASK).for_each(|(batches, bounds)| {
+    let blocks = (index.batches().par_chunks(LANES), bounds).into_par_iter().enumerate();
+    blocks.with_min_len(8 * BLOCKS_PER_TASK).for_each(|(block, (batches, bounds))| {
         dispatch!(index.level(), simd => for (at, batch) in batches.iter().enumerate() {
-            prefetch_after(batches, at + 2);
+            if let Some(later) = index.batches().get(block * LANES + at + 6) {
+                prefetch(&later.velocity);
+                prefetch(&later.anchor);
+            }
             bounds.set(at, LaneBounds::points(batch.velocity.load(simd)).union_of(batch.live(simd)));
         });
     });

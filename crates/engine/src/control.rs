@@ -7,7 +7,7 @@
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 use swarmtrack_cancel::Scope;
-use swarmtrack_spatial::{Boxes, LANES, Mask, Vec3s, dispatch, prefetch_after};
+use swarmtrack_spatial::{Batch, Boxes, LANES, Mask, Vec3s, dispatch, prefetch_after};
 
 use crate::airframe;
 use crate::batch::{BatchContext, Neighbors, measure_velocities};
@@ -108,7 +108,7 @@ pub(crate) fn choose_accelerations<C: Controller>(
                 let mut tuning = Tunings::load(simd, profiles.tunings(), &tuned_for);
                 for place in 0..states.len() {
                     let at = block * LANES + place;
-                    prefetch_after(neighbors.index.batches(), at);
+                    Batch::prefetch_after(neighbors.index.batches(), at);
                     prefetch_after(states, place);
                     guard.prefetch_after(place);
                     states.get(place + 1).inspect(|next| profiles.prefetch(next.profile[0]));

@@ -10,7 +10,6 @@ use glam::Vec3;
 use rayon::prelude::*;
 use swarmtrack_spatial::{
     Batch, LANES, Nearby, Neighbor, OwnPairs, Part, Shortlists, Slot, Vec3Part, bits, dispatch,
-    prefetch_after,
 };
 
 use crate::fleet::{BLOCKS_PER_TASK, Fleet};
@@ -33,7 +32,7 @@ pub(crate) fn find(fleet: &Fleet, range_m: f32, dt: f32, most: usize) -> Option<
         dispatch!(index.level(), simd => {
             blocks.fill(simd, index, block, apart_m);
             for (at, batch) in (block * LANES..).zip(batches) {
-                prefetch_after(index.batches(), at);
+                Batch::prefetch_after(index.batches(), at);
                 let own = near_within(simd, batch, straight_m, dt);
                 if own == 0 && blocks.of(at).is_empty() {
                     continue;

@@ -1,10 +1,12 @@
 //! Up to sixteen nearby drones, as columns.
 
+use std::mem::offset_of;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use glam::{DVec3, Vec3};
 
+use crate::prefetch::{AHEAD, prefetch};
 use crate::{Bounds, LANES, LaneBounds, Mask, Triples, Vec3s, first_lanes};
 
 /// Slower than this is standing still. It keeps a decaying speed out of the slow subnormal range.
@@ -94,6 +96,14 @@ impl Batch {
             batch.len += 1;
         }
         batch
+    }
+
+    /// Starts to load a batch that comes a little after the one at `at`, less what only moving it reads.
+    #[inline(always)]
+    pub fn prefetch_after(batches: &[Self], at: usize) {
+        if let Some(later) = batches.get(at + AHEAD) {
+            prefetch(std::ptr::from_ref(later).cast::<[u8; offset_of!(Batch, residual)]>());
+        }
     }
 
     /// How many lanes are in use. They are the first ones.

@@ -4,7 +4,7 @@
 //! for the processor to see the pattern. Without this, a fifth of a tick is spent waiting.
 
 /// How many batches ahead is early enough.
-const AHEAD: usize = 2;
+pub(crate) const AHEAD: usize = 2;
 
 /// Starts loading the item that comes a little after the one at `at`.
 #[inline(always)]

@@ -16,13 +16,25 @@ impl Shortlists {
     /// Lists, for each batch of this block, the blocks with another batch within `range`.
     #[inline(always)]
     pub fn fill<S: Simd>(&mut self, simd: S, tree: &impl BlockSearch, block: usize, range: f32) {
+        self.fill_some(simd, tree, (block, u64::MAX), range);
+    }
+
+    /// The same for the batches at these places of the block, as bits. The others' lists are empty.
+    #[inline(always)]
+    pub fn fill_some<S: Simd>(
+        &mut self,
+        simd: S,
+        tree: &impl BlockSearch,
+        (block, places): (usize, u64),
+        range: f32,
+    ) {
         tree.blocks_near(simd, block, range, &mut self.blocks);
         self.lists.iter_mut().for_each(Vec::clear);
         let own = &tree.blocks()[block];
         for &other in &self.blocks {
             let boxes = tree.blocks()[other as usize].load(simd);
             let close = own.load(simd).within(range, tree.block_bounds(other as usize));
-            for place in bits(close.to_bitmask()) {
+            for place in bits(close.to_bitmask() & places) {
                 if Nearby::others(boxes.within(range, own.get(place)), other, block * LANES + place)
                     != 0
                 {

@@ -82,7 +82,7 @@ impl<S: Simd> BroadPhase<S> {
     pub fn clears_in_passing(&self, offset: Vec3, other: &PartCandidates<S>) -> S::mask32s {
         let gap = Vec3Part::splat(self.position.x.token(), offset) - self.position;
 
-        let chord = other.desired_run - self.candidates.desired_run;
+        let chord = other.desired_run(self.dt) - self.candidates.desired_run(self.dt);
         let axis =
             gap + chord * (-gap.dot(chord) / chord.length_squared().max(1e-6)).max(0.0).min(1.0);
 

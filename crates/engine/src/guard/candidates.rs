@@ -71,7 +71,6 @@ impl<S: Simd> LaneCandidates<S> {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Candidates {
     desired: Triples,
-    desired_run: Triples,
     desired_stop_s: [f32; LANES],
     kept: [f32; LANES],
     kept_stop_s: [f32; LANES],
@@ -82,9 +81,8 @@ pub(super) struct Candidates {
 
 impl Candidates {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn store<S: Simd>(&mut self, candidates: &LaneCandidates<S>, dt: f32) {
+    pub fn store<S: Simd>(&mut self, candidates: &LaneCandidates<S>) {
         self.reach_m = candidates.reach_m.reduce_max();
-        self.desired_run.store(candidates.desired_run(dt));
         self.desired.store(candidates.desired);
         self.desired_stop_s = *candidates.desired_stop_s;
         self.kept = *candidates.kept;
@@ -111,7 +109,6 @@ impl Candidates {
         PartCandidates {
             velocity: part.of_triples(&batch.velocity),
             desired: part.of_triples(&self.desired),
-            desired_run: part.of_triples(&self.desired_run),
             desired_stop_s: part.of(&self.desired_stop_s),
             kept: part.of(&self.kept),
             kept_stop_s: part.of(&self.kept_stop_s),
@@ -125,7 +122,6 @@ impl Candidates {
         PartCandidates {
             velocity: Vec3Part::splat(part.simd, batch.velocity.get(lane)),
             desired: Vec3Part::splat(part.simd, self.desired.get(lane)),
-            desired_run: Vec3Part::splat(part.simd, self.desired_run.get(lane)),
             desired_stop_s: part.splat(self.desired_stop_s[lane]),
             kept: part.splat(self.kept[lane]),
             kept_stop_s: part.splat(self.kept_stop_s[lane]),
@@ -139,9 +135,17 @@ impl Candidates {
 pub(super) struct PartCandidates<S: Simd> {
     pub velocity: Vec3Part<S>,
     pub desired: Vec3Part<S>,
-    pub desired_run: Vec3Part<S>,
     pub desired_stop_s: S::f32s,
     pub kept: S::f32s,
     pub kept_stop_s: S::f32s,
     pub slack_m: S::f32s,
+}
+
+impl<S: Simd> PartCandidates<S> {
+    /// See [`LaneCandidates::desired_run`].
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn desired_run(&self, dt: f32) -> Vec3Part<S> {
+        let half_tick_s = S::f32s::splat(self.kept.token(), 0.5 * dt);
+        self.velocity * half_tick_s + self.desired * ((self.desired_stop_s + dt) * 0.5)
+    }
 }

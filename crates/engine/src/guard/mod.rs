@@ -166,7 +166,7 @@ impl BlockScratch<'_> {
             let guarded = batch.live(simd) & tuning.avoids_drones.simd_gt(0.0);
             // A pair with a wing in it is judged by its circles alone.
             if ctx.wings().any_false() {
-                self.candidates[place].store(&candidates, *dt);
+                self.candidates[place].store(&candidates);
             }
             let offsets = batch.offset.load(simd);
             let sweep = match self.circles.get(place) {

@@ -106,12 +106,14 @@ impl Controller for Steering<'_> {
         (states, profiles): (&[StateBatch], &Profiles),
         scratch: &mut Scratch,
     ) {
-        if (0..states.len()).all(|place| self.schedule.lanes(block * LANES + place) == 0) {
+        let is_steered = |place: &usize| self.schedule.lanes(block * LANES + place) != 0;
+        let places = (0..states.len()).filter(is_steered).fold(0, |all, place| all | 1 << place);
+        if places == 0 {
             return;
         }
         let range_m = self.avoider.map_or(0.0, |avoider| avoider.range_m).max(self.watched_m);
         let range_m = range_m.max(greatest_radius_m(states, profiles));
-        scratch.blocks.fill(simd, neighbors.index, block, range_m);
+        scratch.blocks.fill_some(simd, neighbors.index, (block, places), range_m);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

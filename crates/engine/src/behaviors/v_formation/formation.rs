@@ -41,6 +41,8 @@ const WALL_MARGIN_M: f64 = 3.0;
 pub(super) struct VFormation {
     /// From front to back.
     pub members: Vec<DroneRef>,
+    /// Their batches, if those are at most two. It spares most ticks a look at the members.
+    pub batches: Option<[usize; 2]>,
     pub stations: Vec<Station>,
     /// The navigation group that each member had when it joined.
     pub groups: Vec<Option<NavGroupId>>,
@@ -50,6 +52,13 @@ pub(super) struct VFormation {
     pub axis: Vec2,
     /// -1 while its arms have changed sides, which each about-turn makes them do.
     pub mirror: f32,
+}
+
+/// See [`VFormation::batches`].
+pub(super) fn batches_of(members: &[DroneRef]) -> Option<[usize; 2]> {
+    let mut batches = members.iter().map(|member| member.slot.batch());
+    let ends = [batches.clone().min()?, batches.clone().max()?];
+    batches.all(|at| ends.contains(&at)).then_some(ends)
 }
 
 impl VFormation {

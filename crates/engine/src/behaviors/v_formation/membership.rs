@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use swarmtrack_model::DroneId;
 use swarmtrack_spatial::{LANES, Slot};
 
-use super::formation::VFormation;
+use super::formation::{VFormation, batches_of};
 use super::stations;
 use crate::behaviors::leaders::Leaders;
 use crate::disjoint_sets::DisjointSets;
@@ -92,6 +92,7 @@ pub(super) fn find(
         formations.push(VFormation {
             stations: stations::assign(&members),
             groups: members.iter().map(|member| fleet.mode(member.slot).group()).collect(),
+            batches: batches_of(&members),
             members,
             route: if let Affiliation::Route(group) = affiliation { Some(group) } else { None },
             axis: before.map_or(heading, |formation| formation.axis),

@@ -9,7 +9,7 @@ mod stations;
 
 use swarmtrack_model::FlightEventKind;
 
-use self::formation::VFormation;
+use self::formation::{VFormation, batches_of};
 use super::PREFETCH_AHEAD;
 use super::context::BehaviorContext;
 use super::leaders::Leaders;
@@ -54,6 +54,7 @@ impl VFormations {
         if std::mem::replace(&mut self.layout, fleet.layout) != fleet.layout {
             for formation in &mut self.formations {
                 is_intact &= fleet.rows().relocate(&mut formation.members);
+                formation.batches = batches_of(&formation.members);
             }
         }
         if std::mem::replace(&mut self.revision, fleet.revision) != fleet.revision && is_intact {
@@ -75,8 +76,10 @@ impl VFormations {
 
     pub fn steer(&mut self, ctx: BehaviorContext, drag: WindDrag, overrides: &mut Overrides) {
         let (are_new, mut positions) = (std::mem::take(&mut self.are_new), Vec::new());
-        let is_steered =
-            |it: &&mut VFormation| it.members.iter().any(|it| ctx.schedule.steers(it.slot));
+        let is_steered = |it: &&mut VFormation| {
+            it.batches.is_none_or(|batches| batches.iter().any(|&at| ctx.schedule.lanes(at) != 0))
+                && it.members.iter().any(|it| ctx.schedule.steers(it.slot))
+        };
         let mut due: Vec<_> = match are_new || ctx.schedule.steers_all() {
             true => self.formations.iter_mut().collect(),
             false if ctx.schedule.steers_any() => {
