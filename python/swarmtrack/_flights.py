@@ -12,13 +12,11 @@ from ._errors import warn
 from ._inputs import Document, content, document, pairs, word
 
 if TYPE_CHECKING:
-    import pyarrow  # type: ignore[import-untyped, unused-ignore]
+    import pyarrow as _pyarrow  # type: ignore[import-untyped, unused-ignore]
 
 __all__ = ["Simulation", "answer_key", "generate"]
 
 Names = str | Iterable[str]
-Per = Literal["drone", "flock"]
-Altitude = Literal["ellipsoid", "msl", "origin"]
 
 
 def generate(
@@ -26,8 +24,8 @@ def generate(
     *,
     fields: Names | None = None,
     flock: Names | None = None,
-    per: Per | None = None,
-    altitude: Altitude | None = None,
+    per: Literal["drone", "flock"] | None = None,
+    altitude: Literal["ellipsoid", "msl", "origin"] | None = None,
     decimals: int | None = None,
     crs: str | int | None = None,
     truth: bool | None = None,
@@ -36,7 +34,7 @@ def generate(
     sample_hz: float | None = None,
     start_time: str | datetime.datetime | None = None,
     sector: int | None = None,
-) -> pyarrow.Table:
+) -> _pyarrow.Table:
     """Flies a mission, and returns its reports with the CSV's columns.
 
     The keywords are the flags of `swarmtrack generate`. Those from `seed` on override the mission.
@@ -115,11 +113,11 @@ class Simulation:
         *,
         fields: Names | None = None,
         flock: Names | None = None,
-        per: Per | None = None,
-        altitude: Altitude | None = None,
+        per: Literal["drone", "flock"] | None = None,
+        altitude: Literal["ellipsoid", "msl", "origin"] | None = None,
         decimals: int | None = None,
         crs: str | int | None = None,
-    ) -> pyarrow.Table:
+    ) -> _pyarrow.Table:
         """Where every drone truly is now, with the columns and digits of `generate`."""
         options = pairs(fields=fields, flock=flock, per=per, altitude=altitude, decimals=decimals, crs=crs)
         return _table([self._flight.positions(options)])
@@ -143,7 +141,7 @@ class Simulation:
         warn(news, stacklevel=4)
 
 
-def _table(batches: list[_native._Batch]) -> pyarrow.Table:
+def _table(batches: list[_native._Batch]) -> _pyarrow.Table:
     """A table that uses the batches' buffers without copying them."""
     # The command and pytest's start also import this package, and should not wait for pyarrow.
     import pyarrow
@@ -156,7 +154,7 @@ def _table(batches: list[_native._Batch]) -> pyarrow.Table:
         "text": pyarrow.string(),
     }
 
-    def array(kind: str, row_count: int, buffers: list[bytes | None]) -> pyarrow.Array:
+    def array(kind: str, row_count: int, buffers: list[bytes | None]) -> _pyarrow.Array:
         wrapped = [None if buffer is None else pyarrow.py_buffer(buffer) for buffer in buffers]
         return pyarrow.Array.from_buffers(types[kind], row_count, wrapped)
 
