@@ -102,8 +102,14 @@ impl Batch {
     #[inline(always)]
     pub fn prefetch_after(batches: &[Self], at: usize) {
         if let Some(later) = batches.get(at + AHEAD) {
-            prefetch(std::ptr::from_ref(later).cast::<[u8; offset_of!(Batch, residual)]>());
+            later.prefetch();
         }
+    }
+
+    /// Starts to load it, less what only moving it reads.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        prefetch(std::ptr::from_ref(self).cast::<[u8; offset_of!(Batch, residual)]>());
     }
 
     /// How many lanes are in use. They are the first ones.

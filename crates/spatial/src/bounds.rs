@@ -100,6 +100,12 @@ impl<S: Simd> LaneBounds<S> {
         Self { low: points, high: points }
     }
 
+    /// Each box, moved by its lane's vector.
+    #[inline(always)]
+    pub fn moved_by(self, vectors: Vec3s<S>) -> Self {
+        Self { low: vectors + self.low, high: vectors + self.high }
+    }
+
     /// Every vector that leads from a point of `other` to a point of a lane's box.
     #[inline(always)]
     pub fn minus(self, other: Bounds) -> Self {

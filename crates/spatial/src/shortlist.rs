@@ -10,6 +10,8 @@ use crate::{BlockSearch, LANES, Nearby, bits};
 pub struct Shortlists {
     blocks: Vec<u32>,
     lists: [Vec<u32>; LANES],
+    /// For each entry of a list, that block's batches that are in range, as bits.
+    in_range: [Vec<u16>; LANES],
 }
 
 impl Shortlists {
@@ -30,15 +32,17 @@ impl Shortlists {
     ) {
         tree.blocks_near(simd, block, range, &mut self.blocks);
         self.lists.iter_mut().for_each(Vec::clear);
+        self.in_range.iter_mut().for_each(Vec::clear);
         let own = &tree.blocks()[block];
         for &other in &self.blocks {
             let boxes = tree.blocks()[other as usize].load(simd);
             let close = own.load(simd).within(range, tree.block_bounds(other as usize));
             for place in bits(close.to_bitmask() & places) {
-                if Nearby::others(boxes.within(range, own.get(place)), other, block * LANES + place)
-                    != 0
-                {
+                let in_range = boxes.within(range, own.get(place));
+                let in_range = Nearby::others(in_range, other, block * LANES + place);
+                if in_range != 0 {
                     self.lists[place].push(other);
+                    self.in_range[place].push(in_range as u16);
                 }
             }
         }
@@ -48,5 +52,25 @@ impl Shortlists {
     #[inline(always)]
     pub fn of(&self, batch: usize) -> &[u32] {
         &self.lists[batch % LANES]
+    }
+
+    /// Visits the other batches that are in range of one batch, in rising order.
+    #[inline(always)]
+    pub fn for_each_batch_near(&self, batch: usize, mut visit: impl FnMut(usize)) {
+        for (&block, &in_range) in self.of(batch).iter().zip(&self.in_range[batch % LANES]) {
+            for place in bits(in_range.into()) {
+                visit(block as usize * LANES + place);
+            }
+        }
+    }
+
+    /// The same for those in other blocks, which the processor is unlikely to have in its cache.
+    #[inline(always)]
+    pub fn for_each_foreign_batch_near(&self, batch: usize, mut visit: impl FnMut(usize)) {
+        for (&block, &in_range) in self.of(batch).iter().zip(&self.in_range[batch % LANES]) {
+            if block as usize != batch / LANES {
+                bits(in_range.into()).for_each(|place| visit(block as usize * LANES + place));
+            }
+        }
     }
 }

@@ -3,8 +3,7 @@
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 use swarmtrack_spatial::{
-    BlockSearch, BoxTree, LANES, Mask, Nearby, Neighbor, Page, Part, Shortlists, Slot, bits,
-    dispatch, prefetch,
+    BoxTree, LANES, Mask, Nearby, Neighbor, Page, Part, Shortlists, Slot, bits, dispatch, prefetch,
 };
 
 use super::GuardedLanes;
@@ -46,12 +45,12 @@ impl ConflictCheck<'_> {
                     for (place, denied) in denied.iter_mut().enumerate() {
                         let at = block * LANES + place;
                         if place + 1 < LANES && is_at_risk(at + 1) {
-                            self.prefetch(at + 1);
+                            self.prefetch(at + 1, blocks);
                         }
                         if !is_at_risk(at) {
                             continue;
                         }
-                        self.gather(simd, at, blocks.of(at), nearby);
+                        self.gather(simd, at, blocks, nearby);
                         if self.watched_m.is_some() {
                             least_m2 = least_m2.min(closest::to_others(simd, at, &batches[at], nearby));
                         }
@@ -67,8 +66,17 @@ impl ConflictCheck<'_> {
         closest_by_block.reduce(|| f32::MAX, f32::min)
     }
 
-    fn prefetch(&self, at: usize) {
-        prefetch(&self.fleet.index.batches()[at]);
+    /// Starts to load what the check of a batch reads, of itself and of its neighbors.
+    fn prefetch(&self, at: usize, blocks: &Shortlists) {
+        let batches = self.fleet.index.batches();
+        blocks.for_each_batch_near(at, |other| {
+            batches[other].prefetch();
+            match self.circles.get(other) {
+                Some(circles) => circles.prefetch_sweep(),
+                None => prefetch(&self.candidates[other]),
+            }
+        });
+        prefetch(&batches[at]);
         let Some(circles) = self.circles.get(at) else { return prefetch(&self.candidates[at]) };
         // Wings often need the exact test.
         prefetch(circles);
@@ -87,17 +95,16 @@ impl ConflictCheck<'_> {
 
     /// Lists the drones whose candidates come near those of a batch. Their number is never capped.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn gather<S: Simd>(&self, simd: S, at: usize, blocks: &[u32], nearby: &mut Nearby) {
+    fn gather<S: Simd>(&self, simd: S, at: usize, blocks: &Shortlists, nearby: &mut Nearby) {
         let batches = self.fleet.index.batches();
         let (anchor, sweep) = (batches[at].anchor, self.sweeps.bounds(at));
         nearby.clear();
         let doubtful = Mask::from_bitmask(simd, self.lanes[at].doubtful.into());
         nearby.add(simd, at, batches[at].offset.load(simd), doubtful);
-        for &block in blocks {
-            let close =
-                self.sweeps.blocks()[block as usize].load(simd).within(self.range_m(), sweep);
-            for place in bits(Nearby::others(close, block, at)) {
-                let other = block as usize * LANES + place;
+        blocks.for_each_batch_near(
+            at,
+            #[inline(always)]
+            |other| {
                 let offsets = batches[other].offsets_from(simd, anchor);
                 let sweeps = match self.circles.get(other) {
                     Some(circles) => circles.sweep(offsets),
@@ -107,8 +114,8 @@ impl ConflictCheck<'_> {
                 };
                 let close = sweeps.within(self.range_m(), sweep.seen_from(anchor));
                 nearby.add(simd, other, offsets, close & batches[other].live(simd));
-            }
-        }
+            },
+        );
     }
 
     /// Notes for each listed drone the lanes whose desired trajectory is surely clear of it.

@@ -28,8 +28,10 @@ pub(super) fn stop_may_touch<S: Simd>(
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn sweep_may_touch<S: Simd>(limits: &Limits, sweep: LaneBounds<S>) -> Mask<S> {
     let margin_m = 2.0 * WALL_MARGIN_M as f32;
-    let range_m = sweep.high.max(-sweep.low).level_length();
+    // The exact test measures to where two tangents of a circle meet, which is a little outside it.
+    let tangents_m = (sweep.high.x - sweep.low.x) * 0.02;
+    let range_m = sweep.high.max(-sweep.low).level_length() + tangents_m;
     !(sweep.low.z.simd_gt(limits.floor_m as f32 + margin_m)
         & sweep.high.z.simd_lt(limits.ceiling_m as f32 - margin_m)
-        & range_m.simd_lt(limits.radius_m as f32 * 0.98 - margin_m))
+        & range_m.simd_lt((limits.radius_m * (1.0 - 1e-5)) as f32 - margin_m))
 }

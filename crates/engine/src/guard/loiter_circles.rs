@@ -6,7 +6,7 @@
 
 use fearless_simd::prelude::*;
 use glam::Vec3;
-use swarmtrack_spatial::{LANES, LaneBounds, Part, Triples, Vec3Part, Vec3s, splat};
+use swarmtrack_spatial::{LANES, LaneBounds, Part, Triples, Vec3Part, Vec3s, prefetch, splat};
 
 use super::candidates::LaneCandidates;
 use crate::batch::BatchContext;
@@ -54,13 +54,14 @@ impl LevelVectors {
 }
 
 impl LoiterCircles {
+    /// Returns the box around both candidates, relative to each drone.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn store<S: Simd>(
         &mut self,
         ctx: &BatchContext<S>,
         candidates: &LaneCandidates<S>,
         params: &Params,
-    ) {
+    ) -> LaneBounds<S> {
         let BatchContext { simd, velocity, tuning, .. } = *ctx;
         let (dt, wings) = (params.dt, ctx.wings());
         let radius_s = tuning.loiter_radius_s;
@@ -98,16 +99,26 @@ impl LoiterCircles {
         };
         let low = Vec3s { z: kept_m.min(desired_m).min(0.0), ..inward.min(desired_center) } - room;
         let high = Vec3s { z: kept_m.max(desired_m).max(0.0), ..inward.max(desired_center) } + room;
-        self.low.store(Vec3s::select(wings, low, braking.low));
-        self.high.store(Vec3s::select(wings, high, braking.high));
+        let (low, high) =
+            (Vec3s::select(wings, low, braking.low), Vec3s::select(wings, high, braking.high));
+        self.low.store(low);
+        self.high.store(high);
         self.wings = wings.to_bitmask() as u16;
+        LaneBounds { low, high }
+    }
+
+    /// Starts to load what [`Self::sweep`] reads.
+    #[inline(always)]
+    pub fn prefetch_sweep(&self) {
+        prefetch(&self.low);
+        prefetch(&self.high);
     }
 
     /// The box around both candidates.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn sweep<S: Simd>(&self, position: Vec3s<S>) -> LaneBounds<S> {
         let simd = position.x.simd;
-        LaneBounds { low: position + self.low.load(simd), high: position + self.high.load(simd) }
+        LaneBounds { low: self.low.load(simd), high: self.high.load(simd) }.moved_by(position)
     }
 
     /// The desired trajectories of one part of the batch, whose drones are at `offsets`.

@@ -139,10 +139,12 @@ impl BlockScratch<'_> {
         let (place, Params { limits, dt, .. }) = (ctx.at % LANES, params);
         let candidates = LaneCandidates::of(ctx, accel, *dt);
         let mut near_a_limit = limits::stop_may_touch(limits, ctx.position, &candidates, *dt);
+        let mut circle_sweep = None;
         if let Some(circles) = self.circles.get_mut(place) {
-            circles.store(ctx, &candidates, params);
+            let sweep = circles.store(ctx, &candidates, params);
             near_a_limit |=
-                limits::sweep_may_touch(limits, circles.sweep(ctx.position)) & ctx.wings();
+                limits::sweep_may_touch(limits, sweep.moved_by(ctx.position)) & ctx.wings();
+            circle_sweep = Some(sweep);
         }
         near_a_limit &= batch.live(simd) & tuning.keeps_to_airspace.simd_gt(0.0);
         let parked = ctx.states.parked();
@@ -169,8 +171,8 @@ impl BlockScratch<'_> {
                 self.candidates[place].store(&candidates);
             }
             let offsets = batch.offset.load(simd);
-            let sweep = match self.circles.get(place) {
-                Some(circles) => circles.sweep(offsets),
+            let sweep = match circle_sweep {
+                Some(sweep) => sweep.moved_by(offsets),
                 None => candidates.sweep(offsets, *dt),
             };
             let bounds = sweep.union_of(guarded);

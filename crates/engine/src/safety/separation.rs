@@ -45,27 +45,43 @@ pub(crate) fn fallbacks_are_clear(
     distance_m: f64,
     dt: f32,
 ) -> bool {
-    let envelope = |trajectory: &Trajectory| {
-        let ((center, arm), run) = (trajectory.loiter_circle(), trajectory.run(dt));
-        let circle_slack_m =
-            trajectory.fallback.turn.map_or(0.0, |_| circle_slack_m(arm.length() as f32).into());
-        let middle = center.extend(trajectory.position.z) + run / 2.0;
-        (middle, arm, run.truncate().length() / 2.0 + circle_slack_m, run.z.abs() / 2.0)
-    };
     let is_in_step = one.fallback.turn == other.fallback.turn;
-    let ((middle, arm, across_m, up_m), other) = (envelope(one), envelope(other));
-    let gap = other.0 - middle;
+    let (one, other) = (Envelope::of(one, dt), Envelope::of(other, dt));
+    let gap = other.middle - one.middle;
     let centers_m = gap.truncate().length();
     let circles_m = if is_in_step {
-        (centers_m - arm.distance(other.1)).abs()
+        (centers_m - one.arm.distance(other.arm)).abs()
     } else {
         // In time they come to every pair of points of their circles. A multirotor's has no size.
-        let (radius_m, other_m) = (arm.length(), other.1.length());
+        let (radius_m, other_m) = (one.arm.length(), other.arm.length());
         (centers_m - radius_m - other_m).max((radius_m - other_m).abs() - centers_m)
     };
-    let across_m = circles_m - across_m - other.2;
-    let up_m = gap.z.abs() - up_m - other.3;
+    let across_m = circles_m - one.across_m - other.across_m;
+    let up_m = gap.z.abs() - one.up_m - other.up_m;
     DVec2::new(across_m, up_m).max(DVec2::ZERO).length() >= distance_m + MARGIN_M
+}
+
+/// Holds a whole fallback: its circle, and how far the drone strays from that.
+struct Envelope {
+    /// The circle's center, halfway along the braking or leveling off.
+    middle: DVec3,
+    arm: DVec2,
+    across_m: f64,
+    up_m: f64,
+}
+
+impl Envelope {
+    // Inlined, so that the square roots of a pair overlap.
+    #[inline(always)]
+    fn of(trajectory: &Trajectory, dt: f32) -> Self {
+        let ((center, arm), run) = (trajectory.loiter_circle(), trajectory.run(dt));
+        let across_m = match trajectory.fallback.turn {
+            Some(_) => circle_slack_m(arm.length() as f32).into(),
+            None => run.truncate().length() / 2.0,
+        };
+        let middle = center.extend(trajectory.position.z) + run / 2.0;
+        Self { middle, arm, across_m, up_m: run.z.abs() / 2.0 }
+    }
 }
 
 /// Whether the curve `gap + before s + (after - before) s² / 2`, for s from 0 to 1, stays away from zero.

@@ -63,8 +63,12 @@ impl Trajectory {
     }
 
     /// The vector from the drone to where it stops, or for a wing to where it has leveled off.
+    #[inline(always)]
     pub(super) fn run(&self, dt: f32) -> DVec3 {
-        let (direction, speed_mps) = self.fallback.shed(self.velocity).normalize_and_length();
+        let (direction, speed_mps) = match self.fallback.turn {
+            Some(_) => (Vec3::Z * self.velocity.z.signum(), self.velocity.z.abs()),
+            None => self.velocity.normalize_and_length(),
+        };
         if speed_mps == 0.0 {
             return DVec3::ZERO;
         }
@@ -95,7 +99,7 @@ impl Trajectory {
         self.desired.is_none() && self.fallback.shed(self.velocity) == Vec3::ZERO
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn step(&mut self, dt: f32) {
         let accel = self.desired.take().unwrap_or_else(|| self.fallback.accel(self.velocity, dt));
         let (velocity, step) = Body::step(self.velocity, accel, dt);

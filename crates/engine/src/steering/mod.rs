@@ -129,6 +129,8 @@ impl Controller for Steering<'_> {
             return Proposal { accel: airframe::pursue(ctx, kept, self.params.dt), kept: None };
         }
         self.inputs.iter().for_each(|inputs| inputs.prefetch_after(ctx.at));
+        let batches = neighbors.index.batches();
+        scratch.blocks.for_each_foreign_batch_near(ctx.at + 1, |other| batches[other].prefetch());
         let seen = self.sum_neighbors(neighbors, ctx, scratch, search);
         let drift = wander::drift(ctx, &seen, self.clock);
         let goal_velocity = self.goal_velocity(ctx, &seen, drift);
@@ -183,13 +185,8 @@ impl Controller for Steering<'_> {
                 disturbed |= jammed | dodge.length_squared().simd_gt(0.0).to_bitmask();
             }
         }
-        let jam = Jam {
-            lanes: jammed,
-            at: ctx.at,
-            batches: neighbors.index.batches(),
-            nearby: &scratch.nearby,
-            min_separation_m,
-        };
+        let jam =
+            Jam { lanes: jammed, at: ctx.at, batches, nearby: &scratch.nearby, min_separation_m };
         if jammed != 0 {
             let mut lanes = Triples::of(desired);
             jam.step_aside(&Triples::of(goal), ctx.tuning.miss_m.as_slice(), &mut lanes);
