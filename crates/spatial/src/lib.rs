@@ -38,7 +38,7 @@ pub use lanes::{F32s, LANES, Mask, Part, Triples, U32s, bits, first_lanes, splat
 pub use level::available_levels;
 pub use nearby::{Nearby, Neighbor, Page};
 pub use pairs::OwnPairs;
-pub use prefetch::{prefetch, prefetch_after};
+pub use prefetch::{prefetch, prefetch_after, prefetch_list};
 pub use search::BlockSearch;
 pub use shortlist::Shortlists;
 pub use sums::{Sight, Sums, neighbor_sums};

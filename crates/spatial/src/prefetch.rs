@@ -22,6 +22,15 @@ pub fn prefetch<T>(item: *const T) {
     }
 }
 
+/// Starts loading a list, or the start of a long one, after which the processor sees the pattern.
+#[inline(always)]
+pub fn prefetch_list<T>(items: &[T]) {
+    // One line more, since a list may start anywhere in its first.
+    for offset in (0..size_of_val(items).min(256) + 63).step_by(64) {
+        fetch_line(items.as_ptr().cast::<i8>().wrapping_add(offset));
+    }
+}
+
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
 fn fetch_line(address: *const i8) {

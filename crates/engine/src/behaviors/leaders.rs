@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec3;
 use swarmtrack_model::{DroneId, FlightEventKind};
-use swarmtrack_spatial::Slot;
+use swarmtrack_spatial::{Slot, prefetch, prefetch_list};
 
+use super::PREFETCH_AHEAD;
 use super::context::BehaviorContext;
 use super::trail::Trail;
 use crate::events::EventLog;
@@ -51,18 +52,28 @@ impl Leaders {
         self.groups.values()
     }
 
-    /// The groups that have a drone which is steered in this tick.
-    pub(super) fn steered(&mut self, ctx: BehaviorContext) -> Vec<&mut LeaderGroup> {
-        let Some(urgent) = ctx.schedule.urgent().filter(|_| !self.groups.is_empty()) else {
-            return self.groups.values_mut().collect();
-        };
-        let numbers: BTreeSet<_> =
-            urgent.filter_map(|slot| self.numbers.get(&ctx.fleet.id(slot))).collect();
-        self.groups
-            .iter_mut()
-            .filter(|(number, _)| numbers.contains(number))
-            .map(|(_, it)| it)
-            .collect()
+    /// Visits the groups that have a drone which is steered in this tick, in order.
+    pub(super) fn for_each_steered(
+        &mut self,
+        ctx: BehaviorContext,
+        mut visit: impl FnMut(&mut LeaderGroup),
+    ) {
+        if let Some(urgent) = ctx.schedule.urgent().filter(|_| !self.groups.is_empty()) {
+            let numbers: BTreeSet<_> =
+                urgent.filter_map(|slot| self.numbers.get(&ctx.fleet.id(slot))).collect();
+            for number in numbers {
+                self.groups.get_mut(number).map(&mut visit);
+            }
+            return;
+        }
+        let mut groups: Vec<_> = self.groups.values_mut().collect();
+        for at in 0..groups.len() {
+            // Each of these holds the address of the next.
+            groups.get(at + 3 * PREFETCH_AHEAD).inspect(|later| prefetch::<LeaderGroup>(&***later));
+            groups.get(at + 2 * PREFETCH_AHEAD).inspect(|later| prefetch_list(&later.followers));
+            groups.get(at + PREFETCH_AHEAD).inspect(|later| ctx.fleet.prefetch(later.leader.slot));
+            visit(groups[at]);
+        }
     }
 
     fn add_group(&mut self, leader: DroneRef, followers: Vec<DroneRef>) {

@@ -24,8 +24,6 @@ use self::rejoining::Rejoining;
 use self::tether::Tethers;
 use self::v_formation::VFormations;
 
-use swarmtrack_spatial::prefetch;
-
 use crate::events::EventLog;
 use crate::fleet::{DroneRef, Rows};
 use crate::navigation::Stalls;
@@ -55,15 +53,12 @@ impl Behaviors {
         events: &mut EventLog,
     ) {
         overrides.clear();
-        let mut groups = self.leaders.steered(ctx);
-        for at in 0..groups.len() {
-            groups.get(at + 2 * PREFETCH_AHEAD).inspect(|later| prefetch(later.followers.as_ptr()));
-            groups.get(at + PREFETCH_AHEAD).inspect(|later| ctx.fleet.prefetch(later.leader.slot));
-            let stalled = following::follow(groups[at], ctx, overrides);
+        self.leaders.for_each_steered(ctx, |group| {
+            let stalled = following::follow(group, ctx, overrides);
             if !stalled.is_empty() {
                 stalls.record(&stalled, false, ctx.fleet, (ctx.zones, ctx.params), events);
             }
-        }
+        });
         self.rejoining.refresh(ctx);
         self.formations.refresh(ctx, &self.leaders, self.drag, events);
         self.formations.steer(ctx, self.drag, overrides);

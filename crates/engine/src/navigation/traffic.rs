@@ -5,6 +5,7 @@ use glam::{DVec2, DVec3};
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 use swarmtrack_model::{FlockId, Footprint};
+use swarmtrack_spatial::prefetch;
 
 use super::aggregate::GroupAggregate;
 use crate::fleet::{NO_GROUP, NavGroupId};
@@ -173,10 +174,16 @@ pub(super) fn give_way(mut groups: Vec<Option<&mut TrafficState>>, second: u64) 
         }
         (sum, yields)
     };
-    let decisions: Vec<_> = groups
-        .iter()
-        .map(|own| own.as_deref().filter(|own| looks_around(own)).map(decide))
-        .collect();
+    let decide_at = |at: usize| {
+        // A group's neighbors lie all over the table.
+        for &number in groups.get(at + 2).into_iter().flatten().flat_map(|later| &later.nearest) {
+            if let Some(Some(other)) = groups.get(number as usize) {
+                prefetch(&other.intent);
+            }
+        }
+        groups[at].as_deref().filter(|own| looks_around(own)).map(decide)
+    };
+    let decisions: Vec<_> = (0..groups.len()).map(decide_at).collect();
     for (own, decision) in groups.into_iter().zip(decisions) {
         let Some((own, (sum, yields))) = own.zip(decision) else { continue };
         own.swerve = sum.clamp_length_max(0.7 * own.intent.velocity.length());

@@ -8,6 +8,7 @@ mod membership;
 mod stations;
 
 use swarmtrack_model::FlightEventKind;
+use swarmtrack_spatial::prefetch_list;
 
 use self::formation::{VFormation, batches_of};
 use super::PREFETCH_AHEAD;
@@ -88,6 +89,10 @@ impl VFormations {
             false => return,
         };
         for at in 0..due.len() {
+            if let Some(later) = due.get(at + 2 * PREFETCH_AHEAD) {
+                prefetch_list(&later.members);
+                prefetch_list(&later.stations);
+            }
             due.get(at + PREFETCH_AHEAD).inspect(|later| ctx.fleet.prefetch(later.members[0].slot));
             due[at].steer(ctx, drag, overrides, &mut positions);
         }
