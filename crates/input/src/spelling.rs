@@ -26,6 +26,7 @@ pub(crate) const DECIMAL_COMMA: &str = "has a decimal comma or a thousands separ
                                         decimal point and nothing between thousands, as in 1234.5";
 
 /// Whether a key or keyword that the user wrote means `name`: in any letter case, or by an alias.
+#[inline]
 pub fn spells(written: &str, name: &str) -> bool {
     // Every key of a mission is compared with dozens of names, and this settles nearly all of those.
     if let ([first, ..], [wanted, ..]) = (written.as_bytes(), name.as_bytes())

@@ -59,7 +59,7 @@ impl fmt::Display for Value {
 
 /// The start of the user's text, with nothing in it that a terminal would obey.
 pub(crate) fn clip(text: &str) -> String {
-    let mut shown = String::new();
+    let mut shown = String::with_capacity(text.len().min(MAX_SHOWN_CHARS));
     for (count, character) in text.chars().enumerate() {
         if count == MAX_SHOWN_CHARS {
             shown.push('…');
