@@ -7,7 +7,9 @@
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 use swarmtrack_cancel::Scope;
-use swarmtrack_spatial::{Batch, Boxes, LANES, Mask, Vec3s, dispatch, prefetch_after};
+use swarmtrack_spatial::{
+    Batch, Boxes, LANES, Mask, Vec3s, dispatch, most_per_task, prefetch_after,
+};
 
 use crate::airframe;
 use crate::batch::{BatchContext, Neighbors, measure_velocities};
@@ -98,6 +100,7 @@ pub(crate) fn choose_accelerations<C: Controller>(
         .into_par_iter()
         .enumerate()
         .with_min_len(BLOCKS_PER_TASK)
+        .with_max_len(most_per_task(index.batches().len().div_ceil(LANES)))
         .map_init(C::Scratch::default, |scratch, (block, (states, mut guard))| {
             scope.checkpoint();
             let mut search = SearchStats::NONE;

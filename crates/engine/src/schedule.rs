@@ -5,6 +5,7 @@
 //! *urgent* drones are steered then too: those that have just been commanded or spawned, are close to
 //! another drone or a zone, or must be exact because they fly a pattern, take off, land or stage a near miss.
 
+use rayon::prelude::*;
 use swarmtrack_spatial::{Slot, bits};
 
 use crate::fleet::Fleet;
@@ -22,7 +23,7 @@ impl Schedule {
         self.period_s = period_s;
         self.urgent.clear();
         if period_s.is_none() {
-            self.urgent.extend(fleet.urgent_lanes());
+            self.urgent.par_extend(fleet.urgent_lanes());
         }
     }
 

@@ -125,6 +125,7 @@ impl Index {
             .into_par_iter()
             .enumerate()
             .with_min_len(4 * BATCHES_PER_TASK / LANES)
+            .with_max_len(crate::most_per_task(states.len().div_ceil(LANES)))
             .for_each(|(block, (batches, states, places))| {
                 dispatch!(level, simd => for (at, state) in states.iter().enumerate() {
                     prefetch_after(batches, at + 2);

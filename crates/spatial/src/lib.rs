@@ -25,6 +25,7 @@ mod prefetch;
 mod search;
 mod shortlist;
 mod sums;
+mod tasks;
 mod tree;
 mod vectors;
 
@@ -42,5 +43,6 @@ pub use prefetch::{prefetch, prefetch_after, prefetch_list};
 pub use search::BlockSearch;
 pub use shortlist::Shortlists;
 pub use sums::{Sight, Sums, neighbor_sums};
+pub use tasks::most_per_task;
 pub use tree::BoxTree;
 pub use vectors::{Vec3Part, Vec3s};

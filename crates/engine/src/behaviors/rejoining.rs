@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use glam::Vec3;
+use rayon::prelude::*;
 use swarmtrack_model::FlockId;
 use swarmtrack_spatial::{Bounds, Triples};
 

@@ -146,16 +146,21 @@ impl Fleet {
     }
 
     /// The drones that are steered in a tick in which most are not, as bits for each batch.
-    pub fn urgent_lanes(&self) -> impl Iterator<Item = u16> {
-        self.states.iter().map(|states| states.urgent)
+    pub fn urgent_lanes(&self) -> impl IndexedParallelIterator<Item = u16> {
+        self.states
+            .par_iter()
+            .with_min_len(32 * LANES * BLOCKS_PER_TASK)
+            .map(|states| states.urgent)
     }
 
     /// Every batch's number with each of its [runs](StateBatch::runs), in order.
-    pub fn runs(&self) -> impl Iterator<Item = (usize, Range<usize>)> {
+    pub fn runs(&self) -> impl ParallelIterator<Item = (usize, Range<usize>)> {
         let batches = self.index.batches();
-        (0..batches.len()).flat_map(move |at| {
+        let numbers = (0..batches.len()).into_par_iter().with_min_len(8 * LANES * BLOCKS_PER_TASK);
+        numbers.flat_map_iter(move |at| {
             if let Some((batch, states)) = batches.get(at + 4).zip(self.states.get(at + 4)) {
                 prefetch(&batch.anchor);
+                prefetch(&batch.offset);
                 states.prefetch_runs();
             }
             self.states[at].runs(batches[at].len()).map(move |lanes| (at, lanes))

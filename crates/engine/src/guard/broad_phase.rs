@@ -6,27 +6,32 @@
 
 use fearless_simd::prelude::*;
 use glam::Vec3;
-use swarmtrack_spatial::{Batch, OwnPairs, Part, Vec3Part};
+use swarmtrack_spatial::{Batch, OwnPairs, Part, Triples, Vec3Part};
 
 use super::candidates::{Candidates, PartCandidates};
 use crate::params::Params;
 
 /// The multirotors of a batch that may conflict with another of the same batch, as bits. In a flock
-/// that flies in order, there are none. `width_m` is the size of the box around their candidates.
+/// that flies in order, there are none. `width_m` is the size of the box around their candidates,
+/// and `reach_m` the length of the longest.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn doubtful_within<S: Simd>(
     simd: S,
-    (batch, candidates): (&Batch, &Candidates),
-    width_m: f32,
+    (batch, candidates, desired): (&Batch, &Candidates, &Triples),
+    (width_m, reach_m): (f32, f32),
     params: &Params,
 ) -> u64 {
     // In a batch of lone drones, most pairs are too far apart for their paths to meet.
-    let apart_m = params.min_separation_m as f32 + 2.0 * candidates.reach_m;
+    let apart_m = params.min_separation_m as f32 + 2.0 * reach_m;
     let is_scattered = width_m > 4.0 * apart_m;
     let mut pairs = OwnPairs::default();
     for part in Part::covering(simd, batch.len()) {
         let position = part.of_triples(&batch.offset);
-        let own = BroadPhase::new(position, candidates.part(part, batch), params);
+        let own = BroadPhase::new(
+            position,
+            candidates.part(part, batch, part.of_triples(desired)),
+            params,
+        );
         pairs.add(
             part,
             batch.len(),
@@ -40,7 +45,10 @@ pub(super) fn doubtful_within<S: Simd>(
                         return is_near;
                     }
                 }
-                !own.clears_both_ways(offset, &candidates.splat(part, batch, lane))
+                !own.clears_both_ways(
+                    offset,
+                    &candidates.splat(part, batch, lane, desired.get(lane)),
+                )
             },
         );
     }

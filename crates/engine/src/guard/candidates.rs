@@ -1,7 +1,8 @@
 //! Both candidate trajectories of each drone in closed form, for the vectorized tests.
 
 use fearless_simd::prelude::*;
-use swarmtrack_spatial::{Batch, F32s, LANES, LaneBounds, Part, Triples, Vec3Part, Vec3s, splat};
+use glam::Vec3;
+use swarmtrack_spatial::{Batch, F32s, LANES, LaneBounds, Part, Vec3Part, Vec3s};
 
 use crate::batch::BatchContext;
 use crate::params::HEADROOM;
@@ -21,8 +22,6 @@ pub(super) struct LaneCandidates<S: Simd> {
     pub kept_stop_s: F32s<S>,
     /// The most that a flown path strays from these, with room for the rounding of offsets.
     pub slack_m: F32s<S>,
-    /// Neither is longer than this, slack included.
-    pub reach_m: F32s<S>,
 }
 
 impl<S: Simd> LaneCandidates<S> {
@@ -33,9 +32,7 @@ impl<S: Simd> LaneCandidates<S> {
         let desired = ctx.velocity + accel * dt;
         let stop_s = ctx.velocity.length() * per_rate;
         let kept_stop_s = (stop_s - dt).max(0.0);
-        let longest_s = stop_s + 2.0 * dt;
-        let run_m = rate * longest_s * longest_s * 0.5;
-        let slack_m = braking_slack_m(run_m, rate, dt) + 0.015;
+        let slack_m = braking_slack_m(longest_run_m(ctx, dt), rate, dt) + 0.015;
         Self {
             velocity: ctx.velocity,
             desired,
@@ -43,8 +40,13 @@ impl<S: Simd> LaneCandidates<S> {
             kept: kept_stop_s / stop_s.max(dt),
             kept_stop_s,
             slack_m,
-            reach_m: run_m * 1.001 + slack_m,
         }
+    }
+
+    /// No candidate of a multirotor goes further than this from where the drone is, slack included.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn reach_m(&self, ctx: &BatchContext<S>, dt: f32) -> f32 {
+        (longest_run_m(ctx, dt) * 1.001 + self.slack_m).reduce_max()
     }
 
     /// From the drone to where its desired trajectory stops.
@@ -67,23 +69,28 @@ impl<S: Simd> LaneCandidates<S> {
     }
 }
 
-/// One batch's [`LaneCandidates`] in memory, less what the batch itself holds.
+/// The braking distance after a tick of speeding up.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn longest_run_m<S: Simd>(ctx: &BatchContext<S>, dt: f32) -> F32s<S> {
+    let rate = ctx.tuning.max_accel_mps2 * HEADROOM;
+    let longest_s = ctx.velocity.length() * (1.0 / rate) + 2.0 * dt;
+    rate * longest_s * longest_s * 0.5
+}
+
+/// One batch's [`LaneCandidates`] in memory, less the velocities, which follow from the fleet. Each
+/// reader passes in [`LaneCandidates::desired`].
 #[derive(Clone, Debug, Default)]
+#[repr(align(64))]
 pub(super) struct Candidates {
-    desired: Triples,
     desired_stop_s: [f32; LANES],
     kept: [f32; LANES],
     kept_stop_s: [f32; LANES],
     slack_m: [f32; LANES],
-    /// No candidate of a multirotor goes further than this from where the drone is.
-    pub reach_m: f32,
 }
 
 impl Candidates {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn store<S: Simd>(&mut self, candidates: &LaneCandidates<S>) {
-        self.reach_m = candidates.reach_m.reduce_max();
-        self.desired.store(candidates.desired);
         self.desired_stop_s = *candidates.desired_stop_s;
         self.kept = *candidates.kept;
         self.kept_stop_s = *candidates.kept_stop_s;
@@ -91,24 +98,28 @@ impl Candidates {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn load<S: Simd>(&self, simd: S, batch: &Batch) -> LaneCandidates<S> {
+    pub fn load<S: Simd>(&self, simd: S, batch: &Batch, desired: Vec3s<S>) -> LaneCandidates<S> {
         LaneCandidates {
             velocity: batch.velocity.load(simd),
-            desired: self.desired.load(simd),
+            desired,
             desired_stop_s: self.desired_stop_s.simd_into(simd),
             kept: self.kept.simd_into(simd),
             kept_stop_s: self.kept_stop_s.simd_into(simd),
             slack_m: self.slack_m.simd_into(simd),
-            reach_m: splat(simd, self.reach_m),
         }
     }
 
     /// Those of one part of the batch.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn part<S: Simd>(&self, part: Part<S>, batch: &Batch) -> PartCandidates<S> {
+    pub fn part<S: Simd>(
+        &self,
+        part: Part<S>,
+        batch: &Batch,
+        desired: Vec3Part<S>,
+    ) -> PartCandidates<S> {
         PartCandidates {
             velocity: part.of_triples(&batch.velocity),
-            desired: part.of_triples(&self.desired),
+            desired,
             desired_stop_s: part.of(&self.desired_stop_s),
             kept: part.of(&self.kept),
             kept_stop_s: part.of(&self.kept_stop_s),
@@ -118,10 +129,16 @@ impl Candidates {
 
     /// One drone's candidates in every lane of a part.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn splat<S: Simd>(&self, part: Part<S>, batch: &Batch, lane: usize) -> PartCandidates<S> {
+    pub fn splat<S: Simd>(
+        &self,
+        part: Part<S>,
+        batch: &Batch,
+        lane: usize,
+        desired: Vec3,
+    ) -> PartCandidates<S> {
         PartCandidates {
             velocity: Vec3Part::splat(part.simd, batch.velocity.get(lane)),
-            desired: Vec3Part::splat(part.simd, self.desired.get(lane)),
+            desired: Vec3Part::splat(part.simd, desired),
             desired_stop_s: part.splat(self.desired_stop_s[lane]),
             kept: part.splat(self.kept[lane]),
             kept_stop_s: part.splat(self.kept_stop_s[lane]),

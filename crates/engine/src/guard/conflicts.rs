@@ -3,12 +3,13 @@
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 use swarmtrack_spatial::{
-    BoxTree, LANES, Mask, Nearby, Neighbor, Page, Part, Shortlists, Slot, bits, dispatch, prefetch,
+    BoxTree, LANES, Mask, Nearby, Neighbor, Page, Part, Shortlists, Slot, Vec3s, bits, dispatch,
+    most_per_task, prefetch,
 };
 
 use super::GuardedLanes;
 use super::broad_phase::BroadPhase;
-use super::candidates::Candidates;
+use super::candidates::{Candidates, PartCandidates};
 use super::closest;
 use super::loiter_circles::LoiterCircles;
 use crate::fleet::{BLOCKS_PER_TASK, Fleet};
@@ -31,7 +32,9 @@ impl ConflictCheck<'_> {
     /// Adds the lanes that are in conflict to each batch's entry in `denied`. Returns the squared
     /// distance of the closest pair from two batches, if that is within `watched_m`.
     pub fn deny_conflicts(&self, denied: &mut [u16]) -> f32 {
-        let blocks = denied.par_chunks_mut(LANES).enumerate().with_min_len(BLOCKS_PER_TASK);
+        let blocks = denied.par_chunks_mut(LANES).enumerate();
+        let most = most_per_task(blocks.len());
+        let blocks = blocks.with_min_len(BLOCKS_PER_TASK).with_max_len(most);
         let closest_by_block = blocks.map_init(
             <(Shortlists, Nearby, Vec<u16>)>::default,
             |(blocks, nearby, cleared), (block, denied)| {
@@ -73,14 +76,18 @@ impl ConflictCheck<'_> {
             batches[other].prefetch();
             match self.circles.get(other) {
                 Some(circles) => circles.prefetch_sweep(),
-                None => prefetch(&self.candidates[other]),
+                None => {
+                    prefetch(&self.candidates[other]);
+                    prefetch(&self.fleet.states[other].accel);
+                }
             }
         });
         prefetch(&batches[at]);
-        let Some(circles) = self.circles.get(at) else { return prefetch(&self.candidates[at]) };
-        // Wings often need the exact test.
-        prefetch(circles);
         self.fleet.prefetch_motion(at);
+        match self.circles.get(at) {
+            Some(circles) => prefetch(circles),
+            None => prefetch(&self.candidates[at]),
+        }
     }
 
     /// Sweeps that are further apart than this cannot conflict, and hold no closer pair.
@@ -91,6 +98,27 @@ impl ConflictCheck<'_> {
     /// The lanes of a batch that hold a fixed wing.
     fn wings(&self, at: usize) -> u16 {
         self.circles.get(at).map_or(0, |circles| circles.wings)
+    }
+
+    /// A batch's velocities after a tick of its desired accelerations.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn desired<S: Simd>(&self, simd: S, at: usize) -> Vec3s<S> {
+        let accel = self.fleet.states[at].accel.load(simd);
+        self.fleet.index.batches()[at].velocity.load(simd) + accel * self.params.dt
+    }
+
+    /// One drone's candidates in every lane of a part.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn candidates_of<S: Simd>(&self, part: Part<S>, slot: Slot) -> PartCandidates<S> {
+        let (at, lane) = (slot.batch(), slot.lane());
+        let (batch, accel) =
+            (&self.fleet.index.batches()[at], self.fleet.states[at].accel.get(lane));
+        self.candidates[at].splat(
+            part,
+            batch,
+            lane,
+            batch.velocity.get(lane) + accel * self.params.dt,
+        )
     }
 
     /// Lists the drones whose candidates come near those of a batch. Their number is never capped.
@@ -109,7 +137,7 @@ impl ConflictCheck<'_> {
                 let sweeps = match self.circles.get(other) {
                     Some(circles) => circles.sweep(offsets),
                     None => self.candidates[other]
-                        .load(simd, &batches[other])
+                        .load(simd, &batches[other], self.desired(simd, other))
                         .sweep(offsets, self.params.dt),
                 };
                 let close = sweeps.within(self.range_m(), sweep.seen_from(anchor));
@@ -136,7 +164,11 @@ impl ConflictCheck<'_> {
     fn clear_braking<S: Simd>(&self, simd: S, at: usize, nearby: &Nearby, cleared: &mut [u16]) {
         let batches = self.fleet.index.batches();
         for part in Part::covering(simd, batches[at].len()) {
-            let candidates = self.candidates[at].part(part, &batches[at]);
+            let candidates = self.candidates[at].part(
+                part,
+                &batches[at],
+                part.of_vectors(&self.desired(simd, at)),
+            );
             let broad_phase =
                 BroadPhase::new(part.of_triples(&batches[at].offset), candidates, &self.params);
             let guarded =
@@ -145,11 +177,7 @@ impl ConflictCheck<'_> {
                 let mut doubtful = 0;
                 for (row, cleared) in cleared.iter_mut().enumerate() {
                     let Neighbor { offset, slot } = page.get(row);
-                    let candidates = self.candidates[slot.batch()].splat(
-                        part,
-                        &batches[slot.batch()],
-                        slot.lane(),
-                    );
+                    let candidates = self.candidates_of(part, slot);
                     let itself = u64::from(slot.batch() == at) << slot.lane() >> part.first;
                     let clear = broad_phase.clears_head_on(offset, &candidates).to_bitmask();
                     *cleared |= (clear << part.first) as u16;
@@ -158,11 +186,7 @@ impl ConflictCheck<'_> {
                 while doubtful != 0 {
                     let row = doubtful.trailing_zeros() as usize;
                     let Neighbor { offset, slot } = page.get(row);
-                    let candidates = self.candidates[slot.batch()].splat(
-                        part,
-                        &batches[slot.batch()],
-                        slot.lane(),
-                    );
+                    let candidates = self.candidates_of(part, slot);
                     cleared[row] |=
                         (broad_phase.clears_in_passing(offset, &candidates).to_bitmask()
                             << part.first) as u16;

@@ -26,7 +26,7 @@ mod loiter_circles;
 mod zones;
 
 use fearless_simd::prelude::*;
-use swarmtrack_spatial::{BoxTree, Boxes, LANES, Vec3s, bits, prefetch_after};
+use swarmtrack_spatial::{BoxTree, Boxes, LANES, Triples, Vec3s, bits, prefetch_after};
 
 use self::candidates::{Candidates, LaneCandidates};
 use self::conflicts::ConflictCheck;
@@ -183,8 +183,9 @@ impl BlockScratch<'_> {
             } else if guarded & !parked == 0 {
                 0
             } else {
-                let own = (batch, &self.candidates[place]);
-                broad_phase::doubtful_within(simd, own, bounds.size().max_element(), params)
+                let own = (batch, &self.candidates[place], &Triples::of(candidates.desired));
+                let sizes_m = (bounds.size().max_element(), candidates.reach_m(ctx, *dt));
+                broad_phase::doubtful_within(simd, own, sizes_m, params)
             };
             self.lanes[place] = GuardedLanes {
                 guarded: guarded as u16,

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use glam::{DVec3, Vec3};
+use rayon::prelude::*;
 use swarmtrack_model::{FlockId, Footprint, Ignores};
 use swarmtrack_spatial::{Slot, prefetch};
 
@@ -62,7 +63,7 @@ impl GroupAggregate {
     pub fn of_all(
         fleet: &Fleet,
         group_count: usize,
-        is_wanted: impl Fn(usize) -> bool,
+        is_wanted: impl Fn(usize) -> bool + Sync,
     ) -> Vec<Self> {
         let mut aggregates = vec![Self::EMPTY; group_count];
         let runs =

@@ -149,7 +149,8 @@ impl<'a> Placer<'a> {
         } else {
             let filled =
                 self.fill(drone, request.size as usize, &mut lattice, is_clear, padding_m, rng);
-            filled.map(|()| self.taken.claim_room(center.truncate(), first, padding_m))
+            let clear_m = if is_clear { lattice.radius_m + padding_m } else { 0.0 };
+            filled.map(|()| self.taken.claim_room(center.truncate(), first, padding_m, clear_m))
         };
         self.lattices.insert(request.size, lattice);
         outcome

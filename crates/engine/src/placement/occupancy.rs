@@ -95,7 +95,7 @@ impl<'a> Occupancy<'a> {
             return Err(NoRoom::SpotTaken);
         }
         self.drones.push(drone);
-        self.claim_room(drone.position.truncate(), self.drones.len() - 1, padding_m);
+        self.claim_room(drone.position.truncate(), self.drones.len() - 1, padding_m, 0.0);
         Ok(())
     }
 
@@ -107,18 +107,19 @@ impl<'a> Occupancy<'a> {
         let has_room = self.crowd.has_room(&self.drones, &drone, apart_m + 0.05);
         if has_room {
             self.drones.push(drone);
-            self.claim_room(spot, self.drones.len() - 1, padding_m);
+            self.claim_room(spot, self.drones.len() - 1, padding_m, 0.0);
         }
         has_room
     }
 
     /// Claims the room of the drones from `first` on, and slows those that are near a wall.
-    pub fn claim_room(&mut self, center: DVec2, first: usize, padding_m: f64) {
+    /// `clear_m` is the radius around `center` that is known to touch no claim.
+    pub fn claim_room(&mut self, center: DVec2, first: usize, padding_m: f64, clear_m: f64) {
         let spread_m2 = self.drones[first..]
             .iter()
             .map(|drone| drone.position.truncate().distance_squared(center));
         let radius_m = spread_m2.fold(0.0, f64::max).sqrt() + padding_m;
-        let mut needs_pair_tests = self.list_claims_near(center, radius_m);
+        let mut needs_pair_tests = radius_m > clear_m && self.list_claims_near(center, radius_m);
         let claim =
             Claim { center, radius_m, unlisted: Some(Claimants::Placed(first..self.drones.len())) };
         self.squares.insert(claim.square(self.claims.len()));
