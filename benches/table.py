@@ -6,6 +6,7 @@ Usage: table.py [ROUNDS]
 import json
 import os
 import re
+import select
 import statistics
 import subprocess
 import sys
@@ -76,12 +77,14 @@ def generate(binary: str, plan: Json, *options: str, threads: int = 1) -> Cost:
         stdin.write(json.dumps(plan).encode())
     peak_mb = 0.0
     # The peak in rusage would include this script's own memory at the fork.
-    while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+    # Looking more often would take a core from a run on two threads.
+    exited = os.pidfd_open(process.pid)
+    while not select.select([exited], [], [], 0.05)[0]:
         for line in Path(f"/proc/{process.pid}/status").read_text().splitlines():
             if line.startswith("VmHWM"):
                 peak_mb = int(line.split()[1]) / 1024
-        time.sleep(0.005)
-    _, status, usage = ended
+    os.close(exited)
+    _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{' '.join(command)} failed")
     ticks = sum(flock["size"] * flock.get("copies", 1) for flock in plan["flocks"]) * plan["duration_s"] * TICK_HZ

@@ -57,7 +57,7 @@ try {
   };
   /** Puts the densest hub in the middle of the picture, and the pointer on it. */
   const centerDowntown = async () => {
-    const label = await page.locator("#labels").getByText("downtown").boundingBox();
+    const label = await page.locator("#labels :visible", { hasText: "downtown" }).boundingBox();
     const { x, y, width, height } = await page.locator("#picture").boundingBox();
     await page.mouse.move(label.x + label.width / 2, label.y + 1.6 * label.height);
     await page.mouse.down();

@@ -16,6 +16,7 @@ import {
   download,
   editorText,
   flyUntil,
+  mapLabel,
   notice,
   pace,
   page,
@@ -72,12 +73,12 @@ test("a drone's card takes it off, calls it home, resumes, lands and fails it", 
   await until("some distance", async () => /\d{3} m|km/.test(await fact("Home")));
   await order("Land", "On the ground");
   assert.match(await fact("Home"), /\d{3} m|km/);
-  await page.getByText("⌂ van").waitFor();
+  await mapLabel("⌂ van").waitFor();
 
   await page.getByLabel("What fails").selectOption("Link, for good");
   await button("Fail").click();
   await page.locator("#alerts").getByText("Link lost").waitFor();
-  await page.locator("#labels").getByText("van-1 · link lost").waitFor();
+  await mapLabel("van-1 · link lost").waitFor();
   await button("Resume").click();
   await notice("hears no command");
   await page.getByLabel("What fails").selectOption("Battery, to 5%");
@@ -99,7 +100,7 @@ test("a browser that joins late sees earlier events, and a stall with its cause"
   await tab("Events");
   await page.locator("#event-list li", { hasText: /00:00Spawned.*solo-1/ }).waitFor();
   await page.locator("#event-list li", { hasText: /Stalled.*solo-1 · (a zone|no way)/ }).waitFor();
-  await page.locator("#labels").getByText("solo-1 · stalled").waitFor();
+  await mapLabel("solo-1 · stalled").waitFor();
 });
 
 test("the timeline goes back to before the page joined, with the events on it", async () => {

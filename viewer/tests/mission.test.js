@@ -12,6 +12,7 @@ import {
   commandsOf,
   drop,
   editorText,
+  mapLabel,
   namesIn,
   notice,
   page,
@@ -210,8 +211,8 @@ test("every kind of zone and route file flies, with its warnings, and the camera
 
   await started(() => drop({ "near.yaml": MINE }));
   await drop({ "far.geojson": zoneFile("seven km east", 0.1) });
-  await page.locator("#labels").getByText("seven km east").waitFor();
-  await page.locator("#labels").getByText("swarm").waitFor({ state: "hidden" });
+  await mapLabel("seven km east").waitFor();
+  await mapLabel("swarm").waitFor({ state: "hidden" });
   const joined = await started(() => drop({ "leg.csv": "lat,lon\n51.501,-0.12\n51.502,-0.12\n" }));
   const { flocks } = await server.ask(`${joined}/mission`);
   assert.deepEqual(

@@ -37,6 +37,8 @@ export function usePage(options) {
 }
 
 export const tab = (name) => page.getByRole("tab", { name }).click();
+/** Spare labels are hidden and keep their last text, so they must not count as matches. */
+export const mapLabel = (text) => page.locator("#labels").getByText(text).filter({ visible: true });
 export const button = (name) => page.getByRole("button", { name, exact: true });
 export const notice = (text) => page.locator(".notice", { hasText: text }).waitFor();
 export const pace = (path, change) => server.ask(path, change, "PATCH");
