@@ -3,7 +3,7 @@
     python3 benches/restart.py target/release/swarmtrack
 
 Needs Linux and `pip install websockets`. The simulation is flown to each age as fast as it goes, which for the default
-takes most of an hour of CPU. Exits with 1 if a restart takes over 10 s, or loses a frame.
+is a day of flight. Exits with 1 if a restart takes over 10 s, or loses a frame.
 """
 
 import argparse
