@@ -61,12 +61,15 @@ fn a_command_that_was_torn_before_its_ack_is_skipped() {
 #[test]
 fn damaged_snapshots_cost_only_time() {
     let state = State::new();
-    let server = state.serve(&[MANY_SNAPSHOTS]);
-    let simulation = server.commanded("a");
+    let simulation = state.serve(&[MANY_SNAPSHOTS]).commanded("a");
     let files = ["snapshot-0", "snapshot-1"].map(|name| state.file("a", name));
-    wait_until("two snapshots", || {
-        server.fly_for(&simulation, 1.0).is_object() && files[0].exists()
+    // A pause can come between a snapshot and its frame, and a restart then deletes that snapshot.
+    wait_until("two snapshots that outlast a restart", || {
+        state.serve(&[MANY_SNAPSHOTS]).fly_for(&simulation, 30.0);
+        state.serve(&[]).seen(&simulation);
+        files.iter().all(|file| file.exists())
     });
+    let server = state.serve(&[]);
     let before = (server.seen(&simulation), server.json(&simulation)["run"].take());
     drop(server);
     for file in files {
